@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.20)
+project(rdmakit VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Small UNIX tools for InfiniBand, RoCE and EFA clusters")
+
+option(RDMAKIT_FABRIC "Build ibfabricerr and 'ibtraffic fabric' (needs libibumad, libibmad, libibnetdisc)" ON)
+option(RDMAKIT_IBKV "Build ibkv (needs libibverbs)" ON)
+option(RDMAKIT_TESTS "Build the tests (needs Catch2)" OFF)
+option(RDMAKIT_FUZZ "Build the fuzz targets (needs clang's libFuzzer)" OFF)
+option(RDMAKIT_STRICT "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
+                    -Wnon-virtual-dtor -Wimplicit-fallthrough -Wno-missing-field-initializers
+                    -ffunction-sections -fdata-sections $<$<BOOL:${RDMAKIT_STRICT}>:-Werror>)
+add_link_options(LINKER:--as-needed LINKER:--gc-sections)
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_subdirectory(libcore)
+add_subdirectory(tools)
+if(RDMAKIT_TESTS OR RDMAKIT_FUZZ)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)

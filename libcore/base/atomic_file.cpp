@@ -1,0 +1,77 @@
+#include "base/atomic_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "base/clock.hpp"
+#include "base/error.hpp"
+
+namespace rdmakit {
+namespace {
+
+constexpr mode_t world_readable = 0644;
+
+/// Does not end in .prom, so that the textfile collector never reads it.
+std::string temporary_name(const std::string& target) {
+  return fmt::format("{}.{}-{:x}.tmp", target, getpid(), SteadyClock::now().time_since_epoch().count());
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(std::string path, Durability durability)
+    : path_(std::move(path)), durability_(durability) {
+  struct stat status {};
+  const bool special = ::stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
+  if (path_ == "/dev/stdout") {
+    fd_ = Fd(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+  } else if (special) {
+    fd_ = Fd(::openat(AT_FDCWD, path_.c_str(), O_WRONLY | O_CLOEXEC));
+  } else {
+    open_temporary();
+  }
+  if (!fd_) fail();
+  sink_ = Sink(fd_.get(), path_);
+}
+
+AtomicFile::~AtomicFile() {
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void AtomicFile::open_temporary() {
+  std::error_code error;
+  const auto resolved = std::filesystem::weakly_canonical(path_, error);
+  target_ = error ? path_ : resolved.string();
+  // A file without a name leaves nothing behind when the process is killed. Naming it needs /proc.
+  if (::access("/proc/self/fd", X_OK) == 0) {
+    const auto directory = std::filesystem::path(target_).parent_path() / ".";
+    fd_ = Fd(::openat(AT_FDCWD, directory.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, world_readable));
+    if (fd_) return;
+  }
+  std::string name = temporary_name(target_);
+  fd_ = Fd(::openat(AT_FDCWD, name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, world_readable));
+  if (fd_) temporary_ = std::move(name);
+}
+
+void AtomicFile::commit() {
+  sink_.flush();
+  if (target_.empty()) return;
+  if (::fchmod(fd_.get(), world_readable) != 0) fail();
+  if (durability_ == Durability::durable && ::fsync(fd_.get()) != 0) fail();
+  if (temporary_.empty()) {
+    std::string name = temporary_name(target_);
+    const std::string handle = fmt::format("/proc/self/fd/{}", fd_.get());
+    if (::linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+    temporary_ = std::move(name);
+  }
+  if (::close(fd_.release()) != 0 || ::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  temporary_.clear();
+}
+
+void AtomicFile::fail() const {
+  throw Failure("cannot write {}: {}", path_, errno_text(errno));
+}
+
+}  // namespace rdmakit

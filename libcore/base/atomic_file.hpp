@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "base/fd.hpp"
+#include "base/sink.hpp"
+
+namespace rdmakit {
+
+/// A world-readable file that appears whole at commit(), or not at all.
+/// A device or FIFO, such as /dev/null, is written in place.
+class AtomicFile {
+ public:
+  /// Durable files also survive a power cut, for the price of an fsync.
+  enum class Durability { cached, durable };
+
+  explicit AtomicFile(std::string path, Durability durability = Durability::cached);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  Sink& sink() { return sink_; }
+  void commit();
+
+ private:
+  void open_temporary();
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  std::string target_;     ///< The path with symbolic links resolved; empty when written in place.
+  std::string temporary_;  ///< Empty while the file has no name.
+  Durability durability_;
+  Fd fd_;
+  Sink sink_;
+};
+
+}  // namespace rdmakit

@@ -1,0 +1,137 @@
+#include "cli/help.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/version.hpp"
+
+namespace rdmakit {
+namespace {
+
+void write_entry(Page& page, const std::string& term, const std::string& meaning, size_t indent) {
+  page.pad_to(2).write(term);
+  if (page.column() + 2 > indent) page.end_line();
+  page.paragraph(meaning, indent);
+}
+
+void write_options(Page& page, const std::string& title, const Options& options) {
+  constexpr size_t indent = 28;
+  if (options.empty()) return;
+  page.end_line();
+  page.write(title, Tone::strong).end_line();
+  for (const Option& option : options) {
+    const auto names = split(option.names, ',');
+    std::string term = join({names.begin(), names.end()}, ", ");
+    if (!option.positional() && !option.value_name.empty()) term.append(" ").append(option.value_name);
+    const std::string choices =
+        option.choices.empty() ? "" : fmt::format(" [{}]", join(option.choices, ", "));
+    write_entry(page, term, option.help + choices, indent);
+  }
+}
+
+std::string usage_of_arguments(const Command& command) {
+  std::string usage;
+  for (const Option& option : command.options) {
+    if (!option.positional()) continue;
+    const std::string name = option.value_name + (option.many ? "..." : "");
+    usage += option.required ? fmt::format(" {}", name) : fmt::format(" [{}]", name);
+  }
+  return usage;
+}
+
+void describe_options(JsonWriter& json, const Options& options) {
+  json.objects(options, [&](const Option& option) {
+    json.key("names").values(split(option.names, ','));
+    json.member("value", option.value_name);
+    json.member("help", option.help);
+    json.key("choices").values(option.choices);
+  });
+}
+
+}  // namespace
+
+Options CommonOptions::for_command(const Command& command) {
+  const Options always{
+      flag_option("-v,--verbose", "Show more columns and every problem", output.table.verbose),
+      flag_option("-V,--version", "Print the version", version),
+      flag_option("-h,--help", "Print this help", help),
+  };
+  if (!command.columns) return always;
+  return Options{
+             choice_option("--format", "FORMAT", "Output format (default table)", output.format,
+                           {{"table", Format::table},
+                            {"json", Format::json},
+                            {"csv", Format::csv},
+                            {"prometheus", Format::prometheus},
+                            {"openmetrics", Format::openmetrics}}),
+             {"-J,-j,--json", "", "The same as --format json",
+              [this](const auto&) { output.format = Format::json; }},
+             text_option("--output", "FILE", "Write to FILE, which is replaced whole", output.path),
+             text_option("-o,--columns", "LIST", "Columns of a table or CSV; +LIST adds to the default ones",
+                         output.table.columns),
+             {"-n,--noheadings", "", "Leave out the headings",
+              [this](const auto&) { output.table.headings = false; }},
+             text_option("--sort", "COLUMN", "Order rows by COLUMN; -COLUMN puts the largest first",
+                         output.table.sort),
+             flag_option("--list-columns", "List the columns that -o and --sort take", list_columns),
+             choice_option("--color", "WHEN", "Use colour (default auto, which honours NO_COLOR)",
+                           output.color,
+                           {{"auto", ColorMode::automatic},
+                            {"always", ColorMode::always},
+                            {"never", ColorMode::never}}),
+         } +
+         always;
+}
+
+void write_help(Page& page, const Tool& tool, const Command& command, bool whole_tool) {
+  page.write("Usage: ", Tone::strong);
+  page.paragraph(fmt::format("{} {} [OPTIONS]{}", tool.name, whole_tool ? "[COMMAND]" : command.name,
+                             usage_of_arguments(command)));
+  page.paragraph((whole_tool ? tool.summary : command.summary) + ".");
+  if (whole_tool) {
+    page.end_line();
+    page.write("Commands:", Tone::strong).end_line();
+    for (const Command& each : tool.commands) {
+      write_entry(page, each.name, each.summary + (&each == &command ? " (default)" : ""), 12);
+    }
+  }
+  write_options(page, fmt::format("Options of {}:", command.name), command.options);
+  write_options(page, "Common options:", CommonOptions().for_command(command));
+  page.end_line();
+  page.paragraph("Exit: 0 done, 1 findings, 2 bad usage or input, 3 failed, 4 incomplete.");
+  page.paragraph(fmt::format("More: '{0} COMMAND --help' and 'man {0}'.", tool.name));
+}
+
+void write_column_list(Page& page, const std::vector<ColumnSpec>& columns) {
+  size_t longest = 0;
+  for (const ColumnSpec& column : columns) longest = std::max(longest, column.name.size());
+  for (const ColumnSpec& column : columns) {
+    page.write(column.name, Tone::strong).pad_to(longest + 2);
+    if (page.style().terminal_width) {
+      page.paragraph(column.help, longest + 2);
+    } else {
+      page.write(column.help).end_line();
+    }
+  }
+}
+
+void write_description(Sink& sink, const Tool& tool) {
+  JsonWriter json(sink);
+  json.object([&] {
+    json.member("name", tool.name);
+    json.member("summary", tool.summary);
+    json.member("version", version());
+    json.key("commands").objects(tool.commands, [&](const Command& command) {
+      json.member("name", command.name);
+      json.member("summary", command.summary);
+      json.member("arguments", usage_of_arguments(command));
+      describe_options(json.key("options"), command.options);
+      describe_options(json.key("common_options"), CommonOptions().for_command(command));
+      json.key("columns").objects(command.columns ? command.columns() : std::vector<ColumnSpec>(),
+                                  [&](const ColumnSpec& column) { json.member("name", column.name); });
+    });
+  });
+  sink.write('\n');
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "base/clock.hpp"
+
+namespace rdmakit {
+
+/// One option or positional argument. Parsing, help, man pages and completions all come from it.
+struct Option {
+  std::string names;       ///< "-C,--Ca". A name without a dash is a positional argument.
+  std::string value_name;  ///< Empty for a flag. FILE, DIR and SNAPSHOT complete as paths.
+  std::string help;        ///< One sentence without its full stop; it states the default.
+  /// Called for each occurrence. Throws UsageError, to which the option's name is added.
+  std::function<void(const std::string&)> set;
+  std::vector<std::string> choices;
+  bool many = false;      ///< A positional argument that may repeat.
+  bool required = false;  ///< A positional argument that must be given.
+
+  bool positional() const { return !names.starts_with('-'); }
+};
+
+using Options = std::vector<Option>;
+Options operator+(Options first, const Options& second);
+
+Option flag_option(std::string names, std::string help, bool& target);
+Option text_option(std::string names, std::string value_name, std::string help, std::string& target);
+/// Comma-separated, and the option may repeat.
+Option list_option(std::string names, std::string value_name, std::string help,
+                   std::vector<std::string>& target);
+Option argument(const std::string& name, std::string help, std::string& target);
+Option arguments(const std::string& name, std::string help, std::vector<std::string>& target);
+
+/// These throw UsageError outside [least, most].
+uint64_t integer_between(std::string_view text, uint64_t least, uint64_t most);
+double real_between(std::string_view text, double least, double most);
+
+namespace detail {
+template <class T>
+struct Unwrapped : std::type_identity<T> {};
+template <class T>
+struct Unwrapped<std::optional<T>> : std::type_identity<T> {};
+}  // namespace detail
+
+/// Decimal or 0x hexadecimal, into an integer or an optional one.
+template <class Target, class Integer = typename detail::Unwrapped<Target>::type>
+Option integer_option(std::string names, std::string value_name, std::string help, Target& target,
+                      uint64_t least = 0, uint64_t most = std::numeric_limits<Integer>::max()) {
+  return {std::move(names), std::move(value_name), std::move(help),
+          [&target, least, most](const std::string& text) {
+            target = static_cast<Integer>(integer_between(text, least, most));
+          }};
+}
+
+/// Into a double, Seconds, or an optional one of those.
+template <class Target, class Real = typename detail::Unwrapped<Target>::type>
+Option real_option(std::string names, std::string value_name, std::string help, Target& target, double least,
+                   double most) {
+  return {
+      std::move(names), std::move(value_name), std::move(help),
+      [&target, least, most](const std::string& text) { target = Real(real_between(text, least, most)); }};
+}
+
+/// The position of `text` among `choices`, in any letter case. Throws UsageError.
+size_t choice_index(std::string_view text, const std::vector<std::string>& choices);
+
+template <class Target, class Choice = typename detail::Unwrapped<Target>::type>
+Option choice_option(std::string names, std::string value_name, std::string help, Target& target,
+                     std::vector<std::pair<std::string, std::type_identity_t<Choice>>> meanings) {
+  std::vector<std::string> choices;
+  choices.reserve(meanings.size());
+  for (const auto& meaning : meanings) choices.push_back(meaning.first);
+  return {std::move(names), std::move(value_name), std::move(help),
+          [&target, meanings, choices](const std::string& text) {
+            target = meanings[choice_index(text, choices)].second;
+          },
+          choices};
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,108 @@
+#include "cli/output.hpp"
+
+#include <unistd.h>
+
+#include "base/text.hpp"
+
+namespace rdmakit {
+
+Output::Output(std::string tool, std::string metric_prefix, OutputOptions options)
+    : tool_(std::move(tool)),
+      metric_prefix_(std::move(metric_prefix)),
+      options_(std::move(options)),
+      standard_output_(STDOUT_FILENO, "standard output") {
+  // A path that cannot be written should fail before the work, not after it.
+  if (!options_.path.empty()) file_.emplace(options_.path);
+}
+
+void Output::publish(const Report& report) {
+  if (options_.metrics()) {
+    write_metrics(report);
+  } else if (options_.format == Format::json) {
+    write_json(sink(), report);
+  } else if (options_.format == Format::csv) {
+    TableOptions table = options_.table;
+    table.headings = table.headings && !published_;
+    if (report.table) write_csv(sink(), report.table(), table);
+  } else {
+    write_table(report);
+  }
+  sink().flush();
+  if (options_.metrics()) commit();
+
+  if (options_.format == Format::table && options_.table.headings) {
+    for (const std::string& note : report.notes) warn(note);
+  }
+  print_problems(report.problems);
+  published_ = true;
+  incomplete_ = incomplete_ || !report.problems.empty();
+  failed_check_ = failed_check_ || report.failed_check;
+}
+
+Exit Output::finish() {
+  if (published_) commit();
+  return failed_check_ ? Exit::findings : incomplete_ ? Exit::incomplete : Exit::done;
+}
+
+void Output::publish_failure() noexcept {
+  try {
+    file_.reset();
+    if (!options_.metrics() || options_.path.empty()) return;
+    write_metrics({.problems = {Problem{}}});
+    commit();
+  } catch (const std::exception&) {
+    // The first error is the one to report.
+  }
+}
+
+Sink& Output::sink() {
+  if (options_.path.empty()) return standard_output_;
+  if (!file_) file_.emplace(options_.path);
+  return file_->sink();
+}
+
+void Output::write_table(const Report& report) {
+  Page page(sink(), page_style(options_.path.empty() ? STDOUT_FILENO : -1, options_.color));
+  const TableOptions& table = options_.table;
+  if (report.prose && (!report.table || (table.columns.empty() && table.sort.empty() && table.headings))) {
+    report.prose(page);
+  } else if (report.table) {
+    table_writer_.write(page, report.table(), table);
+  }
+}
+
+void Output::write_metrics(const Report& report) {
+  MetricWriter metrics(sink(), options_.format == Format::openmetrics ? MetricDialect::openmetrics
+                                                                      : MetricDialect::prometheus);
+  if (report.metrics) report.metrics(metrics);
+  metrics.gauge(metric_prefix_ + "_scrape_ok",
+                "1 if everything answered, 0 if the run failed or was incomplete.", report.problems.empty());
+  metrics.gauge(metric_prefix_ + "_scrape_problems", "Problems that made the run incomplete.",
+                report.problems.size());
+  metrics.gauge(metric_prefix_ + "_scrape_duration_seconds", "Time that the run took.",
+                Seconds(SteadyClock::now() - scrape_start_).count());
+  metrics.finish();
+}
+
+/// A problem that lasts is told once, not once per interval.
+void Output::print_problems(const Problems& problems) {
+  constexpr size_t most_without_verbose = 12;
+  std::set<std::string> current;
+  size_t fresh = 0;
+  for (const Problem& problem : problems) {
+    if (!current.insert(problem.error).second || known_problems_.contains(problem.error)) continue;
+    if (++fresh <= most_without_verbose || options_.table.verbose) warn(problem.error);
+  }
+  if (fresh > most_without_verbose && !options_.table.verbose) {
+    warn(fmt::format("and {}; -v or JSON lists them all",
+                     counted(fresh - most_without_verbose, "more problem")));
+  }
+  known_problems_ = std::move(current);
+}
+
+void Output::commit() {
+  if (file_) file_->commit();
+  file_.reset();
+}
+
+}  // namespace rdmakit

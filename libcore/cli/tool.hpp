@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/option.hpp"
+#include "cli/output.hpp"
+
+namespace rdmakit {
+
+struct Command {
+  std::string name;
+  std::string summary;  ///< One line without its full stop.
+  Options options;
+  /// Starts the names of the scrape gauges. No two commands share one, so their files can share a directory.
+  std::string metric_prefix;
+  /// For --list-columns and to check -o before any work is done. Called after the options are set.
+  /// A command without it prints no report, and takes none of the output options.
+  std::function<std::vector<ColumnSpec>()> columns;
+  /// Publishes through `Output`, from which the exit code follows; or throws Error.
+  std::function<void(Output&)> run;
+};
+
+struct Tool {
+  std::string name;
+  std::string summary;
+  std::vector<Command> commands;  ///< The first is the default.
+};
+
+/// The whole of a tool's main(): parses the command line, runs a command and returns the exit code.
+int run_tool(const Tool& tool, int argc, const char* const* argv) noexcept;
+
+}  // namespace rdmakit

@@ -1,0 +1,179 @@
+#include "format/table_writer.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/humanize.hpp"
+#include "base/text.hpp"
+#include "base/unicode.hpp"
+
+namespace rdmakit {
+namespace {
+
+constexpr size_t column_gap = 2;
+constexpr size_t narrowest_elastic = 10;
+
+enum class Audience { people, programs };
+
+size_t find_column(const std::vector<ColumnSpec>& columns, std::string_view name) {
+  std::vector<std::string> names;
+  for (const ColumnSpec& column : columns) {
+    if (equals_ignoring_case(column.name, name)) return names.size();
+    names.push_back(column.name);
+  }
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (equals_ignoring_case(columns[i].heading, name)) return i;
+  }
+  const auto guess = closest_match(name, names);
+  throw UsageError("there is no column {}; {}", excerpt(name),
+                   guess ? fmt::format("did you mean '{}'?", *guess) : "--list-columns names them");
+}
+
+bool shown_by_default(Shown shown, Audience audience, bool verbose) {
+  if (shown == Shown::table) return audience == Audience::people;
+  if (shown == Shown::csv) return audience == Audience::programs || verbose;
+  return shown == Shown::always;
+}
+
+std::vector<size_t> choose_columns(const std::vector<ColumnSpec>& columns, const TableOptions& options,
+                                   Audience audience) {
+  std::vector<size_t> chosen;
+  std::string_view list = options.columns;
+  if (list.empty() || list.starts_with('+')) {
+    for (size_t i = 0; i < columns.size(); ++i) {
+      if (shown_by_default(columns[i].shown, audience, options.verbose)) chosen.push_back(i);
+    }
+    if (!list.empty()) list.remove_prefix(1);
+  }
+  for (const auto name : split(list, ',')) chosen.push_back(find_column(columns, name));
+  if (chosen.empty() && !columns.empty()) throw UsageError("-o names no column; --list-columns names them");
+  return chosen;
+}
+
+size_t sort_column(const std::vector<ColumnSpec>& columns, std::string_view sort) {
+  return find_column(columns, sort.substr(sort.starts_with('-') ? 1 : 0));
+}
+
+bool comes_before(const Value& a, const Value& b) {
+  if (a.number() && b.number()) return *a.number() < *b.number();
+  return natural_less(a.text(), b.text());
+}
+
+/// Rows without a value come last in either direction.
+std::vector<size_t> order_rows(const Table& table, std::string_view sort) {
+  std::vector<size_t> order(table.rows);
+  std::iota(order.begin(), order.end(), 0);
+  if (sort.empty() || order.empty()) return order;
+  const size_t column = sort_column(table.columns, sort);
+  std::vector<Value> keys;
+  keys.reserve(order.size());
+  for (const size_t row : order) keys.push_back(table.value(row, column));
+  std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
+    if (keys[a].absent() || keys[b].absent()) return !keys[a].absent();
+    return sort.starts_with('-') ? comes_before(keys[b], keys[a]) : comes_before(keys[a], keys[b]);
+  });
+  return order;
+}
+
+void shrink_to_fit(std::vector<size_t>& widths, const std::vector<const ColumnSpec*>& columns, size_t room) {
+  size_t total = std::accumulate(widths.begin(), widths.end(), column_gap * (widths.size() - 1));
+  for (; total > room; --total) {
+    size_t* widest = nullptr;
+    for (size_t i = 0; i < widths.size(); ++i) {
+      const bool can_shrink = columns[i]->look == Look::elastic && widths[i] > narrowest_elastic;
+      if (can_shrink && (widest == nullptr || widths[i] > *widest)) widest = &widths[i];
+    }
+    if (widest == nullptr) return;
+    --*widest;
+  }
+}
+
+std::string csv_cell(const Value& value) {
+  const auto* text = value.get_if<std::string>();
+  if (text == nullptr) return value.text();
+  std::string cell = printable(*text);
+  // A spreadsheet would run such a cell as a formula.
+  if (trim(cell).find_first_of("=+-@") == 0) cell.insert(0, 1, '\'');
+  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+}  // namespace
+
+void validate(const TableOptions& options, const std::vector<ColumnSpec>& columns) {
+  choose_columns(columns, options, Audience::people);
+  if (!options.sort.empty()) sort_column(columns, options.sort);
+}
+
+std::string heading_of(const ColumnSpec& column) {
+  return column.heading.empty() ? to_upper(column.name) : column.heading;
+}
+
+std::string cell_text(const Value& value, Look look) {
+  if (const auto* truth = value.get_if<bool>()) return *truth ? "yes" : "no";
+  if (const auto exact = value.number()) {
+    const auto number = static_cast<double>(*exact);
+    if (look == Look::decimal) return fmt::format("{:.2f}", number);
+    if (look == Look::count) return human_count(number);
+    if (look == Look::bytes) return human_bytes(number);
+    if (look == Look::percent) return fmt::format("{:.1f}%", number * 100);
+  }
+  const std::string text = value.text();
+  return text.empty() ? "-" : printable(text);
+}
+
+void TableWriter::write(Page& page, const Table& table, const TableOptions& options) {
+  if (table.rows == 0) return;
+  const auto chosen = choose_columns(table.columns, options, Audience::people);
+  std::vector<const ColumnSpec*> columns;
+  columns.reserve(chosen.size());
+  for (const size_t column : chosen) columns.push_back(&table.columns[column]);
+  const auto text_at = [&](size_t row, size_t i) {
+    return cell_text(table.value(row, chosen[i]), columns[i]->look);
+  };
+
+  if (widths_.size() != chosen.size()) widths_.assign(chosen.size(), 0);
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    if (options.headings) widths_[i] = std::max(widths_[i], display_width(heading_of(*columns[i])));
+    for (size_t row = 0; row < table.rows; ++row)
+      widths_[i] = std::max(widths_[i], display_width(text_at(row, i)));
+  }
+  std::vector<size_t> widths = widths_;
+  if (const auto room = page.style().terminal_width; room && !options.verbose)
+    shrink_to_fit(widths, columns, *room);
+
+  const auto write_line = [&](const auto& text_of, const auto& tone_of) {
+    size_t start = 0;
+    for (size_t i = 0; i < chosen.size(); start += widths[i++] + column_gap) {
+      const std::string text = truncate_to_width(text_of(i), widths[i]);
+      const bool left = columns[i]->look == Look::text || columns[i]->look == Look::elastic;
+      page.pad_to(left ? start : start + widths[i] - display_width(text)).write(text, tone_of(i));
+    }
+    page.end_line();
+  };
+  if (options.headings)
+    write_line([&](size_t i) { return heading_of(*columns[i]); }, [](size_t) { return Tone::strong; });
+  for (const size_t row : order_rows(table, options.sort)) {
+    write_line([&](size_t i) { return text_at(row, i); },
+               [&](size_t i) { return table.tone(row, chosen[i]); });
+  }
+}
+
+void write_csv(Sink& sink, const Table& table, const TableOptions& options) {
+  const auto chosen = choose_columns(table.columns, options, Audience::programs);
+  const auto write_line = [&](const auto& value_of) {
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      sink.write(csv_cell(value_of(chosen[i])));
+      sink.write(i + 1 < chosen.size() ? ',' : '\n');
+    }
+  };
+  if (options.headings) write_line([&](size_t column) { return Value(table.columns[column].name); });
+  for (const size_t row : order_rows(table, options.sort)) {
+    write_line([&](size_t column) { return table.value(row, column); });
+  }
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,45 @@
+#include "report/report.hpp"
+
+#include <sys/utsname.h>
+
+namespace rdmakit {
+namespace {
+
+std::string this_host() {
+  utsname names{};
+  uname(&names);
+  return names.nodename;
+}
+
+}  // namespace
+
+void write_json(Sink& sink, const Report& report) {
+  JsonWriter json(sink);
+  json.object([&] {
+    json.member("schema", json_schema);
+    json.member("host", report.host ? *report.host : this_host());
+    json.member("time", to_rfc3339(report.time ? *report.time : WallClock::now()));
+    json.member("complete", report.problems.empty());
+    json.key("problems").objects(report.problems, [&](const Problem& problem) {
+      json.member("error", problem.error);
+      json.members(problem.where);
+    });
+    if (report.json) report.json(json);
+  });
+  sink.write('\n');
+}
+
+void write_rows(JsonWriter& json, const Table& table) {
+  json.array([&] {
+    for (size_t row = 0; row < table.rows; ++row) {
+      json.object([&] {
+        for (size_t column = 0; column < table.columns.size(); ++column) {
+          const ColumnSpec& spec = table.columns[column];
+          if (spec.shown != Shown::table) json.member(spec.name, table.value(row, column));
+        }
+      });
+    }
+  });
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "format/json_writer.hpp"
+#include "format/metric_writer.hpp"
+#include "format/page.hpp"
+#include "format/table.hpp"
+#include "snapshot/problem.hpp"
+
+namespace rdmakit {
+
+/// What a command has to say, in every format. Only the part that the chosen format needs is called.
+/// The functions may refer to the snapshot that the report was made from, which must outlive it.
+struct Report {
+  /// For tables and CSV.
+  std::function<Table()> table;
+  /// Optional: replaces the table unless the user chose columns, order or no headings.
+  std::function<void(Page&)> prose;
+  /// The members that follow the common head of the JSON object.
+  std::function<void(JsonWriter&)> json;
+  /// Every family but the scrape gauges.
+  std::function<void(MetricWriter&)> metrics;
+
+  Problems problems;
+  /// Remarks that follow a table, on stderr.
+  std::vector<std::string> notes;
+  /// A check found something of severity warning or critical.
+  bool failed_check = false;
+
+  /// Where and when the data was read, if not here and now.
+  std::optional<std::string> host;
+  std::optional<WallTime> time;
+};
+
+/// The JSON format's version. Keys may be added within a version, never renamed or dropped.
+constexpr int json_schema = 1;
+
+/// The whole JSON object: the common head, then the report's own members.
+void write_json(Sink& sink, const Report& report);
+/// Each row as an object with a member per column, for reports whose JSON is flat.
+/// Digests for people (Shown::table) are left out.
+void write_rows(JsonWriter& json, const Table& table);
+
+}  // namespace rdmakit
