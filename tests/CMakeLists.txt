@@ -1,0 +1,16 @@
+# Unit tests and fuzz targets may use any part of the toolkit that this configuration builds.
+add_library(rdmakit_all INTERFACE)
+target_include_directories(rdmakit_all INTERFACE .)
+target_link_libraries(rdmakit_all INTERFACE rdmakit_core $<TARGET_NAME_IF_EXISTS:rdmakit_mad>)
+foreach(tool ibfabricerr rdmastat ibtraffic rdmans ibkv)
+  target_link_libraries(rdmakit_all INTERFACE $<TARGET_NAME_IF_EXISTS:${tool}_parts>)
+endforeach()
+
+if(RDMAKIT_TESTS)
+  if(NOT RDMAKIT_FABRIC OR NOT RDMAKIT_IBKV)
+    message(FATAL_ERROR "The tests cover every tool: they need RDMAKIT_FABRIC and RDMAKIT_IBKV.")
+  endif()
+  add_subdirectory(unit)
+  add_subdirectory(lab)
+endif()
+add_subdirectory(fuzz)

@@ -1,0 +1,17 @@
+# Each NAME.cpp here is a libFuzzer target, with seeds and past finds in corpus/NAME.
+# Without RDMAKIT_FUZZ it is linked to a driver that replays that corpus as a test.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+add_library(fuzz_replay STATIC driver/replay.cpp)
+file(GLOB targets CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS targets)
+  cmake_path(GET source STEM name)
+  add_executable(fuzz_${name} ${source})
+  target_link_libraries(fuzz_${name} PRIVATE rdmakit_all)
+  if(RDMAKIT_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_compile_options(fuzz_${name} PRIVATE -O0)
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_replay)
+    add_test(NAME corpus_${name} COMMAND fuzz_${name} ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name})
+  endif()
+endforeach()

@@ -1,0 +1,4 @@
+# Programs and preload libraries that the system tests and benchmarks use.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lab)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lab)
+set(CMAKE_SHARED_MODULE_PREFIX "")

@@ -1,0 +1,1 @@
+"""What the system tests, the benchmarks and the demo share."""
