@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/counter_change.hpp"
+#include "snapshot/host/counter.hpp"
+
+namespace rdmakit {
+
+struct ErrorRise {
+  std::string name;
+  const CounterInfo* info =
+      nullptr;  ///< Never null. is_fault(info->symptom) tells faults from lesser errors.
+  CounterChange change;
+};
+
+/// The error counters that rose between two readings of one port or device, in the order of `after`.
+/// A counter that either reading lacks says nothing.
+std::vector<ErrorRise> error_rises(const Counters& before, const Counters& after);
+
+/// "symbol_error +3", or "symbol_error +3 or more" after a clear or at saturation.
+std::string to_string(const ErrorRise& rise);
+
+}  // namespace rdmakit
