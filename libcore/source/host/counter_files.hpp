@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "snapshot/host/host.hpp"
+#include "source/host/directory.hpp"
+
+namespace rdmakit {
+
+/// Whether a counter is wanted. It is asked before the file is opened.
+using CounterFilter = std::function<bool(CounterGroup, const std::string& name)>;
+
+inline bool every_counter(CounterGroup /*group*/, const std::string& /*name*/) {
+  return true;
+}
+
+/// Whose counters are being read.
+struct CounterOwner {
+  std::string device;
+  std::optional<unsigned> port;
+  std::string driver;
+};
+
+/// Adds the wanted counters of one group, reading each file once, and returns whether the group exists.
+/// `directory` is the port's or the device's.
+bool read_counter_group(const Directory& directory, CounterGroup group, const CounterOwner& owner,
+                        const CounterFilter& wanted, Counters& counters, Problems& problems);
+
+}  // namespace rdmakit

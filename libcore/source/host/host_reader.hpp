@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+
+#include "snapshot/host/host.hpp"
+#include "source/host/counter_files.hpp"
+#include "source/host/device_list.hpp"
+
+namespace rdmakit {
+
+constexpr std::chrono::milliseconds default_device_timeout{2000};
+
+/// What to read beyond each device's identity and each port's state, rate and netdev.
+struct HostReadPlan {
+  bool inventory = false;                  ///< PCI placement, port GUIDs and LIDs.
+  bool history = false;                    ///< The boot id and carrier losses, to compare runs.
+  CounterFilter counters = every_counter;  ///< Null for none. Several threads call it.
+  Seconds timeout = default_device_timeout;
+};
+
+/// Reads the listed devices and ports. One that fails, vanishes or hangs costs a problem and keeps the
+/// values that it gave until then.
+HostSnapshot read_host(const Sysroot& sysroot, DeviceList list, const HostReadPlan& plan = {});
+
+}  // namespace rdmakit

@@ -1,0 +1,28 @@
+#include "source/host/sysroot.hpp"
+
+#include "base/error.hpp"
+
+namespace rdmakit {
+
+Sysroot::Sysroot(std::string root) : root_(std::move(root)) {
+  if (live()) return;
+  const Directory top = open("");
+  if (!top) throw UsageError("cannot use {} as the sysroot: {}", root_, errno_text(top.error()));
+  if (top.has(capture_label_name)) {
+    capture_ = parse_capture_label(read_text_file(locate(capture_label_name), mebibyte));
+  }
+}
+
+std::string Sysroot::locate(std::string_view path) const {
+  return fmt::format("{}/{}", root_, path);
+}
+
+Directory Sysroot::open(const std::string& path, Watch* watch) const {
+  return {locate(path), path, {capture_.has_value(), recording_, watch}};
+}
+
+std::optional<std::string> Sysroot::host_name() const {
+  return live() ? std::nullopt : open("proc/sys/kernel").value("hostname");
+}
+
+}  // namespace rdmakit
