@@ -19,6 +19,8 @@ inline constexpr std::array counter_groups{CounterGroup::standard, CounterGroup:
 /// "counters", "counters_ext" or "hw_counters".
 std::string_view directory_of(CounterGroup group);
 
+std::string_view to_string(CounterUnit unit);
+
 /// One reading, under its native name and in its native unit.
 struct Counter {
   CounterGroup group = CounterGroup::standard;
@@ -37,6 +39,9 @@ using Counters = std::vector<Counter>;
 /// "no value".
 std::optional<Counter> make_counter(std::string_view driver, CounterGroup group, std::string name,
                                     uint64_t value);
+
+/// Whether a counter is narrow enough to stick at its largest value in practice. `info` may be null.
+bool can_saturate(CounterGroup group, std::string_view name, const CounterInfo* info);
 
 const Counter* find_counter(const Counters& counters, CounterGroup group, std::string_view name);
 

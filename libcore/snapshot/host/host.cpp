@@ -40,6 +40,19 @@ std::string to_string(const PcieLink& link) {
   return join(words, " ");
 }
 
+bool HostDevice::pcie_downgraded() const {
+  return (pcie.width && pcie.width < pcie_capability.width) ||
+         (pcie.gigatransfers && pcie.gigatransfers < pcie_capability.gigatransfers);
+}
+
+std::vector<const HostPort*> all_ports(const HostSnapshot& host) {
+  std::vector<const HostPort*> ports;
+  for (const HostDevice& device : host.devices) {
+    for (const HostPort& port : device.ports) ports.push_back(&port);
+  }
+  return ports;
+}
+
 std::optional<std::string> guid_text(std::optional<uint64_t> guid) {
   return guid ? std::optional(fmt::format("{:#018x}", *guid)) : std::nullopt;
 }

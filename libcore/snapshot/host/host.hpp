@@ -18,6 +18,8 @@ struct PortRate {
   double gbps = 0;
   std::optional<unsigned> width;
   std::optional<LinkSpeed> speed;
+
+  double bytes_per_second() const { return gbps * 1e9 / 8; }
 };
 
 enum class CounterSource { none, sysfs, netlink };
@@ -84,6 +86,8 @@ struct HostDevice {
   std::vector<HostPort> ports;
 
   bool is_virtual() const { return function && *function != PciFunction::physical; }
+  /// Its PCIe link is slower or narrower than the adapter can do.
+  bool pcie_downgraded() const;
 };
 
 struct HostSnapshot {
@@ -93,6 +97,8 @@ struct HostSnapshot {
   std::vector<HostDevice> devices;
   Problems problems;
 };
+
+std::vector<const HostPort*> all_ports(const HostSnapshot& host);
 
 /// 0x and 16 digits.
 std::optional<std::string> guid_text(std::optional<uint64_t> guid);

@@ -74,7 +74,9 @@ void add_device(DeviceList& list, const Directory& devices, const std::string& n
     if (selection.selects(name, number)) device.ports.push_back({.device = name, .number = number});
   }
   if (numbers.empty() ? !is_selected(selection, name, std::nullopt) : device.ports.empty()) return;
-  if (!ports) {
+  if (directory.missing()) {
+    list.problems.push_back(vanished_device(name));
+  } else if (!ports) {
     list.problems.push_back(host_problem(name, {}, "cannot list its ports: " + errno_text(ports.error())));
   }
   if (!directory) return;
@@ -111,6 +113,10 @@ DeviceList list_devices(const Sysroot& sysroot, const PortSelection& selection) 
   return list;
 }
 
+Problem vanished_device(const std::string& device) {
+  return host_problem(device, {}, "it vanished while it was being read");
+}
+
 void complain_of_unmatched(const Sysroot& sysroot, DeviceList& list) {
   if (list.unmatched.empty()) return;
   if (!list.devices.empty()) {
@@ -121,7 +127,8 @@ void complain_of_unmatched(const Sysroot& sysroot, DeviceList& list) {
   }
   constexpr size_t most_named = 12;
   std::vector<std::string> labels;
-  for (const HostDevice& device : list_devices(sysroot, {}).devices) {
+  const DeviceList everything = list_devices(sysroot, {});
+  for (const HostDevice& device : everything.devices) {
     for (const HostPort& port : device.ports) labels.push_back(port.label());
   }
   if (labels.size() > most_named) {

@@ -36,6 +36,8 @@ struct DeviceList {
 /// Throws Failure if the devices cannot be listed; a host without RDMA simply has none.
 DeviceList list_devices(const Sysroot& sysroot, const PortSelection& selection);
 
+Problem vanished_device(const std::string& device);
+
 /// Makes a problem of each pattern that matches nothing. Throws UsageError, which names the ports that
 /// there are, if that leaves nothing to read.
 void complain_of_unmatched(const Sysroot& sysroot, DeviceList& list);

@@ -71,7 +71,7 @@ class HostReader {
     }
     // The files of a device that has gone look merely missing, or fail one by one.
     if (::access(sysroot_.locate(part.path()).c_str(), F_OK) != 0 && errno == ENOENT) {
-      part.problems = {host_problem(part.device->name, {}, "it vanished while it was being read")};
+      part.problems = {vanished_device(part.device->name)};
       part.lacks_counter_directories = false;
     }
   }

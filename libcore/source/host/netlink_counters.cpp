@@ -83,12 +83,25 @@ void NetlinkCounters::read(HostPort& port, const std::string& driver, const Coun
             [](const Counter& a, const Counter& b) { return natural_less(a.name, b.name); });
 }
 
-std::string netlink_counters_note(const std::string& driver) {
-  const std::string_view hidden = hidden_from_netlink(driver);
-  return fmt::format(
-      "sysfs has no counter directories in this network namespace, so counters come from netlink and count "
-      "all users of the port{}",
-      hidden.empty() ? "" : fmt::format("; {} can be read only on the host", hidden));
+void explain_netlink_counters(const std::vector<HostDevice>& devices, std::vector<std::string>& notes,
+                              Problems& problems) {
+  const auto from_netlink = [](const HostPort& port) {
+    return port.counter_source == CounterSource::netlink;
+  };
+  bool any = false;
+  for (const HostDevice& device : devices) {
+    if (std::none_of(device.ports.begin(), device.ports.end(), from_netlink)) continue;
+    any = true;
+    const std::string_view hidden = hidden_from_netlink(device.driver.value_or(""));
+    if (hidden.empty()) continue;
+    problems.push_back(host_problem(
+        device.name, {},
+        fmt::format("{} cannot be seen in this network namespace; run on the host for those", hidden)));
+  }
+  if (!any) return;
+  notes.emplace_back(
+      "sysfs has no counters in this network namespace, so these are netlink's: the port's "
+      "hw_counters, which count the traffic of all of its users");
 }
 
 }  // namespace rdmakit

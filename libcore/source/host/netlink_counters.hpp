@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "snapshot/host/host.hpp"
 #include "source/host/counter_files.hpp"
@@ -30,7 +31,9 @@ class NetlinkCounters {
   int error_ = 0;
 };
 
-/// For a port whose counters came from netlink: says so, and what cannot be seen there.
-std::string netlink_counters_note(const std::string& driver);
+/// Where counters came from netlink: adds a note that says so, and a problem for each device that has
+/// counters which cannot be seen that way.
+void explain_netlink_counters(const std::vector<HostDevice>& devices, std::vector<std::string>& notes,
+                              Problems& problems);
 
 }  // namespace rdmakit

@@ -1,0 +1,167 @@
+#include "analysis/host/history.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/host/error_rises.hpp"
+#include "analysis/host/health.hpp"
+#include "base/humanize.hpp"
+#include "base/text.hpp"
+#include "snapshot/port_counters.hpp"
+
+namespace rdmakit {
+namespace {
+
+/// Finds what was known earlier of the same port of the same adapter.
+class EarlierEntries {
+ public:
+  EarlierEntries(const HostBaseline& before, const HostBaseline& now) {
+    if (rebooted_between(before, now)) return;
+    for (const BaselineEntry& entry : before.entries) entries_[{entry.device, entry.port}] = &entry;
+  }
+
+  const BaselineEntry* find(const BaselineEntry& now) const {
+    const auto found = entries_.find({now.device, now.port});
+    if (found == entries_.end()) return nullptr;
+    const bool replaced = now.guid && found->second->guid && now.guid != found->second->guid;
+    return replaced ? nullptr : found->second;
+  }
+
+ private:
+  std::map<std::pair<std::string, std::optional<unsigned>>, const BaselineEntry*> entries_;
+};
+
+std::pair<FindingKind, Severity> classify_rise(Symptom symptom) {
+  switch (symptom) {
+    case Symptom::flap:
+      return {FindingKind::flap, Severity::critical};
+    case Symptom::physical:
+      return {FindingKind::physical, Severity::warning};
+    case Symptom::config:
+      return {FindingKind::config, Severity::warning};
+    case Symptom::discard:
+      return {FindingKind::discard, Severity::warning};
+    default:
+      return {FindingKind::discard, Severity::info};
+  }
+}
+
+std::vector<ErrorRise> rises_between(const BaselineEntry& before, const BaselineEntry& now) {
+  std::vector<ErrorRise> rises = error_rises(before.counters, now.counters);
+  // A netdev's count falls only when the netdev is made anew, which says nothing of the link.
+  if (before.carrier_losses && now.carrier_losses && *now.carrier_losses > *before.carrier_losses) {
+    rises.push_back({"carrier_down_count",
+                     &describe(PortCounter::link_downed).info,
+                     {*now.carrier_losses - *before.carrier_losses}});
+  }
+  return rises;
+}
+
+/// One finding for each sort of trouble, with the advice for the counter that rose most.
+void judge_rises(const BaselineEntry& before, const BaselineEntry& now, const std::string& period,
+                 std::vector<Finding>& findings) {
+  std::map<std::pair<FindingKind, Severity>, std::vector<ErrorRise>> sorts;
+  for (ErrorRise& rise : rises_between(before, now))
+    sorts[classify_rise(rise.info->symptom)].push_back(std::move(rise));
+  for (auto& [sort, rises] : sorts) {
+    std::stable_sort(rises.begin(), rises.end(), [](const ErrorRise& a, const ErrorRise& b) {
+      return a.change.at_least > b.change.at_least;
+    });
+    std::vector<std::string> texts;
+    for (const ErrorRise& rise : rises) texts.push_back(to_string(rise));
+    const ErrorRise& largest = rises.front();
+    findings.push_back({sort.first,
+                        sort.second,
+                        {host_end(now.device, now.port)},
+                        fmt::format("{} {}. {}", join(texts, ", "), period, largest.info->cause),
+                        std::string(largest.info->advice),
+                        static_cast<double>(largest.change.at_least)});
+  }
+}
+
+/// VFs come and go with the jobs that use them, and an adapter that was only renamed keeps its GUID.
+void judge_vanished(const HostBaseline& before, const HostBaseline& now, std::vector<Finding>& findings) {
+  std::map<std::string, std::optional<uint64_t>> names;
+  std::set<uint64_t> guids;
+  for (const BaselineEntry& entry : now.entries) {
+    names[entry.device] = entry.guid;
+    if (entry.guid) guids.insert(*entry.guid);
+  }
+  // Names close ranks at a boot, so then the name that is gone need not be the adapter that is.
+  std::set<std::string> earlier_names;
+  for (const BaselineEntry& entry : before.entries) earlier_names.insert(entry.device);
+  const bool fewer = names.size() < earlier_names.size();
+  for (const BaselineEntry& entry : before.entries) {
+    if (!entry.port || entry.is_virtual || (entry.guid && guids.contains(*entry.guid))) continue;
+    const auto heir = names.find(entry.device);
+    if (heir != names.end() && !(fewer && entry.guid && heir->second)) continue;
+    findings.push_back({FindingKind::missing,
+                        Severity::critical,
+                        {host_end(entry.device, entry.port)},
+                        fmt::format("The adapter{} that had this name at the last check is gone.",
+                                    entry.guid ? " " + guid_text(entry.guid).value_or("") : ""),
+                        "Look for it with lspci, and for its driver's errors in the kernel log."});
+  }
+}
+
+}  // namespace
+
+HostBaseline baseline_of(const HostSnapshot& host) {
+  HostBaseline baseline{host.time, host.boot_id};
+  const auto add = [&](const HostDevice& device, std::optional<unsigned> port, const Counters& counters) {
+    BaselineEntry entry{device.name, port, device.guid, device.is_virtual()};
+    std::copy_if(counters.begin(), counters.end(), std::back_inserter(entry.counters),
+                 [](const Counter& counter) { return is_error(counter.symptom()); });
+    baseline.entries.push_back(std::move(entry));
+  };
+  for (const HostDevice& device : host.devices) {
+    add(device, std::nullopt, device.counters);
+    for (const HostPort& port : device.ports) {
+      add(device, port.number, port.counters);
+      baseline.entries.back().carrier_losses = port.carrier_losses;
+    }
+  }
+  return baseline;
+}
+
+bool rebooted_between(const HostBaseline& before, const HostBaseline& now) {
+  return before.boot_id && now.boot_id && before.boot_id != now.boot_id;
+}
+
+std::vector<Finding> judge_history(const HostBaseline& before, const HostBaseline& now) {
+  std::vector<Finding> findings;
+  judge_vanished(before, now, findings);
+  const std::string period = now.time > before.time ? "in the last " + human_duration(now.time - before.time)
+                                                    : "since the last check";
+  const EarlierEntries earlier(before, now);
+  for (const BaselineEntry& entry : now.entries) {
+    const BaselineEntry* then = earlier.find(entry);
+    if (then == nullptr) continue;
+    const size_t first = findings.size();
+    judge_rises(*then, entry, period, findings);
+    // A VF's link goes down whenever it is handed over or back. A real flap shows on its adapter.
+    for (size_t i = first; i < findings.size(); ++i) {
+      if (entry.is_virtual && findings[i].kind == FindingKind::flap) findings[i].severity = Severity::info;
+    }
+  }
+  return findings;
+}
+
+void carry_over_unread(const HostBaseline& before, HostBaseline& now) {
+  const EarlierEntries earlier(before, now);
+  for (BaselineEntry& entry : now.entries) {
+    const BaselineEntry* then = earlier.find(entry);
+    if (then == nullptr) continue;
+    if (!entry.guid) entry.guid = then->guid;
+    if (!entry.carrier_losses) entry.carrier_losses = then->carrier_losses;
+    for (const Counter& counter : then->counters) {
+      if (find_counter(entry.counters, counter.group, counter.name) == nullptr)
+        entry.counters.push_back(counter);
+    }
+  }
+}
+
+}  // namespace rdmakit

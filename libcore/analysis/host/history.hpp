@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/finding.hpp"
+#include "snapshot/host/baseline.hpp"
+
+namespace rdmakit {
+
+HostBaseline baseline_of(const HostSnapshot& host);
+
+/// Counters start again at a boot, and links count errors while they first train.
+bool rebooted_between(const HostBaseline& before, const HostBaseline& now);
+
+/// Errors, flaps and vanished adapters between two checks of the same ports. The findings are not ranked.
+std::vector<Finding> judge_history(const HostBaseline& before, const HostBaseline& now);
+
+/// Keeps the earlier value of each counter that could not be read now, so that its rise is found later.
+void carry_over_unread(const HostBaseline& before, HostBaseline& now);
+
+}  // namespace rdmakit

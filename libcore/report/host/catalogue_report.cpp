@@ -1,0 +1,160 @@
+#include "report/host/catalogue_report.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "report/host/counter_metrics.hpp"
+#include "snapshot/host/vendors/tables.hpp"
+
+namespace rdmakit {
+namespace {
+
+Counter example_of(const CatalogueEntry& entry) {
+  return {.group = entry.group, .name = std::string(entry.name), .info = entry.info};
+}
+
+/// Some standard counters are not in sysfs, and only ibfabricerr reads them.
+bool is_in_sysfs(const CatalogueEntry& entry) {
+  return describe_counter(entry.group, entry.name) != nullptr;
+}
+
+/// A numbered row of counters has no one name.
+Value metric_of(const CatalogueEntry& entry, const std::string& prefix = "rdma_port") {
+  if (!is_in_sysfs(entry) || entry.name.ends_with(vendors::any_number)) return {};
+  return counter_metric_name(prefix, example_of(entry));
+}
+
+std::string drivers_of(const CatalogueEntry& entry) {
+  if (entry.group != CounterGroup::hardware) return "any with InfiniBand counters";
+  const auto drivers = drivers_with(entry.name);
+  return drivers.empty() ? "any" : join(drivers, ", ");
+}
+
+std::string_view type_of(const CounterInfo& info) {
+  constexpr std::array<std::string_view, 3> names{"counter", "gauge", "setting"};
+  return names[static_cast<size_t>(info.type)];
+}
+
+unsigned bits_of(const CatalogueEntry& entry) {
+  return entry.group == CounterGroup::extended ? 64 : entry.info->bits;
+}
+
+std::string_view verdict_on(Symptom symptom) {
+  if (is_fault(symptom)) return "A rise is a fault.";
+  if (symptom == Symptom::echo) return "A rise points to trouble elsewhere, not on this port.";
+  if (symptom == Symptom::noise) return "A rise is an error, but no fault of the port or the fabric.";
+  return symptom == Symptom::congestion ? "A rise is normal under load." : "A rise is no fault.";
+}
+
+Value unless_empty(std::string_view text) {
+  return text.empty() ? Value() : Value(text);
+}
+
+Columns<const CatalogueEntry*> columns_of_catalogue() {
+  using Row = const CatalogueEntry*;
+  return {
+      {{"counter", Look::text, Shown::always, "Its native name"}, [](Row e) { return e->name; }},
+      {{"group", Look::text, Shown::csv, "The directory that holds it, if sysfs has it"},
+       [](Row e) { return is_in_sysfs(*e) ? Value(directory_of(e->group)) : Value(); }},
+      {{"perfquery", Look::text, Shown::csv, "Its name in perfquery and ibfabricerr"},
+       [](Row e) {
+         return standard_counter(e->group, e->name) || !is_in_sysfs(*e) ? Value(e->info->name) : Value();
+       }},
+      {{"drivers", Look::text, Shown::csv, "The drivers that have it"}, [](Row e) { return drivers_of(*e); }},
+      {{"type", Look::text, Shown::csv, "counter, gauge or setting"},
+       [](Row e) { return type_of(*e->info); }},
+      {{"unit", Look::text, Shown::always, "What it counts; a word is four bytes"},
+       [](Row e) { return to_string(e->info->unit); }},
+      {{"bits", Look::number, Shown::csv, "Its width, or the narrowest in use"},
+       [](Row e) { return bits_of(*e); }},
+      {{"fault", Look::text, Shown::always, "Whether a rise is a fault"},
+       [](Row e) { return is_fault(e->info->symptom); }},
+      {{"metric", Look::text, Shown::csv, "Its metric, for a port"}, [](Row e) { return metric_of(*e); }},
+      {{"meaning", Look::elastic, Shown::always, "What it counts"}, [](Row e) { return e->info->meaning; }},
+      {{"cause", Look::elastic, Shown::csv, "What usually makes it rise"},
+       [](Row e) { return unless_empty(e->info->cause); }},
+      {{"advice", Look::elastic, Shown::csv, "What to try"},
+       [](Row e) { return unless_empty(e->info->advice); }},
+  };
+}
+
+void write_explanation(Page& page, const CatalogueEntry& entry) {
+  constexpr size_t indent = 11;
+  const auto line = [&](std::string_view label, std::string_view text) {
+    if (!text.empty()) page.pad_to(2).write(label, Tone::faint).paragraph(text, indent);
+  };
+  const CounterInfo& info = *entry.info;
+  page.write(entry.name, Tone::strong);
+  if (entry.name != info.name) page.write(fmt::format(" ({})", info.name));
+  page.end_line();
+  line("Meaning", info.meaning);
+  if (info.type == CounterType::counter) line("Fault", verdict_on(info.symptom));
+  line("Cause", info.cause);
+  line("Try", info.advice);
+  const bool sticks = entry.group == CounterGroup::standard && bits_of(entry) < 64;
+  line("Type", fmt::format("{} of {}{}, {} bits{}", type_of(info),
+                           info.unit == CounterUnit::words ? "four-byte " : "", to_string(info.unit),
+                           bits_of(entry), sticks ? " at least; it stops at its largest value" : ""));
+  line("Found in", is_in_sysfs(entry)
+                       ? fmt::format("{}/ (drivers: {})", directory_of(entry.group), drivers_of(entry))
+                       : "ibfabricerr only");
+  const Value metric = metric_of(entry);
+  if (metric.absent()) return;
+  line("Metric", entry.group != CounterGroup::hardware
+                     ? metric.text()
+                     : fmt::format("{}, or for a whole device {}", metric.text(),
+                                   metric_of(entry, "rdma_device").text()));
+}
+
+}  // namespace
+
+std::vector<CatalogueEntry> search_catalogue(const std::string& query) {
+  std::string pattern = to_lower(trim(query));
+  if (pattern.starts_with("rdma_device_hw_")) pattern.replace(0, 11, "rdma_port");
+  // A variant of an entry's name, such as TxWaitVL3 or vport_out_of_buffer.
+  const CounterInfo* variant = describe_counter(CounterGroup::hardware, trim(query));
+  if (variant != nullptr && variant->name != trim(query))
+    return {{CounterGroup::hardware, trim(query), variant}};
+  std::vector<CatalogueEntry> found;
+  std::vector<std::string> names;
+  for (const CatalogueEntry& entry : catalogue_entries()) {
+    const auto matches = [&](std::string_view name) { return glob_matches(pattern, to_lower(name)); };
+    const bool by_perfquery_name = entry.group == CounterGroup::standard && matches(entry.info->name);
+    const bool by_metric = pattern.starts_with("rdma_port_") && matches(metric_of(entry).text());
+    if (matches(entry.name) || by_perfquery_name || by_metric) found.push_back(entry);
+    names.emplace_back(entry.name);
+  }
+  if (!found.empty()) return found;
+  const auto guess = closest_match(query, names);
+  throw UsageError("the catalogue has no counter {}; {}", excerpt(query),
+                   guess ? fmt::format("did you mean '{}'?", *guess) : "a glob such as '*cnp*' searches it");
+}
+
+std::vector<ColumnSpec> catalogue_columns() {
+  return column_specs(columns_of_catalogue());
+}
+
+Report catalogue_report(const std::vector<CatalogueEntry>& entries) {
+  Report report;
+  report.table = [&entries] { return make_table(columns_of_catalogue(), pointers_to(entries)); };
+  report.prose = [&entries](Page& page) {
+    for (const CatalogueEntry& entry : entries) {
+      if (&entry != &entries.front()) page.end_line();
+      write_explanation(page, entry);
+    }
+  };
+  report.json = [table = report.table](JsonWriter& json) { write_rows(json.key("counters"), table()); };
+  report.metrics = [&entries](MetricWriter& metrics) {
+    metrics.family("rdma_explain_fault", MetricType::gauge, "1 if a rise of the counter is a fault.");
+    for (const CatalogueEntry& entry : entries) {
+      metrics.sample(
+          {{"group", directory_of(entry.group)}, {"counter", entry.name}, {"metric", metric_of(entry)}},
+          is_fault(entry.info->symptom));
+    }
+  };
+  return report;
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,240 @@
+#include "report/host/counters_report.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/unicode.hpp"
+#include "format/table_writer.hpp"
+#include "report/host/counter_metrics.hpp"
+#include "report/host/port_fields.hpp"
+#include "snapshot/host/traffic.hpp"
+
+namespace rdmakit {
+namespace {
+
+Column<PortRow> traffic_column(Traffic total, Look look, Shown shown, std::string help,
+                               std::string heading = {}) {
+  return {{std::string(to_string(total)), look, shown, std::move(help), std::move(heading)},
+          [total](const PortRow& row) { return traffic_total(row.port->counters, total); },
+          [total](const PortRow& row) {
+            return traffic_reading(row.port->counters, total).value_or(TrafficReading{}).saturated
+                       ? Tone::warning
+                       : Tone::plain;
+          }};
+}
+
+Columns<PortRow> columns_per_port() {
+  using Row = const PortRow&;
+  return {
+      port_column("device", Shown::always),
+      port_column("port", Shown::always),
+      port_column("driver", Shown::request),
+      port_column("state", Shown::always),
+      port_column("physical_state", Shown::request),
+      port_column("link_layer", Shown::request),
+      port_column("gbps", Shown::always),
+      port_column("width", Shown::request),
+      port_column("speed", Shown::request),
+      traffic_column(Traffic::tx_bytes, Look::bytes, Shown::always, "Bytes sent", "TX"),
+      traffic_column(Traffic::rx_bytes, Look::bytes, Shown::always, "Bytes received", "RX"),
+      traffic_column(Traffic::tx_packets, Look::count, Shown::request, "Packets sent"),
+      traffic_column(Traffic::rx_packets, Look::count, Shown::request, "Packets received"),
+      {{"errors", Look::count, Shown::always, "The sum of the port's error counters"},
+       [](Row row) { return error_total(row.port->counters); },
+       [](Row row) { return error_total(row.port->counters) > 0U ? Tone::warning : Tone::plain; }},
+      port_column("netdev", Shown::always),
+      {{"counters", Look::elastic, Shown::csv,
+        "Every counter of the port as NAME=VALUE; + marks a saturated one"},
+       [](Row row) { return all_counters(row.port->counters); }},
+      {{"device_counters", Look::elastic, Shown::csv, "The same for the device as a whole"},
+       [](Row row) { return all_counters(row.device->counters); }},
+  };
+}
+
+/// Whose counters: a port's or a whole device's.
+struct CounterHolder {
+  const std::string* device = nullptr;
+  std::optional<unsigned> port;
+  const Counters* counters = nullptr;
+
+  std::string label() const { return port ? fmt::format("{}/{}", *device, *port) : *device; }
+};
+
+std::vector<CounterHolder> counter_holders(const HostSnapshot& host) {
+  std::vector<CounterHolder> holders;
+  for (const HostDevice& device : host.devices) {
+    holders.push_back({&device.name, std::nullopt, &device.counters});
+    for (const HostPort& port : device.ports) holders.push_back({&device.name, port.number, &port.counters});
+  }
+  return holders;
+}
+
+struct CounterRow {
+  CounterHolder holder;
+  const Counter* counter = nullptr;
+};
+
+Columns<CounterRow> columns_per_counter() {
+  using Row = const CounterRow&;
+  return {
+      {{"device", Look::text, Shown::always, "The device's name"},
+       [](Row row) { return *row.holder.device; }},
+      {{"port", Look::number, Shown::always, "The port's number; none for the device as a whole"},
+       [](Row row) { return row.holder.port; }},
+      {{"group", Look::text, Shown::always, "counters, counters_ext or hw_counters"},
+       [](Row row) { return directory_of(row.counter->group); }},
+      {{"counter", Look::elastic, Shown::always, "Its native name"},
+       [](Row row) { return row.counter->name; }},
+      {{"value", Look::number, Shown::always, "In its native unit"},
+       [](Row row) { return row.counter->value; },
+       [](Row row) { return tone_of(*row.counter); }},
+      {{"unit", Look::text, Shown::csv, "What it counts; a word is four bytes"},
+       [](Row row) {
+         return row.counter->info != nullptr ? Value(to_string(row.counter->info->unit)) : Value();
+       }},
+      {{"saturated", Look::text, Shown::csv, "Whether it is stuck at its largest value"},
+       [](Row row) { return row.counter->saturated; }},
+      {{"meaning", Look::elastic, Shown::request, "What the catalogue says of it"},
+       [](Row row) { return row.counter->info != nullptr ? Value(row.counter->info->meaning) : Value(); }},
+  };
+}
+
+Table table_per_counter(const HostSnapshot& host) {
+  std::vector<CounterRow> rows;
+  for (const CounterHolder& holder : counter_holders(host)) {
+    for (const Counter& counter : *holder.counters) rows.push_back({holder, &counter});
+  }
+  return make_table(columns_per_counter(), std::move(rows));
+}
+
+void write_errors(Page& page, const std::vector<CounterHolder>& holders) {
+  std::vector<std::pair<std::string, std::string>> lines;
+  size_t indent = 0;
+  bool saturated = false;
+  for (const CounterHolder& holder : holders) {
+    std::string errors = notable_counters(*holder.counters);
+    if (errors.empty()) continue;
+    indent = std::max(indent, display_width(printable(holder.label())) + 2);
+    lines.emplace_back(holder.label(), std::move(errors));
+    for (const Counter& counter : *holder.counters) saturated = saturated || counter.saturated;
+  }
+  if (lines.empty()) return;
+  page.end_line();
+  for (const auto& [label, errors] : lines)
+    page.write(label, Tone::strong).paragraph(errors, indent, Tone::warning);
+  if (saturated) page.paragraph("+ is saturated: the true count is higher.", indent, Tone::faint);
+}
+
+void write_every_counter(Page& page, const CounterHolder& holder) {
+  constexpr size_t value_end = 62;
+  const Counter* previous = nullptr;
+  for (const Counter& counter : *holder.counters) {
+    if (previous == nullptr || previous->group != counter.group) {
+      page.end_line();
+      page.write(fmt::format("{} {}", holder.label(), directory_of(counter.group)), Tone::strong).end_line();
+    }
+    previous = &counter;
+    const std::string value = std::to_string(counter.value);
+    page.pad_to(2)
+        .write(counter.name)
+        .write(" ")
+        .pad_to(value_end - value.size())
+        .write(value, tone_of(counter));
+    const CounterUnit unit = counter.info != nullptr ? counter.info->unit : CounterUnit::events;
+    if (unit == CounterUnit::words || unit == CounterUnit::milliseconds) {
+      page.write(" ").write(to_string(unit), Tone::faint);
+    }
+    if (counter.saturated) page.write(" saturated", Tone::warning);
+    page.end_line();
+  }
+}
+
+void write_counters_prose(Page& page, const HostSnapshot& host, const CountersView& view) {
+  TableWriter().write(page, make_table(columns_per_port(), port_rows(host)), {});
+  const auto holders = counter_holders(host);
+  if (!view.every_counter) return write_errors(page, holders);
+  for (const CounterHolder& holder : holders) write_every_counter(page, holder);
+}
+
+void write_link_metrics(MetricWriter& metrics, const std::vector<const HostPort*>& ports,
+                        const std::vector<LabelledCounters>& labelled) {
+  const auto gauge = [&](std::string_view name, std::string_view help, const auto& value_of) {
+    metrics.family(name, MetricType::gauge, help);
+    for (size_t i = 0; i < ports.size(); ++i) metrics.sample(labelled[i].labels, value_of(*ports[i]));
+  };
+  metrics.family("rdma_port_info", MetricType::gauge, "1 for each port; the labels describe it.");
+  for (size_t i = 0; i < ports.size(); ++i) {
+    metrics.sample(
+        labelled[i].labels.with("link_layer", ports[i]->link_layer).add("netdev", ports[i]->netdev), 1);
+  }
+  gauge("rdma_port_active", "1 if the port can carry traffic.",
+        [](const HostPort& port) { return port.state_code ? Value(port.active()) : Value(); });
+  gauge("rdma_port_state", "1 down, 2 init, 3 armed, 4 active, 5 active with errors deferred.",
+        [](const HostPort& port) { return port.state_code; });
+  gauge("rdma_port_physical_state",
+        "1 sleep, 2 polling, 3 disabled, 4 training, 5 link up, 6 recovery, 7 test.",
+        [](const HostPort& port) { return port.physical_state_code; });
+  gauge("rdma_port_rate_bytes_per_second", "The link's nominal rate in each direction.",
+        [](const HostPort& port) {
+          const auto rate = port.rate();
+          return rate ? Value(rate->bytes_per_second()) : Value();
+        });
+  gauge("rdma_port_lanes", "The link's width.",
+        [](const HostPort& port) { return port.rate().value_or(PortRate{}).width; });
+}
+
+void write_host_metrics(MetricWriter& metrics, const HostSnapshot& host) {
+  std::vector<const HostPort*> ports;
+  std::vector<LabelledCounters> of_ports;
+  std::vector<LabelledCounters> of_devices;
+  metrics.family("rdma_device_info", MetricType::gauge, "1 for each device; the labels describe it.");
+  for (const HostDevice& device : host.devices) {
+    metrics.sample({{"device", device.name},
+                    {"driver", device.driver},
+                    {"firmware", device.firmware},
+                    {"board", device.board},
+                    {"model", device.model},
+                    {"guid", guid_text(device.guid)}},
+                   1);
+    of_devices.push_back({{{"device", device.name}}, &device.counters});
+    for (const HostPort& port : device.ports) {
+      ports.push_back(&port);
+      of_ports.push_back({{{"device", device.name}, {"port", port.number}}, &port.counters});
+    }
+  }
+  write_link_metrics(metrics, ports, of_ports);
+  write_counter_metrics(metrics, "rdma_port", of_ports);
+  write_counter_metrics(metrics, "rdma_device", of_devices);
+}
+
+void write_host_json(JsonWriter& json, const HostSnapshot& host) {
+  json.key("devices").objects(host.devices, [&](const HostDevice& device) {
+    write_device_identity(json, device);
+    write_device_counters(json, device);
+  });
+  json.key("ports").objects(all_ports(host), [&](const HostPort* port) {
+    write_port_link(json, *port);
+    write_port_counters(json, *port);
+  });
+}
+
+}  // namespace
+
+std::vector<ColumnSpec> counters_columns(const CountersView& view) {
+  return view.row_per_counter ? column_specs(columns_per_counter()) : column_specs(columns_per_port());
+}
+
+Report counters_report(const HostSnapshot& host, const CountersView& view) {
+  Report report = host_report(host);
+  if (view.row_per_counter) {
+    report.table = [&host] { return table_per_counter(host); };
+  } else {
+    report.table = [&host] { return make_table(columns_per_port(), port_rows(host)); };
+    report.prose = [&host, view](Page& page) { write_counters_prose(page, host, view); };
+  }
+  report.json = [&host](JsonWriter& json) { write_host_json(json, host); };
+  report.metrics = [&host](MetricWriter& metrics) { write_host_metrics(metrics, host); };
+  return report;
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "report/report.hpp"
+#include "snapshot/host/host.hpp"
+
+namespace rdmakit {
+
+struct CountersView {
+  bool row_per_counter = false;  ///< In tables and CSV, instead of a row per port.
+  bool every_counter = false;    ///< Under the table of ports, instead of only the errors.
+};
+
+std::vector<ColumnSpec> counters_columns(const CountersView& view);
+/// The report of `rdmastat show`. The snapshot must outlive it.
+Report counters_report(const HostSnapshot& host, const CountersView& view);
+
+}  // namespace rdmakit

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "report/report.hpp"
+#include "snapshot/host/host.hpp"
+
+namespace rdmakit {
+
+std::vector<ColumnSpec> inventory_columns();
+/// The report of `rdmastat list`. The snapshot must outlive it.
+Report inventory_report(const HostSnapshot& host, bool verbose);
+
+}  // namespace rdmakit

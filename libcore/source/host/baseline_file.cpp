@@ -1,0 +1,88 @@
+#include "source/host/baseline_file.hpp"
+
+#include "base/text.hpp"
+#include "source/file/json_input.hpp"
+
+namespace rdmakit {
+namespace {
+
+constexpr size_t most_baseline_entries = 20'000;
+constexpr size_t most_baseline_counters = 1'000'000;
+
+void parse_saved_counters(const Json& row, CounterGroup group, Counters& counters) {
+  const std::string key(directory_of(group));
+  const Json* saved = optional_member(row, key.c_str());
+  if (saved == nullptr) return;
+  if (!saved->is_object()) throw UsageError("\"{}\" is not an object", key);
+  for (const auto& item : saved->items()) {
+    auto counter = make_counter("", group, item.key(), as_unsigned(item.value(), item.key()));
+    if (counter) counters.push_back(std::move(*counter));
+  }
+}
+
+BaselineEntry parse_baseline_entry(const Json& row) {
+  BaselineEntry entry{as_text(required_member(row, "device"), "device")};
+  if (const Json* port = optional_member(row, "port")) {
+    entry.port = static_cast<unsigned>(as_unsigned(*port, "port", all_ones(32)));
+  }
+  if (const Json* guid = optional_member(row, "guid")) {
+    entry.guid = parse_hex(as_text(*guid, "guid"));
+    if (!entry.guid) throw UsageError("\"guid\" is not a GUID");
+  }
+  if (const Json* is_virtual = optional_member(row, "virtual")) {
+    if (!is_virtual->is_boolean()) throw UsageError("\"virtual\" is not true or false");
+    entry.is_virtual = is_virtual->get<bool>();
+  }
+  if (const Json* losses = optional_member(row, "carrier_losses")) {
+    entry.carrier_losses = as_unsigned(*losses, "carrier_losses");
+  }
+  for (const CounterGroup group : counter_groups) parse_saved_counters(row, group, entry.counters);
+  return entry;
+}
+
+}  // namespace
+
+HostBaseline parse_baseline(const InputFile& file) {
+  HostBaseline baseline;
+  size_t counters = 0;
+  const Json head = parse_json(file, "entries", [&](const Json& row) {
+    baseline.entries.push_back(parse_baseline_entry(row));
+    counters += baseline.entries.back().counters.size();
+    if (baseline.entries.size() > most_baseline_entries || counters > most_baseline_counters) {
+      throw UsageError("it holds more than the limit of {} entries or {} counters",
+                       with_commas(most_baseline_entries), with_commas(most_baseline_counters));
+    }
+  });
+  try {
+    const auto time = parse_rfc3339(as_text(required_member(head, "time"), "time"));
+    if (!time) throw UsageError("\"time\" is not a time");
+    baseline.time = *time;
+    if (const Json* boot_id = optional_member(head, "boot_id"))
+      baseline.boot_id = as_text(*boot_id, "boot_id");
+    if (!required_member(head, "entries").is_array()) throw UsageError("\"entries\" is not an array");
+  } catch (const UsageError& error) {
+    throw UsageError("{}:1: {}", file.name, error.what());
+  }
+  return baseline;
+}
+
+void write_baseline(JsonWriter& json, const HostBaseline& baseline) {
+  json.member("time", to_rfc3339(baseline.time));
+  json.member("boot_id", baseline.boot_id);
+  json.key("entries").objects(baseline.entries, [&](const BaselineEntry& entry) {
+    json.member("device", entry.device);
+    json.member("port", entry.port);
+    json.member("guid", guid_text(entry.guid));
+    json.member("virtual", entry.is_virtual);
+    json.member("carrier_losses", entry.carrier_losses);
+    for (const CounterGroup group : counter_groups) {
+      json.key(directory_of(group)).object([&] {
+        for (const Counter& counter : entry.counters) {
+          if (counter.group == group) json.member(counter.name, counter.value);
+        }
+      });
+    }
+  });
+}
+
+}  // namespace rdmakit

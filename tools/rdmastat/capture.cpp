@@ -1,0 +1,39 @@
+#include "base/text.hpp"
+#include "rdmastat/commands.hpp"
+
+namespace rdmakit::rdmastat {
+namespace {
+
+void capture(const Settings& settings, Output& output) {
+  require_room_for_capture(settings.capture_directory);
+  Recording recording;
+  Sysroot sysroot(settings.sysroot);
+  sysroot.record_into(recording);
+
+  // No command needs the kernel's version, but whoever reads the bug report does.
+  const Directory kernel = sysroot.open("proc/sys/kernel");
+  for (const char* name : {"hostname", "osrelease", "version"}) kernel.read(name);
+  DeviceList list = list_devices(sysroot, settings.selection);
+  complain_of_unmatched(sysroot, list);
+  const HostSnapshot host =
+      read_host(sysroot, std::move(list), {.inventory = true, .history = true, .timeout = settings.timeout});
+
+  write_capture(recording, sysroot.locate(""), {host.time}, settings.capture_directory);
+  output.publish({.problems = host.problems});
+  output.warn(fmt::format("captured {}; replay with --sysroot {}", counted(host.devices.size(), "device"),
+                          settings.capture_directory));
+}
+
+}  // namespace
+
+Command capture_command(Settings& settings) {
+  return {"capture",
+          "Save what a bug report needs, as a tree that --sysroot replays",
+          Options{argument("DIR", "A new or empty directory", settings.capture_directory)} +
+              reading_options(settings),
+          "",
+          nullptr,
+          [&](Output& output) { capture(settings, output); }};
+}
+
+}  // namespace rdmakit::rdmastat

@@ -1,0 +1,41 @@
+#include "rdmastat/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cli/host_options.hpp"
+
+namespace rdmakit::rdmastat {
+
+bool Settings::selects_counter(CounterGroup group, const std::string& name) const {
+  if (counter_globs.empty()) return true;
+  // A comma separates globs, so hfi1's SwLinkUp,32 goes by what stands before its own.
+  const std::string short_name = name.substr(0, name.find(','));
+  const std::string path = fmt::format("{}/{}", directory_of(group), short_name);
+  return std::any_of(counter_globs.begin(), counter_globs.end(), [&](const std::string& glob) {
+    return glob_matches(glob, glob.find('/') != std::string::npos ? path : short_name);
+  });
+}
+
+Options reading_options(Settings& settings) {
+  return port_selection_options(settings.selection) +
+         Options{device_timeout_option(settings.timeout), sysroot_option(settings.sysroot)};
+}
+
+Option counters_option(Settings& settings) {
+  return list_option("--counters", "GLOB,...",
+                     "Read only these counters, such as 'port_*_data' or 'hw_counters/*' (default: all)",
+                     settings.counter_globs);
+}
+
+HostSnapshot read_selection(const Settings& settings, HostReadPlan plan) {
+  const Sysroot sysroot(settings.sysroot);
+  DeviceList list = list_devices(sysroot, settings.selection);
+  complain_of_unmatched(sysroot, list);
+  plan.timeout = settings.timeout;
+  return read_host(sysroot, std::move(list), plan);
+}
+
+}  // namespace rdmakit::rdmastat

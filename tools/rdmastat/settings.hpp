@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/option.hpp"
+#include "report/host/compat_metrics.hpp"
+#include "source/host/host_reader.hpp"
+
+namespace rdmakit::rdmastat {
+
+/// What the command line asks for.
+struct Settings {
+  std::string sysroot;
+  PortSelection selection;
+  Seconds timeout = default_device_timeout;
+  std::vector<std::string> counter_globs;
+
+  bool row_per_counter = false;
+  std::optional<HostExporter> compat;
+
+  std::string state_path;
+  std::optional<unsigned> expected_ports;
+  std::optional<double> expected_gbps;
+
+  std::string query;
+  std::string capture_directory;
+
+  /// Whether --counters lets the counter through.
+  bool selects_counter(CounterGroup group, const std::string& name) const;
+};
+
+/// Which ports to read, where, and for how long.
+Options reading_options(Settings& settings);
+Option counters_option(Settings& settings);
+
+/// Reads the selected ports. Throws UsageError if the selection names only ports that are not there.
+HostSnapshot read_selection(const Settings& settings, HostReadPlan plan);
+
+}  // namespace rdmakit::rdmastat

@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "rdmastat/commands.hpp"
+#include "report/host/counters_report.hpp"
+#include "source/host/netlink_counters.hpp"
+
+namespace rdmakit::rdmastat {
+namespace {
+
+bool has_any_counter(const HostSnapshot& host) {
+  const auto counts = [](const auto& holder) { return !holder.counters.empty(); };
+  return std::any_of(host.devices.begin(), host.devices.end(), [&](const HostDevice& device) {
+    return counts(device) || std::any_of(device.ports.begin(), device.ports.end(), counts);
+  });
+}
+
+void show(const Settings& settings, Output& output) {
+  const auto& compat = settings.compat;
+  if (compat) {
+    if (!output.options().metrics()) throw UsageError("--compat needs --format prometheus or openmetrics");
+    output.set_metric_prefix(std::string(compat->scrape_prefix));
+  }
+  const auto wanted = [&](CounterGroup group, const std::string& name) {
+    return settings.selects_counter(group, name) && (!compat || compat->exports(group, name));
+  };
+  const HostSnapshot host = read_selection(settings, {.counters = wanted});
+
+  const bool chose_counters = !settings.counter_globs.empty();
+  Report report =
+      counters_report(host, {settings.row_per_counter, output.options().table.verbose || chose_counters});
+  if (compat) report.metrics = [&](MetricWriter& metrics) { compat->write(metrics, host); };
+  explain_netlink_counters(host.devices, report.notes, report.problems);
+  if (chose_counters && !host.devices.empty() && !has_any_counter(host)) {
+    report.notes.push_back(fmt::format("no counter matches {}; -v without --counters lists them all",
+                                       excerpt(join(settings.counter_globs, ","))));
+  }
+  output.publish(report);
+}
+
+}  // namespace
+
+Command show_command(Settings& settings) {
+  std::vector<std::pair<std::string, HostExporter>> exporters;
+  for (const HostExporter& exporter : {node_exporter(), amazon_efa_exporter()}) {
+    exporters.emplace_back(exporter.name, exporter);
+  }
+  return {
+      "show",
+      "State, traffic and errors of each port; with -v, every counter",
+      reading_options(settings) +
+          Options{counters_option(settings),
+                  flag_option("--by-counter", "Give tables and CSV a row per counter, not per port",
+                              settings.row_per_counter),
+                  choice_option("--compat", "NAME", "Emit a replaced exporter's metrics instead of rdma_*",
+                                settings.compat, std::move(exporters))},
+      "rdma",
+      [&] { return counters_columns({settings.row_per_counter}); },
+      [&](Output& output) { show(settings, output); }};
+}
+
+}  // namespace rdmakit::rdmastat
