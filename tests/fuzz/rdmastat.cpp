@@ -1,0 +1,57 @@
+// Everything that rdmastat parses, apart from netlink: sysfs text, counter names, captures and its state.
+#include <cstdint>
+#include <string>
+
+#include "analysis/host/history.hpp"
+#include "report/host/counter_metrics.hpp"
+#include "source/host/baseline_file.hpp"
+#include "source/host/capture.hpp"
+#include "source/host/sysfs_text.hpp"
+
+using namespace rdmakit;
+
+namespace {
+
+void parse_as_sysfs(std::string_view text) {
+  parse_counter_text(text);
+  says_not_available(text);
+  parse_state_code(text);
+  parse_port_rate(text);
+  parse_colon_guid(text);
+  parse_pcie_speed(text);
+  find_pci_address(text);
+  find_uevent_value(text, "DRIVER");
+  recorded_failure(text);
+}
+
+void export_as_counter_name(const std::string& name) {
+  Counters counters;
+  for (const CounterGroup group : counter_groups) {
+    if (auto counter = make_counter("", group, name, all_ones(32))) counters.push_back(std::move(*counter));
+  }
+  Sink sink;
+  MetricWriter metrics(sink, MetricDialect::prometheus);
+  write_counter_metrics(metrics, "rdma_port", {{{}, &counters}});
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const InputFile file{"input", std::string(reinterpret_cast<const char*>(data), size)};
+  parse_as_sysfs(file.text);
+  export_as_counter_name(file.text);
+  try {
+    if (!file.text.starts_with('{')) {
+      parse_capture_label(file);
+      return 0;
+    }
+    const HostBaseline before = parse_baseline(file);
+    HostBaseline now = before;
+    if (!now.entries.empty()) now.entries.erase(now.entries.begin());
+    judge_history(before, now);
+    carry_over_unread(before, now);
+  } catch (const UsageError&) {
+    // Refusing is fine.
+  }
+  return 0;
+}

@@ -1,0 +1,86 @@
+"""rdmastat under Debian's kernel with Soft-RoCE."""
+
+import json
+
+import pytest
+from support.tools import SOFT_ROCE, guest
+
+SCRIPT = SOFT_ROCE + r"""
+cp "$(command -v rdmastat)" /tmp/rdmastat
+nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups /tmp/rdmastat "$@"; }
+contained() { unshare --net --mount bash -c 'mount -t sysfs sysfs /sys && "$@"' - "$@"; }
+keep() { "${@:2}" >"$OUT/$1" 2>"$OUT/$1.err"; echo $? >"$OUT/$1.exit"; }
+
+ibv_rc_pingpong -d rxe0 -g 1 -n 100 >/dev/null &
+until ibv_rc_pingpong -d rxe0 -g 1 -n 100 127.0.0.1 >/dev/null 2>&1; do sleep .2; done
+wait
+keep statistic rdma -j statistic show link rxe0/1
+keep show nobody -J
+keep list nobody list -J
+keep contained contained setpriv --reuid 65534 /tmp/rdmastat -J
+keep contained_table contained rdmastat
+rdmastat capture /tmp/host && keep replay rdmastat -J --sysroot /tmp/host
+contained rdmastat capture /tmp/inside && keep contained_replay rdmastat -J --sysroot /tmp/inside
+
+keep healthy nobody check --state /tmp/state --expect-ports 1 -J
+ip link set d0 down && ip link set d0 up
+keep flapped nobody check --state /tmp/state -J
+
+# A frozen thread cannot be killed, just like one that waits for dead firmware.
+mkdir /tmp/freezer && mount -t cgroup -o freezer none /tmp/freezer && mkdir /tmp/freezer/stuck
+gate=/tmp/host/sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts
+rm $gate && mkfifo $gate
+(rdmastat -J -t 4000 --sysroot /tmp/host; echo "${PIPESTATUS[0]}" >"$OUT/stuck.exit") | cat >"$OUT/stuck" &
+until waiting=$(grep -ls 'wait_for_partner\|fifo_open' /proc/[0-9]*/task/*/wchan); do :; done
+thread=$(basename "$(dirname "$waiting")")
+echo "$thread" >/tmp/freezer/stuck/tasks && echo FROZEN >/tmp/freezer/stuck/freezer.state
+wait
+cat /tmp/freezer/stuck/tasks >"$OUT/left_behind"
+"""
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("guest")
+    guest(SCRIPT, directory, timeout=200)
+    return directory
+
+
+def report(out, name, exit=0):
+    assert int((out / f"{name}.exit").read_text()) == exit
+    return json.loads((out / name).read_text())
+
+
+@pytest.mark.parametrize("name, source", [("show", "sysfs"), ("contained", "netlink")])
+def test_an_unprivileged_user_gets_what_rdma_statistic_gives(out, name, source):
+    [expected] = report(out, "statistic")
+    del expected["ifname"], expected["port"]
+    [port] = report(out, name)["ports"]
+    assert port["hw_counters"] == expected and expected["rdma_sends"] == 200
+    assert (port["tx_packets"], port["tx_bytes"]) == (expected["sent_pkts"], expected.get("sent_bytes"))
+    assert port["counter_source"] == source and (out / f"{name}.err").read_text() == ""
+
+
+def test_a_table_in_a_container_says_whose_counters_it_shows(out):
+    assert "all of its users" in (out / "contained_table.err").read_text()
+
+
+def test_inventory(out):
+    inventory = report(out, "list")
+    assert [inventory["devices"][0][key] for key in ("driver", "firmware", "pci_address")] == ["rxe", None, None]
+    assert [inventory["ports"][0][key] for key in ("state", "link_layer", "netdev")] == ["active", "Ethernet", "d0"]
+
+
+@pytest.mark.parametrize("live, replay", [("show", "replay"), ("contained", "contained_replay")])
+def test_a_capture_of_the_real_sysfs_replays(out, live, replay):
+    assert {**report(out, live), "time": None} == {**report(out, replay), "time": None}
+
+
+def test_check_finds_a_real_flap(out):
+    assert report(out, "healthy")["findings"] == []
+    assert [finding["kind"] for finding in report(out, "flapped", exit=1)["findings"]] == ["flap"]
+
+
+def test_the_tool_ends_although_a_thread_cannot(out):
+    assert "timed out" in report(out, "stuck", exit=4)["problems"][0]["error"]
+    assert (out / "left_behind").read_text().strip()
