@@ -1,0 +1,31 @@
+#include "ibkv/transport/deadline.hpp"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/error.hpp"
+
+namespace rdmakit::kv {
+
+void Deadline::wait(std::span<pollfd> descriptors) {
+  using std::chrono::milliseconds;
+  for (;;) {
+    milliseconds left(-1);
+    if (patience_) {
+      const SteadyTime now = SteadyClock::now();
+      if (!start_) start_ = now;
+      left = std::max(std::chrono::ceil<milliseconds>(*start_ + *patience_ - now), milliseconds(0));
+    }
+    const int ready = poll(descriptors.data(), descriptors.size(), static_cast<int>(left.count()));
+    if (ready > 0) return;
+    if (ready == 0) throw Failure("no answer within {} ms", patience_.value_or(left).count());
+    if (errno != EINTR) throw Failure("cannot wait for the connection: {}", errno_text(errno));
+  }
+}
+
+void Deadline::wait(int fd, short events) {
+  pollfd descriptor{fd, events, 0};
+  wait({&descriptor, 1});
+}
+
+}  // namespace rdmakit::kv
