@@ -1,0 +1,34 @@
+#include "ibkv/bench/runner.hpp"
+#include "ibkv/cli/bench_options.hpp"
+#include "ibkv/cli/commands.hpp"
+#include "ibkv/report/bench_report.hpp"
+#include "ibkv/report/pass_columns.hpp"
+
+namespace rdmakit::kv {
+namespace {
+
+void bench(const Plan& plan, Output& output) {
+  const BenchResult result = run_bench(plan);
+  const Report report = bench_report(plan, result, output.options().table);
+  output.publish(report);
+  for (const std::string& failure : failures_of(result, plan.standards)) output.warn(failure);
+  // The report is kept even so: when a path fails, its counters are what the operator needs most.
+  if (result.connection_failed && !report.failed_check) {
+    output.finish();
+    throw Failure("the run did not finish");
+  }
+}
+
+}  // namespace
+
+Command bench_command() {
+  const auto options = std::make_shared<BenchOptions>();
+  return {.name = "bench",
+          .summary = "Load a server, verify every reply, and watch the error counters",
+          .options = options->declare(),
+          .metric_prefix = "rdma_kv",
+          .columns = [] { return column_specs(pass_columns()); },
+          .run = [options](Output& output) { bench(options->plan(), output); }};
+}
+
+}  // namespace rdmakit::kv

@@ -1,0 +1,154 @@
+#include "ibkv/cli/bench_options.hpp"
+
+#include "base/humanize.hpp"
+#include "base/text.hpp"
+#include "ibkv/cli/shared_options.hpp"
+
+namespace rdmakit::kv {
+namespace {
+
+constexpr double longest_run_seconds = 1e8;
+
+void add_value_sizes(std::vector<uint32_t>& sizes, std::string_view list) {
+  const auto items = split(list, ',');
+  if (items.empty()) throw UsageError("the list is empty");
+  for (const std::string_view item : items) {
+    const auto size = static_cast<uint32_t>(size_between(item, 0, largest_value));
+    if (std::find(sizes.begin(), sizes.end(), size) != sizes.end())
+      throw UsageError("{} is given twice; --repeat runs a size again", size);
+    sizes.push_back(size);
+  }
+}
+
+std::optional<uint32_t> parse_repeat(std::string_view text) {
+  if (equals_ignoring_case(trim(text), "auto")) return std::nullopt;
+  try {
+    return static_cast<uint32_t>(integer_between(text, 1, 1000));
+  } catch (const UsageError& error) {
+    throw UsageError("{}, or auto", error.what());
+  }
+}
+
+/// Few enough that large values still preload quickly, and fit a server's default memory.
+uint64_t default_keys(const std::vector<uint32_t>& value_sizes) {
+  const uint32_t largest = std::max(*std::max_element(value_sizes.begin(), value_sizes.end()), 1U);
+  return std::min<uint64_t>(16 * mebibyte / largest, 10'000);
+}
+
+}  // namespace
+
+Options BenchOptions::declare() {
+  return connection_options() + workload_options() + pass_options() +
+         shared_options(plan_.client.link, plan_.cpus);
+}
+
+Options BenchOptions::connection_options() {
+  ClientOptions& client = plan_.client;
+  return {
+      argument("ADDRESS:PORT", fmt::format("Where the server listens (default port {})", default_tcp_port),
+               server_),
+      integer_option("--threads", "N", "Threads, each with a connection of its own (default 1)",
+                     plan_.threads, 1, 4096),
+      integer_option("--depth", "N", "Batches that each thread keeps in flight (default 16)", client.depth, 1,
+                     largest_depth),
+      integer_option("--batch", "N", "Operations in each message (default 8)", client.batch, 1,
+                     largest_batch),
+      integer_option("--sl", "N", "Service level, in both directions (default 0)", client.service.level, 0,
+                     15),
+      integer_option("--tclass", "N",
+                     "Traffic class, in both directions: on RoCE, 4 times the DSCP (default 0)",
+                     client.service.traffic_class),
+  };
+}
+
+Options BenchOptions::workload_options() {
+  return {
+      {"--mix", "LIST", "Weights of the operations (default set=5,get=95,del=0,probe=0)",
+       [this](const std::string& text) { plan_.workload.mix = parse_mix(text); }},
+      integer_option("--keys", "N", "Distinct keys (default 10000, or as many as make 16M of values)", keys_,
+                     1, uint64_t{1} << 40),
+      choice_option("--distribution", "NAME", "How keys are picked (default uniform)", distribution_,
+                    {{"uniform", Distribution::uniform},
+                     {"zipfian", Distribution::zipfian},
+                     {"sequential", Distribution::sequential},
+                     {"trace", Distribution::trace}}),
+      real_option("--skew", "X", "The zipfian exponent; more favours fewer keys (default 0.99)", skew_, 0,
+                  10),
+      text_option("--trace", "FILE", "Replay lines of KEY or OPERATION KEY; - is standard input",
+                  trace_path_),
+      {"--value-size", "LIST", "Bytes in a value, or several sizes to run in turn, such as 0,4K (default 32)",
+       [this](const std::string& text) { add_value_sizes(value_sizes_, text); }},
+      integer_option("--seed", "N", "Decides the keys and operations that are drawn (default 1)",
+                     plan_.workload.seed),
+  };
+}
+
+Options BenchOptions::pass_options() {
+  return {
+      integer_option("--ops", "N", "Operations in a pass, over all threads (default for a trace: its length)",
+                     ops_, 1),
+      real_option("--duration", "SECONDS", "The length of a pass (default 5)", plan_.limit.duration, 0.001,
+                  longest_run_seconds),
+      {"--repeat", "N|auto",
+       "Passes for each value size; auto goes on until three agree within 5% (default 1)",
+       [this](const std::string& text) { plan_.repeat = parse_repeat(text); }},
+      {"--no-preload", "", "Do not store every key first",
+       [this](const std::string&) { plan_.preload = false; }},
+      real_option("--warmup", "SECONDS", "Run this long before each value size is measured (default 0)",
+                  plan_.warmup, 0, longest_run_seconds),
+      real_option("--min-ops-per-second", "RATE", "Fail if any pass is slower",
+                  plan_.standards.least_ops_per_second, 0, 1e15),
+      flag_option("--fail-on-counters", "Fail if a counter that signals a fault rises on the local port",
+                  plan_.standards.quiet_counters),
+      text_option("--sysroot", "DIR", "Read the port's counters from DIR/sys", plan_.sysroot),
+  };
+}
+
+Plan BenchOptions::plan() const {
+  Plan plan = plan_;
+  plan.client.server = parse_endpoint(server_);
+  if (!value_sizes_.empty()) plan.value_sizes = value_sizes_;
+  if (const uint64_t window = plan.message_size() * plan.client.depth; window > largest_window) {
+    throw UsageError("--depth, --batch and --value-size put {} in flight per thread; the limit is 1 GiB",
+                     human_bytes(static_cast<double>(window)));
+  }
+  const TransportOptions& link = plan.client.link;
+  if (plan.standards.quiet_counters && link.transport == Transport::tcp && link.route.device.empty())
+    throw UsageError("over TCP, --fail-on-counters needs -d to name the port");
+  settle_keys(plan);
+  settle_limit(plan);
+  return plan;
+}
+
+void BenchOptions::settle_keys(Plan& plan) const {
+  Workload& workload = plan.workload;
+  const bool traced = !trace_path_.empty();
+  workload.distribution = distribution_.value_or(traced ? Distribution::trace : Distribution::uniform);
+  if (skew_ && workload.distribution != Distribution::zipfian)
+    throw UsageError("--skew needs --distribution zipfian");
+  workload.skew = skew_.value_or(workload.skew);
+  if (!traced) {
+    if (workload.distribution == Distribution::trace)
+      throw UsageError("--distribution trace needs --trace FILE");
+    workload.keys = keys_.value_or(default_keys(plan.value_sizes));
+    return;
+  }
+  if (keys_ || workload.distribution != Distribution::trace)
+    throw UsageError("--trace decides the keys, so leave out --keys and --distribution");
+  workload.trace = std::make_shared<Trace>(parse_trace(read_text_file(trace_path_, largest_trace_file)));
+  workload.keys = sets_of_distinct_keys(*workload.trace).size();
+}
+
+void BenchOptions::settle_limit(Plan& plan) const {
+  if (ops_ && plan.limit.duration) throw UsageError("give --ops or --duration, not both");
+  if (plan.limit.duration) return;
+  if (ops_) {
+    plan.limit.ops = *ops_;
+  } else if (plan.workload.trace) {
+    plan.limit.ops = plan.workload.trace->size();
+  } else {
+    plan.limit.duration = Seconds(5);
+  }
+}
+
+}  // namespace rdmakit::kv

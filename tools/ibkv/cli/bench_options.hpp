@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cli/option.hpp"
+#include "ibkv/bench/plan.hpp"
+
+namespace rdmakit::kv {
+
+/// What `bench` was told. Some options' defaults depend on others, so they are settled in plan().
+class BenchOptions {
+ public:
+  /// The result sets this object's members.
+  Options declare();
+  /// Reads the trace, if there is one. Throws UsageError for options that contradict each other.
+  Plan plan() const;
+
+ private:
+  Options connection_options();
+  Options workload_options();
+  Options pass_options();
+  void settle_keys(Plan& plan) const;
+  void settle_limit(Plan& plan) const;
+
+  Plan plan_;
+  std::string server_;
+  std::vector<uint32_t> value_sizes_;
+  std::optional<uint64_t> keys_;
+  std::optional<Distribution> distribution_;
+  std::optional<double> skew_;
+  std::string trace_path_;
+  std::optional<uint64_t> ops_;
+};
+
+}  // namespace rdmakit::kv
