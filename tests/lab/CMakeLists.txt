@@ -2,3 +2,6 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lab)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lab)
 set(CMAKE_SHARED_MODULE_PREFIX "")
+
+add_library(sendspy MODULE sendspy.cpp)
+target_link_libraries(sendspy PRIVATE ${CMAKE_DL_LIBS})
