@@ -96,7 +96,7 @@ void write_risen_counters(Page& page, const PortErrors& port) {
 
 void write_verdict(Page& page, const BenchResult& result, bool failed) {
   const Tally total = result.total();
-  if (failed) {
+  if (failed || result.connection_failed) {
     page.write("FAILED: ", Tone::critical);
   } else if (!result.problems.empty()) {
     page.write("INCOMPLETE: ", Tone::warning);
