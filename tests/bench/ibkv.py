@@ -1,4 +1,8 @@
-"""ibkv beside ib_send_bw in one guest. Every figure is emulated: Soft-RoCE under QEMU."""
+"""ibkv beside ib_send_bw in one guest. Every figure is emulated: Soft-RoCE under QEMU.
+
+It needs two idle cores. Requests and replies stall whenever either guest CPU waits for the host, while each
+side of ib_send_bw can send hundreds of messages alone, so other load lowers the ratio severalfold.
+"""
 
 import json
 import statistics

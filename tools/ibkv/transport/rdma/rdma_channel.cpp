@@ -33,6 +33,21 @@ auto* chain(Slots& ring, uint64_t first, uint64_t end) {
   return head;
 }
 
+/// Gives up after about the cost of a few interrupts. A wait that ends at once reads no clock.
+template <class Ready>
+bool spin_until(const Ready& ready) {
+  constexpr unsigned polls_between_yields = 128;
+  constexpr std::chrono::microseconds longest_spin(50);
+  for (std::optional<SteadyTime> start;; std::this_thread::yield()) {
+    for (unsigned polls = 0; polls < polls_between_yields; ++polls) {
+      if (ready()) return true;
+    }
+    const SteadyTime now = SteadyClock::now();
+    if (!start) start = now;
+    if (now - *start > longest_spin) return false;
+  }
+}
+
 }  // namespace
 
 template <class WorkRequest>
@@ -152,12 +167,7 @@ std::span<const ibv_wc> RdmaChannel::take_completions(ibv_cq* queue, size_t most
 /// Spins, because an interrupt costs more than a round trip; then sleeps, because peers may share CPUs.
 template <class Ready>
 bool RdmaChannel::wait_until(const Ready& ready) {
-  constexpr unsigned polls_before_yield = 256;
-  constexpr unsigned polls_before_sleep = 32 * polls_before_yield;
-  for (unsigned polls = 1; polls < polls_before_sleep; ++polls) {
-    if (ready()) return true;
-    if (polls % polls_before_yield == 0) std::this_thread::yield();
-  }
+  if (spin_until(ready)) return true;
   for (Deadline deadline(patience_);;) {
     pair_.request_event();
     reap_sends();
