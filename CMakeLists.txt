@@ -21,6 +21,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
                     -Wnon-virtual-dtor -Wimplicit-fallthrough -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections $<$<BOOL:${RDMAKIT_STRICT}>:-Werror>)
+# GCC raises this one for correct uses of std::optional.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 add_link_options(LINKER:--as-needed LINKER:--gc-sections)
 
 include(GNUInstallDirs)

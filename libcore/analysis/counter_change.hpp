@@ -3,12 +3,9 @@
 #include <cstdint>
 #include <optional>
 
-namespace rdmakit {
+#include "snapshot/counter_reading.hpp"
 
-struct CounterReading {
-  uint64_t value = 0;
-  bool saturated = false;
-};
+namespace rdmakit {
 
 /// How far a counter rose between two readings.
 struct CounterChange {

@@ -15,12 +15,13 @@ namespace rdmakit {
 /// How a table shows a column to people. CSV and JSON always get the exact value.
 enum class Look {
   text,
-  elastic,  ///< Text that may be cut short to fit a terminal.
-  number,
-  decimal,  ///< Two decimals.
-  count,    ///< 12.3M
-  bytes,    ///< 12.3 MB
-  percent,  ///< A ratio: 0.48 shows as 48.0%.
+  elastic,   ///< Text that may be cut short to fit a terminal.
+  trailing,  ///< Text that ends the line, and may run past a terminal's edge rather than squeeze the rest.
+  number,    ///< This and the looks below are aligned to the right.
+  decimal,   ///< Two decimals.
+  count,     ///< 12.3M
+  bytes,     ///< 12.3 MB
+  percent,   ///< A ratio: 0.48 shows as 48.0%.
 };
 
 /// When a column appears without being named by -o.

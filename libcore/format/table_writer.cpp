@@ -78,6 +78,8 @@ std::vector<size_t> order_rows(const Table& table, std::string_view sort) {
 
 void shrink_to_fit(std::vector<size_t>& widths, const std::vector<const ColumnSpec*>& columns, size_t room) {
   size_t total = std::accumulate(widths.begin(), widths.end(), column_gap * (widths.size() - 1));
+  if (columns.back()->look == Look::trailing)
+    total -= widths.back() - std::min(widths.back(), narrowest_elastic);
   for (; total > room; --total) {
     size_t* widest = nullptr;
     for (size_t i = 0; i < widths.size(); ++i) {
@@ -149,7 +151,7 @@ void TableWriter::write(Page& page, const Table& table, const TableOptions& opti
     size_t start = 0;
     for (size_t i = 0; i < chosen.size(); start += widths[i++] + column_gap) {
       const std::string text = truncate_to_width(text_of(i), widths[i]);
-      const bool left = columns[i]->look == Look::text || columns[i]->look == Look::elastic;
+      const bool left = columns[i]->look < Look::number;
       page.pad_to(left ? start : start + widths[i] - display_width(text)).write(text, tone_of(i));
     }
     page.end_line();

@@ -17,7 +17,7 @@ Column<PortRow> traffic_column(Traffic total, Look look, Shown shown, std::strin
   return {{std::string(to_string(total)), look, shown, std::move(help), std::move(heading)},
           [total](const PortRow& row) { return traffic_total(row.port->counters, total); },
           [total](const PortRow& row) {
-            return traffic_reading(row.port->counters, total).value_or(TrafficReading{}).saturated
+            return traffic_reading(row.port->counters, total).value_or(CounterReading{}).saturated
                        ? Tone::warning
                        : Tone::plain;
           }};

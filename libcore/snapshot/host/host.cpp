@@ -53,10 +53,6 @@ std::vector<const HostPort*> all_ports(const HostSnapshot& host) {
   return ports;
 }
 
-std::optional<std::string> guid_text(std::optional<uint64_t> guid) {
-  return guid ? std::optional(fmt::format("{:#018x}", *guid)) : std::nullopt;
-}
-
 Problem host_problem(const std::string& device, std::optional<unsigned> port, std::string_view what) {
   if (!port) return {fmt::format("{}: {}", device, what), {{"device", device}}};
   return {fmt::format("{}/{}: {}", device, *port, what), {{"device", device}, {"port", *port}}};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/clock.hpp"
+#include "snapshot/guid.hpp"
 #include "snapshot/host/counter.hpp"
 #include "snapshot/link.hpp"
 #include "snapshot/problem.hpp"
@@ -99,9 +100,6 @@ struct HostSnapshot {
 };
 
 std::vector<const HostPort*> all_ports(const HostSnapshot& host);
-
-/// 0x and 16 digits.
-std::optional<std::string> guid_text(std::optional<uint64_t> guid);
 
 /// "DEVICE[/PORT]: `what`", located for programs too.
 Problem host_problem(const std::string& device, std::optional<unsigned> port, std::string_view what);

@@ -57,17 +57,30 @@ std::optional<TrafficSource> find_traffic_source(Traffic total, const HasCounter
   return std::nullopt;
 }
 
-std::optional<TrafficReading> traffic_reading(const Counters& counters, Traffic total) {
+bool may_give_traffic(CounterGroup group, std::string_view name) {
+  for (const TrafficRecipe& recipe : traffic_recipes) {
+    for (const std::string_view sum : recipe.sums) {
+      const auto names = split(sum, '+');
+      if (recipe.group == group && std::count(names.begin(), names.end(), name) > 0) return true;
+    }
+  }
+  return false;
+}
+
+std::optional<CounterReading> traffic_reading(const Counters& counters, Traffic total) {
   const auto source = find_traffic_source(total, [&](CounterGroup group, std::string_view name) {
     return find_counter(counters, group, name) != nullptr;
   });
-  if (!source) return std::nullopt;
-  TrafficReading reading;
-  for (const std::string_view name : source->names) {
-    const Counter& part = *find_counter(counters, source->group, name);
-    if (part.value > (all_ones(64) - reading.value) / source->scale) return std::nullopt;
-    reading.value += part.value * source->scale;
-    reading.saturated = reading.saturated || part.saturated;
+  return source ? traffic_reading(counters, *source) : std::nullopt;
+}
+
+std::optional<CounterReading> traffic_reading(const Counters& counters, const TrafficSource& source) {
+  CounterReading reading;
+  for (const std::string_view name : source.names) {
+    const Counter* part = find_counter(counters, source.group, name);
+    if (part == nullptr || part->value > (all_ones(64) - reading.value) / source.scale) return std::nullopt;
+    reading.value += part->value * source.scale;
+    reading.saturated = reading.saturated || part->saturated;
   }
   return reading;
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "snapshot/counter_reading.hpp"
 #include "snapshot/host/counter.hpp"
 
 namespace rdmakit {
@@ -22,6 +23,8 @@ struct TrafficSource {
   CounterGroup group = CounterGroup::standard;
   std::vector<std::string_view> names;
   uint64_t scale = 1;
+
+  bool operator==(const TrafficSource&) const = default;
 };
 
 using HasCounter = std::function<bool(CounterGroup, std::string_view name)>;
@@ -30,13 +33,12 @@ using HasCounter = std::function<bool(CounterGroup, std::string_view name)>;
 /// renamed device or an unknown driver makes no difference.
 std::optional<TrafficSource> find_traffic_source(Traffic total, const HasCounter& has);
 
-struct TrafficReading {
-  uint64_t value = 0;
-  bool saturated = false;
-};
+/// Whether any driver's totals come from this counter.
+bool may_give_traffic(CounterGroup group, std::string_view name);
 
 /// Nothing if the port cannot give it, or it does not fit 64 bits.
-std::optional<TrafficReading> traffic_reading(const Counters& counters, Traffic total);
+std::optional<CounterReading> traffic_reading(const Counters& counters, Traffic total);
+std::optional<CounterReading> traffic_reading(const Counters& counters, const TrafficSource& source);
 std::optional<uint64_t> traffic_total(const Counters& counters, Traffic total);
 
 }  // namespace rdmakit

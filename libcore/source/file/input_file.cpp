@@ -76,20 +76,23 @@ std::string decode_text(std::string bytes) {
 }
 
 std::optional<std::string_view> LineReader::next() {
-  while (!rest_.empty()) {
-    ++line_number_;
-    const std::string_view window = rest_.substr(0, longest_line + 1);
-    const auto length = static_cast<size_t>(
-        std::find_if(window.begin(), window.end(), [](char c) { return c == '\n' || c == '\r'; }) -
-        window.begin());
-    if (length > longest_line)
-      throw error("the line is longer than the limit of {} KiB", longest_line / 1024);
-    const std::string_view line = trim(rest_.substr(0, length));
-    rest_.remove_prefix(length);
-    rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(1, rest_.size()));
-    if (!line.empty()) return line;
+  while (const auto line = next_untrimmed()) {
+    if (!trim(*line).empty()) return trim(*line);
   }
   return std::nullopt;
+}
+
+std::optional<std::string_view> LineReader::next_untrimmed() {
+  if (rest_.empty()) return std::nullopt;
+  ++line_number_;
+  const std::string_view window = rest_.substr(0, longest_line + 1);
+  const auto* end = std::find_if(window.begin(), window.end(), [](char c) { return c == '\n' || c == '\r'; });
+  const std::string_view line = window.substr(0, static_cast<size_t>(end - window.begin()));
+  if (line.size() > longest_line)
+    throw error("the line is longer than the limit of {} KiB", longest_line / 1024);
+  rest_.remove_prefix(line.size());
+  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(1, rest_.size()));
+  return line;
 }
 
 }  // namespace rdmakit

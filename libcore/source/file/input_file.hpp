@@ -31,12 +31,23 @@ class LineReader {
   explicit LineReader(const InputFile& file) : name_(file.name), rest_(file.text) {}
 
   std::optional<std::string_view> next();
+  /// The same with its spaces, blank or not.
+  std::optional<std::string_view> next_untrimmed();
   size_t line_number() const { return line_number_; }
 
   /// An error that names the file and the current line.
   template <class... Args>
   UsageError error(fmt::format_string<Args...> cause, Args&&... args) const {
     return UsageError("{}:{}: {}", name_, line_number_, fmt::format(cause, std::forward<Args>(args)...));
+  }
+  /// Runs `read_line`, and adds the file and the current line to any UsageError that it throws.
+  template <class ReadLine>
+  void locate_errors(const ReadLine& read_line) const {
+    try {
+      read_line();
+    } catch (const UsageError& cause) {
+      throw error("{}", cause.what());
+    }
   }
 
  private:

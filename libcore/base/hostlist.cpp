@@ -1,0 +1,80 @@
+#include "base/hostlist.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace rdmakit {
+namespace {
+
+void check_name_count(size_t count) {
+  if (count > most_hostlist_names) {
+    throw UsageError("the list has more names than the limit of {}", with_commas(most_hostlist_names));
+  }
+}
+
+/// "001-003,7". The first number of a range sets its zero padding.
+std::vector<std::string> expand_ranges(std::string_view ranges) {
+  std::vector<std::string> numbers;
+  for (const std::string_view range : split(ranges, ',')) {
+    const size_t dash = range.find('-');
+    const std::string_view low = trim(range.substr(0, dash));
+    const auto first = parse_integer<uint32_t>(low);
+    const auto last =
+        dash == std::string_view::npos ? first : parse_integer<uint32_t>(trim(range.substr(dash + 1)));
+    if (!first || !last || *last < *first)
+      throw UsageError("{} is not a range such as 001-064", excerpt(range));
+    check_name_count(numbers.size() + (*last - *first) + 1);
+    for (uint64_t n = *first; n <= *last; ++n) numbers.push_back(fmt::format("{:0{}}", n, low.size()));
+  }
+  if (numbers.empty()) throw UsageError("[] holds no range");
+  return numbers;
+}
+
+std::vector<std::string> expand_entry(std::string_view entry) {
+  constexpr size_t longest_name = 256;
+  std::vector<std::string> names{""};
+  while (!entry.empty()) {
+    const bool bracket = entry.starts_with('[');
+    const size_t end = bracket ? entry.find(']') + 1 : std::min(entry.find('['), entry.size());
+    const auto parts =
+        bracket ? expand_ranges(entry.substr(1, end - 2)) : std::vector{std::string(entry.substr(0, end))};
+    check_name_count(names.size() * parts.size());
+    std::vector<std::string> longer;
+    for (const std::string& name : names) {
+      for (const std::string& part : parts) {
+        if (name.size() + part.size() > longest_name)
+          throw UsageError("a name is longer than {} bytes", longest_name);
+        longer.push_back(name + part);
+      }
+    }
+    names = std::move(longer);
+    entry.remove_prefix(end);
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<std::string> expand_hostlist(std::string_view list) {
+  std::vector<std::string> names;
+  bool in_brackets = false;
+  size_t start = 0;
+  for (size_t at = 0; at <= list.size(); ++at) {
+    const bool at_end = at == list.size();
+    if (at_end ? in_brackets : list[at] == (in_brackets ? '[' : ']')) {
+      throw UsageError("the brackets in {} do not pair up", excerpt(list));
+    }
+    if (!at_end && (list[at] == '[' || list[at] == ']')) in_brackets = !in_brackets;
+    if (!at_end && (in_brackets || (list[at] != ',' && list[at] != '\n'))) continue;
+    if (const auto entry = trim(list.substr(start, at - start)); !entry.empty()) {
+      const auto expanded = expand_entry(entry);
+      check_name_count(names.size() + expanded.size());
+      names.insert(names.end(), expanded.begin(), expanded.end());
+    }
+    start = at + 1;
+  }
+  if (names.empty()) throw UsageError("the list is empty");
+  return names;
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rdmakit {
+
+constexpr size_t most_hostlist_names = 200'000;
+
+/// Expands Slurm's notation: "gpu[001-003,7],r[1-2]n[1-4]". Throws UsageError.
+std::vector<std::string> expand_hostlist(std::string_view list);
+
+}  // namespace rdmakit
