@@ -2,8 +2,8 @@
 # only the parts that it calls.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
 set(mad_sources ${core_sources})
-list(FILTER core_sources EXCLUDE REGEX "/libcore/source/mad/")
-list(FILTER mad_sources INCLUDE REGEX "/libcore/source/mad/")
+list(FILTER core_sources EXCLUDE REGEX "/libcore/(source/mad|cli/fabric)/")
+list(FILTER mad_sources INCLUDE REGEX "/libcore/(source/mad|cli/fabric)/")
 
 pkg_check_modules(mnl REQUIRED IMPORTED_TARGET GLOBAL libmnl)
 add_library(rdmakit_core STATIC ${core_sources})
@@ -12,7 +12,7 @@ target_link_libraries(rdmakit_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json 
                                    PRIVATE CLI11::CLI11)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RDMAKIT_VERSION="${PROJECT_VERSION}")
 
-if(RDMAKIT_FABRIC AND mad_sources)
+if(RDMAKIT_FABRIC)
   pkg_check_modules(mad REQUIRED IMPORTED_TARGET GLOBAL libibumad libibmad libibnetdisc)
   add_library(rdmakit_mad STATIC ${mad_sources})
   target_link_libraries(rdmakit_mad PUBLIC rdmakit_core PkgConfig::mad)
