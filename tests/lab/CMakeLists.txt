@@ -5,3 +5,6 @@ set(CMAKE_SHARED_MODULE_PREFIX "")
 
 add_library(sendspy MODULE sendspy.cpp)
 target_link_libraries(sendspy PRIVATE ${CMAKE_DL_LIBS})
+add_library(madlag MODULE madlag.cpp)
+target_link_libraries(madlag PRIVATE PkgConfig::mad ${CMAKE_DL_LIBS})
+add_library(deny_umad MODULE deny_umad.cpp)

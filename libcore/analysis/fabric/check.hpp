@@ -1,0 +1,44 @@
+#pragma once
+
+#include <unordered_set>
+#include <vector>
+
+#include "analysis/finding.hpp"
+#include "snapshot/fabric/history.hpp"
+#include "snapshot/fabric/settings.hpp"
+
+namespace rdmakit {
+
+struct FabricCheck {
+  const Fabric& fabric;
+  /// Counters are judged by their change since this. Without it, their totals are.
+  const FabricHistory* baseline = nullptr;
+  /// The cabling that there should be; the baseline's if null.
+  const Fabric* expected = nullptr;
+  Thresholds thresholds;
+
+  const Fabric* expected_cabling() const {
+    return expected != nullptr || baseline == nullptr ? expected : &baseline->last;
+  }
+};
+
+/// Everything that is wrong, worst first.
+std::vector<Finding> check_fabric(const FabricCheck& check);
+
+/// What the rules below have found so far.
+struct Verdict {
+  std::vector<Finding> findings;
+  /// Ports that lost their far end. Whatever else they show is an effect of that, and is not reported.
+  std::unordered_set<const FabricPort*> explained;
+};
+
+/// missing, miscabled, and the unreachable nodes that the expected cabling can name.
+void judge_cabling(const FabricCheck& check, Verdict& verdict);
+/// unreachable, and duplicate GUIDs and LIDs.
+void judge_gaps(const FabricCheck& check, Verdict& verdict);
+/// degraded, and links stuck in Init.
+void judge_links(const FabricCheck& check, Verdict& verdict);
+/// physical, flap, discard, config, congestion and saturated.
+void judge_counters(const FabricCheck& check, Verdict& verdict);
+
+}  // namespace rdmakit

@@ -1,0 +1,213 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/fabric/check.hpp"
+#include "analysis/fabric/counter_rises.hpp"
+#include "analysis/fabric/naming.hpp"
+#include "base/text.hpp"
+
+namespace rdmakit {
+namespace {
+
+using Rises = std::vector<CounterRise>;
+
+/// The specification's worst allowed bit error rate, 1e-12, comes to about 120 errors an hour on 4X QDR.
+constexpr double tolerable_errors_per_second = 120.0 / 3600;
+constexpr uint64_t many_errors = 100;
+constexpr uint64_t many_flaps = 3;
+constexpr size_t most_congested_shown = 3;
+
+enum class Standing { within_threshold, background, fault };
+
+Standing standing_of(const CounterRise& rise, const Threshold& threshold) {
+  const auto beyond = [](bool exceeded) { return exceeded ? Standing::fault : Standing::within_threshold; };
+  if (threshold.per_second && rise.per_second()) return beyond(*rise.per_second() > *threshold.per_second);
+  if (threshold.count) return beyond(rise.count > *threshold.count);
+  // A rate cannot be applied to a total of unknown age.
+  return is_fault(rise.info().symptom) && !threshold.per_second ? Standing::fault : Standing::background;
+}
+
+FindingKind kind_of(const CounterRise& rise) {
+  switch (rise.info().symptom) {
+    case Symptom::physical:
+    case Symptom::echo:
+      return FindingKind::physical;
+    case Symptom::flap:
+      return FindingKind::flap;
+    case Symptom::config:
+      return FindingKind::config;
+    case Symptom::congestion:
+      return FindingKind::congestion;
+    default:
+      return rise.counter == PortCounter::rcv_switch_relay_errors ? FindingKind::config
+                                                                  : FindingKind::discard;
+  }
+}
+
+bool is_critical(const CounterRise& rise) {
+  if (rise.counter == PortCounter::link_integrity_errors) return true;
+  if (rise.info().symptom == Symptom::flap) return !rise.is_total && rise.count >= many_flaps;
+  return rise.info().symptom == Symptom::physical && rise.count >= many_errors &&
+         (!rise.per_second() || *rise.per_second() > tolerable_errors_per_second);
+}
+
+/// Each counted error took at least one wrong bit, so this is a lower bound.
+std::optional<double> bit_error_rate(const Rises& rises) {
+  double worst = 0;
+  for (const CounterRise& rise : rises) {
+    if (rise.counter == PortCounter::symbol_errors || rise.counter == PortCounter::rcv_errors) {
+      worst = std::max(worst, rise.per_second().value_or(0));
+    }
+  }
+  const auto rate = link_of(*rises[0].port).rate();
+  if (worst == 0 || !rate) return std::nullopt;
+  return worst / (rate->width * lane_rate(rate->speed).signalling * 1e9);
+}
+
+/// What one end counted, with the direction of the traffic that suffered.
+std::string end_evidence(const Rises& rises) {
+  const FabricPort& port = *rises[0].port;
+  std::vector<std::string> counts;
+  for (const CounterRise& rise : rises) counts.push_back(rise.text());
+  if (const auto ber = bit_error_rate(rises))
+    counts.push_back(fmt::format("bit error rate about {:.0e}", *ber));
+  const bool on_receipt = rises[0].info().symptom == Symptom::physical && port.peer != nullptr;
+  const std::string where =
+      on_receipt ? fmt::format("From {} to {}", node_label(*port.peer->node), node_label(*port.node))
+                 : fmt::format("At {}", port_label(port));
+  return fmt::format("{}: {}.", where, join(counts, ", "));
+}
+
+const CounterRise& worst_of(const Rises& rises) {
+  return *std::max_element(rises.begin(), rises.end(), [](const CounterRise& a, const CounterRise& b) {
+    return std::pair(is_fault(a.info().symptom), a.count) < std::pair(is_fault(b.info().symptom), b.count);
+  });
+}
+
+Finding rise_finding(const Link& link, const Rises& rises, Severity severity) {
+  std::vector<std::string> evidence;
+  for (const FabricPort* end : link.ends()) {
+    Rises at_end;
+    std::copy_if(rises.begin(), rises.end(), std::back_inserter(at_end),
+                 [&](const auto& rise) { return rise.port == end; });
+    if (!at_end.empty()) evidence.push_back(end_evidence(at_end));
+  }
+  if (std::any_of(rises.begin(), rises.end(), [](const CounterRise& rise) { return rise.is_total; })) {
+    evidence.emplace_back("Age unknown.");
+  }
+  const CounterRise& worst = worst_of(rises);
+  return {kind_of(worst),
+          severity,
+          link.finding_ends(),
+          join(evidence, " "),
+          std::string(worst.info().advice),
+          static_cast<double>(worst.count)};
+}
+
+/// Counters that rise on a healthy fabric too: the worst few ports of each stand for all.
+void summarize_background(std::map<PortCounter, Rises>& background, Verdict& verdict) {
+  const bool cause_is_known =
+      std::any_of(verdict.findings.begin(), verdict.findings.end(),
+                  [](const Finding& finding) { return finding.kind == FindingKind::physical; });
+  for (auto& [counter, rises] : background) {
+    const Symptom symptom = describe(counter).info.symptom;
+    if (symptom == Symptom::echo && cause_is_known) continue;
+    std::stable_sort(rises.begin(), rises.end(),
+                     [](const auto& a, const auto& b) { return a.count > b.count; });
+    const size_t shown = std::min(rises.size(), symptom == Symptom::congestion ? most_congested_shown : 1);
+    for (size_t rank = 0; rank < shown; ++rank) {
+      Finding finding = rise_finding(link_of(*rises[rank].port), {rises[rank]}, Severity::info);
+      if (rises.size() > 1)
+        finding.evidence += fmt::format(" Number {} of {}.", rank + 1, counted(rises.size(), "such port"));
+      if (symptom == Symptom::echo) {
+        finding.ends.clear();  // It must not blame the cable that only passed the damage on.
+        finding.advice = "The damage was done on another cable; check the whole fabric to find it.";
+      }
+      if (is_fault(symptom))
+        finding.advice = "Its threshold is a rate: give -i, --since or --state to judge it.";
+      verdict.findings.push_back(std::move(finding));
+    }
+  }
+}
+
+constexpr const char* reset_advice =
+    "Clear it with 'ibfabricerr reset --saturated --yes', so that it counts again.";
+
+class CounterJudge {
+ public:
+  CounterJudge(const FabricCheck& check, Verdict& verdict)
+      : check_(check), meter_(check), verdict_(verdict) {}
+
+  void run() {
+    for (const Link& link : listed_links(check_.fabric)) {
+      if (verdict_.explained.contains(link.near)) continue;
+      judge_rises(link);
+      if (!link.near->link_is_down()) judge_saturation(link);
+    }
+    summarize_background(background_, verdict_);
+    if (saturated_traffic_ports_.empty()) return;
+    verdict_.findings.push_back(
+        {FindingKind::saturated, Severity::info, link_of(*saturated_traffic_ports_[0]).finding_ends(),
+         fmt::format("On {}, a counter of traffic, waits or harmless drops has stuck at its largest value.",
+                     counted(saturated_traffic_ports_.size(), "port")),
+         reset_advice});
+  }
+
+ private:
+  void judge_rises(const Link& link) {
+    std::map<FindingKind, Rises> faults;
+    for (const FabricPort* end : link.ends()) {
+      for (const CounterRise& rise : end->selected ? meter_.rises(*end) : Rises()) {
+        // An empty port's totals date from when it last had a cable.
+        if (rise.is_total && end->link_is_down()) continue;
+        const Standing standing = standing_of(rise, check_.thresholds[rise.counter]);
+        if (standing == Standing::fault) faults[kind_of(rise)].push_back(rise);
+        if (standing == Standing::background) background_[rise.counter].push_back(rise);
+      }
+    }
+    for (const auto& [kind, rises] : faults) {
+      const bool critical = std::any_of(rises.begin(), rises.end(), is_critical);
+      verdict_.findings.push_back(
+          rise_finding(link, rises, critical ? Severity::critical : Severity::warning));
+    }
+  }
+
+  /// A counter that filled up in this interval has raised its own finding. One that was full before hides
+  /// whatever has happened since, which deserves a warning.
+  void judge_saturation(const Link& link) {
+    std::vector<std::string> stuck;
+    bool blind = false;
+    for (const FabricPort* end : link.ends()) {
+      bool has_harmless = false;
+      for (const PortCounterInfo& counter : port_counters()) {
+        if (!end->selected || !end->counters.saturated(counter.id)) continue;
+        has_harmless = has_harmless || !is_fault(counter.info.symptom);
+        if (!is_fault(counter.info.symptom)) continue;
+        stuck.push_back(fmt::format("{} at {}", counter.info.name, port_label(*end)));
+        blind = blind || meter_.was_blind(*end, counter.id);
+      }
+      if (has_harmless) saturated_traffic_ports_.push_back(end);
+    }
+    if (stuck.empty()) return;
+    verdict_.findings.push_back(
+        {FindingKind::saturated, blind ? Severity::warning : Severity::info, link.finding_ends(),
+         fmt::format("Stuck at its largest value, so new errors go unseen: {}.", join(stuck, ", ")),
+         reset_advice});
+  }
+
+  const FabricCheck& check_;
+  RiseMeter meter_;
+  Verdict& verdict_;
+  std::map<PortCounter, Rises> background_;
+  std::vector<const FabricPort*> saturated_traffic_ports_;
+};
+
+}  // namespace
+
+void judge_counters(const FabricCheck& check, Verdict& verdict) {
+  CounterJudge(check, verdict).run();
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,212 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <set>
+
+#include "analysis/fabric/check.hpp"
+#include "analysis/fabric/gaps.hpp"
+#include "analysis/fabric/naming.hpp"
+#include "base/text.hpp"
+
+namespace rdmakit {
+namespace {
+
+using Gaps = std::vector<const Gap*>;
+
+Gaps gaps_of(const Fabric& fabric, std::initializer_list<GapKind> kinds) {
+  Gaps found;
+  for (const Gap& gap : fabric.gaps) {
+    if (!gap.elsewhere && std::count(kinds.begin(), kinds.end(), gap.kind) > 0) found.push_back(&gap);
+  }
+  return found;
+}
+
+std::vector<FindingEnd> ends_of_gap(const Fabric& fabric, const Gap& gap) {
+  if (const FabricPort* port = port_of_gap(fabric, gap)) return link_of(*port).finding_ends();
+  if (const FabricNode* node = gap.guid ? fabric.find_node(*gap.guid) : nullptr) return {finding_end(*node)};
+  if (gap.name.empty()) return {};
+  return {{gap.name, {{"guid", Value()}, {"port", gap.port}, {"name", gap.name}}}};
+}
+
+std::string gap_evidence(const Fabric& fabric, const Gap& gap) {
+  std::string text = gap_sentence(fabric, gap) + ".";
+  if (!text.starts_with(gap.name) || gap.name.empty())
+    text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
+}
+
+using SilentPorts = std::map<const FabricNode*, std::vector<const FabricPort*>>;
+
+/// If every switch next to `model` has a silent port for each of its cables to `model`, then a switch that
+/// is cabled like `model` has hung. Returns those ports, and removes them from `silent`.
+std::vector<const FabricPort*> take_hole_shaped_like(const FabricNode& model, SilentPorts& silent) {
+  std::vector<const FabricPort*> hole;
+  std::set<const FabricNode*> neighbors;
+  for (const FabricPort* port : model.ports) {
+    if (port->peer == nullptr || !port->peer->node->is_switch()) continue;
+    const FabricPort* nearest = nullptr;
+    const auto distance = [&](const FabricPort* other) {
+      return std::abs(other->number - port->peer->number);
+    };
+    for (const FabricPort* candidate : silent[port->peer->node]) {
+      const bool unused = std::count(hole.begin(), hole.end(), candidate) == 0;
+      if (unused && (nearest == nullptr || distance(candidate) < distance(nearest))) nearest = candidate;
+    }
+    if (nearest == nullptr) return {};
+    hole.push_back(nearest);
+    neighbors.insert(nearest->node);
+  }
+  if (neighbors.size() < 2) return {};
+  for (const FabricPort* port : hole) std::erase(silent[port->node], port);
+  return hole;
+}
+
+void report_hung_switches(const Fabric& fabric, const Gaps& gaps, Verdict& verdict) {
+  SilentPorts silent;
+  for (const Gap* gap : gaps) {
+    const FabricPort* port = port_of_gap(fabric, *gap);
+    if (port != nullptr && !verdict.explained.contains(port)) silent[port->node].push_back(port);
+  }
+  for (const FabricNode& model : fabric.nodes()) {
+    while (model.is_switch()) {
+      auto hole = take_hole_shaped_like(model, silent);
+      if (hole.empty()) break;
+      verdict.explained.insert(hole.begin(), hole.end());
+      std::sort(hole.begin(), hole.end(), [](const auto* a, const auto* b) { return listed_before(*a, *b); });
+      verdict.findings.push_back(
+          {FindingKind::unreachable,
+           Severity::critical,
+           {finding_end(*hole[0])},
+           fmt::format("Nothing answers beyond this port, nor beyond {} up to {}. Together they look like "
+                       "one switch.",
+                       counted(hole.size() - 1, "other port"), port_label(*hole.back())),
+           "Follow the cable and restart that switch. With --expect, it would be named.",
+           static_cast<double>(hole.size())});
+    }
+  }
+}
+
+void report_silent_neighbors(const Fabric& fabric, Verdict& verdict) {
+  Gaps gaps = gaps_of(fabric, {GapKind::silent_neighbor});
+  // While looking for named nodes, the silent ones are suspects, and the search has its own finding.
+  if (!gaps_of(fabric, {GapKind::not_found}).empty()) {
+    std::erase_if(gaps, [&](const Gap* gap) {
+      return port_of_gap(fabric, *gap) != nullptr && !port_of_gap(fabric, *gap)->selected;
+    });
+  }
+  if (gaps.empty()) return;
+  report_hung_switches(fabric, gaps, verdict);
+  for (const Gap* gap : gaps) {
+    const FabricPort* port = port_of_gap(fabric, *gap);
+    if (port != nullptr && !verdict.explained.insert(port).second) continue;
+    verdict.findings.push_back(
+        {FindingKind::unreachable, Severity::critical, ends_of_gap(fabric, *gap),
+         port != nullptr ? "The link is up, but the node beyond it does not answer."
+                         : gap_evidence(fabric, *gap),
+         "See whether that node has hung or has an M_Key (-y). With --expect, it would be named."});
+  }
+}
+
+/// A lost name or detail is a problem of the sweep; only lost error counters leave a port unjudged.
+bool leaves_errors_unread(const Fabric& fabric, const Gap& gap) {
+  const FabricNode* node = gap.guid ? fabric.find_node(*gap.guid) : nullptr;
+  if (node == nullptr) return !gap.attribute.ends_with("Details");
+  if (gap.attribute.ends_with("Details") || gap.attribute == "NodeDescription") return false;
+  return std::any_of(node->ports.begin(), node->ports.end(), [&](const FabricPort* port) {
+    const bool has_errors =
+        port->counters[PortCounter::link_downed] || port->counters[PortCounter::symbol_errors];
+    return port->selected && (!gap.port || port->number == *gap.port) && !has_errors;
+  });
+}
+
+void report_unread_nodes(const Fabric& fabric, Verdict& verdict) {
+  constexpr size_t most_separate_nodes = 16;
+  std::set<std::pair<std::optional<Guid>, std::string>> seen;
+  for (const Gap* gap : gaps_of(fabric, {GapKind::duplicate_lid})) seen.emplace(gap->guid, gap->name);
+  std::vector<Finding> findings;
+  for (const Gap* gap : gaps_of(fabric, {GapKind::node_query, GapKind::counter_query, GapKind::stale_lid})) {
+    if (!leaves_errors_unread(fabric, *gap) || !seen.emplace(gap->guid, gap->name).second) continue;
+    findings.push_back(
+        {FindingKind::unreachable, Severity::warning, ends_of_gap(fabric, *gap), gap_evidence(fabric, *gap),
+         gap->kind == GapKind::stale_lid
+             ? "The topology is out of date: write a new cache, or run again."
+             : "Run again with a longer -t; if it stays silent, restart its driver or firmware."});
+  }
+  if (findings.size() > most_separate_nodes) {
+    findings = {
+        {FindingKind::unreachable,
+         Severity::critical,
+         {},
+         fmt::format("{} gave no counters. The first: {}", counted(findings.size(), "node"),
+                     findings[0].evidence),
+         "So many point to routing or access: check the subnet manager, --pkey-index, --sl and any cache."}};
+  }
+  verdict.findings.insert(verdict.findings.end(), findings.begin(), findings.end());
+}
+
+void report_bad_addresses(const Fabric& fabric, Verdict& verdict) {
+  std::set<std::string> guids;
+  for (const Gap* gap : gaps_of(fabric, {GapKind::duplicate_guid})) {
+    if (!guids.insert(gap->reason).second) continue;
+    const FabricNode* other = fabric.find_node(parse_hex(gap->reason).value_or(0));
+    verdict.findings.push_back({FindingKind::config, Severity::critical, ends_of_gap(fabric, *gap),
+                                fmt::format("The node beyond this port has the same GUID, {}, as {}.",
+                                            gap->reason, other != nullptr ? other->name : "another node"),
+                                "Give one of the two its own GUID; until then, only one of them is read."});
+  }
+  std::map<Lid, Finding> lids;
+  for (const Gap* gap : gaps_of(fabric, {GapKind::duplicate_lid})) {
+    Finding& finding = lids[gap->lid.value_or(0)];
+    const FabricPort* port = port_of_gap(fabric, *gap);
+    auto ends = port != nullptr ? std::vector{finding_end(*port)} : ends_of_gap(fabric, *gap);
+    ends.insert(ends.begin(), finding.ends.begin(), finding.ends.end());
+    finding = {FindingKind::config, Severity::critical, ends,
+               fmt::format("LID {} is in use more than once.", gap->lid.value_or(0)),
+               "Make sure that one subnet manager is master, and let it resweep."};
+  }
+  for (auto& [lid, finding] : lids) verdict.findings.push_back(std::move(finding));
+  for (const Gap* gap : gaps_of(fabric, {GapKind::not_configured})) {
+    const FabricPort* port = port_of_gap(fabric, *gap);
+    if (port != nullptr && port->state == PortState::init)
+      continue;  // A link stuck in Init has its own finding.
+    verdict.findings.push_back({FindingKind::config, Severity::warning, ends_of_gap(fabric, *gap),
+                                "It has no LID, so its counters cannot be read.",
+                                "Look in the subnet manager's log for why it was passed over."});
+  }
+}
+
+void report_absent_names(const FabricCheck& check, Verdict& verdict) {
+  std::vector<std::string> names;
+  for (const Gap* gap : gaps_of(check.fabric, {GapKind::not_found})) names.push_back(gap->name);
+  if (const Fabric* plan = check.expected_cabling()) {
+    // Those that the expected cabling knows have been reported with their cables.
+    const Gaps unknown = gaps_of(*plan, {GapKind::not_found});
+    const bool cables_reported = !verdict.findings.empty();
+    std::erase_if(names, [&](const std::string& name) {
+      return cables_reported &&
+             std::none_of(unknown.begin(), unknown.end(), [&](const Gap* gap) { return gap->name == name; });
+    });
+  }
+  if (names.empty()) return;
+  constexpr size_t most_names = 8;
+  const size_t count = names.size();
+  names.resize(std::min(count, most_names));
+  verdict.findings.push_back(
+      {FindingKind::missing, Severity::warning, ends_of_gap(check.fabric, {.name = names[0]}),
+       fmt::format("Not on the fabric: {}{}.", join(names, ", "),
+                   count > most_names ? fmt::format(" and {} more", count - most_names) : ""),
+       "Check the spelling; if it is right, the host is down or its link is."});
+}
+
+}  // namespace
+
+void judge_gaps(const FabricCheck& check, Verdict& verdict) {
+  report_absent_names(check, verdict);
+  report_silent_neighbors(check.fabric, verdict);
+  report_unread_nodes(check.fabric, verdict);
+  report_bad_addresses(check.fabric, verdict);
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,74 @@
+// Every file and text that ibfabricerr reads. What parses goes on through the analysis and the reports.
+#include <cstdlib>
+
+#include "analysis/fabric/gaps.hpp"
+#include "analysis/fabric/naming.hpp"
+#include "analysis/fabric/selection.hpp"
+#include "analysis/fabric/totals.hpp"
+#include "report/fabric/check_report.hpp"
+#include "report/fabric/links_report.hpp"
+#include "report/fabric/sweep_report.hpp"
+#include "source/file/fabric/saved_fabric.hpp"
+#include "source/mad/topology_cache.hpp"
+
+using namespace rdmakit;
+
+namespace {
+
+template <class Parse>
+void unless_refused(const Parse& parse) {
+  try {
+    parse();
+  } catch (const UsageError&) {
+    return;
+  }
+}
+
+std::string render(const Report& report) {
+  Sink sink;
+  Page page(sink, {});
+  if (report.prose) report.prose(page);
+  MetricWriter metrics(sink, MetricDialect::prometheus);
+  report.metrics(metrics);
+  Sink json;
+  write_json(json, report);
+  return json.contents();
+}
+
+void judge(Fabric& fabric, const FabricHistory* baseline) {
+  apply_names(fabric, {});
+  tidy_gaps(fabric);
+  const FabricCheck check{fabric, baseline};
+  render(fabric_check_report(check, check_fabric(check)));
+  render(links_report(fabric));
+  try {
+    parse_snapshot({"snapshot", render(sweep_report(fabric, {}))});
+  } catch (const UsageError&) {
+    std::abort();  // Every snapshot that we write must open.
+  }
+  if (baseline != nullptr) apply_totals(fabric, advance_history(*baseline, fabric));
+}
+
+}  // namespace
+
+/// A form feed parts a sweep from its baseline.
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string bytes(data, data + size);
+  const size_t parting = bytes.find('\f');
+  const InputFile first{"first", decode_text(bytes.substr(0, parting))};
+  const InputFile second{"second", parting == std::string::npos ? "" : bytes.substr(parting + 1)};
+
+  std::optional<FabricHistory> baseline;
+  unless_refused([&] { baseline = {parse_saved_fabric(second)}; });
+  unless_refused([&] { baseline = parse_fabric_state(second); });
+  unless_refused([&] {
+    Fabric fabric = parse_saved_fabric(first);
+    if (size % 4 == 0) apply_selection(fabric, {.names = {"leaf", "a/1"}});
+    judge(fabric, baseline ? &*baseline : nullptr);
+  });
+  unless_refused([&] {
+    Fabric fabric = parse_topology_cache({"cache", bytes});
+    judge(fabric, nullptr);
+  });
+  return 0;
+}

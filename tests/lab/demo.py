@@ -1,0 +1,62 @@
+"""./dev demo and ./dev shell: the reference fabric, simulated, with a few planted faults."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from support.fabric import Fabric, fat_tree
+from support.tools import BIN
+
+FABRIC_PROGRAMS = ["ibfabricerr", "ibtraffic", "ibnetdiscover", "ibqueryerrors", "iblinkinfo", "perfquery", "smpquery"]
+
+
+def demo_topology():
+    tree = fat_tree()
+    tree.cable("leaf031", 27, "spine006", 32, "w=1 s=4 e=4")
+    return tree
+
+
+def plant_faults(fabric):
+    """Old errors, then a baseline, then the new faults."""
+    fabric.plant("leaf040", 7, SymbolErrorCounter=17, LinkDownedCounter=2)
+    fabric.run("ibfabricerr", "sweep", "--json", "--output", "baseline.json")
+    (fabric.directory / "cabling.txt").write_text(fabric.run("ibnetdiscover").stdout)
+    fabric.plant("leaf003", 2, SymbolErrorCounter=4812, PortRcvErrors=96)
+    fabric.plant("leaf017", 25, LinkDownedCounter=2)
+
+
+def attach_programs(fabric):
+    """A PATH whose fabric programs talk to the simulator. Preloading it into a whole shell would not work."""
+    wrappers = fabric.directory / "bin"
+    wrappers.mkdir()
+    variables = " ".join(f"{name}={shlex.quote(value)}" for name, value in fabric.env().items())
+    for program in FABRIC_PROGRAMS:
+        (wrappers / program).write_text(
+            f'#!/bin/bash\nPATH=${{PATH#*:}}\n{{ env {variables} {program} "$@" 2>&1 >&3 | grep -v sim_connect: >&2; }} 3>&1\n'
+            'exit "${PIPESTATUS[0]}"\n')
+        (wrappers / program).chmod(0o755)
+    return {**os.environ, "PATH": f"{wrappers}:{BIN}:{os.environ['PATH']}"}
+
+
+def main(mode, *command):
+    with tempfile.TemporaryDirectory(prefix="rdmakit-") as scratch, Fabric(Path(scratch), demo_topology()) as fabric:
+        plant_faults(fabric)
+        options = {"cwd": scratch, "env": attach_programs(fabric)}
+        if command:
+            return subprocess.run(["bash", "-c", command[0]] if len(command) == 1 else command, **options).returncode
+        print("A simulated fabric of 900 hosts and 65 switches is up. Two faults were planted after baseline.json\n"
+              "was saved, and one cable has only ever had one lane.\n", flush=True)
+        if mode == "shell":
+            print("Try: ibfabricerr check --since baseline.json. Leave with exit.", flush=True)
+            return subprocess.run([os.environ.get("SHELL", "bash")], **options).returncode
+        print("$ ibfabricerr check --since baseline.json", flush=True)
+        status = subprocess.run(["ibfabricerr", "check", "--since", "baseline.json"], **options).returncode
+        print("\n./dev shell opens a shell on this fabric.")
+        return 0 if status == 1 else 1  # Findings are what the demo is for.
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,90 @@
+#include "base/text.hpp"
+#include "cli/tool.hpp"
+#include "ibfabricerr/commands.hpp"
+#include "report/fabric/check_report.hpp"
+#include "report/fabric/links_report.hpp"
+#include "report/fabric/reset_report.hpp"
+#include "report/fabric/sweep_report.hpp"
+#include "report/findings.hpp"
+#include "source/file/fabric/settings_files.hpp"
+
+namespace rdmakit::ibfabricerr {
+namespace {
+
+Options counter_options(Settings& settings) {
+  return {
+      flag_option("--details", "Also read the causes of receive errors and discards", settings.details),
+      {"-s,--suppress", "LIST", "Leave out these counters",
+       [&settings](const std::string& list) {
+         for (const auto name : split(list, ',')) settings.suppressed.insert(counter_named(name));
+       }},
+      {"-c,--suppress-common", "", "Leave out PortRcvSwitchRelayErrors",
+       [&settings](const std::string&) { settings.suppressed.insert(PortCounter::rcv_switch_relay_errors); }},
+  };
+}
+
+Tool make_tool(Settings& settings) {
+  const Options fabric = settings.fabric.options();
+  const Options counters = counter_options(settings);
+  const Option from_file = text_option("--from-file", "FILE",
+                                       "Read a snapshot, or the output of ibqueryerrors or ibnetdiscover, "
+                                       "instead of the fabric; - is standard input",
+                                       settings.from_file);
+  const Option thresholds =
+      text_option("--threshold-file", "FILE",
+                  "Report a counter only above its threshold, given as SymbolErrorCounter=10 or =120/h",
+                  settings.threshold_file);
+
+  const Options of_check{
+      real_option("-i,--interval", "SECONDS", "Sweep twice, this far apart, and judge the change",
+                  settings.interval, 0.01, 86400),
+      text_option("--since", "SNAPSHOT", "Judge the change since this output of sweep --json",
+                  settings.since),
+      text_option("--state", "FILE", "Judge the change since the last run with this file",
+                  settings.state_file),
+      text_option("--expect", "TOPOLOGY",
+                  "The cabling that there should be: a snapshot, or ibnetdiscover's output", settings.expect),
+      thresholds,
+      from_file,
+  };
+  const Options of_sweep{
+      text_option("--state", "FILE", "Give totals that keep rising when others clear a counter",
+                  settings.state_file),
+      choice_option("--compat", "NAME", "Use the metric names of another exporter", settings.exporter_compat,
+                    {{"infiniband-exporter", true}}),
+      thresholds,
+      from_file,
+  };
+  const Options of_reset{
+      flag_option("--all", "Every port of the fabric", settings.all),
+      flag_option("--saturated", "Only counters that have stuck at their largest value",
+                  settings.reset_scope.saturated_only),
+      flag_option("--errors-only", "Keep the counters of traffic and transmit wait",
+                  settings.reset_scope.errors_only),
+      flag_option("--dry-run", "Print what would be cleared, and clear nothing", settings.dry_run),
+      flag_option("--yes", "Go ahead and clear", settings.yes),
+  };
+  const auto bound = [&settings](auto* command) {
+    return [&settings, command](Output& output) { command(settings, output); };
+  };
+  return {"ibfabricerr",
+          "Sweep an InfiniBand fabric's counters and say what is wrong",
+          {
+              {"check", "What is wrong, on which cable, and what to do", of_check + counters + fabric,
+               std::string(fabric_check_prefix), finding_columns, bound(check)},
+              {"sweep", "Every counter of every port; its JSON is a snapshot", of_sweep + counters + fabric,
+               "ibfabric", sweep_columns, bound(sweep)},
+              {"links", "Every cable once, with both ends, width and speed", Options{from_file} + fabric,
+               "ibfabric_links", links_columns, bound(links)},
+              {"reset", "Clear counters, and print what they held", of_reset + counters + fabric,
+               "ibfabric_reset", reset_columns, bound(reset)},
+          }};
+}
+
+}  // namespace
+}  // namespace rdmakit::ibfabricerr
+
+int main(int argc, char** argv) {
+  rdmakit::ibfabricerr::Settings settings;
+  return rdmakit::run_tool(rdmakit::ibfabricerr::make_tool(settings), argc, argv);
+}
