@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+
+#include "snapshot/traffic/sample.hpp"
+
+namespace rdmakit {
+
+/// What passed one port, or one node, in one interval. What is not known exactly is absent.
+struct PortRates {
+  TrafficPlace place;
+  std::optional<TrafficPlace> peer;
+  TrafficPlace node;
+  std::optional<double> capacity;
+  std::optional<double> seconds;  ///< Between the two reads of this port.
+  PerFlow<std::optional<uint64_t>> amounts;
+  PerFlow<std::optional<double>> per_second;
+  std::optional<uint64_t> errors;
+  std::map<std::string_view, uint64_t> risen_faults;
+
+  /// The share of the link's data rate that a byte flow took.
+  std::optional<double> utilization(Flow flow) const;
+};
+
+struct TrafficRates {
+  double seconds = 0;
+  std::vector<PortRates> rows;
+};
+
+/// A row for each port of `after`.
+TrafficRates rates_between(const TrafficSample& before, const TrafficSample& after);
+/// One row per node. A sum with an unknown part is unknown.
+void sum_by_node(std::vector<PortRates>& rows);
+
+/// Orders by the busier direction: bytes, or packets where bytes are unknown.
+bool is_busier(const PerFlow<std::optional<double>>& a, const PerFlow<std::optional<double>>& b);
+/// The busiest first.
+void keep_busiest(std::vector<PortRates>& rows, size_t count);
+
+/// Mean and peak over many intervals, in memory that does not grow with their number.
+class TrafficSummary {
+ public:
+  struct Row {
+    TrafficPlace place;
+    PerFlow<std::optional<double>> mean;
+    PerFlow<std::optional<double>> peak;
+    PerFlow<double> seconds;  ///< For which the rate was known.
+    std::optional<uint64_t> errors;
+  };
+
+  void add(const TrafficRates& rates);
+  const std::vector<Row>& rows() const { return rows_; }
+  double seconds() const { return seconds_; }
+
+ private:
+  std::vector<Row> rows_;
+  std::map<TrafficPlace::Key, size_t> index_;
+  double seconds_ = 0;
+};
+
+}  // namespace rdmakit

@@ -1,0 +1,45 @@
+#include "ibtraffic/stream.hpp"
+
+#include <algorithm>
+
+#include "analysis/traffic/beat.hpp"
+#include "base/stop_signals.hpp"
+
+namespace rdmakit::ibtraffic {
+
+void stream(TrafficScope scope, const Settings& settings, Output& output) {
+  const OutputOptions& options = output.options();
+  const RateUnit unit = rate_units[settings.unit];
+  // Metrics on standard output are for one scrape.
+  const auto count = !settings.count && options.metrics() && options.path.empty() ? 1U : settings.count;
+
+  StopSignals stop;
+  const Sampler read_ports = open_sampler(scope, settings, output);
+  TrafficSample before = read_ports();
+  const Beat beat(before.time, settings.interval);
+  TrafficSummary summary;
+  for (uint64_t done = 0; done != count && stop.sleep_until(beat.after(SteadyClock::now())); ++done) {
+    output.start_scrape();
+    TrafficSample now = read_ports();
+    TrafficRates rates = rates_between(before, now);
+    if (settings.by_node) sum_by_node(rates.rows);
+    if (options.format == Format::table) summary.add(rates);
+    if (settings.top) keep_busiest(rates.rows, *settings.top);
+
+    Report report = traffic_report(rates, now, scope, unit);
+    if (done == 0) {
+      report.notes = before.notes;
+    } else {
+      std::erase_if(report.notes, [&](const auto& note) {
+        return std::count(before.notes.begin(), before.notes.end(), note) > 0;
+      });
+    }
+    output.publish(report);
+    before = std::move(now);
+  }
+  if (stop.requested() && options.format == Format::table && !summary.rows().empty()) {
+    output.publish(traffic_summary_report(summary, unit, settings.top));
+  }
+}
+
+}  // namespace rdmakit::ibtraffic
