@@ -85,12 +85,18 @@ bool Directory::has(const std::string& name) const {
   return found;
 }
 
-std::optional<std::string> Directory::link_target(const std::string& name) const {
+FileText Directory::read_link(const std::string& name) const {
+  if (!fd_) return {{}, error_};
   std::array<char, PATH_MAX> target;
-  const ssize_t length = fd_ ? ::readlinkat(fd_.get(), name.c_str(), target.data(), target.size()) : -1;
-  if (length < 0) return std::nullopt;
+  const ssize_t length = ::readlinkat(fd_.get(), name.c_str(), target.data(), target.size());
+  if (length < 0) return {{}, errno};
   if (access_.recording != nullptr) access_.recording->add_path(path_of(name));
-  return std::string(target.data(), static_cast<size_t>(length));
+  return {std::string(target.data(), static_cast<size_t>(length))};
+}
+
+std::optional<std::string> Directory::link_target(const std::string& name) const {
+  FileText link = read_link(name);
+  return link ? std::optional(std::move(link.text)) : std::nullopt;
 }
 
 std::optional<std::string> Directory::value(const std::string& name) const {

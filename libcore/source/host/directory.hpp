@@ -51,6 +51,7 @@ class Directory {
   std::vector<std::string> list() const;
   /// A dangling link counts.
   bool has(const std::string& name) const;
+  FileText read_link(const std::string& name) const;
   std::optional<std::string> link_target(const std::string& name) const;
 
   /// A one-value file, with a single read.

@@ -21,6 +21,12 @@ Directory Sysroot::open(const std::string& path, Watch* watch) const {
   return {locate(path), path, {capture_.has_value(), recording_, watch}};
 }
 
+Sysroot Sysroot::below(std::string_view path) const {
+  Sysroot inner;
+  inner.root_ = locate(path);
+  return inner;
+}
+
 std::optional<std::string> Sysroot::host_name() const {
   return live() ? std::nullopt : open("proc/sys/kernel").value("hostname");
 }

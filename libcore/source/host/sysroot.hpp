@@ -24,6 +24,8 @@ class Sysroot {
   /// Where a path such as "sys/class" is.
   std::string locate(std::string_view path) const;
   Directory open(const std::string& path, Watch* watch = nullptr) const;
+  /// The tree that starts at `path` in this one.
+  Sysroot below(std::string_view path) const;
 
   /// The name of the host that the tree is from, unless that is the live one or the tree does not say.
   std::optional<std::string> host_name() const;

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "snapshot/owners/resources.hpp"
 #include "source/netlink/channel.hpp"
 
 namespace rdmakit {
@@ -30,6 +31,10 @@ class RdmaNetlink {
   std::vector<NetlinkDevice> devices();
   /// Fresh from the driver, and never standard or device-wide counters. EINVAL if the driver has none.
   PortStatistics port_statistics(uint32_t device, unsigned port);
+  /// Those of the device's netdevs that are in the socket's namespace.
+  std::vector<std::string> port_netdevs(uint32_t device);
+  /// Every context, PD, CQ, MR and QP, in that order.
+  std::vector<RdmaObject> objects(uint32_t device);
 
  private:
   NetlinkChannel channel_;

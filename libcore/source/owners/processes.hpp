@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "snapshot/owners/owner.hpp"
+#include "source/host/sysroot.hpp"
+
+/// What procfs tells. A process that ends meanwhile is simply left out.
+namespace rdmakit {
+
+/// Throws Failure if there is no procfs to read on the live host.
+Census take_census(const Sysroot& sysroot, Seconds timeout);
+
+ThreadFate find_thread(const Sysroot& sysroot, Pid thread);
+ProcessDetails read_process_details(const Sysroot& sysroot, Pid pid);
+
+struct OpenDeviceScan {
+  OpenDevices devices;
+  /// No process of the host was out of sight.
+  bool exhaustive = true;
+};
+/// Looks at every file descriptor of every process, so it is for when netlink cannot tell.
+OpenDeviceScan scan_open_devices(const Sysroot& sysroot, const Census& census);
+
+/// The number in "net:[4026531840]".
+std::optional<NamespaceId> parse_namespace_link(std::string_view target);
+/// The first number after "NAME:" in /proc/PID/status.
+std::optional<unsigned> find_status_number(std::string_view status, std::string_view name);
+
+}  // namespace rdmakit
