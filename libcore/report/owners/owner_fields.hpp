@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/report.hpp"
+#include "snapshot/owners/owner.hpp"
+
+/// How every report of rdmans speaks of owners and their resources.
+namespace rdmakit {
+
+/// What one owner or process has of one device. Each part may be missing.
+struct UseRow {
+  const Owner* owner = nullptr;
+  const std::string* device = nullptr;
+  const Resources* resources = nullptr;
+  const OwnedDevice* part = nullptr;  ///< In a row of an owner.
+  const Holding* holding = nullptr;   ///< In a row of a process.
+  const ProcessDetails* details = nullptr;
+};
+
+/// kind, owner, id, name, runtime, pod, namespace and job.
+Columns<UseRow> owner_columns(Shown kind);
+Column<UseRow> device_column();
+/// QPs in all and by state, CQs, MRs and so on.
+Columns<UseRow> resource_columns(Shown states);
+
+/// JSON members.
+void write_owner_identity(JsonWriter& json, const Owner* owner);
+void write_resources(JsonWriter& json, const Resources* resources);
+
+Labels owner_labels(const Owner* owner);
+
+struct LabelledResources {
+  Labels labels;
+  const Resources* resources = nullptr;
+};
+void write_resource_metrics(MetricWriter& metrics, const std::string& prefix,
+                            const std::vector<LabelledResources>& rows);
+
+/// A report that has the host, time and problems, and a note where resources could not be counted.
+Report ownership_report(const Ownership& ownership);
+
+}  // namespace rdmakit

@@ -1,0 +1,1 @@
+rdmakit_tool(rdmans)
