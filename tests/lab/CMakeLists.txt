@@ -8,3 +8,6 @@ target_link_libraries(sendspy PRIVATE ${CMAKE_DL_LIBS})
 add_library(madlag MODULE madlag.cpp)
 target_link_libraries(madlag PRIVATE PkgConfig::mad ${CMAKE_DL_LIBS})
 add_library(deny_umad MODULE deny_umad.cpp)
+
+add_executable(hold_qps hold_qps.cpp)
+target_link_libraries(hold_qps PRIVATE PkgConfig::verbs Threads::Threads)

@@ -1,15 +1,12 @@
 """rdmastat under Debian's kernel with Soft-RoCE."""
 
-import json
-
 import pytest
-from support.tools import SOFT_ROCE, guest
+from support.tools import KEEP, SOFT_ROCE, guest, kept
 
-SCRIPT = SOFT_ROCE + r"""
+SCRIPT = SOFT_ROCE + KEEP + r"""
 cp "$(command -v rdmastat)" /tmp/rdmastat
 nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups /tmp/rdmastat "$@"; }
 contained() { unshare --net --mount bash -c 'mount -t sysfs sysfs /sys && "$@"' - "$@"; }
-keep() { "${@:2}" >"$OUT/$1" 2>"$OUT/$1.err"; echo $? >"$OUT/$1.exit"; }
 
 ibv_rc_pingpong -d rxe0 -g 1 -n 100 >/dev/null &
 until ibv_rc_pingpong -d rxe0 -g 1 -n 100 127.0.0.1 >/dev/null 2>&1; do sleep .2; done
@@ -46,16 +43,11 @@ def out(tmp_path_factory):
     return directory
 
 
-def report(out, name, exit=0):
-    assert int((out / f"{name}.exit").read_text()) == exit
-    return json.loads((out / name).read_text())
-
-
 @pytest.mark.parametrize("name, source", [("show", "sysfs"), ("contained", "netlink")])
 def test_an_unprivileged_user_gets_what_rdma_statistic_gives(out, name, source):
-    [expected] = report(out, "statistic")
+    [expected] = kept(out, "statistic")
     del expected["ifname"], expected["port"]
-    [port] = report(out, name)["ports"]
+    [port] = kept(out, name)["ports"]
     assert port["hw_counters"] == expected and expected["rdma_sends"] == 200
     assert (port["tx_packets"], port["tx_bytes"]) == (expected["sent_pkts"], expected.get("sent_bytes"))
     assert port["counter_source"] == source and (out / f"{name}.err").read_text() == ""
@@ -66,21 +58,21 @@ def test_a_table_in_a_container_says_whose_counters_it_shows(out):
 
 
 def test_inventory(out):
-    inventory = report(out, "list")
+    inventory = kept(out, "list")
     assert [inventory["devices"][0][key] for key in ("driver", "firmware", "pci_address")] == ["rxe", None, None]
     assert [inventory["ports"][0][key] for key in ("state", "link_layer", "netdev")] == ["active", "Ethernet", "d0"]
 
 
 @pytest.mark.parametrize("live, replay", [("show", "replay"), ("contained", "contained_replay")])
 def test_a_capture_of_the_real_sysfs_replays(out, live, replay):
-    assert {**report(out, live), "time": None} == {**report(out, replay), "time": None}
+    assert {**kept(out, live), "time": None} == {**kept(out, replay), "time": None}
 
 
 def test_check_finds_a_real_flap(out):
-    assert report(out, "healthy")["findings"] == []
-    assert [finding["kind"] for finding in report(out, "flapped", exit=1)["findings"]] == ["flap"]
+    assert kept(out, "healthy")["findings"] == []
+    assert [finding["kind"] for finding in kept(out, "flapped", exit=1)["findings"]] == ["flap"]
 
 
 def test_the_tool_ends_although_a_thread_cannot(out):
-    assert "timed out" in report(out, "stuck", exit=4)["problems"][0]["error"]
+    assert "timed out" in kept(out, "stuck", exit=4)["problems"][0]["error"]
     assert (out / "left_behind").read_text().strip()

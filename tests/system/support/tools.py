@@ -78,3 +78,14 @@ SOFT_ROCE = """
 ip link add d0 type dummy && ip addr add 192.0.2.1/24 dev d0 && ip link set d0 up
 rdma link add rxe0 type rxe netdev d0
 """
+
+# Defines `keep NAME COMMAND...` in a guest script, which saves the command's output, messages and exit code.
+KEEP = """
+keep() { "${@:2}" >"$OUT/$1" 2>"$OUT/$1.err"; echo $? >"$OUT/$1.exit"; }
+"""
+
+
+def kept(out, name, exit=0):
+    """The JSON that `keep` saved, from a command that must have exited with `exit`."""
+    assert int((out / f"{name}.exit").read_text()) == exit, (out / f"{name}.err").read_text()
+    return json.loads((out / name).read_text())
