@@ -1,5 +1,6 @@
 #include "base/watchdog.hpp"
 
+#include <malloc.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -142,6 +143,10 @@ class WatchedPool : public std::enable_shared_from_this<WatchedPool> {
 };
 
 std::vector<std::optional<std::string>> run_watched(std::vector<WatchedJob> jobs, Seconds timeout) {
+#ifdef M_ARENA_MAX
+  // These threads mostly wait. A heap for each would cost time to set up, and 64 MiB of address space.
+  ::mallopt(M_ARENA_MAX, 1);
+#endif
   return std::make_shared<WatchedPool>(std::move(jobs))->run(timeout);
 }
 

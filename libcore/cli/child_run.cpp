@@ -53,7 +53,8 @@ int run_in_child(const std::function<int()>& tool_main) {
   const pid_t child = read_end.get() > STDERR_FILENO ? ::fork() : -1;
   if (child == 0) be_child(tool_main, parent, write_end.get());
   write_end = Fd();
-  if (child > 0) return await_child(child, read_end.get());
+  // The parent has done nothing that needs winding up.
+  if (child > 0) ::_exit(await_child(child, read_end.get()));
   read_end = Fd();
   return tool_main();
 }

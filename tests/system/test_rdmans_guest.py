@@ -66,6 +66,7 @@ keep by_thread rdmans show "pid:$(rdma -j resource show qp | jq '[.[].pid // emp
 keep one rdmans show one -J
 keep unprivileged nobody -J
 keep other_pid_namespace unshare --pid --fork --mount-proc rdmans ps -J
+keep hidepid unshare --mount bash -c 'mount -t proc -o hidepid=2 proc /proc && setpriv --reuid 65534 --regid 65534 --clear-groups /tmp/rdmans ps -J'
 keep mounted rdmans --sysroot / -J
 for words in list ps "show one"; do rdmans $words; done >"$OUT/tables"
 
@@ -156,8 +157,9 @@ def test_without_privileges_it_shows_what_it_can_and_says_what_needs_root(out):
     assert len(report["problems"]) >= 3 and all("root" in problem["error"] for problem in report["problems"])
 
 
-def test_objects_of_another_pid_namespace_are_charged_to_nobody(out):
-    report = kept(out, "other_pid_namespace", exit=4)
+@pytest.mark.parametrize("name", ["other_pid_namespace", "hidepid"])
+def test_objects_of_processes_out_of_sight_are_charged_to_nobody(out, name):
+    report = kept(out, name, exit=4)
     assert [(process["kind"], process["qps"]) for process in report["processes"] if not process["command"]] == [(None, 314)]
 
 

@@ -147,7 +147,7 @@ class DeviceLedger {
 std::vector<Owner> group_into_owners(const Census& census) {
   using Key = std::tuple<OwnerKind, std::string, std::optional<std::string>>;
   std::map<Key, Owner> grouped;
-  const auto enter = [&](Owner owner) -> Owner& {
+  const auto enter = [&](Owner&& owner) -> Owner& {
     Key key{owner.kind, owner.id, owner.job};
     return grouped.try_emplace(std::move(key), std::move(owner)).first->second;
   };

@@ -79,16 +79,14 @@ bool has_broken_qps(const Resources* resources) {
 
 }  // namespace
 
-Columns<UseRow> owner_columns(Shown kind) {
-  Columns<UseRow> columns;
+Columns<UseRow> owner_columns() {
+  Columns<UseRow> columns{
+      {{"owner", Look::elastic, Shown::table, "The owner, as 'rdmans show' takes it"},
+       [](const UseRow& row) { return row.owner != nullptr ? Value(row.owner->label()) : Value(); }}};
   for (const IdentityField& field : identity_fields) {
-    columns.push_back({{field.name, Look::text, columns.empty() ? kind : Shown::csv, field.help},
+    columns.push_back({{field.name, Look::text, Shown::csv, field.help},
                        [&field](const UseRow& row) { return identity_value(field, row.owner); }});
   }
-  columns.insert(
-      columns.begin() + 1,
-      {{"owner", Look::elastic, Shown::table, "The owner, as 'rdmans show' takes it"},
-       [](const UseRow& row) { return row.owner != nullptr ? Value(row.owner->label()) : Value(); }});
   return columns;
 }
 

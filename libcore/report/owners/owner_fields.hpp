@@ -20,8 +20,8 @@ struct UseRow {
   const ProcessDetails* details = nullptr;
 };
 
-/// kind, owner, id, name, runtime, pod, namespace and job.
-Columns<UseRow> owner_columns(Shown kind);
+/// The owner in one column for people, and in its parts for programs.
+Columns<UseRow> owner_columns();
 Column<UseRow> device_column();
 /// QPs in all and by state, CQs, MRs and so on.
 Columns<UseRow> resource_columns(Shown states);

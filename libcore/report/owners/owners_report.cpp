@@ -54,7 +54,7 @@ Columns<UseRow> columns_of_owners() {
        [](Row row) { return row.part != nullptr ? join(row.part->netdevs, " ") : ""; }},
       {{"pids", Look::elastic, Shown::csv, "The processes that hold the resources"},
        [](Row row) { return row.part != nullptr ? spell_pids(row.part->pids) : ""; }}};
-  Columns<UseRow> columns = owner_columns(Shown::always);
+  Columns<UseRow> columns = owner_columns();
   for (const auto& more : {scope, resource_columns(Shown::csv), lists})
     columns.insert(columns.end(), more.begin(), more.end());
   return columns;
@@ -158,7 +158,7 @@ void write_owner_heading(Page& page, const Owner& owner) {
   line("Kind", fmt::format("{}{}", to_string(owner.kind),
                            owner.record.runtime ? fmt::format(" ({})", *owner.record.runtime) : ""));
   if (owner.kind == OwnerKind::container) {
-    line("Id", owner.id);
+    if (owner.id != owner.label()) line("Id", owner.id);
     line("Job", owner.job.value_or(""));
   }
   std::vector<Pid> pids = listed_pids(owner);

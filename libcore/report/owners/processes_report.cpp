@@ -29,7 +29,7 @@ Columns<UseRow> columns_of_processes() {
       {{"command", Look::elastic, Shown::always, "Its command, or the kernel's [module]"}, command_of},
       {{"uid", Look::number, Shown::csv, "Its user"}, uid_of},
   };
-  for (const auto& more : {owner_columns(Shown::csv), {device_column()}, resource_columns(Shown::always)}) {
+  for (const auto& more : {owner_columns(), {device_column()}, resource_columns(Shown::always)}) {
     columns.insert(columns.end(), more.begin(), more.end());
   }
   return columns;

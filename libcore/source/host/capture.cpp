@@ -48,7 +48,7 @@ class TreeMirror {
   fs::path rebuild(const fs::path& path, int links) {
     if (path == source_ || !path.has_relative_path()) return path;
     if (const auto known = rebuilt_.find(path); known != rebuilt_.end()) return known->second;
-    const fs::path parent = rebuild(path.parent_path(), links);
+    fs::path parent = rebuild(path.parent_path(), links);
     if (path.filename().empty() || path.filename() == ".") return parent;
     if (path.filename() == "..") return parent.parent_path();
 
@@ -107,7 +107,8 @@ CaptureLabel parse_capture_label(const InputFile& file) {
       if (!time) throw lines.error("{} is not a time such as 2026-01-31T12:00:00Z", excerpt(value));
     }
   }
-  if (!found_version || !time) throw lines.error("{}= is missing", found_version ? "time" : "version");
+  if (!found_version || !time)
+    throw UsageError("{} has no line {}=", file.name, found_version ? "time" : "version");
   return {*time};
 }
 

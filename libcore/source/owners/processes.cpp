@@ -86,7 +86,7 @@ void name_namespaces(const Sysroot& sysroot, Census& census) {
 
 /// The kernel gives its first PID namespace this number on every host.
 bool sees_every_process(const Directory& proc) {
-  return proc.link_target("self/ns/pid") == "pid:[4026531836]" && proc.has("1");
+  return proc.link_target("self/ns/pid") == "pid:[4026531836]";
 }
 
 }  // namespace
@@ -96,6 +96,10 @@ Census take_census(const Sysroot& sysroot, Seconds timeout) {
   Census census;
   const std::vector<std::string> texts = list_processes(proc, census);
   if (sysroot.live() && census.processes.empty()) throw Failure("cannot see any process; is /proc mounted?");
+  if (sysroot.live() && !proc.has("1")) {
+    census.partial = true;
+    census.problems.push_back({"/proc hides other users' processes; seeing them needs root"});
+  }
   place_processes(sysroot, texts, timeout, census);
   census.home = find_home(sysroot, proc, census);
   name_namespaces(sysroot, census);
