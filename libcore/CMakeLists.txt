@@ -7,6 +7,7 @@ list(FILTER mad_sources INCLUDE REGEX "/libcore/(source/mad|cli/fabric)/")
 
 pkg_check_modules(mnl REQUIRED IMPORTED_TARGET GLOBAL libmnl)
 add_library(rdmakit_core STATIC ${core_sources})
+group_sources_by_folder(rdmakit_core)
 target_include_directories(rdmakit_core PUBLIC .)
 target_link_libraries(rdmakit_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PkgConfig::mnl
                                    PRIVATE CLI11::CLI11)
@@ -15,5 +16,6 @@ set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RDMA
 if(RDMAKIT_FABRIC)
   pkg_check_modules(mad REQUIRED IMPORTED_TARGET GLOBAL libibumad libibmad libibnetdisc)
   add_library(rdmakit_mad STATIC ${mad_sources})
+  group_sources_by_folder(rdmakit_mad)
   target_link_libraries(rdmakit_mad PUBLIC rdmakit_core PkgConfig::mad)
 endif()

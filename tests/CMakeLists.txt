@@ -6,6 +6,7 @@ foreach(tool ibfabricerr rdmastat ibtraffic rdmans ibkv)
   target_link_libraries(rdmakit_all INTERFACE $<TARGET_NAME_IF_EXISTS:${tool}_parts>)
 endforeach()
 
+add_custom_target(unit_tests)
 if(RDMAKIT_TESTS)
   if(NOT RDMAKIT_FABRIC OR NOT RDMAKIT_IBKV)
     message(FATAL_ERROR "The tests cover every tool: they need RDMAKIT_FABRIC and RDMAKIT_IBKV.")

@@ -42,7 +42,7 @@ class WatchedPool : public std::enable_shared_from_this<WatchedPool> {
   explicit WatchedPool(std::vector<WatchedJob> jobs)
       : jobs_(std::move(jobs)), watches_(jobs_.size()), unfinished_(jobs_.size()) {}
 
-  std::vector<std::optional<std::string>> run(Seconds timeout) {
+  std::vector<std::optional<std::string>> run(Seconds timeout, size_t usual_threads) {
     std::unique_lock lock(mutex_);
     while (unfinished_ > 0) {
       // Two threads step in for each that is held up, so a long row of dead devices is soon all in hand.
@@ -58,7 +58,6 @@ class WatchedPool : public std::enable_shared_from_this<WatchedPool> {
   }
 
  private:
-  static constexpr size_t usual_threads = 4;
   static constexpr size_t stack_size = 256 * 1024;
   static constexpr std::chrono::milliseconds patrol_interval{20};
 
@@ -142,12 +141,13 @@ class WatchedPool : public std::enable_shared_from_this<WatchedPool> {
   std::exception_ptr error_;
 };
 
-std::vector<std::optional<std::string>> run_watched(std::vector<WatchedJob> jobs, Seconds timeout) {
+std::vector<std::optional<std::string>> run_watched(std::vector<WatchedJob> jobs, Seconds timeout,
+                                                    size_t usual_threads) {
 #ifdef M_ARENA_MAX
   // These threads mostly wait. A heap for each would cost time to set up, and 64 MiB of address space.
   ::mallopt(M_ARENA_MAX, 1);
 #endif
-  return std::make_shared<WatchedPool>(std::move(jobs))->run(timeout);
+  return std::make_shared<WatchedPool>(std::move(jobs))->run(timeout, usual_threads);
 }
 
 }  // namespace rdmakit

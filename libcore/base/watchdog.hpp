@@ -49,6 +49,7 @@ using WatchedJob = std::function<void(Watch&)>;
 
 /// Runs jobs on a few threads, and returns for each the place at which it hung, if it did. What such a job
 /// had written until then stands. However many jobs hang, the wait is about one timeout.
-std::vector<std::optional<std::string>> run_watched(std::vector<WatchedJob> jobs, Seconds timeout);
+std::vector<std::optional<std::string>> run_watched(std::vector<WatchedJob> jobs, Seconds timeout,
+                                                    size_t usual_threads = 4);
 
 }  // namespace rdmakit

@@ -45,11 +45,11 @@ def test_every_driver_gives_what_it_can(host):
         host.devices[1].set_hw_counters(rx_bytes=77)
         host.devices[2].set_hw_counters(sent_pkts=5)
         lines = intervals_until(process, lambda line: line["ports"][2]["tx_packets"])
-        lines.append(json.loads(process.stdout.readline()))  # Ports are read side by side, so one may lag.
+        lines += intervals_until(process, lambda line: line["ports"][1]["errors"] is not None)
     rows = [row for line in lines for row in line["ports"]]
 
     def total(device, key):
-        return sum(row[key] for row in rows if row["device"] == device)
+        return sum(row[key] or 0 for row in rows if row["device"] == device)
 
     assert total("rxe0", "tx_packets") == 5 and lines[-1]["ports"][2]["tx_bytes_per_second"] is None
     assert (total("mlx5_0", "tx_bytes"), total("mlx5_0", "errors"), total("efa_0", "rx_bytes")) == (4000, 2, 77)

@@ -12,6 +12,7 @@ foreach(folder IN LISTS folders)
     # Optimising Catch2's macros takes longer than running them.
     target_compile_options(test_${folder} PRIVATE -O0)
     set_target_properties(test_${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_dependencies(unit_tests test_${folder})
     add_test(NAME ${folder} COMMAND test_${folder})
   endif()
 endforeach()

@@ -69,7 +69,8 @@ class FabricWatch {
 FabricSource make_fabric_source() {
   const auto options = std::make_shared<FabricOptions>();
   return {options->options(), [options](const Output& output) -> Sampler {
-            return [watch = std::make_shared<FabricWatch>(*options, output)] { return watch->sample(); };
+            return
+                [watch = std::make_shared<FabricWatch>(*options, output)](bool) { return watch->sample(); };
           }};
 }
 

@@ -13,8 +13,8 @@ class LocalWatch {
   explicit LocalWatch(const Settings& settings)
       : sysroot_(settings.sysroot), sampler_(sysroot_, settings.ports) {}
 
-  TrafficSample sample() {
-    TrafficSample sample = sampler_.sample();
+  TrafficSample sample(bool is_last) {
+    TrafficSample sample = sampler_.sample(is_last);
     std::vector<std::string> without_bytes;
     for (const PortSample& port : sample.ports) {
       if (port.totals[Flow::tx_packets] && !port.totals[Flow::tx_bytes])
@@ -38,7 +38,7 @@ class LocalWatch {
 
 Sampler open_sampler(TrafficScope scope, const Settings& settings, const Output& output) {
   if (scope == TrafficScope::fabric) return settings.fabric.open(output);
-  return [watch = std::make_shared<LocalWatch>(settings)] { return watch->sample(); };
+  return [watch = std::make_shared<LocalWatch>(settings)](bool is_last) { return watch->sample(is_last); };
 }
 
 }  // namespace rdmakit::ibtraffic

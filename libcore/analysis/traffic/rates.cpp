@@ -23,7 +23,8 @@ void measure(PortRates& row, const PortSample& before, const PortSample& after) 
     row.amounts[flow] = exact_change(before.totals[flow], after.totals[flow]);
     if (row.amounts[flow]) row.per_second[flow] = static_cast<double>(*row.amounts[flow]) / *row.seconds;
   }
-  if (!after.faults.empty()) row.errors = 0;
+  if (after.faults.empty() || !after.faults_are_fresh) return;
+  row.errors = 0;
   for (const auto& fault : after.faults) {
     const auto earlier = std::find_if(before.faults.begin(), before.faults.end(),
                                       [&](const auto& f) { return f.first == fault.first; });

@@ -49,6 +49,7 @@ struct PortSample {
   PerFlow<std::optional<CounterReading>> totals;
   /// The counters whose rise is a fault. The names are the catalogue's.
   std::vector<std::pair<std::string_view, std::optional<CounterReading>>> faults;
+  bool faults_are_fresh = true;  ///< If not, they repeat the last reading, for the next fresh one to follow.
 };
 
 struct TrafficSample {

@@ -12,7 +12,6 @@
 namespace rdmakit {
 namespace {
 
-/// Devices, states and rates are looked at about once a second, however short the interval.
 constexpr Seconds refresh_period{0.9};
 constexpr Seconds longest_patience{60};
 constexpr unsigned most_failed_samples = 3;
@@ -49,7 +48,7 @@ void HostSampler::Port::choose_counters(const Counters& readable) {
                [](const Counter& counter) { return is_fault(counter.symptom()); });
 }
 
-PortSample HostSampler::Port::take_sample() {
+PortSample HostSampler::Port::take_sample(bool with_faults) {
   const HostPort& port = host_port();
   PortSample sample{
       .place = {port.device, std::nullopt, port.number}, .capacity = data_capacity(port), .read_at = read_at};
@@ -58,13 +57,16 @@ PortSample HostSampler::Port::take_sample() {
       sample.totals[flow] = traffic_reading(port.counters, *sources[flow]);
   }
   sources_changed = false;
+  if (with_faults) faults.clear();
   for (const Counter& counter : counters) {
-    if (!is_fault(counter.symptom())) continue;
+    if (!with_faults || !is_fault(counter.symptom())) continue;
     const Counter* now = find_counter(port.counters, counter.group, counter.name);
-    sample.faults.emplace_back(
-        counter.info->name,
-        now != nullptr ? std::optional(CounterReading{now->value, now->saturated}) : std::nullopt);
+    faults.emplace_back(counter.info->name, now != nullptr
+                                                ? std::optional(CounterReading{now->value, now->saturated})
+                                                : std::nullopt);
   }
+  sample.faults = faults;
+  sample.faults_are_fresh = with_faults;
   return sample;
 }
 
@@ -78,8 +80,8 @@ HostSampler::HostSampler(const Sysroot& sysroot, PortSelection selection, Clock 
   raise_open_file_limit();
 }
 
-TrafficSample HostSampler::sample() {
-  const bool refresh = !refreshed_at_ || clock_() - *refreshed_at_ >= refresh_period;
+TrafficSample HostSampler::sample(bool thorough) {
+  const bool refresh = thorough || !refreshed_at_ || clock_() - *refreshed_at_ >= refresh_period;
   if (refresh) refresh_ports();
 
   TrafficSample sample{host_, clock_(), {}, list_problems_, std::exchange(notes_, {})};
@@ -87,11 +89,12 @@ TrafficSample HostSampler::sample() {
   jobs.reserve(order_.size());
   for (Port* port : order_)
     jobs.emplace_back([this, port, refresh](Watch& watch) { read(*port, refresh, watch); });
-  const auto hangs = run_watched(std::move(jobs), default_device_timeout);
+  // Starting a thread costs more than reading a port, and more of them step in when one is held up.
+  const auto hangs = run_watched(std::move(jobs), default_device_timeout, 1);
   for (size_t i = 0; i < order_.size(); ++i) {
     Port& port = *order_[i];
-    note_outcome(port, hangs[i]);
-    sample.ports.push_back(port.take_sample());
+    note_outcome(port, hangs[i], refresh);
+    sample.ports.push_back(port.take_sample(refresh));
     sample.ports.back().node.name = host_.value_or("this host");
     for (const Problems* problems : {&port.standing_problems, &port.new_problems}) {
       sample.problems.insert(sample.problems.end(), problems->begin(), problems->end());
@@ -156,13 +159,12 @@ void HostSampler::adopt(Port& port, const HostDevice& device, const HostPort& fo
     return;
   }
   for (const Counter& counter : port.counters) {
-    port.files.emplace_back(
-        sysroot_.locate(fmt::format("{}/{}/{}", port_path(found), directory_of(counter.group), counter.name)),
-        !sysroot_.live());
+    port.files.emplace_back(sysroot_.locate(
+        fmt::format("{}/{}/{}", port_path(found), directory_of(counter.group), counter.name)));
   }
 }
 
-void HostSampler::read(Port& port, bool with_link, Watch& watch) const {
+void HostSampler::read(Port& port, bool everything, Watch& watch) const {
   HostPort& now = port.host_port();
   now.counters.clear();
   port.new_problems.clear();
@@ -173,6 +175,8 @@ void HostSampler::read(Port& port, bool with_link, Watch& watch) const {
     netlink_->read(now, driver, is_worth_sampling, port.new_problems, &watch);
   for (size_t i = 0; i < port.files.size(); ++i) {
     const Counter& wanted = port.counters[i];
+    if (!everything && is_fault(wanted.symptom())) break;
+    if (!sysroot_.live()) port.files[i].follow_replacement();
     const FileText file = port.files[i].read(watch);
     const auto value = parse_counter_text(file.text);
     if (auto counter = value ? make_counter(driver, wanted.group, wanted.name, *value) : std::nullopt) {
@@ -185,19 +189,20 @@ void HostSampler::read(Port& port, bool with_link, Watch& watch) const {
     }
   }
   Problems already_told;
-  if (with_link) read_port_link(sysroot_.open(port_path(now), &watch), now, already_told);
+  if (everything) read_port_link(sysroot_.open(port_path(now), &watch), now, already_told);
 }
 
-void HostSampler::note_outcome(Port& port, const std::optional<std::string>& hung_at) {
+void HostSampler::note_outcome(Port& port, const std::optional<std::string>& hung_at, bool read_everything) {
   const HostPort& now = port.host_port();
   if (hung_at) {
     port.hung = true;
     port.standing_problems = {
-        host_problem(now.device, now.number, fmt::format("reading {} timed out", *hung_at))};
+        host_problem(now.device, now.number, fmt::format("reading {} timed out", base_name(*hung_at)))};
     port.examine_at = clock_() + steady_duration(longest_patience);
   }
   // Each failed read may put a line in the kernel log, so files that keep failing are dropped.
-  port.failed_samples = port.new_problems.empty() ? 0 : port.failed_samples + 1;
+  if (!port.new_problems.empty()) ++port.failed_samples;
+  if (port.new_problems.empty() && read_everything) port.failed_samples = 0;
   if (port.failed_samples == most_failed_samples) port.examine_at = clock_();
 }
 

@@ -19,7 +19,9 @@ class HostSampler {
   /// Throws UsageError if nothing matches the ports that were asked for.
   HostSampler(const Sysroot& sysroot, PortSelection selection, Clock clock = SteadyClock::now);
 
-  TrafficSample sample();
+  /// Traffic is read each time. All else, errors too, is read about once a second or when `thorough`:
+  /// there are five times as many error files, and on mlx5 each costs a firmware command.
+  TrafficSample sample(bool thorough = false);
 
  private:
   struct Port {
@@ -36,17 +38,18 @@ class HostSampler {
     Seconds patience{1};  ///< Doubles while examining the port again does not help.
     std::optional<SteadyTime> examine_at;
     SteadyTime read_at;
+    decltype(PortSample::faults) faults;
 
     HostPort& host_port() { return device.ports[0]; }
     void choose_counters(const Counters& readable);
-    PortSample take_sample();
+    PortSample take_sample(bool with_faults);
   };
 
   void refresh_ports();
   void examine(DeviceList list);
   void adopt(Port& port, const HostDevice& device, const HostPort& found, const Problems& problems);
-  void read(Port& port, bool with_link, Watch& watch) const;
-  void note_outcome(Port& port, const std::optional<std::string>& hung_at);
+  void read(Port& port, bool everything, Watch& watch) const;
+  void note_outcome(Port& port, const std::optional<std::string>& hung_at, bool read_everything);
 
   const Sysroot& sysroot_;
   PortSelection selection_;

@@ -19,16 +19,19 @@ bool is_scarce(int fd) {
 
 }  // namespace
 
+void KeptFile::follow_replacement() {
+  struct stat status {};
+  if (fd_ && ::fstat(fd_.get(), &status) == 0 && status.st_nlink == 0) fd_ = Fd();
+}
+
 FileText KeptFile::read(Watch& watch) {
   // A read that hangs outlives this object, so the descriptor is the job's own meanwhile.
   Fd fd = std::exchange(fd_, Fd());
-  struct stat status {};
-  if (fd && may_be_replaced_ && ::fstat(fd.get(), &status) == 0 && status.st_nlink == 0) fd = Fd();
   const bool was_open = static_cast<bool>(fd);
   if (!was_open) fd = Fd(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!fd) return {"", errno};
 
-  FileText file = watch.blocking(base_name(path_), [number = fd.get()]() -> FileText {
+  FileText file = watch.blocking(path_, [number = fd.get()]() -> FileText {
     std::array<char, 64> text;
     const ssize_t length = ::pread(number, text.data(), text.size(), 0);
     if (length < 0) return {"", errno};

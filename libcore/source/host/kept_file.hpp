@@ -11,15 +11,14 @@ namespace rdmakit {
 /// A one-value file that is read again and again through one descriptor.
 class KeptFile {
  public:
-  /// `may_be_replaced` is for trees other than sysfs, where a writer may rename a new file over it.
-  KeptFile(std::string path, bool may_be_replaced)
-      : path_(std::move(path)), may_be_replaced_(may_be_replaced) {}
+  explicit KeptFile(std::string path) : path_(std::move(path)) {}
 
+  /// For trees other than sysfs, where a writer may rename a new file over the old one.
+  void follow_replacement();
   FileText read(Watch& watch);
 
  private:
   std::string path_;
-  bool may_be_replaced_;
   Fd fd_;
 };
 

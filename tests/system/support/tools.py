@@ -16,7 +16,7 @@ SAMPLES = ROOT.parent / "shared" / "samples"
 
 def run(*command, exit=0, env=None, timeout=120, **options):
     """Runs a built tool or another program. Its exit code must be `exit`, one of several, or anything for None."""
-    program = BIN / command[0] if (BIN / command[0]).exists() else command[0]
+    program = BIN / command[0] if (BIN / command[0]).is_file() else command[0]
     result = subprocess.run(
         [str(word) for word in (program, *command[1:])], capture_output=True, encoding="utf-8",
         errors="surrogateescape", env={**os.environ, **(env or {})}, timeout=timeout, **options)

@@ -66,6 +66,14 @@ TEST_CASE("rates divide by the time that really passed, and shares by the data r
   CHECK(row.errors == 3U);
 }
 
+TEST_CASE("errors between two readings of them are unknown, not zero, and none is lost") {
+  Bench bench;
+  bench.after(0s);
+  bench.set_counter("symbol_error", 3);
+  CHECK_FALSE(bench.after(500ms).at(0).errors);
+  CHECK(bench.after(500ms).at(0).errors == 3U);
+}
+
 TEST_CASE("a cleared, saturated or unreadable counter gives no rate, and costs no other") {
   Bench bench;
   bench.set_counter("port_xmit_data", 1000);

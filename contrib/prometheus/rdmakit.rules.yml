@@ -1,0 +1,59 @@
+# A check with --state reports each event in one run only, so alerts on events hold it for 15 minutes.
+groups:
+  - name: rdmakit
+    rules:
+      - alert: InfinibandBadCable
+        expr: max_over_time(ibfabric_check_finding{kind="physical", severity!="info"}[15m])
+        annotations:
+          summary: "Bit errors between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
+          action: "Reseat and clean both ends; if it goes on, replace the cable."
+
+      - alert: InfinibandLinkFlap
+        expr: max_over_time(ibfabric_check_finding{kind="flap", severity!="info"}[15m])
+        annotations:
+          summary: "The link went down between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
+          action: "If nobody rebooted or replugged either end, reseat or replace the cable."
+
+      - alert: InfinibandLinkDegraded
+        expr: max_over_time(ibfabric_check_finding{kind="degraded", severity!="info"}[15m])
+        annotations:
+          summary: "The link is slow or narrow between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
+          action: "Reseat the cable and reset the port; then replace the cable."
+
+      - alert: InfinibandFabricFault
+        expr: max_over_time(ibfabric_check_finding{kind!~"physical|flap|degraded", severity!="info"}[15m])
+        annotations:
+          summary: "A finding of kind {{ $labels.kind }}{{ with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }} port {{ . }}{{ end }}{{ with $labels.peer_name }}, cabled to {{ . }}{{ end }}"
+          action: "Run ibfabricerr check on {{ $labels.instance }} for the evidence."
+
+      - alert: RdmaHostFault
+        expr: max_over_time(rdma_check_finding{severity!="info"}[15m])
+        annotations:
+          summary: "A finding of kind {{ $labels.kind }} on {{ $labels.instance }}{{ with $labels.device }}, {{ . }}{{ end }}"
+          action: "Run rdmastat check there for the evidence."
+
+      - alert: InfinibandSweepIncomplete
+        expr: min by (instance) (ibfabric_scrape_ok == 0 or ibfabric_check_scrape_ok == 0)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Sweeps from {{ $labels.instance }} fail, or part of the fabric does not answer"
+          action: "Run ibfabricerr sweep there; it names what is silent."
+
+      - alert: RdmaHostReadIncomplete
+        expr: min by (instance) (rdma_scrape_ok == 0 or rdma_check_scrape_ok == 0)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Some RDMA counters of {{ $labels.instance }} cannot be read"
+          action: "Run rdmastat there; it names them."
+
+      - alert: RdmakitFileStale
+        expr: time() - node_textfile_mtime_seconds{file=~".*rdmakit-.*[.]prom"} > 600
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.file }} on {{ $labels.instance }} has not been written for 10 minutes"
+          action: "Its values are old. Check the timer or cron job, and the disk."

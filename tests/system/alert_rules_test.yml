@@ -1,0 +1,89 @@
+rule_files: [../../contrib/prometheus/rdmakit.rules.yml]
+evaluation_interval: 1m
+tests:
+  - name: an event of one run holds its alert for a while, and information raises none
+    interval: 1m
+    input_series:
+      - series: ibfabric_check_finding{kind="physical", severity="critical", name="leaf3", port="2", peer_name="gpu61 mlx5_0", peer_port="1"}
+        values: _ 1 stale
+      - series: ibfabric_check_finding{kind="physical", severity="info"}
+        values: 1x30
+      - series: ibfabric_check_finding{kind="flap", severity="warning", name="leaf3", port="25", peer_name="spine4", peer_port="18"}
+        values: _ 1 stale
+      - series: ibfabric_check_finding{kind="degraded", severity="warning", name="leaf3", port="27", peer_name="spine6", peer_port="32"}
+        values: 1x30
+      - series: ibfabric_check_finding{instance="mgmt", kind="missing", severity="critical", name="spine9"}
+        values: 1x30
+      - series: rdma_check_finding{instance="gpu61", kind="degraded", severity="warning", device="mlx5_0"}
+        values: 1x30
+    alert_rule_test:
+      - alertname: InfinibandBadCable
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {kind: physical, severity: critical, name: leaf3, port: "2", peer_name: gpu61 mlx5_0, peer_port: "1"}
+            exp_annotations:
+              summary: Bit errors between leaf3 port 2 and gpu61 mlx5_0 port 1
+              action: Reseat and clean both ends; if it goes on, replace the cable.
+      - {alertname: InfinibandBadCable, eval_time: 20m, exp_alerts: []}
+      - alertname: InfinibandLinkFlap
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {kind: flap, severity: warning, name: leaf3, port: "25", peer_name: spine4, peer_port: "18"}
+            exp_annotations:
+              summary: The link went down between leaf3 port 25 and spine4 port 18
+              action: If nobody rebooted or replugged either end, reseat or replace the cable.
+      - alertname: InfinibandLinkDegraded
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {kind: degraded, severity: warning, name: leaf3, port: "27", peer_name: spine6, peer_port: "32"}
+            exp_annotations:
+              summary: The link is slow or narrow between leaf3 port 27 and spine6 port 32
+              action: Reseat the cable and reset the port; then replace the cable.
+      - alertname: InfinibandFabricFault
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {instance: mgmt, kind: missing, severity: critical, name: spine9}
+            exp_annotations:
+              summary: A finding of kind missing at spine9
+              action: Run ibfabricerr check on mgmt for the evidence.
+      - alertname: RdmaHostFault
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {instance: gpu61, kind: degraded, severity: warning, device: mlx5_0}
+            exp_annotations:
+              summary: A finding of kind degraded on gpu61, mlx5_0
+              action: Run rdmastat check there for the evidence.
+
+  - name: incomplete runs and stale files alert only when they last
+    interval: 1m
+    input_series:
+      - {series: 'ibfabric_scrape_ok{instance="mgmt"}', values: 1 0 1 0x20}
+      - {series: 'ibfabric_check_scrape_ok{instance="mgmt"}', values: 1 1 1 0x20}
+      - {series: 'rdma_scrape_ok{instance="gpu61"}', values: 0x20}
+      - {series: 'node_textfile_mtime_seconds{instance="mgmt", file="/t/rdmakit-fabric.prom"}', values: 0x20}
+      - {series: 'node_textfile_mtime_seconds{instance="mgmt", file="/t/rdmakit-host.prom"}', values: 0+60x20}
+      - {series: 'node_textfile_mtime_seconds{instance="mgmt", file="/t/apt.prom"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: InfinibandSweepIncomplete, eval_time: 6m, exp_alerts: []}
+      - alertname: InfinibandSweepIncomplete
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {instance: mgmt, severity: warning}
+            exp_annotations:
+              summary: Sweeps from mgmt fail, or part of the fabric does not answer
+              action: Run ibfabricerr sweep there; it names what is silent.
+      - alertname: RdmaHostReadIncomplete
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {instance: gpu61, severity: warning}
+            exp_annotations:
+              summary: Some RDMA counters of gpu61 cannot be read
+              action: Run rdmastat there; it names them.
+      - {alertname: RdmakitFileStale, eval_time: 9m, exp_alerts: []}
+      - alertname: RdmakitFileStale
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {instance: mgmt, file: /t/rdmakit-fabric.prom, severity: warning}
+            exp_annotations:
+              summary: /t/rdmakit-fabric.prom on mgmt has not been written for 10 minutes
+              action: Its values are old. Check the timer or cron job, and the disk.
