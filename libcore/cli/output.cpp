@@ -66,6 +66,10 @@ void Output::write_table(const Report& report) {
   const TableOptions& table = options_.table;
   if (report.prose && (!report.table || (table.columns.empty() && table.sort.empty() && table.headings))) {
     report.prose(page);
+    // Someone who sees only standard output must not take a partial "No findings" for a clean bill.
+    if (report.is_verdict && !report.problems.empty())
+      page.paragraph(fmt::format("Incomplete: {}.", counted(report.problems.size(), "problem")), 0,
+                     Tone::warning);
   } else if (report.table) {
     table_writer_.write(page, report.table(), table);
   }

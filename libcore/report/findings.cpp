@@ -92,6 +92,7 @@ std::vector<ColumnSpec> finding_columns() {
 
 Report findings_report(const std::vector<Finding>& findings, const FindingsContext& context) {
   Report report;
+  report.is_verdict = true;
   report.failed_check = count_of(findings, Severity::info) < findings.size();
   report.table = [&findings] { return make_table(columns_of_findings(), pointers_to(findings)); };
   report.prose = [&findings, scope = context.scope](Page& page) {

@@ -31,6 +31,8 @@ struct Report {
   std::vector<std::string> notes;
   /// A check found something of severity warning or critical.
   bool failed_check = false;
+  /// The prose ends with a check's verdict.
+  bool is_verdict = false;
 
   /// Where and when the data was read, if not here and now.
   std::optional<std::string> host;

@@ -10,7 +10,7 @@ import time
 import pytest
 from support.fabric import Fabric, fat_tree, ports_by_name
 from support.metrics import checked_metrics
-from support.tools import BIN, background
+from support.tools import BIN, background, run
 
 
 def serious(report):
@@ -222,3 +222,58 @@ def test_reset_clears_only_what_it_was_told_to(small):
     small.plant("leaf002", 2, "PortCountersExtended", PortXmitData=10**12)
     small.run("ibfabricerr", "reset", "--nodes", "leaf002/2", "--yes")
     assert counters() == [0, 8, 0, 0] and ports_by_name(small.json("ibfabricerr", "sweep"))["leaf002", 2]["tx_bytes"] < 10**6
+
+
+def test_reset_never_loses_the_values(small):
+    small.plant("leaf001", 2, PortRcvErrors=8)
+    variables = " ".join(f"{name}={value}" for name, value in small.env().items())
+    result = run("sh", "-c", f"{variables} {BIN}/ibfabricerr reset --all --errors-only --yes >/dev/full", cwd=small.directory, exit=3)
+    assert "leaf001,2,PortRcvErrors,8,cleared" in result.stderr
+
+
+def test_lost_cable_shows_the_errors_that_killed_it(small):
+    save_baseline(small)
+    small.plant("leaf001", 2, SymbolErrorCounter=5000, LinkDownedCounter=40)
+    small.console('Unlink "node00005"[1]')
+    for options in (["--since", "baseline.json"], ["--nodes", "leaf001/2"]):
+        (finding,) = small.json("ibfabricerr", *options, exit=1)["findings"]
+        assert (finding["kind"], finding["severity"]) == ("missing", "critical") and "5,000" in finding["evidence"]
+
+
+def test_restarted_switch_is_one_finding(small):
+    save_baseline(small)
+    for peer, port, _ in small.topology.nodes["leaf002"]["cables"].values():
+        small.plant(peer, port, LinkDownedCounter=1)
+    assert serious(small.json("ibfabricerr", "--since", "baseline.json", exit=1)) == [("flap", "leaf002/None")]
+    assert serious(small.json("ibfabricerr")) == []
+
+
+def test_nodes_behind_stale_routes_are_one_finding(small):
+    save_baseline(small)
+    small.console('Unlink "leaf000"[5]')
+    assert serious(small.json("ibfabricerr", "--since", "baseline.json", exit=1)) == [("missing", "leaf000/5", "spine000/1"), ("unreachable",)]
+
+
+def test_cache_does_not_hide_a_link_that_went_down(small):
+    (small.directory / "cabling.txt").write_text(small.run("ibnetdiscover", "--cache", "cache").stdout)
+    small.console('Unlink "leaf002"[6]', 'Unlink "node00005"[1]')
+    small.configure()
+    (small.directory / "now.txt").write_text(small.run("ibnetdiscover").stdout)
+    for source in (["--load-cache", "cache"], ["--from-file", "now.txt"]):
+        assert serious(small.json("ibfabricerr", *source, "--expect", "cabling.txt", exit=1)) == [
+            ("missing", "leaf001/2", "node00005/1"), ("missing", "leaf002/6", "spine001/3")]
+
+
+def test_another_fabrics_baseline_is_refused(small):
+    (small.directory / "other.json").write_text(small.run("ibfabricerr", "sweep", "--json").stdout.replace("0x0002c9", "0x0002c8"))
+    for option in ("--since", "--expect"):
+        assert "no node of this fabric" in small.run("ibfabricerr", option, "other.json", exit=2).stderr
+
+
+def test_saved_text_may_share_a_state_and_lists_only_some_nodes(small):
+    small.plant("node00005", 1, SymbolErrorCounter=5)
+    (small.directory / "errors.txt").write_text(small.run("ibqueryerrors", "--skip-sl", "-r", exit=1).stdout)
+    small.run("ibfabricerr", "--state", "state", exit=1)
+    small.run("ibfabricerr", "--state", "state", "--from-file", "errors.txt")
+    small.run("ibfabricerr", "--state", "state")
+    assert small.json("ibfabricerr", "--from-file", "errors.txt", "--nodes", "node00001", exit=4)["findings"] == []

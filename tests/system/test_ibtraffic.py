@@ -172,6 +172,14 @@ def test_reassigned_lid_lends_no_traffic_and_links_come_and_go(small):
     assert max(row["tx_bytes"] or 0 for line in lines for row in line["ports"]) < 10**9
 
 
+def test_one_silent_node_costs_no_other_rates(small):
+    with traffic("fabric", "-i", 0.05, "--json", env=small.env(), cwd=small.directory) as process:
+        process.stdout.readline()
+        small.console('Error "node00005"[1] 100 29')
+        line = intervals_until(process, lambda line: line["problems"])[-1]
+    assert [row["name"] for row in line["ports"] if row["tx_bytes"] is None] == ["node00005 mlx5_0"]
+
+
 @contextmanager
 def terminal(directory, command):
     """A command in tmux. Yields a function that runs tmux commands, and one that waits for the screen to match."""

@@ -1,9 +1,12 @@
 #include "ibfabricerr/commands.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <thread>
 
 #include "analysis/fabric/naming.hpp"
+#include "analysis/fabric/port_lookup.hpp"
 #include "analysis/fabric/totals.hpp"
 #include "cli/fabric/fabric_session.hpp"
 #include "report/fabric/check_report.hpp"
@@ -71,7 +74,20 @@ void check_options_of_check(const Settings& settings) {
   }
 }
 
+void check_same_fabric(const Fabric& saved, const Fabric& fabric) {
+  const PortLookup in_saved(saved);
+  const auto& nodes = fabric.nodes();
+  if (!saved.whole || nodes.empty() || saved.nodes().empty()) return;
+  if (std::none_of(nodes.begin(), nodes.end(),
+                   [&](const FabricNode& node) { return in_saved.find(node) != nullptr; })) {
+    throw UsageError(
+        "the file to compare with has no node of this fabric; check its name, and the port that -C and -P "
+        "choose");
+  }
+}
+
 void check_comparable(const Fabric& baseline, const Fabric& fabric, const Settings& settings) {
+  check_same_fabric(baseline, fabric);
   if (baseline.totals != fabric.totals) {
     throw UsageError(
         "totals from 'sweep --state' cannot be compared with raw counters; take the snapshot without "
@@ -102,11 +118,12 @@ void check(const Settings& settings, Output& output) {
   if (settings.interval) {
     const auto second_sweep = SteadyClock::now() + steady_duration(*settings.interval);
     earlier = {read_counters(session, settings)};
-    require_a_match(earlier->last);
+    if (!expected) require_a_match(earlier->last);
     std::this_thread::sleep_until(second_sweep);
   }
   Fabric fabric = read_counters(session, settings);
   if (earlier) check_comparable(earlier->last, fabric, settings);
+  if (expected) check_same_fabric(*expected, fabric);
 
   FabricHistory* baseline = earlier ? &*earlier : state ? state->history() : nullptr;
   const FabricHistory next =
@@ -179,7 +196,17 @@ void reset(const Settings& settings, Output& output) {
   // The Sets get no deadline: one that is cut short would leave nobody knowing what was cleared.
   const auto failed =
       session.live().clear(fabric, settings.dry_run ? ResetPlan() : plan, settings.fabric.mad);
-  output.publish(reset_report(fabric, plan, failed, settings.dry_run));
+  const Report report = reset_report(fabric, plan, failed, settings.dry_run);
+  try {
+    output.publish(report);
+    output.finish();
+  } catch (const Failure&) {
+    // These values exist nowhere else any more.
+    Sink standard_error(STDERR_FILENO, "standard error");
+    write_csv(standard_error, report.table(), {});
+    standard_error.flush();
+    throw;
+  }
 }
 
 }  // namespace rdmakit::ibfabricerr

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "analysis/fabric/gaps.hpp"
 #include "analysis/traffic/fabric_sample.hpp"
 #include "cli/fabric/fabric_session.hpp"
 #include "ibtraffic/scope.hpp"
@@ -9,8 +10,10 @@
 namespace rdmakit::ibtraffic {
 namespace {
 
-/// Polls leave silent nodes alone, so only a new discovery finds that they are back.
-constexpr std::chrono::seconds retry_silent_nodes_after{60};
+/// Polls leave silent nodes alone, so only a new discovery finds that they are back. While some stay
+/// silent, discoveries come ever less often.
+constexpr Seconds shortest_retry{4};
+constexpr Seconds longest_retry{64};
 
 /// Discovers once and then polls, until a poll finds that the fabric has changed.
 class FabricWatch {
@@ -24,19 +27,20 @@ class FabricWatch {
 
   TrafficSample sample() {
     TrafficSample sample{.time = SteadyClock::now()};
-    if (!fabric_.gaps.empty() && sample.time - discovered_at_ > retry_silent_nodes_after) is_current_ = false;
     try {
-      // Discovery reads counters too, but only a poll confirms whose they are.
-      if (!is_current_ || !poll()) {
+      const bool retry = !fabric_.gaps.empty() && sample.time - discovered_at_ > retry_after_;
+      if (retry || !is_current_ || !poll()) {
         discover();
-        if (!poll()) sample.problems.push_back({"the fabric keeps changing, so this interval has no rates"});
+        is_current_ = poll();  // Discovery reads counters too, but only a poll confirms whose they are.
       }
+      if (retry)
+        retry_after_ = fabric_.gaps.empty() ? shortest_retry : std::min(2 * retry_after_, longest_retry);
     } catch (const Failure& failure) {
       sample.problems.push_back({failure.what()});  // The local port may come back.
-    }
-    if (!is_current_) {
       for (FabricPort& port : fabric_.ports()) port.counters = {};
+      is_current_ = false;
     }
+    tidy_gaps(fabric_);
     Report source;
     describe_source(source, fabric_);
     sample.problems.insert(sample.problems.end(), source.problems.begin(), source.problems.end());
@@ -46,22 +50,16 @@ class FabricWatch {
 
  private:
   void discover() {
-    is_current_ = false;
     fabric_ = session_.sweep(Details::none);
     discovered_at_ = SteadyClock::now();
-    is_current_ = true;
   }
-
-  bool poll() {
-    is_current_ = false;  // Stays so if the poll throws.
-    is_current_ = session_.live().poll(fabric_, session_.mad_options());
-    return is_current_;
-  }
+  bool poll() { return session_.live().poll(fabric_, session_.mad_options()); }
 
   FabricSession session_;
   Fabric fabric_;
   SteadyTime discovered_at_;
-  bool is_current_ = false;
+  Seconds retry_after_ = shortest_retry;
+  bool is_current_ = true;
 };
 
 }  // namespace

@@ -123,6 +123,8 @@ void CablingJudge::find_lost_cables() {
   std::set<const FabricNode*> lost_switches;
   for (const Break& broken : find_breaks()) {
     const FabricNode& far = *broken.planned->peer->node;
+    verdict_.routes_are_suspect =
+        verdict_.routes_are_suspect || (far.is_switch() && broken.port->node->is_switch());
     if (fabric_.whole && far.is_switch() && in_fabric_.find(far) == nullptr) {
       by_lost_switch[far.guid].push_back(broken);
       lost_switches.insert(&far);
@@ -149,6 +151,9 @@ void CablingJudge::report_cable(const Break& broken) {
   const FabricPort& far = *broken.planned->peer;
   verdict_.explained.insert(in_fabric_.find(far));
   if (!broken.port->selected && !broken.planned->selected && !far.selected) return;
+  verdict_.cable_findings[broken.port] = verdict_.cable_findings[in_fabric_.find(far)] =
+      verdict_.findings.size();
+  const auto physical_state = broken.port->physical_state;
   const auto ends = link_of(*broken.planned).finding_ends();
   if (broken.silent) {
     verdict_.findings.push_back(
@@ -158,10 +163,11 @@ void CablingJudge::report_cable(const Break& broken) {
   } else {
     verdict_.findings.push_back(
         {FindingKind::missing, Severity::warning, ends,
-         fmt::format("The link is down: {} is {}.", port_label(*broken.port),
-                     to_string(broken.port->physical_state)),
-         broken.port->physical_state == PhysicalState::disabled
-             ? "The port was disabled; enable it if that was not meant."
+         physical_state == PhysicalState::unknown
+             ? "The link is down."
+             : fmt::format("The link is down: {} is {}.", port_label(*broken.port),
+                           to_string(physical_state)),
+         physical_state == PhysicalState::disabled ? "The port was disabled; enable it if that was not meant."
          : far.node->is_switch()
              ? "Reseat the cable at both ends; if the link stays down, replace it."
              : "If the host is up, reseat the cable; if the link stays down, replace it."});

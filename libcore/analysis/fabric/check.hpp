@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -30,6 +31,10 @@ struct Verdict {
   std::vector<Finding> findings;
   /// Ports that lost their far end. Whatever else they show is an effect of that, and is not reported.
   std::unordered_set<const FabricPort*> explained;
+  /// Those of them whose finding is about that one cable, and its place in `findings`.
+  std::unordered_map<const FabricPort*, size_t> cable_findings;
+  /// Routes may still lead into a lost switch, or a lost cable between switches.
+  bool routes_are_suspect = false;
 };
 
 /// missing, miscabled, and the unreachable nodes that the expected cabling can name.

@@ -6,6 +6,7 @@
 #include "analysis/fabric/check.hpp"
 #include "analysis/fabric/counter_rises.hpp"
 #include "analysis/fabric/naming.hpp"
+#include "analysis/fabric/switch_wide.hpp"
 #include "base/text.hpp"
 
 namespace rdmakit {
@@ -21,12 +22,22 @@ constexpr size_t most_congested_shown = 3;
 
 enum class Standing { within_threshold, background, fault };
 
+/// One boot of the far end leaves one LinkDowned, and the best cable has a symbol error now and then.
+bool is_to_be_expected(const CounterRise& rise) {
+  constexpr uint64_t a_few = 10;
+  if (rise.counter == PortCounter::link_downed) return rise.is_total && rise.count == 1;
+  return rise.counter == PortCounter::symbol_errors && rise.count < a_few && rise.per_second() &&
+         *rise.per_second() <= tolerable_errors_per_second;
+}
+
 Standing standing_of(const CounterRise& rise, const Threshold& threshold) {
   const auto beyond = [](bool exceeded) { return exceeded ? Standing::fault : Standing::within_threshold; };
   if (threshold.per_second && rise.per_second()) return beyond(*rise.per_second() > *threshold.per_second);
   if (threshold.count) return beyond(rise.count > *threshold.count);
   // A rate cannot be applied to a total of unknown age.
-  return is_fault(rise.info().symptom) && !threshold.per_second ? Standing::fault : Standing::background;
+  return is_fault(rise.info().symptom) && !threshold.per_second && !is_to_be_expected(rise)
+             ? Standing::fault
+             : Standing::background;
 }
 
 FindingKind kind_of(const CounterRise& rise) {
@@ -126,7 +137,7 @@ void summarize_background(std::map<PortCounter, Rises>& background, Verdict& ver
         finding.advice = "The damage was done on another cable; check the whole fabric to find it.";
       }
       if (is_fault(symptom))
-        finding.advice = "Its threshold is a rate: give -i, --since or --state to judge it.";
+        finding.advice = "Nothing yet. See with -i, --since or --state whether it goes on rising.";
       verdict.findings.push_back(std::move(finding));
     }
   }
@@ -142,10 +153,23 @@ class CounterJudge {
 
   void run() {
     for (const Link& link : listed_links(check_.fabric)) {
-      if (verdict_.explained.contains(link.near)) continue;
+      if (verdict_.explained.contains(link.near)) {
+        add_damage_to_lost_cable(link);
+        continue;
+      }
       judge_rises(link);
       if (!link.near->link_is_down()) judge_saturation(link);
     }
+    const auto flaps = merge_switch_wide(std::move(flaps_), [](const FabricNode& node, size_t cables) {
+      return Finding{
+          FindingKind::flap,
+          Severity::warning,
+          {finding_end(node)},
+          fmt::format("{} of this switch went down, so it has probably restarted.", counted(cables, "link")),
+          "If nobody restarted it, look at its power and its log.",
+          static_cast<double>(cables)};
+    });
+    verdict_.findings.insert(verdict_.findings.end(), flaps.begin(), flaps.end());
     summarize_background(background_, verdict_);
     if (saturated_traffic_ports_.empty()) return;
     verdict_.findings.push_back(
@@ -169,9 +193,34 @@ class CounterJudge {
     }
     for (const auto& [kind, rises] : faults) {
       const bool critical = std::any_of(rises.begin(), rises.end(), is_critical);
-      verdict_.findings.push_back(
-          rise_finding(link, rises, critical ? Severity::critical : Severity::warning));
+      Finding finding = rise_finding(link, rises, critical ? Severity::critical : Severity::warning);
+      if (kind == FindingKind::discard && faults.contains(FindingKind::flap)) {
+        finding.advice = "A link drops packets while it is down, so mend the flap first.";
+      }
+      if (kind == FindingKind::flap) {
+        flaps_.emplace_back(link, std::move(finding));
+      } else {
+        verdict_.findings.push_back(std::move(finding));
+      }
     }
+  }
+
+  /// Errors from before the link was lost tell a dying cable from a host that was switched off.
+  void add_damage_to_lost_cable(const Link& link) {
+    const auto entry = verdict_.cable_findings.find(link.near);
+    if (entry == verdict_.cable_findings.end()) return;
+    Rises damage = meter_.rises(*link.near);
+    std::erase_if(damage, [&](const CounterRise& rise) {
+      const bool telling = rise.info().symptom == Symptom::physical ||
+                           (rise.info().symptom == Symptom::flap && is_critical(rise));
+      return !telling || standing_of(rise, check_.thresholds[rise.counter]) != Standing::fault;
+    });
+    if (damage.empty()) return;
+    Finding& finding = verdict_.findings[entry->second];
+    finding.evidence += " " + rise_finding(link, damage, finding.severity).evidence;
+    if (std::none_of(damage.begin(), damage.end(), is_critical)) return;
+    finding.severity = Severity::critical;
+    finding.advice = "These errors point to the cable: reseat and clean both ends, or replace it.";
   }
 
   /// A counter that filled up in this interval has raised its own finding. One that was full before hides
@@ -201,6 +250,7 @@ class CounterJudge {
   RiseMeter meter_;
   Verdict& verdict_;
   std::map<PortCounter, Rises> background_;
+  LinkFindings flaps_;
   std::vector<const FabricPort*> saturated_traffic_ports_;
 };
 

@@ -9,6 +9,7 @@
 #include "analysis/fabric/gaps.hpp"
 #include "analysis/fabric/naming.hpp"
 #include "base/text.hpp"
+#include "snapshot/fabric/addresses.hpp"
 
 namespace rdmakit {
 namespace {
@@ -74,6 +75,7 @@ void report_hung_switches(const Fabric& fabric, const Gaps& gaps, Verdict& verdi
       auto hole = take_hole_shaped_like(model, silent);
       if (hole.empty()) break;
       verdict.explained.insert(hole.begin(), hole.end());
+      verdict.routes_are_suspect = true;
       std::sort(hole.begin(), hole.end(), [](const auto* a, const auto* b) { return listed_before(*a, *b); });
       verdict.findings.push_back(
           {FindingKind::unreachable,
@@ -101,6 +103,7 @@ void report_silent_neighbors(const Fabric& fabric, Verdict& verdict) {
   for (const Gap* gap : gaps) {
     const FabricPort* port = port_of_gap(fabric, *gap);
     if (port != nullptr && !verdict.explained.insert(port).second) continue;
+    verdict.cable_findings[port] = verdict.findings.size();
     verdict.findings.push_back(
         {FindingKind::unreachable, Severity::critical, ends_of_gap(fabric, *gap),
          port != nullptr ? "The link is up, but the node beyond it does not answer."
@@ -122,26 +125,31 @@ bool leaves_errors_unread(const Fabric& fabric, const Gap& gap) {
 }
 
 void report_unread_nodes(const Fabric& fabric, Verdict& verdict) {
-  constexpr size_t most_separate_nodes = 16;
+  const size_t most_separate_nodes = verdict.routes_are_suspect ? 2 : 16;
   std::set<std::pair<std::optional<Guid>, std::string>> seen;
   for (const Gap* gap : gaps_of(fabric, {GapKind::duplicate_lid})) seen.emplace(gap->guid, gap->name);
   std::vector<Finding> findings;
   for (const Gap* gap : gaps_of(fabric, {GapKind::node_query, GapKind::counter_query, GapKind::stale_lid})) {
+    if (const FabricPort* port = port_of_gap(fabric, *gap);
+        port != nullptr && verdict.explained.contains(port))
+      continue;
     if (!leaves_errors_unread(fabric, *gap) || !seen.emplace(gap->guid, gap->name).second) continue;
     findings.push_back(
         {FindingKind::unreachable, Severity::warning, ends_of_gap(fabric, *gap), gap_evidence(fabric, *gap),
          gap->kind == GapKind::stale_lid
              ? "The topology is out of date: write a new cache, or run again."
-             : "Run again with a longer -t; if it stays silent, restart its driver or firmware."});
+             : "Check its route, and try a longer -t or the M_Key (-y); then restart its driver."});
   }
   if (findings.size() > most_separate_nodes) {
-    findings = {
-        {FindingKind::unreachable,
-         Severity::critical,
-         {},
-         fmt::format("{} gave no counters. The first: {}", counted(findings.size(), "node"),
-                     findings[0].evidence),
-         "So many point to routing or access: check the subnet manager, --pkey-index, --sl and any cache."}};
+    findings = {{FindingKind::unreachable,
+                 verdict.routes_are_suspect ? Severity::warning : Severity::critical,
+                 {},
+                 fmt::format("{} gave no counters. The first: {}", counted(findings.size(), "node"),
+                             findings[0].evidence),
+                 verdict.routes_are_suspect
+                     ? "Their routes may cross what was lost; see that the subnet manager reroutes."
+                     : "So many point to routing or access: check the subnet manager, --pkey-index, --sl and "
+                       "any cache."}};
   }
   verdict.findings.insert(verdict.findings.end(), findings.begin(), findings.end());
 }
@@ -156,17 +164,21 @@ void report_bad_addresses(const Fabric& fabric, Verdict& verdict) {
                                             gap->reason, other != nullptr ? other->name : "another node"),
                                 "Give one of the two its own GUID; until then, only one of them is read."});
   }
-  std::map<Lid, Finding> lids;
-  for (const Gap* gap : gaps_of(fabric, {GapKind::duplicate_lid})) {
-    Finding& finding = lids[gap->lid.value_or(0)];
-    const FabricPort* port = port_of_gap(fabric, *gap);
-    auto ends = port != nullptr ? std::vector{finding_end(*port)} : ends_of_gap(fabric, *gap);
-    ends.insert(ends.begin(), finding.ends.begin(), finding.ends.end());
-    finding = {FindingKind::config, Severity::critical, ends,
-               fmt::format("LID {} is in use more than once.", gap->lid.value_or(0)),
-               "Make sure that one subnet manager is master, and let it resweep."};
+  for (const LidClash& clash : find_lid_clashes(fabric)) {
+    std::vector<FindingEnd> ends;
+    bool selected = false;
+    for (const PortGroup& group : clash.claimants) {
+      ends.push_back(group[0]->node->is_switch() ? finding_end(*group[0]->node) : finding_end(*group[0]));
+      selected = selected || std::any_of(group.begin(), group.end(),
+                                         [](const FabricPort* port) { return port->selected; });
+    }
+    if (!selected) continue;
+    std::sort(ends.begin(), ends.end(),
+              [](const auto& a, const auto& b) { return natural_less(a.label, b.label); });
+    verdict.findings.push_back({FindingKind::config, Severity::critical, ends,
+                                fmt::format("LID {} is in use more than once.", clash.lid),
+                                "Make sure that one subnet manager is master, and let it resweep."});
   }
-  for (auto& [lid, finding] : lids) verdict.findings.push_back(std::move(finding));
   for (const Gap* gap : gaps_of(fabric, {GapKind::not_configured})) {
     const FabricPort* port = port_of_gap(fabric, *gap);
     if (port != nullptr && port->state == PortState::init)
@@ -189,7 +201,7 @@ void report_absent_names(const FabricCheck& check, Verdict& verdict) {
              std::none_of(unknown.begin(), unknown.end(), [&](const Gap* gap) { return gap->name == name; });
     });
   }
-  if (names.empty()) return;
+  if (names.empty() || !check.fabric.whole) return;
   constexpr size_t most_names = 8;
   const size_t count = names.size();
   names.resize(std::min(count, most_names));
@@ -200,6 +212,36 @@ void report_absent_names(const FabricCheck& check, Verdict& verdict) {
        "Check the spelling; if it is right, the host is down or its link is."});
 }
 
+/// A selection must not pass for healthy when it saw nothing, or may have missed a part of itself.
+void report_blind_selection(const Fabric& fabric, Verdict& verdict) {
+  const auto ports = listed_ports(fabric);
+  const auto is_unexplained_hole = [&](const FabricPort* port) {
+    return port->link_is_down() && !verdict.explained.contains(port);
+  };
+  if (fabric.whole && !ports.empty() && std::all_of(ports.begin(), ports.end(), is_unexplained_hole)) {
+    verdict.cable_findings[ports[0]] = verdict.findings.size();
+    verdict.explained.insert(ports[0]);
+    verdict.findings.push_back(
+        {FindingKind::missing,
+         Severity::warning,
+         {finding_end(*ports[0])},
+         "No selected port has a link.",
+         "If it should have a cable, see that the far end is up, and reseat the cable."});
+  }
+  for (const Gap& gap : fabric.gaps) {
+    if (!gap.elsewhere || gap.kind != GapKind::silent_neighbor ||
+        verdict.explained.contains(port_of_gap(fabric, gap)))
+      continue;
+    verdict.findings.push_back(
+        {FindingKind::unreachable,
+         Severity::info,
+         {},
+         gap_evidence(fabric, gap) + " It could be another adapter of a selected host.",
+         "With --expect, it would be named."});
+    return;
+  }
+}
+
 }  // namespace
 
 void judge_gaps(const FabricCheck& check, Verdict& verdict) {
@@ -207,6 +249,7 @@ void judge_gaps(const FabricCheck& check, Verdict& verdict) {
   report_silent_neighbors(check.fabric, verdict);
   report_unread_nodes(check.fabric, verdict);
   report_bad_addresses(check.fabric, verdict);
+  report_blind_selection(check.fabric, verdict);
 }
 
 }  // namespace rdmakit

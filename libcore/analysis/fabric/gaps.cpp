@@ -84,7 +84,8 @@ std::string gap_sentence(const Fabric& fabric, const Gap& gap) {
     case GapKind::too_far:
       return fmt::format("cannot reach the node beyond {}: directed routes end after 63 hops", place);
     case GapKind::not_found:
-      return fmt::format("{} is not on the fabric", gap.name);
+      return fmt::format("{} is not {}", gap.name,
+                         fabric.whole ? "on the fabric" : "in the part of the fabric that was read or saved");
     case GapKind::deadline:
       return fmt::format("the deadline passed with {}", gap.reason);
     case GapKind::other:

@@ -6,6 +6,7 @@
 #include "analysis/fabric/check.hpp"
 #include "analysis/fabric/naming.hpp"
 #include "analysis/fabric/port_lookup.hpp"
+#include "analysis/fabric/switch_wide.hpp"
 #include "base/text.hpp"
 
 namespace rdmakit {
@@ -74,7 +75,7 @@ std::optional<Shortfall> below_its_like(const Link& link, LinkRate rate) {
     if (!end->node->is_switch()) continue;
     const Siblings siblings = siblings_of(*end, rate);
     // If all of one switch's cables are like this, the switch is simply older.
-    if (siblings.count > 0 && siblings.better == 0) return std::nullopt;
+    if (siblings.count > 0 && siblings.better == 0 && rate.width > 1) return std::nullopt;
     const bool single_lane = rate.width == 1 && siblings.best.width > 1;
     if (!shortfall && (single_lane || siblings.stands_out())) {
       shortfall = {siblings.best, fmt::format("its like on {} run at", node_label(*end->node))};
@@ -92,9 +93,25 @@ std::optional<Shortfall> below_its_like(const Link& link, LinkRate rate) {
   return shortfall;
 }
 
+/// Some adapters enable a width and a speed that they cannot run together, and some sites use slower
+/// cables on purpose. Then every cable of that sort falls short in the same way.
+bool is_the_local_norm(const Link& link, LinkRate rate) {
+  constexpr size_t fewest_alike = 4;
+  size_t alike = 0;
+  for (const FabricPort* port : link.near->node->ports) {
+    const FabricPort* far = port->peer;
+    if (far == nullptr || far->node->type != link.far->node->type ||
+        far->node->device_id != link.far->node->device_id)
+      continue;
+    if (port->rate != rate || !below_what_is_enabled({port, far}, rate)) return false;
+    ++alike;
+  }
+  return alike >= fewest_alike && rate.width > 1;
+}
+
 Finding degraded_finding(const Link& link, LinkRate rate, const Shortfall& shortfall) {
   const char* advice =
-      shortfall.severity == Severity::info ? "Nothing, if the port was split on purpose."
+      shortfall.severity == Severity::info ? "Nothing, if it was split or slowed on purpose."
       : rate.width < shortfall.due.width
           ? "A lane has failed to train. Reseat the cable, reset the port, then replace the cable."
           : "Check that the cable is rated for that speed and both ports allow it; then reseat it.";
@@ -107,6 +124,11 @@ Finding degraded_finding(const Link& link, LinkRate rate, const Shortfall& short
           shortfall.due.gbps() / rate.gbps()};
 }
 
+Finding stuck_finding(std::vector<FindingEnd> ends, std::string evidence) {
+  return {FindingKind::config, Severity::warning, std::move(ends), std::move(evidence),
+          "Make sure that a subnet manager is running, and look in its log for this node."};
+}
+
 bool is_stuck(const FabricPort* port) {
   return port->state == PortState::init || port->state == PortState::armed;
 }
@@ -116,23 +138,33 @@ bool is_stuck(const FabricPort* port) {
 void judge_links(const FabricCheck& check, Verdict& verdict) {
   std::optional<PortLookup> plan;
   if (check.expected_cabling() != nullptr) plan.emplace(*check.expected_cabling());
+  LinkFindings stuck_links;
   for (const Link& link : listed_links(check.fabric)) {
     if (verdict.explained.contains(link.near) || link.near->number == 0) continue;
     const auto ends = link.ends();
     if (const auto stuck = std::find_if(ends.begin(), ends.end(), is_stuck); stuck != ends.end()) {
-      verdict.findings.push_back(
-          {FindingKind::config, Severity::warning, link.finding_ends(),
-           fmt::format("The link is up but stuck in state {}, so it carries no traffic.",
-                       to_string((*stuck)->state)),
-           "Make sure that a subnet manager is running, and look in its log for this port."});
+      stuck_links.emplace_back(
+          link, stuck_finding(link.finding_ends(),
+                              fmt::format("The link is up but stuck in state {}, so it carries no traffic.",
+                                          to_string((*stuck)->state))));
     }
     const auto rate = link.rate();
     if (!rate || link.far == nullptr) continue;
     auto shortfall = below_what_is_enabled(link, *rate);
+    if (shortfall && is_the_local_norm(link, *rate)) {
+      shortfall->severity = Severity::info;
+      const auto worse_than_before = plan ? below_its_past(link, *rate, *plan) : std::nullopt;
+      if (worse_than_before) shortfall = worse_than_before;
+    }
     if (!shortfall && plan) shortfall = below_its_past(link, *rate, *plan);
     if (!shortfall) shortfall = below_its_like(link, *rate);
     if (shortfall) verdict.findings.push_back(degraded_finding(link, *rate, *shortfall));
   }
+  const auto stuck = merge_switch_wide(std::move(stuck_links), [](const FabricNode& node, size_t cables) {
+    return stuck_finding({finding_end(node)},
+                         fmt::format("{} of this switch are up, but not active.", counted(cables, "link")));
+  });
+  verdict.findings.insert(verdict.findings.end(), stuck.begin(), stuck.end());
 }
 
 }  // namespace rdmakit

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/fabric/port_lookup.hpp"
+
 namespace rdmakit {
 namespace {
 
@@ -9,9 +11,11 @@ uint64_t saturating_sum(uint64_t a, uint64_t b) {
   return a + std::min(b, ~a);
 }
 
-/// The port's place in `into`, unselected if it is new there.
-FabricPort& twin_in(Fabric& into, const FabricPort& port) {
-  FabricNode& node = into.node(port.node->guid);
+/// The port's place in `into`, unselected if it is new there. It keeps the GUID under which it is already
+/// known, since saved text may give a port GUID in place of the node's.
+FabricPort& twin_in(Fabric& into, const FabricPort& port, const PortLookup& known_ports) {
+  const FabricPort* earlier = known_ports.find(port);
+  FabricNode& node = into.node((earlier != nullptr ? *earlier : port).node->guid);
   if (!port.node->name.empty()) node.name = port.node->name;
   if (port.node->type != NodeType::unknown) node.type = port.node->type;
   if (FabricPort* known = node.find_port(port.number)) return *known;
@@ -20,14 +24,14 @@ FabricPort& twin_in(Fabric& into, const FabricPort& port) {
   return twin;
 }
 
-FabricPort& remember_link(Fabric& into, const FabricPort& port) {
-  FabricPort& twin = twin_in(into, port);
+FabricPort& remember_link(Fabric& into, const FabricPort& port, const PortLookup& known_ports) {
+  FabricPort& twin = twin_in(into, port, known_ports);
   twin.selected = true;
-  twin.port_guid = port.port_guid;
+  if (port.port_guid) twin.port_guid = port.port_guid;
   twin.state = port.state;
   if (port.rate) twin.rate = port.rate;
   // A link that is up, with a far end that did not answer, probably still leads where it did.
-  if (port.peer != nullptr) connect(twin, twin_in(into, *port.peer));
+  if (port.peer != nullptr) connect(twin, twin_in(into, *port.peer, known_ports));
   if (port.peer == nullptr && port.link_is_down()) disconnect(twin);
   return twin;
 }
@@ -42,12 +46,13 @@ void carry(PortHistory& past, PortCounter counter, uint64_t amount) {
 }  // namespace
 
 FabricHistory advance_history(const FabricHistory& before, const Fabric& sweep) {
+  const PortLookup known_ports(before.last);
   FabricHistory after;
   after.last.time = sweep.time;
   for (const FabricPort& port : before.last.ports()) {
     const auto read_time = before.read_time(port);
     if (!port.selected || (read_time && sweep.time && *sweep.time - *read_time > history_retention)) continue;
-    FabricPort& twin = remember_link(after.last, port);
+    FabricPort& twin = remember_link(after.last, port, known_ports);
     twin.counters = port.counters;
     const auto past = before.ports.find(&port);
     after.ports[&twin] = past != before.ports.end() ? past->second : PortHistory();
@@ -55,7 +60,7 @@ FabricHistory advance_history(const FabricHistory& before, const Fabric& sweep) 
   }
   for (const FabricPort& port : sweep.ports()) {
     if (!port.selected) continue;
-    FabricPort& twin = remember_link(after.last, port);
+    FabricPort& twin = remember_link(after.last, port, known_ports);
     PortHistory& past = after.ports[&twin];
     if (port.counters[PortCounter::link_downed]) past.read_time.reset();
     for (const PortCounterInfo& counter : port_counters()) {
@@ -70,12 +75,13 @@ FabricHistory advance_history(const FabricHistory& before, const Fabric& sweep) 
 
 void apply_totals(Fabric& sweep, const FabricHistory& history) {
   sweep.totals = true;
-  for (const auto& [remembered, past] : history.ports) {
-    FabricPort* port = sweep.find_port(remembered->node->guid, remembered->number);
-    if (port == nullptr) continue;
-    for (const auto& [counter, carried] : past.carried) {
-      if (const auto value = port->counters[counter]) {
-        port->counters.set(counter, saturating_sum(*value, carried), port->counters.saturated(counter));
+  const PortLookup remembered(history.last);
+  for (FabricPort& port : sweep.ports()) {
+    const auto past = history.ports.find(remembered.find(port));
+    if (past == history.ports.end()) continue;
+    for (const auto& [counter, carried] : past->second.carried) {
+      if (const auto value = port.counters[counter]) {
+        port.counters.set(counter, saturating_sum(*value, carried), port.counters.saturated(counter));
       }
     }
   }

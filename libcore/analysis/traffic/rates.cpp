@@ -17,6 +17,13 @@ void add_to(std::optional<T>& sum, const std::optional<T>& part) {
   sum = sum && part ? std::optional(*sum + *part) : std::nullopt;
 }
 
+/// A counter that is stuck or was cleared must not hide the errors that the others saw.
+void count_known_errors(PortRates& row) {
+  if (row.risen_faults.empty()) return;
+  row.errors = 0;
+  for (const auto& [name, rise] : row.risen_faults) *row.errors += rise;
+}
+
 void measure(PortRates& row, const PortSample& before, const PortSample& after) {
   row.seconds = Seconds(after.read_at - before.read_at).count();
   for (const Flow flow : flows) {
@@ -33,6 +40,7 @@ void measure(PortRates& row, const PortSample& before, const PortSample& after) 
     add_to(row.errors, rise);
     if (rise > 0U) row.risen_faults[fault.first] += *rise;
   }
+  count_known_errors(row);
 }
 
 }  // namespace
@@ -79,6 +87,7 @@ void sum_by_node(std::vector<PortRates>& rows) {
       add_to(sum.per_second[flow], row.per_second[flow]);
     }
     for (const auto& [name, rise] : row.risen_faults) sum.risen_faults[name] += rise;
+    count_known_errors(sum);
   }
   rows = std::move(sums);
 }

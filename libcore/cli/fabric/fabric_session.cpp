@@ -92,7 +92,7 @@ void require_a_match(const Fabric& fabric) {
   const auto& ports = fabric.ports();
   if (std::any_of(ports.begin(), ports.end(), [](const FabricPort& port) { return port.selected; })) return;
   for (const Gap& gap : fabric.gaps) {
-    if (gap.kind == GapKind::not_found) {
+    if (gap.kind == GapKind::not_found && fabric.whole) {
       throw Failure(
           "{} is not on the fabric, or does not answer; 'ibfabricerr links -v' lists the names and GUIDs",
           gap.name);

@@ -27,6 +27,8 @@ void describe_source(Report& report, const Fabric& fabric) {
     if (!gap.elsewhere) report.problems.push_back(problem_of_gap(fabric, gap));
     if (gap.elsewhere && gap.kind == GapKind::silent_neighbor) ++unidentified;
   }
+  if (fabric.cabling_is_cached)
+    report.notes.emplace_back("far ends are as the cache has them: a cable that was moved since is not seen");
   if (unidentified > 0) {
     report.notes.push_back(fmt::format(
         "outside the selection, nothing answers beyond {}; another adapter of a selected host could be there",

@@ -55,13 +55,21 @@ Report reset_report(const Fabric& fabric, const ResetPlan& plan, const std::vect
   report.notes.push_back(dry_run ? fmt::format("dry run: would clear {} on {}",
                                                counted(rows.size(), "counter"), counted(plan.size(), "port"))
                                  : fmt::format("cleared counters on {}", counted(ports_cleared, "port")));
-  const Table table = make_table(columns_of_reset(), std::move(rows));
+  const Table table = make_table(columns_of_reset(), rows);
   report.table = [table] { return Table(table); };
   report.json = [table, dry_run](JsonWriter& json) {
     json.member("dry_run", dry_run);
     write_rows(json.key("cleared"), table);
   };
-  report.metrics = [ports_cleared](MetricWriter& metrics) {
+  report.metrics = [rows, ports_cleared](MetricWriter& metrics) {
+    metrics.family("ibfabric_reset_value", MetricType::gauge,
+                   "What a counter held just before, in its native unit.");
+    for (const ClearedCounter& row : rows) {
+      metrics.sample(port_key_labels(*row.port)
+                         .add("counter", describe(row.counter).info.name)
+                         .add("result", row.result),
+                     row.port->counters[row.counter]);
+    }
     metrics.gauge("ibfabric_reset_ports", "Ports whose counters this run cleared.", ports_cleared);
   };
   return report;

@@ -47,6 +47,7 @@ void write_ability_members(JsonWriter& json, const FabricPort& port) {
   json.member("physical_state", port.physical_state != PhysicalState::unknown
                                     ? Value(to_string(port.physical_state))
                                     : Value());
+  json.member("lmc", port.lid ? Value(port.lmc) : Value());
   json.member("vendor_id", port.node->vendor_id);
   json.member("device_id", port.node->device_id);
   write_bits("enabled_widths", abilities.enabled_widths, [](unsigned lanes) { return Value(lanes); });
@@ -63,6 +64,7 @@ void write_snapshot(JsonWriter& json, const Fabric& fabric) {
   json.member("time_known", fabric.time.has_value());
   json.member("whole_fabric", fabric.whole && ports.size() == fabric.ports().size());
   json.member("totals", fabric.totals);
+  json.member("cabling_cached", fabric.cabling_is_cached);
   json.key("ports").objects(ports, [&](const FabricPort* port) {
     write_link_members(json, *port);
     json.member("tx_bytes", in_base_units(*port, PortCounter::xmit_data));

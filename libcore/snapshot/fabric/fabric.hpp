@@ -102,6 +102,8 @@ class Fabric {
   bool whole = true;
   /// The counters are totals across clears, not what the hardware holds.
   bool totals = false;
+  /// Which port leads where was taken from a cache, and not checked.
+  bool cabling_is_cached = false;
 
  private:
   std::deque<FabricNode> nodes_;

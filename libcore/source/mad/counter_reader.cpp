@@ -1,32 +1,6 @@
 #include "source/mad/counter_reader.hpp"
 
-#include <algorithm>
-
 namespace rdmakit {
-
-std::vector<PortGroup> selected_port_groups(Fabric& fabric) {
-  std::vector<PortGroup> groups;
-  for (const FabricNode& node : fabric.nodes()) {
-    for (FabricPort* port : node.ports) {
-      if (!port->selected) continue;
-      if (!node.is_switch() || groups.empty() || groups.back()[0]->node != &node) groups.emplace_back();
-      groups.back().push_back(port);
-    }
-  }
-  // A switch's agent has the most to do, so it should start first.
-  std::stable_partition(groups.begin(), groups.end(),
-                        [](const PortGroup& group) { return group.size() > 1; });
-  return groups;
-}
-
-Gap gap_at(GapKind kind, const PortGroup& group) {
-  return group.size() > 1 ? gap_at(kind, *group[0]->node) : gap_at(kind, *group[0]);
-}
-
-bool is_addressable(const PortGroup& group) {
-  const FabricPort& port = *group[0];
-  return port.lid && (port.node->is_switch() || port.state >= PortState::armed);
-}
 
 void record_failure(Fabric& fabric, Gap gap, std::string attribute, const MadReply& reply) {
   if (reply.outcome == MadOutcome::deadline) return;

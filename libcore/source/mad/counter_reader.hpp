@@ -3,19 +3,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "snapshot/fabric/fabric.hpp"
+#include "snapshot/fabric/addresses.hpp"
 #include "source/mad/engine.hpp"
 #include "source/mad/pma_attributes.hpp"
 
 namespace rdmakit {
-
-/// Ports that answer at one LID: those of a switch, or one port of an adapter.
-using PortGroup = std::vector<FabricPort*>;
-std::vector<PortGroup> selected_port_groups(Fabric& fabric);
-/// A gap that covers all of the group.
-Gap gap_at(GapKind kind, const PortGroup& group);
-/// Whether a subnet manager has made the group reachable by its LID.
-bool is_addressable(const PortGroup& group);
 
 /// Records a failed query. What the deadline cut short is left to one gap for the whole sweep.
 void record_failure(Fabric& fabric, Gap gap, std::string attribute, const MadReply& reply);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "source/mad/smp_attributes.hpp"
 
 namespace rdmakit {
@@ -14,6 +12,21 @@ std::optional<Guid> impostor(const FabricPort& port, const NodeInfo& info) {
   const bool same =
       info.guid == port.node->guid && (port.node->is_switch() || info.entry_port == port.number);
   return same ? std::nullopt : std::optional(info.guid);
+}
+
+void update_link(Fabric& fabric, FabricPort& port, SmpData port_info, const PortManagement& management) {
+  const bool was_up = port.link_is_up();
+  apply_port_info(port, port_info, management);
+  if (FabricPort* adapter = port.peer; adapter != nullptr && !adapter->node->is_switch()) {
+    adapter->rate = port.rate;
+    adapter->state = port.state;
+    adapter->physical_state = port.physical_state;
+  }
+  if (port.link_is_down()) disconnect(port);
+  if (port.link_is_up() && !was_up) {
+    fabric.gaps.push_back(gap_at(GapKind::silent_neighbor, port));
+    fabric.gaps.back().reason = "its link is newer than the cache";
+  }
 }
 
 }  // namespace
@@ -35,32 +48,25 @@ void verify_lid(MadEngine& engine, Fabric& fabric, const PortGroup& group, std::
   engine.submit(engine.agent(subnet_agent_at(*group[0]->lid)), {{IB_ATTR_NODE_INFO}, std::move(done)});
 }
 
-std::vector<PortGroup> report_duplicate_lids(Fabric& fabric) {
-  std::vector<PortGroup> holders;
-  for (const FabricNode& node : fabric.nodes()) {
-    if (node.is_switch() && !node.ports.empty()) {
-      holders.push_back(node.ports);
-    } else {
-      for (FabricPort* port : node.ports) holders.push_back({port});
-    }
-  }
-  std::erase_if(holders, [](const PortGroup& group) { return !is_addressable(group); });
-  std::stable_sort(holders.begin(), holders.end(),
-                   [](const auto& a, const auto& b) { return a[0]->lid < b[0]->lid; });
-
-  std::vector<PortGroup> duplicates;
-  for (size_t first = 0, next = 0; first < holders.size(); first = next) {
-    unsigned end_of_range = 0;
-    for (; next < holders.size() && (next == first || *holders[next][0]->lid < end_of_range); ++next) {
-      end_of_range = std::max(end_of_range, *holders[next][0]->lid + (1U << holders[next][0]->lmc));
-    }
-    for (size_t i = first; next - first > 1 && i < next; ++i) {
-      fabric.gaps.push_back(gap_at(GapKind::duplicate_lid, holders[i]));
-      fabric.gaps.back().lid = holders[first + 1][0]->lid;  // The first LID that two of them claim.
-      duplicates.push_back(holders[i]);
-    }
-  }
-  return duplicates;
+void refresh_switch_links(MadEngine& engine, Fabric& fabric, const FabricNode& node) {
+  MadEngine::Agent& agent = engine.agent(subnet_agent_at(*node.ports[0]->lid));
+  engine.submit(
+      agent, {{IB_ATTR_PORT_INFO, 0}, [&](const MadReply& of_port_0) {
+                const auto management =
+                    of_port_0.ok() ? std::optional(decode_port_management(of_port_0.payload)) : std::nullopt;
+                for (FabricPort* port : node.ports) {
+                  if (!port->selected && (port->peer == nullptr || !port->peer->selected)) continue;
+                  engine.submit(
+                      agent,
+                      {{IB_ATTR_PORT_INFO, port->number}, [&fabric, port, management](const MadReply& reply) {
+                         if (reply.ok() && management)
+                           return update_link(fabric, *port, reply.payload, *management);
+                         record_failure(fabric, gap_at(GapKind::node_query, *port),
+                                        smp_attribute_name(IB_ATTR_PORT_INFO),
+                                        reply.ok() ? MadReply{MadOutcome::no_answer} : reply);
+                       }});
+                }
+              }});
 }
 
 }  // namespace rdmakit

@@ -11,7 +11,8 @@ namespace rdmakit {
 void verify_lid(MadEngine& engine, Fabric& fabric, const PortGroup& group,
                 std::function<void(bool confirmed)> then);
 
-/// Finds ports whose LID ranges overlap, gives each a gap, and returns them.
-std::vector<PortGroup> report_duplicate_lids(Fabric& fabric);
+/// Replaces a cache's word on a switch's links with their present state and rate. Call it once the
+/// switch's LID is confirmed.
+void refresh_switch_links(MadEngine& engine, Fabric& fabric, const FabricNode& node);
 
 }  // namespace rdmakit

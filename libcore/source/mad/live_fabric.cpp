@@ -24,6 +24,32 @@ void report_deadline(Fabric& fabric, bool discovery_was_cut, bool counters_were_
                                    (discovery_was_cut ? ", and more may not have been found" : "")});
 }
 
+std::vector<PortGroup> report_duplicate_lids(Fabric& fabric) {
+  std::vector<PortGroup> duplicates;
+  for (const LidClash& clash : find_lid_clashes(fabric)) {
+    for (const PortGroup& group : clash.claimants) {
+      fabric.gaps.push_back(gap_at(GapKind::duplicate_lid, group));
+      fabric.gaps.back().lid = clash.lid;
+      duplicates.push_back(group);
+    }
+  }
+  return duplicates;
+}
+
+void read_selected(MadEngine& engine, Fabric& fabric, CounterReader& reader, bool topology_is_old) {
+  for (const PortGroup& group : selected_port_groups(fabric)) {
+    if (topology_is_old && is_addressable(group)) {
+      verify_lid(engine, fabric, group, [&, group](bool confirmed) {
+        if (!confirmed) return;
+        if (group[0]->node->is_switch()) refresh_switch_links(engine, fabric, *group[0]->node);
+        if (is_addressable(group)) reader.read(group);
+      });
+    } else if (group[0]->lid || group[0]->state != PortState::unknown) {
+      reader.read(group);
+    }
+  }
+}
+
 bool has_counters(const PortGroup& group) {
   return std::any_of(group.begin(), group.end(),
                      [](const FabricPort* port) { return !port->counters.empty(); });
@@ -45,6 +71,7 @@ Fabric LiveFabric::sweep(const SweepPlan& plan) {
     fabric = plan.topology(options);
   }
   fabric.time = WallClock::now();
+  fabric.cabling_is_cached = plan.topology_is_old;
   if (plan.topology && !plan.read_counters) {
     if (plan.select) plan.select(fabric);
     return fabric;
@@ -63,16 +90,7 @@ Fabric LiveFabric::sweep(const SweepPlan& plan) {
   const std::vector<PortGroup> duplicates = report_duplicate_lids(fabric);
   if (plan.select) plan.select(fabric);
 
-  for (const PortGroup& group :
-       plan.read_counters && !read_at_once ? selected_port_groups(fabric) : std::vector<PortGroup>()) {
-    if (plan.topology_is_old && is_addressable(group)) {
-      verify_lid(engine, fabric, group, [&reader, group](bool confirmed) {
-        if (confirmed) reader.read(group);
-      });
-    } else if (group[0]->lid || group[0]->state != PortState::unknown) {
-      reader.read(group);
-    }
-  }
+  if (plan.read_counters && !read_at_once) read_selected(engine, fabric, reader, plan.topology_is_old);
   engine.run();
   // Of the ports that claim one LID, only the one that it leads to may keep what was read there.
   for (const PortGroup& group : duplicates) {
@@ -87,7 +105,7 @@ bool LiveFabric::poll(Fabric& fabric, const MadOptions& options) {
   // Agents that gave nothing are left alone until the next sweep: waiting for them would break the beat.
   std::vector<PortGroup> groups = selected_port_groups(fabric);
   std::erase_if(groups, [](const PortGroup& group) { return !has_counters(group); });
-  const size_t old_gaps = fabric.gaps.size();
+  const auto old_gaps = std::ssize(fabric.gaps);
   std::vector<std::pair<const FabricPort*, std::optional<uint64_t>>> link_downs;
 
   MadEngine engine(transport(), options);
@@ -106,27 +124,32 @@ bool LiveFabric::poll(Fabric& fabric, const MadOptions& options) {
   bool changed = false;
   watch_some_links(engine, fabric, changed);
   engine.run();
-  if (changed || fabric.gaps.size() > old_gaps) return false;
 
   // Only after the counters: a LID that still leads to its node now did so while they were read.
   for (const PortGroup& group : groups) {
-    if (!group.empty())
-      verify_lid(engine, fabric, group, [&](bool confirmed) { changed = changed || !confirmed; });
+    if (has_counters(group)) verify_lid(engine, fabric, group, [](bool) {});
   }
   engine.run();
-  return !changed && std::none_of(link_downs.begin(), link_downs.end(), [](const auto& before) {
+  const bool lid_moved = std::any_of(fabric.gaps.begin() + old_gaps, fabric.gaps.end(),
+                                     [](const Gap& gap) { return gap.kind == GapKind::stale_lid; });
+  const bool link_fell = std::any_of(link_downs.begin(), link_downs.end(), [](const auto& before) {
     return before.first->counters[PortCounter::link_downed] > before.second;
   });
+  return !changed && !lid_moved && !link_fell;
 }
 
 /// No counter tells of a link that came up, so each poll looks at the state of a few more switch ports.
 void LiveFabric::watch_some_links(MadEngine& engine, Fabric& fabric, bool& changed) {
   constexpr size_t ports_per_poll = 256;
   std::unordered_map<Lid, MadEngine::Agent*> agents;
+  std::set<std::optional<Guid>> troubled;
+  for (const Gap& gap : fabric.gaps) {
+    if (gap.kind != GapKind::silent_neighbor) troubled.insert(gap.guid);
+  }
   auto& ports = fabric.ports();
   for (size_t seen = 0, asked = 0; seen < ports.size() && asked < ports_per_poll; ++seen) {
     const FabricPort& port = ports[next_watched_port_++ % ports.size()];
-    if (!port.node->is_switch() || !port.lid || !capabilities_.contains(*port.lid) ||
+    if (!port.node->is_switch() || !port.lid || troubled.contains(port.node->guid) ||
         port.state == PortState::unknown)
       continue;
     MadEngine::Agent*& agent = agents[*port.lid];

@@ -28,8 +28,8 @@ class LiveFabric {
 
   Fabric sweep(const SweepPlan& plan);
 
-  /// Reads the counters of the last sweep's fabric again, without discovery. False if the fabric is no
-  /// longer what that sweep found; the counters are then not to be used.
+  /// Reads the counters of the last sweep's fabric again, without discovery. A port that fails loses its
+  /// counters, gets a gap, and is left out from then on. False if the fabric is seen to have changed.
   bool poll(Fabric& fabric, const MadOptions& options);
 
   /// Clears counters of the last sweep's ports. Returns the ports where that failed, which also get gaps.

@@ -121,6 +121,13 @@ TEST_CASE("a link is degraded against its ends and its like, but not for being o
     for (PortNumber port = 1; port <= 5; ++port) set_rate(fabric, port, {1, LinkSpeed::hdr});
     CHECK(digest({fabric}).size() == 5);
   }
+  SECTION("adapters that all enable more than they can run") {
+    for (FabricPort& port : fabric.ports()) {
+      port.rate = LinkRate{2, LinkSpeed::hdr};
+      port.abilities.enabled_widths = 0b10110;
+    }
+    CHECK(digest({fabric}).at(0) == "info degraded leaf port 1");
+  }
   SECTION("an older generation") {
     for (PortNumber port = 1; port <= 3; ++port) set_rate(fabric, port, {4, LinkSpeed::edr});
     CHECK(digest({fabric}).empty());

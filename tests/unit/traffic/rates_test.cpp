@@ -74,6 +74,15 @@ TEST_CASE("errors between two readings of them are unknown, not zero, and none i
   CHECK(bench.after(500ms).at(0).errors == 3U);
 }
 
+TEST_CASE("a stuck error counter does not hide the others") {
+  Bench bench;
+  bench.set_counter("link_downed", 255);
+  bench.after(0s);
+  CHECK_FALSE(bench.after(1s).at(0).errors);
+  bench.set_counter("symbol_error", 500);
+  CHECK(bench.after(1s).at(0).errors == 500U);
+}
+
 TEST_CASE("a cleared, saturated or unreadable counter gives no rate, and costs no other") {
   Bench bench;
   bench.set_counter("port_xmit_data", 1000);

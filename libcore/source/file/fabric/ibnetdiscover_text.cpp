@@ -87,8 +87,12 @@ Fabric parse_ibnetdiscover_text(const InputFile& file) {
       if (line->starts_with('[')) {
         if (node == nullptr) throw UsageError("a cable comes before any node");
         read_cable_line(fabric, *node, scanner);
-      } else if ((scanner.skip("Switch") || scanner.skip("Ca") || scanner.skip("Rt")) && scanner.decimal()) {
+      } else if ((scanner.skip("Switch") || scanner.skip("Ca") || scanner.skip("Rt")) &&
+                 !scanner.rest().empty()) {
+        const PortNumber count = checked_port_number(scanner.decimal());
         node = &node_with_id(fabric, scanner);
+        for (unsigned number = 1; node->is_switch() && number <= count; ++number)
+          fabric.port(*node, static_cast<PortNumber>(number));
         if (const auto name = scanner.skip("#") ? scanner.quoted() : std::nullopt) node->name = trim(*name);
       } else if (const auto lost = parse_lost_smp(*line)) {
         add_saved_gap(fabric, unlocated_gap(*lost));
@@ -98,6 +102,10 @@ Fabric parse_ibnetdiscover_text(const InputFile& file) {
     });
   }
   if (fabric.nodes().empty()) throw lines.error("the file ends before its first node");
+  // The listing has every cable, so a port that it passes over is down, unless queries were lost.
+  for (FabricPort& port : fabric.ports()) {
+    if (port.peer == nullptr && fabric.gaps.empty()) port.state = PortState::down;
+  }
   return fabric;
 }
 

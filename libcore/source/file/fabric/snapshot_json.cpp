@@ -92,6 +92,9 @@ FabricPort& read_port_row(Fabric& fabric, const Json& row) {
     throw UsageError("port {} of {} is listed twice", port.number, guid_text(port.node->guid));
   port.selected = true;
   port.lid = number_in<Lid>(row, "lid");
+  if (port.lid == 0) port.lid.reset();
+  if (const Json* lmc = optional_member(row, "lmc"))
+    port.lmc = static_cast<uint8_t>(as_unsigned(*lmc, "lmc", 7));
   port.port_guid = parsed_in(row, "port_guid", parse_hex);
   port.node->vendor_id = number_in<uint32_t>(row, "vendor_id");
   port.node->device_id = number_in<uint16_t>(row, "device_id");
@@ -138,6 +141,7 @@ void read_snapshot_head(Fabric& fabric, const Json& head) {
   if (truth_in(head, "time_known", true)) fabric.time = parsed_in(head, "time", parse_rfc3339);
   fabric.whole = truth_in(head, "whole_fabric", true);
   fabric.totals = truth_in(head, "totals", false);
+  fabric.cabling_is_cached = truth_in(head, "cabling_cached", false);
   for_each_in(head, "problems", [&](const Json& problem) { fabric.gaps.push_back(read_gap(problem)); });
   if (!truth_in(head, "complete", true) && fabric.gaps.empty())
     fabric.gaps.push_back({.reason = "the snapshot is incomplete"});
@@ -163,6 +167,7 @@ Fabric parse_snapshot(const InputFile& file) {
 
 FabricHistory parse_fabric_state(const InputFile& file) {
   FabricHistory history;
+  history.last.whole = false;
   const Json head = parse_json(file, "ports", [&](const Json& row) {
     const FabricPort& port = read_port_row(history.last, row);
     PortHistory past{parsed_in(row, "read_time", parse_rfc3339)};
