@@ -56,7 +56,7 @@ int main(int argc, char** argv) {
     ibv_context* context = need(open_device(argv[1]), argv[1]);
     pd = need(ibv_alloc_pd(context), "PD");
     cq = need(ibv_create_cq(context, 4, nullptr, nullptr, 0), "CQ");
-    need(ibv_reg_mr(pd, memory.data(), memory.size(), IBV_ACCESS_LOCAL_WRITE), "MR");
+    need(ibv_reg_mr(pd, memory.data(), memory.size(), unsigned{IBV_ACCESS_LOCAL_WRITE}), "MR");
     for (int made = 1; made < std::stoi(argv[2]); ++made) create_qp(pd, cq);
   }).join();
   std::thread([&] {
