@@ -6,12 +6,11 @@ import os
 import shutil
 
 import pytest
+from support.frozen import FROZEN, assert_still_holds
 from support.metrics import checked_metrics
 from support.syscalls import traced
 from support.sysfs import Sysfs
-from support.tools import BIN, ROOT, run, run_json
-
-FROZEN = ROOT / "tests/frozen/rdmastat"
+from support.tools import BIN, run, run_json
 
 
 @pytest.fixture
@@ -203,22 +202,10 @@ def test_a_capture_keeps_its_links_inside_and_overwrites_nothing(host, tmp_path)
     assert "rdmakit-capture:2: the capture has version '2'" in run("rdmastat", "--sysroot", capture, exit=2).stderr
 
 
-def assert_still_holds(frozen, now):
-    """Later releases may add keys and reword sentences, but change nothing else."""
-    if isinstance(frozen, dict):
-        for key in frozen.keys() - {"error", "evidence", "advice"}:
-            assert_still_holds(frozen[key], now[key])
-    elif isinstance(frozen, list):
-        for pair in zip(frozen, now, strict=True):
-            assert_still_holds(*pair)
-    else:
-        assert frozen == now
-
-
 @pytest.mark.parametrize("command", ["show", "list", "check"])
 def test_frozen_capture_and_state_still_open(state, command):
-    shutil.copy(FROZEN / "state-1.json", state)
-    result = run("rdmastat", command, "--sysroot", FROZEN / "capture-1", "-J",
+    shutil.copy(FROZEN / "rdmastat" / "state-1.json", state)
+    result = run("rdmastat", command, "--sysroot", FROZEN / "rdmastat" / "capture-1", "-J",
                  *(["--state", state] if command == "check" else []), exit=None)
     assert "corrupt" not in result.stderr
-    assert_still_holds(json.loads((FROZEN / f"{command}-1.json").read_text()), json.loads(result.stdout))
+    assert_still_holds(json.loads((FROZEN / "rdmastat" / f"{command}-1.json").read_text()), json.loads(result.stdout))

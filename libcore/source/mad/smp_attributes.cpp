@@ -32,11 +32,11 @@ uint16_t lanes_mask(uint64_t widths) {
 }
 
 /// PortInfo's three generations of speed fields as one mask of LinkSpeeds.
-uint16_t speeds_mask(SmpData info, const PortManagement& management, MAD_FIELDS basic, MAD_FIELDS extended,
-                     uint8_t second_extension) {
+uint16_t speeds_mask(SmpData info, const PortManagement& management, MAD_FIELDS first_field,
+                     MAD_FIELDS extended_field, uint8_t second_extension) {
   constexpr uint64_t extended_speeds_disabled = 30;
-  uint64_t mask = field(info, basic) & 7;
-  if (const uint64_t bits = field(info, extended);
+  uint64_t mask = field(info, first_field) & 7;
+  if (const uint64_t bits = field(info, extended_field);
       management.extended_speeds && bits != extended_speeds_disabled) {
     mask |= (bits & 15) * speed_bit(LinkSpeed::fdr);
   }

@@ -1,0 +1,139 @@
+"""The compatibility promise, and the reference pages, against what the tools really print.
+
+To add a new option, column, JSON key or metric to the promise, run this with RDMAKIT_FREEZE=1.
+Nothing is ever taken out of tests/frozen.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from support.fabric import Fabric, ports_by_name, small_tree
+from support.frozen import FROZEN, assert_still_holds
+from support.metrics import assert_served_whole, checked_metrics, checked_openmetrics
+from support.sysfs import zeros
+from support.tools import BIN, ROOT, background, free_port, run, run_json
+from support.workloads import Host
+
+TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
+# Their keys are data, not interface.
+MAPS = {"counters", "counters_ext", "hw_counters", "new_errors", "settings", "qp_states"}
+
+
+def key_paths(value, path=""):
+    if isinstance(value, list):
+        return {found for item in value for found in key_paths(item, path)}
+    if not isinstance(value, dict):
+        return set()
+    return {f"{path}{key}" for key in value} | {
+        found for key, item in value.items() if not (key in MAPS and isinstance(item, dict)) for found in key_paths(item, f"{path}{key}.")}
+
+
+def sick_host(directory):
+    host = Host(directory)
+    host.add_mlx5("mlx5_0", netdev="ib0").set_counters(link_downed=255)
+    host.add_efa("efa_0")
+    host.add("rxe0", hw_counters=zeros(["sent_pkts", "rcvd_pkts"]))
+    host.pod_container("ml", "train-0", "main", uses=["mlx5_0"])
+    return host
+
+
+def sick_fabric(fabric):
+    fabric.plant("leaf001", 2, SymbolErrorCounter=65535)
+    fabric.console('Error "node00009"[1] 100', 'Error "node00010"[1] 100 1')
+
+
+@pytest.fixture(scope="module")
+def printed(tmp_path_factory):
+    """{'tool command': {'options', 'columns', 'json', 'metrics'}}, on systems with something to report."""
+    scratch, address = tmp_path_factory.mktemp("interface"), f"127.0.0.1:{free_port()}"
+    host, once = ["--sysroot", sick_host(scratch / "host")], ["-i", 0.01, "--count", 1]
+    arguments = {
+        "ibfabricerr check": [], "ibfabricerr sweep": ["--details"], "ibfabricerr links": [], "ibfabricerr reset": ["--all", "--dry-run"],
+        "ibtraffic local": host + once, "ibtraffic fabric": once,
+        "rdmastat show": host, "rdmastat list": host, "rdmastat check": host, "rdmastat explain": ["symbol_error"],
+        "rdmans list": host, "rdmans show": [*host, "pod:ml/train-0"], "rdmans ps": host,
+        "ibkv bench": [address, "--transport", "tcp", "--ops", 100, "--keys", 10, "-d", "mlx5_0", *host],
+    }
+    found = {}
+    (scratch / "textfiles").mkdir()
+    with Fabric(scratch / "fabric", small_tree()) as fabric, \
+            background(BIN / "ibkv", "serve", "--transport", "tcp", "--listen", address, stderr=subprocess.PIPE) as server:
+        server.stderr.readline()
+        sick_fabric(fabric)
+        for tool in TOOLS:
+            for command in json.loads(run(tool, "--describe").stdout)["commands"]:
+                name = f'{tool} {command["name"]}'
+                options = {flag for option in command["options"] + command["common_options"] for flag in option["names"] if flag[0] == "-"}
+                found[name] = {"options": options, "columns": {column["name"] for column in command["columns"]}, "json": set(), "metrics": set()}
+                if not command["columns"]:
+                    continue
+
+                def output(form):
+                    runner = fabric.run if "fabric" in name else run
+                    return runner(*name.split(), *arguments[name], "--format", form, exit=(0, 1, 4)).stdout
+
+                text = output("prometheus")
+                (scratch / "textfiles" / f"{name}.prom").write_text(text)
+                found[name].update(json=key_paths(json.loads(output("json"))), metrics=checked_metrics(text).names)
+                assert checked_openmetrics(output("openmetrics")).names == found[name]["metrics"]
+                assert output("table") and output("csv")
+    assert_served_whole(scratch / "textfiles")
+    return found
+
+
+def test_nothing_promised_has_gone(printed):
+    path = FROZEN / "interface.json"
+    frozen = json.loads(path.read_text())
+    if os.environ.get("RDMAKIT_FREEZE"):
+        frozen = {name: {part: sorted(now | set(frozen.get(name, {}).get(part, []))) for part, now in parts.items()}
+                  for name, parts in {**{name: {} for name in frozen}, **printed}.items()}
+        path.write_text(json.dumps(frozen, indent=1) + "\n")
+    for name, parts in frozen.items():
+        for part, promised in parts.items():
+            assert not set(promised) - printed[name][part], f"{name} lost {part}"
+    assert {name: {part: set(items) for part, items in parts.items()} for name, parts in frozen.items()} == printed, \
+        "something is new: run with RDMAKIT_FREEZE=1 to promise it"
+
+
+def documented(tool):
+    text = "".join((ROOT / "docs" / page).read_text() for page in (f"{tool}.md", "output.md"))
+    return set(re.findall(r"`([^`\n]+)`", text))
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_reference_has_every_key_and_metric(printed, tool):
+    words = documented(tool) | (documented("rdmastat") if tool == "rdmans" else set())
+    patterns = [re.sub("NAME|PREFIX", r"\\w+", word) for word in words if re.fullmatch(r"\w*(NAME|PREFIX)\w*", word) and "_" in word]
+    for parts in (parts for name, parts in printed.items() if name.startswith(tool)):
+        assert {path.split(".")[-1] for path in parts["json"]} - words == set()
+        assert {name for name in parts["metrics"] - words if not any(re.fullmatch(pattern, name) for pattern in patterns)} == set()
+
+
+def test_docs_and_contrib_name_only_real_metrics(printed):
+    """A metric that these scenarios do not bring out must at least be spelt in the code."""
+    real = {name for parts in printed.values() for name in parts["metrics"]}
+    code = "".join(path.read_text() for folder in ("libcore", "tools") for path in (ROOT / folder).rglob("*.[ch]pp"))
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("contrib/prometheus/*"), *ROOT.glob("contrib/grafana/*")]
+    named = {name for page in pages for name in re.findall(r"\b(?:ibfabric|rdma)_[a-z0-9_]*[a-z0-9]\b", page.read_text())}
+    assert len(named & real) > 100
+
+    def is_spelt(name):
+        words = name.removesuffix("_total").split("_")
+        return any(re.search(rf'["}}_]{"_".join(words[start:])}(_total)?"', code) for start in range(min(5, len(words))))
+
+    assert {name for name in named - real if not any(found.startswith(name) for found in real) and not is_spelt(name)} == set()
+
+
+def test_frozen_snapshot_and_state_still_open(tmp_path):
+    snapshot = FROZEN / "ibfabricerr/snapshot-1.json"
+    assert_still_holds(json.loads(snapshot.read_text()), run_json("ibfabricerr", "sweep", "--from-file", snapshot, exit=4))
+    assert_still_holds(json.loads((FROZEN / "ibfabricerr/check-1.json").read_text()), run_json("ibfabricerr", "--from-file", snapshot, exit=1))
+
+    shutil.copy(FROZEN / "ibfabricerr/state-1.json", tmp_path / "state")
+    report = run_json("ibfabricerr", "sweep", "--from-file", snapshot, "--state", tmp_path / "state", exit=4)
+    assert ports_by_name(report)["leaf000", 2]["counters"]["SymbolErrorCounter"] == 30 + 3  # 30 were cleared.
+    assert "node00001" in {row["name"].split()[0] for row in json.loads((tmp_path / "state").read_text())["ports"]}  # It missed that sweep.
