@@ -51,7 +51,7 @@ void describe_options(JsonWriter& json, const Options& options) {
 }  // namespace
 
 Options CommonOptions::for_command(const Command& command) {
-  const Options always{
+  Options always{
       flag_option("-v,--verbose", "Show more columns and every problem", output.table.verbose),
       flag_option("-V,--version", "Print the version", version),
       flag_option("-h,--help", "Print this help", help),

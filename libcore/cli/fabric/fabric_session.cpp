@@ -50,7 +50,7 @@ Fabric FabricSession::look(bool read_counters, Details details) {
     plan.topology_is_old = true;
   } else if (options_.discovery == DiscoveryMethod::libibnetdisc) {
     plan.topology = [this](const MadOptions& mad) {
-      UmadTransport(*local_port_, options_.pkey_index);  // It explains a port that cannot be opened.
+      require_access(*local_port_);
       return discover_with_libibnetdisc(*local_port_, mad);
     };
   }

@@ -45,11 +45,12 @@ void report_what_is_missing(Fabric& fabric) {
 }  // namespace
 
 Fabric fabric_from_records(const TopologyRecords& records) {
+  constexpr SmpBytes lost{};
   Fabric fabric;
   add_nodes(fabric, records.nodes);
   std::unordered_map<Guid, std::optional<PortManagement>> switches;
   for (const PortRecord& record : records.ports) {
-    if (record.number == 0 && record.port_info != SmpBytes())
+    if (record.number == 0 && record.port_info != lost)
       switches[record.node_guid] = decode_port_management(record.port_info);
   }
   for (FabricPort& port : fabric.ports()) {

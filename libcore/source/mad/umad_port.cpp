@@ -99,6 +99,10 @@ LocalPort choose_local_port(const std::string& adapter, std::optional<int> numbe
   return best->port;
 }
 
+void require_access(const LocalPort& port) {
+  const UmadTransport opened(port, 0);
+}
+
 UmadTransport::UmadTransport(const LocalPort& port, uint16_t pkey_index)
     : name_(port.text()),
       pkey_index_(pkey_index),

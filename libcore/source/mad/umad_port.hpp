@@ -19,6 +19,8 @@ struct LocalPort {
 
 /// The best port that fits: active before merely cabled. Throws Failure, with the remedy, if none has a link.
 LocalPort choose_local_port(const std::string& adapter, std::optional<int> number);
+/// Throws Failure, with the remedy, if the port cannot be opened.
+void require_access(const LocalPort& port);
 
 class UmadTransport : public MadTransport {
  public:
