@@ -9,7 +9,7 @@ pkg_check_modules(mnl REQUIRED IMPORTED_TARGET GLOBAL libmnl)
 add_library(rdmakit_core STATIC ${core_sources})
 group_sources_by_folder(rdmakit_core)
 target_include_directories(rdmakit_core PUBLIC .)
-target_link_libraries(rdmakit_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PkgConfig::mnl
+target_link_libraries(rdmakit_core PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads PkgConfig::mnl
                                    PRIVATE CLI11::CLI11)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RDMAKIT_VERSION="${PROJECT_VERSION}")
 

@@ -126,7 +126,7 @@ def test_native_metrics_give_bytes(small):
     metrics = checked_metrics(small.run("ibfabricerr", "sweep", "--format", "prometheus").stdout)
     port = {"guid": small.topology.guid("leaf002"), "port": 8}
     assert metrics.value("ibfabric_port_transmit_bytes_total", **port) == 4000
-    assert metrics.value("ibfabric_port_state", **port) == 1 and metrics.value("ibfabric_port_width_lanes", **port) is None
+    assert metrics.value("ibfabric_port_state", **port) == 1 and metrics.value("ibfabric_port_lanes", **port) is None
     assert len(metrics.find("ibfabric_port_symbol_errors_total")) == 42 and metrics.value("ibfabric_scrape_ok") == 1
 
 

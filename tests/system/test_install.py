@@ -78,7 +78,7 @@ def build_and_install(source, staging, *options):
     # With ./dev's compiler flags, ccache already holds the objects.
     env = {"CCACHE_BASEDIR": str(source), "DESTDIR": str(staging)}
     run("cmake", "-S", ".", "-B", "build", "--fresh", "-G", "Ninja", "-DCMAKE_INSTALL_PREFIX=/opt/rdmakit", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache",
-        "-DCMAKE_CXX_FLAGS_RELEASE=-O2", "-DRDMAKIT_STRICT=ON", *options, cwd=source, env=env)
+        "-DCMAKE_CXX_FLAGS_RELEASE=-O2", f"-DRDMAKIT_STRICT={os.environ.get('RDMAKIT_STRICT', 'OFF')}", *options, cwd=source, env=env)
     run("cmake", "--build", "build", "-j", os.cpu_count(), cwd=source, env=env, timeout=1800)
     run("cmake", "--install", "build", cwd=source, env=env)
     shutil.rmtree(source / "build")

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "rdmastat/commands.hpp"
 #include "report/findings.hpp"
+#include "report/host/baseline_writer.hpp"
 #include "snapshot/host/catalogue.hpp"
 #include "source/file/state_file.hpp"
 #include "source/host/baseline_file.hpp"

@@ -22,18 +22,17 @@ const FabricPort& lesser_end(const Link& link) {
 Columns<Link> columns_of_links() {
   Columns<Link> columns =
       port_identity_columns<Link>([](const Link& link) -> const FabricPort& { return *link.near; });
-  columns.insert(columns.end(),
-                 {
-                     {{"state", Look::text, Shown::always, "init, armed or active"},
-                      [](const Link& l) { return state_value(lesser_end(l)); },
-                      [](const Link& l) { return link_tone(lesser_end(l)); }},
-                     {{"width", Look::number, Shown::always, "Lanes"},
-                      [](const Link& l) { return width_value(l.rate()); }},
-                     {{"speed", Look::text, Shown::always, "SDR to XDR"},
-                      [](const Link& l) { return speed_value(l.rate()); }},
-                     {{"gbps", Look::number, Shown::always, "The nominal rate in Gb/s", "Gb/s"},
-                      [](const Link& l) { return gbps_value(l.rate()); }},
-                 });
+  columns.insert(columns.end(), {
+                                    {{"state", Look::text, Shown::always, "init, armed or active"},
+                                     [](const Link& l) { return state_value(lesser_end(l)); },
+                                     [](const Link& l) { return link_tone(lesser_end(l)); }},
+                                    {{"width", Look::number, Shown::always, "Lanes"},
+                                     [](const Link& l) { return width_value(l.rate()); }},
+                                    {{"speed", Look::text, Shown::always, "SDR to XDR"},
+                                     [](const Link& l) { return speed_value(l.rate()); }},
+                                    {{"gbps", Look::number, Shown::always, "The nominal rate in Gb/s"},
+                                     [](const Link& l) { return gbps_value(l.rate()); }},
+                                });
   return columns;
 }
 

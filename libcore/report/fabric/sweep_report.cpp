@@ -23,7 +23,7 @@ Value error_digest(const FabricPort& port, const Thresholds& thresholds) {
           fmt::format("{}={}{}", counter.info.name, *value, port.counters.saturated(counter.id) ? "+" : ""));
     }
   }
-  if (!errors.empty()) return join(errors, ",");
+  if (!errors.empty()) return join(errors, " ");
   return port.counters[PortCounter::link_downed] || port.counters[PortCounter::symbol_errors] ? Value("none")
                                                                                               : Value();
 }
@@ -115,7 +115,7 @@ void write_sweep_metrics(MetricWriter& metrics, const Fabric& fabric) {
                [](const FabricPort& p) {
                  return p.state != PortState::unknown ? Value(static_cast<unsigned>(p.state)) : Value();
                });
-  write_family("ibfabric_port_width_lanes", MetricType::gauge, "Lanes in use.",
+  write_family("ibfabric_port_lanes", MetricType::gauge, "Lanes in use.",
                [](const FabricPort& p) { return width_value(p.rate); });
   write_family("ibfabric_port_rate_bytes_per_second", MetricType::gauge,
                "The link's nominal rate in each direction.",

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "format/json_writer.hpp"
 #include "snapshot/host/baseline.hpp"
 #include "source/file/input_file.hpp"
 
@@ -12,6 +11,5 @@ constexpr unsigned baseline_version = 1;
 
 /// Throws UsageError.
 HostBaseline parse_baseline(const InputFile& file);
-void write_baseline(JsonWriter& json, const HostBaseline& baseline);
 
 }  // namespace rdmakit

@@ -14,7 +14,8 @@ std::optional<Guid> impostor(const FabricPort& port, const NodeInfo& info) {
   return same ? std::nullopt : std::optional(info.guid);
 }
 
-void update_link(Fabric& fabric, FabricPort& port, SmpData port_info, const PortManagement& management) {
+void update_link(Fabric& fabric, FabricPort& port, SmpData port_info, PortManagement management) {
+  management.lid = port.lid;  // It has been confirmed, and queries to it are under way.
   const bool was_up = port.link_is_up();
   apply_port_info(port, port_info, management);
   if (FabricPort* adapter = port.peer; adapter != nullptr && !adapter->node->is_switch()) {

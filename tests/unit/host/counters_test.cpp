@@ -4,6 +4,7 @@
 
 #include "analysis/host/error_rises.hpp"
 #include "base/watchdog.hpp"
+#include "report/host/baseline_writer.hpp"
 #include "snapshot/host/catalogue.hpp"
 #include "snapshot/host/traffic.hpp"
 #include "snapshot/host/vendors/tables.hpp"

@@ -63,8 +63,8 @@ QueuePair::QueuePair(Route route, uint16_t pkey_index, MutableBytes memory, Capa
     : route_(std::move(route)), context_(open_device(route_.device)) {
   const std::string registering = "register " + human_bytes(static_cast<double>(memory.size()));
   domain_ = created(ibv_alloc_pd(context_.get()), "create a protection domain");
-  region_ =
-      created(ibv_reg_mr(domain_.get(), memory.data(), memory.size(), IBV_ACCESS_LOCAL_WRITE), registering);
+  region_ = created(ibv_reg_mr(domain_.get(), memory.data(), memory.size(), unsigned{IBV_ACCESS_LOCAL_WRITE}),
+                    registering);
   events_ = created(ibv_create_comp_channel(context_.get()), "create a completion channel");
   send_completions_ = create_completion_queue(capacity.sends);
   receive_completions_ = create_completion_queue(capacity.receives);
