@@ -33,8 +33,9 @@ find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# With CMAKE_UNITY_BUILD, each folder's files are compiled as one. It makes the sanitizer build and
-# clang-tidy several times faster.
+# A unity build takes each folder's files as one. Most compile time goes to library headers, so it is several
+# times faster, for clang-tidy too.
+option(CMAKE_UNITY_BUILD "Compile each folder's files as one" ON)
 function(group_sources_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)

@@ -24,13 +24,13 @@ groups:
         expr: max_over_time(ibfabric_check_finding{kind!~"physical|flap|degraded", severity!="info"}[15m])
         annotations:
           summary: "A finding of kind {{ $labels.kind }}{{ with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }} port {{ . }}{{ end }}{{ with $labels.peer_name }}, cabled to {{ . }}{{ end }}"
-          action: "Run ibfabricerr check on {{ $labels.instance }} for the evidence."
+          action: "The evidence is in journalctl -u rdmakit-fabric on {{ $labels.instance }}."
 
       - alert: RdmaHostFault
         expr: max_over_time(rdma_check_finding{severity!="info"}[15m])
         annotations:
           summary: "A finding of kind {{ $labels.kind }} on {{ $labels.instance }}{{ with $labels.device }}, {{ . }}{{ end }}"
-          action: "Run rdmastat check there for the evidence."
+          action: "The evidence is in journalctl -u rdmakit-host there."
 
       - alert: InfinibandSweepIncomplete
         expr: min by (instance) (ibfabric_scrape_ok == 0 or ibfabric_check_scrape_ok == 0)

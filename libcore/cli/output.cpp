@@ -11,6 +11,7 @@ Output::Output(std::string tool, std::string metric_prefix, OutputOptions option
       metric_prefix_(std::move(metric_prefix)),
       options_(std::move(options)),
       standard_output_(STDOUT_FILENO, "standard output") {
+  if (options_.path == "-") options_.path.clear();
   // A path that cannot be written should fail before the work, not after it.
   if (!options_.path.empty()) file_.emplace(options_.path);
 }
@@ -32,6 +33,13 @@ void Output::publish(const Report& report) {
 
   if (options_.format == Format::table && options_.table.headings) {
     for (const std::string& note : report.notes) warn(note);
+  }
+  // Metrics cannot hold evidence, and with --state no later run will show it again.
+  if (options_.metrics() && !options_.path.empty() && report.is_verdict && report.failed_check) {
+    Sink log(STDERR_FILENO, "standard error");
+    Page page(log, {});
+    report.prose(page);
+    log.flush();
   }
   print_problems(report.problems);
   published_ = true;
@@ -63,15 +71,14 @@ Sink& Output::sink() {
 
 void Output::write_table(const Report& report) {
   Page page(sink(), page_style(options_.path.empty() ? STDOUT_FILENO : -1, options_.color));
-  const TableOptions& table = options_.table;
-  if (report.prose && (!report.table || (table.columns.empty() && table.sort.empty() && table.headings))) {
+  if (report.prose && (!report.table || options_.prose())) {
     report.prose(page);
     // Someone who sees only standard output must not take a partial "No findings" for a clean bill.
     if (report.is_verdict && !report.problems.empty())
       page.paragraph(fmt::format("Incomplete: {}.", counted(report.problems.size(), "problem")), 0,
                      Tone::warning);
   } else if (report.table) {
-    table_writer_.write(page, report.table(), table);
+    table_writer_.write(page, report.table(), options_.table);
   }
 }
 

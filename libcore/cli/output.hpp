@@ -21,6 +21,10 @@ struct OutputOptions {
   ColorMode color = ColorMode::automatic;
 
   bool metrics() const { return format == Format::prometheus || format == Format::openmetrics; }
+  /// Whether a report's prose takes the place of its table.
+  bool prose() const {
+    return format == Format::table && table.columns.empty() && table.sort.empty() && table.headings;
+  }
 };
 
 /// Where a command's reports go. It applies the output options and works out the exit code.

@@ -45,14 +45,14 @@ tests:
           - exp_labels: {instance: mgmt, kind: missing, severity: critical, name: spine9}
             exp_annotations:
               summary: A finding of kind missing at spine9
-              action: Run ibfabricerr check on mgmt for the evidence.
+              action: The evidence is in journalctl -u rdmakit-fabric on mgmt.
       - alertname: RdmaHostFault
         eval_time: 2m
         exp_alerts:
           - exp_labels: {instance: gpu61, kind: degraded, severity: warning, device: mlx5_0}
             exp_annotations:
               summary: A finding of kind degraded on gpu61, mlx5_0
-              action: Run rdmastat check there for the evidence.
+              action: The evidence is in journalctl -u rdmakit-host there.
 
   - name: incomplete runs and stale files alert only when they last
     interval: 1m

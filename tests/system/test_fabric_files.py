@@ -2,11 +2,11 @@
 
 import random
 import re
-import resource
 import subprocess
 
 import pytest
 from support.fabric import Fabric, ports_by_name, small_tree
+from support.oversized import PAST_A_LIMIT, refusal
 from support.tools import run, run_json, sample
 
 MODES = {"plain": [], "links": ["-r"], "data": ["--data", "-r"], "details": ["--details"], "counters": ["--counters"],
@@ -133,30 +133,6 @@ def test_damaged_files_never_crash(saved, tmp_path, name):
         run("ibfabricerr", *command, exit=(0, 1, 2, 4))
 
 
-def many_ports(line):
-    return "".join(line.format(guid=n // 200 + 1, port=n % 200 + 1) for n in range(200_001))
-
-
-PAST_A_LIMIT = {
-    "endless snapshot": (["--from-file", "/dev/zero"], None),
-    "endless name map": (["--node-name-map", "/dev/zero"], None),
-    "endless thresholds": (["--threshold-file", "/dev/zero"], None),
-    "endless cache": (["--load-cache", "/dev/zero"], None),
-    "long line": (["--node-name-map"], lambda: "0x1 " + "x" * 70_000),
-    "deep JSON": (["--from-file"], lambda: '{"ports": ' + "[" * 10**6),
-    "wide JSON": (["--from-file"], lambda: '{"x": [' + "{}," * 10**7),
-    "long JSON text": (["--from-file"], lambda: '{"x": "' + "x" * 10**8),
-    "snapshot ports": (["--from-file"], lambda: '{"ports": [' + many_ports('{{"guid": "{guid:x}", "port": {port}}},')),
-    "text ports": (["--from-file"], lambda: 'Errors for "x"\n' + many_ports("GUID {guid:x} port {port}:\n")),
-    "hostlist": (["--nodes", "n[0-999][0-999]"], None),
-}
-
-
 @pytest.mark.parametrize("case", PAST_A_LIMIT)
 def test_input_past_a_limit_is_refused_in_little_memory(tmp_path, case):
-    options, contents = PAST_A_LIMIT[case]
-    if contents:
-        (tmp_path / "input").write_text(contents())
-        options = [*options, tmp_path / "input"]
-    result = run("ibfabricerr", *options, exit=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (256 * 10**6,) * 2))
-    assert "the limit of" in result.stderr
+    assert "the limit of" in refusal(case, tmp_path)().stderr

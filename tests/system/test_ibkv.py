@@ -177,6 +177,8 @@ def test_error_counters_that_rose_are_reported(server, tmp_path):
     assert (counters["device"], counters["saturated"]) == ("mlx5_1", ["port_rcv_errors"])
     table = watched("--fail-on-counters", exit=1)
     assert "symbol_error +3" in table.stdout and "mlx5_1/1 counted symbol_error +3" in table.stderr
+    assert "port_rcv_errors on mlx5_1/1 is saturated" in table.stderr
+    assert "mlx5_1/1: symbol_error +3" in watched("-o", "ops").stderr
     assert max(map(len, table.stdout.splitlines())) <= 80
     metrics = checked_metrics(watched("--format", "prometheus").stdout)
     assert metrics.value("rdma_kv_port_error_increase", counter="symbol_error", device="mlx5_1") == 3

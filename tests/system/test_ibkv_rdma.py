@@ -166,7 +166,7 @@ def test_a_lost_server_is_a_clear_error(out, name, cause):
     ("server-memlock", "the server refused: cannot register .* limit is 64 KiB.*ulimit -l unlimited"),
 ])
 def test_a_run_that_cannot_start_says_why(out, name, message):
-    assert re.search(message, case(out, name, 3).err)
+    assert re.search(message, case(out, name, 2 if name == "wrong-device" else 3).err)
 
 
 def test_a_path_that_carries_nothing_is_named_with_the_counters_that_rose(out):

@@ -52,6 +52,7 @@ ip -n blue address add 192.0.2.9/24 dev mv0 && ip -n blue link set mv0 up
 ip netns add green && ip -n green link add d1 type dummy && ip -n green link set d1 up
 ip netns exec green rdma link add rxe1 type rxe netdev d1
 until_ready web one two job
+keep from_blue ip netns exec blue rdmans -J
 
 for kind in qp cq mr; do rdma -j resource show $kind >"$OUT/$kind"; done
 mount --make-rshared / && cat /proc/self/mountinfo >"$OUT/mounts.before"
@@ -166,6 +167,10 @@ def test_objects_of_processes_out_of_sight_are_charged_to_nobody(out, name):
 def test_a_mounted_host_as_sysroot_shows_users_by_their_open_files(out):
     owners = kept(out, "mounted")["owners"]
     assert {owner["name"] for owner in owners if owner["devices"][0]["pids"]} == EXPECTED.keys()
+
+
+def test_from_another_network_namespace_it_says_so(out):
+    assert "not the host's network namespace" in kept(out, "from_blue", exit=4)["problems"][0]["error"]
 
 
 def test_metrics_and_tables(out):

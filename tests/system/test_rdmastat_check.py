@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -95,8 +96,8 @@ def test_state_reports_each_rise_once(host, state):
     efa.write({"hw_counters/no_completion_cmds": 1})
     roce.write({"device/net/eth0/carrier_down_count": 2})
     assert check(host, "--state", state) == [
-        "critical flap roce0/1", "critical flap mlx5_1/1", "warning physical mlx5_0/1", "warning physical efa_0",
-        "warning discard mlx5_1/1", "info discard mlx5_1/1"]
+        "warning physical mlx5_0/1", "warning physical efa_0", "warning flap roce0/1", "warning flap mlx5_1/1",
+        "info discard mlx5_1/1"]
     assert check(host, "--state", state) == []
     first.set_counters(symbol_error=2)
     assert "symbol_error +2 or more in the last" in run("rdmastat", "check", "--sysroot", host, "--state", state, exit=1).stdout
@@ -119,7 +120,21 @@ def test_findings_that_were_not_delivered_are_not_forgotten(host, state):
     check(host, "--state", state)
     adapter.set_counters(link_downed=1)
     run("rdmastat", "check", "--sysroot", host, "--state", state, "--output", "/dev/full", exit=3)
-    assert check(host, "--state", state) == ["critical flap mlx5_0/1"]
+    assert check(host, "--state", state) == ["warning flap mlx5_0/1"]
+
+
+def test_rises_are_graded_as_on_the_fabric(host, state):
+    first, second = host.add_gpu_node(2)
+    check(host, "--state", state)
+    state.write_text(re.sub(r'"time": "\d+', '"time": "2020', state.read_text()))
+    first.set_counters(symbol_error=1)
+    second.set_counters(link_downed=3)
+    assert check(host, "--state", state) == ["critical flap mlx5_1/1", "info physical mlx5_0/1"]
+
+
+def test_evidence_reaches_the_log_when_metrics_go_to_a_file(host, tmp_path):
+    result = run("rdmastat", "check", "--sysroot", host, "--expect-rate", 400, "--format", "prometheus", "--output", tmp_path / "out", exit=1)
+    assert "CRITICAL  missing" in result.stderr
 
 
 def test_state_across_reboots_renames_and_lost_adapters(host, state):

@@ -85,6 +85,7 @@ HostReadPlan check_plan(const Settings& settings, bool history) {
 
 HostExpectations expectations_of(const Settings& settings, const DeviceList& list) {
   HostExpectations expected{settings.expected_ports, settings.expected_gbps, {}, list.unmatched};
+  if (expected.gbps && !expected.ports) expected.ports = 1;  // A host without ports has no rate at all.
   for (const HostDevice& device : list.devices) {
     if (settings.selection.names(device.name)) expected.named_devices.insert(device.name);
   }

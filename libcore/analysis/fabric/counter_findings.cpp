@@ -14,54 +14,20 @@ namespace {
 
 using Rises = std::vector<CounterRise>;
 
-/// The specification's worst allowed bit error rate, 1e-12, comes to about 120 errors an hour on 4X QDR.
-constexpr double tolerable_errors_per_second = 120.0 / 3600;
-constexpr uint64_t many_errors = 100;
-constexpr uint64_t many_flaps = 3;
 constexpr size_t most_congested_shown = 3;
 
 enum class Standing { within_threshold, background, fault };
-
-/// One boot of the far end leaves one LinkDowned, and the best cable has a symbol error now and then.
-bool is_to_be_expected(const CounterRise& rise) {
-  constexpr uint64_t a_few = 10;
-  if (rise.counter == PortCounter::link_downed) return rise.is_total && rise.count == 1;
-  return rise.counter == PortCounter::symbol_errors && rise.count < a_few && rise.per_second() &&
-         *rise.per_second() <= tolerable_errors_per_second;
-}
 
 Standing standing_of(const CounterRise& rise, const Threshold& threshold) {
   const auto beyond = [](bool exceeded) { return exceeded ? Standing::fault : Standing::within_threshold; };
   if (threshold.per_second && rise.per_second()) return beyond(*rise.per_second() > *threshold.per_second);
   if (threshold.count) return beyond(rise.count > *threshold.count);
   // A rate cannot be applied to a total of unknown age.
-  return is_fault(rise.info().symptom) && !threshold.per_second && !is_to_be_expected(rise)
-             ? Standing::fault
-             : Standing::background;
-}
-
-FindingKind kind_of(const CounterRise& rise) {
-  switch (rise.info().symptom) {
-    case Symptom::physical:
-    case Symptom::echo:
-      return FindingKind::physical;
-    case Symptom::flap:
-      return FindingKind::flap;
-    case Symptom::config:
-      return FindingKind::config;
-    case Symptom::congestion:
-      return FindingKind::congestion;
-    default:
-      return rise.counter == PortCounter::rcv_switch_relay_errors ? FindingKind::config
-                                                                  : FindingKind::discard;
-  }
+  return rise.grade() > Severity::info && !threshold.per_second ? Standing::fault : Standing::background;
 }
 
 bool is_critical(const CounterRise& rise) {
-  if (rise.counter == PortCounter::link_integrity_errors) return true;
-  if (rise.info().symptom == Symptom::flap) return !rise.is_total && rise.count >= many_flaps;
-  return rise.info().symptom == Symptom::physical && rise.count >= many_errors &&
-         (!rise.per_second() || *rise.per_second() > tolerable_errors_per_second);
+  return rise.grade() == Severity::critical;
 }
 
 /// Each counted error took at least one wrong bit, so this is a lower bound.
@@ -109,7 +75,7 @@ Finding rise_finding(const Link& link, const Rises& rises, Severity severity) {
     evidence.emplace_back("Age unknown.");
   }
   const CounterRise& worst = worst_of(rises);
-  return {kind_of(worst),
+  return {kind_of_rise(worst.info()),
           severity,
           link.finding_ends(),
           join(evidence, " "),
@@ -187,7 +153,7 @@ class CounterJudge {
         // An empty port's totals date from when it last had a cable.
         if (rise.is_total && end->link_is_down()) continue;
         const Standing standing = standing_of(rise, check_.thresholds[rise.counter]);
-        if (standing == Standing::fault) faults[kind_of(rise)].push_back(rise);
+        if (standing == Standing::fault) faults[kind_of_rise(rise.info())].push_back(rise);
         if (standing == Standing::background) background_[rise.counter].push_back(rise);
       }
     }

@@ -32,9 +32,9 @@ std::vector<CounterRise> RiseMeter::rises(const FabricPort& port) const {
     const CounterChange change =
         counter_change({old.value_or(0)}, {*value, port.counters.saturated(counter.id)});
     if (change.at_least == 0) continue;
-    found.push_back(
-        {&port, counter.id, change.at_least, change.exact, !old,
-         old ? seconds_between(check_.baseline->read_time(*earlier), check_.fabric.time) : std::nullopt});
+    const auto seconds =
+        old ? seconds_between(check_.baseline->read_time(*earlier), check_.fabric.time) : std::nullopt;
+    found.push_back({{change.at_least, !old, seconds}, &port, counter.id, change.exact});
   }
   return found;
 }
@@ -42,11 +42,6 @@ std::vector<CounterRise> RiseMeter::rises(const FabricPort& port) const {
 bool RiseMeter::was_blind(const FabricPort& port, PortCounter counter) const {
   const FabricPort* earlier = before(port);
   return port.counters.saturated(counter) && earlier != nullptr && earlier->counters.saturated(counter);
-}
-
-std::optional<double> seconds_between(std::optional<WallTime> earlier, std::optional<WallTime> later) {
-  if (!earlier || !later || *later <= *earlier) return std::nullopt;
-  return Seconds(*later - *earlier).count();
 }
 
 }  // namespace rdmakit

@@ -5,22 +5,18 @@
 
 #include "analysis/fabric/check.hpp"
 #include "analysis/fabric/port_lookup.hpp"
+#include "analysis/grading.hpp"
 
 namespace rdmakit {
 
-/// What one counter of one port has to answer for: its change since the baseline, or else its total.
-struct CounterRise {
+/// The rise of one counter of one port.
+struct CounterRise : Rise {
   const FabricPort* port = nullptr;
   PortCounter counter = PortCounter::symbol_errors;
-  uint64_t count = 0;
   bool exact = true;
-  bool is_total = false;
-  std::optional<double> seconds;
 
   const CounterInfo& info() const { return describe(counter).info; }
-  std::optional<double> per_second() const {
-    return seconds ? std::optional(static_cast<double>(count) / *seconds) : std::nullopt;
-  }
+  Severity grade() const { return grade_rise(info(), *this); }
   /// "SymbolErrorCounter +1,200 (20/s)".
   std::string text() const;
 };
@@ -40,8 +36,5 @@ class RiseMeter {
   const FabricCheck& check_;
   std::optional<PortLookup> lookup_;
 };
-
-/// Nothing unless both times are known and in order.
-std::optional<double> seconds_between(std::optional<WallTime> earlier, std::optional<WallTime> later);
 
 }  // namespace rdmakit

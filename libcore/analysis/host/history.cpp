@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/grading.hpp"
 #include "analysis/host/error_rises.hpp"
 #include "analysis/host/health.hpp"
 #include "base/humanize.hpp"
@@ -34,21 +35,6 @@ class EarlierEntries {
   std::map<std::pair<std::string, std::optional<unsigned>>, const BaselineEntry*> entries_;
 };
 
-std::pair<FindingKind, Severity> classify_rise(Symptom symptom) {
-  switch (symptom) {
-    case Symptom::flap:
-      return {FindingKind::flap, Severity::critical};
-    case Symptom::physical:
-      return {FindingKind::physical, Severity::warning};
-    case Symptom::config:
-      return {FindingKind::config, Severity::warning};
-    case Symptom::discard:
-      return {FindingKind::discard, Severity::warning};
-    default:
-      return {FindingKind::discard, Severity::info};
-  }
-}
-
 std::vector<ErrorRise> rises_between(const BaselineEntry& before, const BaselineEntry& now) {
   std::vector<ErrorRise> rises = error_rises(before.counters, now.counters);
   // A netdev's count falls only when the netdev is made anew, which says nothing of the link.
@@ -61,11 +47,15 @@ std::vector<ErrorRise> rises_between(const BaselineEntry& before, const Baseline
 }
 
 /// One finding for each sort of trouble, with the advice for the counter that rose most.
-void judge_rises(const BaselineEntry& before, const BaselineEntry& now, const std::string& period,
+void judge_rises(const BaselineEntry& before, const BaselineEntry& now, std::optional<double> seconds,
                  std::vector<Finding>& findings) {
+  const std::string period =
+      seconds ? "in the last " + human_duration(Seconds(*seconds)) : "since the last check";
   std::map<std::pair<FindingKind, Severity>, std::vector<ErrorRise>> sorts;
-  for (ErrorRise& rise : rises_between(before, now))
-    sorts[classify_rise(rise.info->symptom)].push_back(std::move(rise));
+  for (ErrorRise& rise : rises_between(before, now)) {
+    const Severity severity = grade_rise(*rise.info, {rise.change.at_least, false, seconds});
+    sorts[{kind_of_rise(*rise.info), severity}].push_back(std::move(rise));
+  }
   for (auto& [sort, rises] : sorts) {
     std::stable_sort(rises.begin(), rises.end(), [](const ErrorRise& a, const ErrorRise& b) {
       return a.change.at_least > b.change.at_least;
@@ -134,14 +124,13 @@ bool rebooted_between(const HostBaseline& before, const HostBaseline& now) {
 std::vector<Finding> judge_history(const HostBaseline& before, const HostBaseline& now) {
   std::vector<Finding> findings;
   judge_vanished(before, now, findings);
-  const std::string period = now.time > before.time ? "in the last " + human_duration(now.time - before.time)
-                                                    : "since the last check";
+  const auto seconds = seconds_between(before.time, now.time);
   const EarlierEntries earlier(before, now);
   for (const BaselineEntry& entry : now.entries) {
     const BaselineEntry* then = earlier.find(entry);
     if (then == nullptr) continue;
     const size_t first = findings.size();
-    judge_rises(*then, entry, period, findings);
+    judge_rises(*then, entry, seconds, findings);
     // A VF's link goes down whenever it is handed over or back. A real flap shows on its adapter.
     for (size_t i = first; i < findings.size(); ++i) {
       if (entry.is_virtual && findings[i].kind == FindingKind::flap) findings[i].severity = Severity::info;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/fabric/counter_rises.hpp"
 #include "analysis/fabric/naming.hpp"
+#include "analysis/grading.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
 #include "report/fabric/common.hpp"

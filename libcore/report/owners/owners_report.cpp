@@ -198,7 +198,7 @@ void write_owner_prose(Page& page, const Owner& owner, const DeviceIndex& device
   write_owner_heading(page, owner);
   page.end_line();
   if (owner.devices.empty()) {
-    page.paragraph("It has no RDMA device, and no resources or netdev on one.");
+    page.paragraph("No RDMA device of its own was seen, and no resources or netdev on one.");
   } else {
     TableWriter().write(page, make_table(columns_of_owners(), rows_of({&owner, 1})),
                         {"device,scope,qps,qp_states,cqs,mrs,registered_bytes,netdevs"});

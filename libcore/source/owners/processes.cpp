@@ -89,6 +89,17 @@ bool sees_every_process(const Directory& proc) {
   return proc.link_target("self/ns/pid") == "pid:[4026531836]";
 }
 
+/// From outside the host's namespaces, no device can be known to be one owner's alone.
+void note_vantage_point(const Directory& proc, Census& census) {
+  if (!sees_every_process(proc)) census.partial = true;
+  const auto first = parse_namespace_link(proc.read_link("1/ns/net").text);
+  if (!first || *first == census.home) return;
+  census.partial = true;
+  census.problems.push_back(
+      {"this is not the host's network namespace, so the owner 'host' stands for this one; run it with "
+       "'nsenter -t 1 -n'"});
+}
+
 }  // namespace
 
 Census take_census(const Sysroot& sysroot, Seconds timeout) {
@@ -102,6 +113,7 @@ Census take_census(const Sysroot& sysroot, Seconds timeout) {
   }
   place_processes(sysroot, texts, timeout, census);
   census.home = find_home(sysroot, proc, census);
+  if (sysroot.live()) note_vantage_point(proc, census);
   name_namespaces(sysroot, census);
   return census;
 }

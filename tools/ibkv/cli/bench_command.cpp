@@ -11,6 +11,15 @@ void bench(const Plan& plan, Output& output) {
   const BenchResult result = run_bench(plan);
   const Report report = bench_report(plan, result, output.options().table);
   output.publish(report);
+  const OutputOptions& shown = output.options();
+  const bool only_passes_are_shown =
+      shown.format == Format::csv || (shown.format == Format::table && !shown.prose());
+  if (const auto& port = result.port_errors; port && only_passes_are_shown) {
+    for (const ErrorRise& rise : port->risen)
+      output.warn(fmt::format("{}/{}: {}", port->device, port->port, to_string(rise)));
+    for (const std::string& name : port->saturated)
+      output.warn(fmt::format("{}/{}: {} is saturated", port->device, port->port, name));
+  }
   for (const std::string& failure : failures_of(result, plan.standards)) output.warn(failure);
   // The report is kept even so: when a path fails, its counters are what the operator needs most.
   if (result.connection_failed && !report.failed_check) {

@@ -1,6 +1,7 @@
 #include "ibkv/result/verdict.hpp"
 
 #include "base/text.hpp"
+#include "snapshot/port_counters.hpp"
 
 namespace rdmakit::kv {
 namespace {
@@ -41,6 +42,12 @@ std::vector<std::string> failures_of(const BenchResult& result, const Standards&
     for (const ErrorRise& rise : port->risen) {
       if (is_fault(rise.info->symptom))
         failures.push_back(fmt::format("{}/{} counted {}", port->device, port->port, to_string(rise)));
+    }
+    for (const std::string& name : port->saturated) {
+      const auto counter = find_port_counter(name);
+      if (counter && !is_fault(describe(*counter).info.symptom)) continue;
+      failures.push_back(fmt::format("{} on {}/{} is saturated, so its errors cannot be seen; reset it", name,
+                                     port->device, port->port));
     }
   }
   return failures;

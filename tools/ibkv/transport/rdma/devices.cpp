@@ -23,7 +23,7 @@ std::vector<ibv_device*> select_devices(const Verbs<ibv_device*>& list, const st
     throw Failure("found no RDMA device; check the driver and ibverbs-providers, or use --transport tcp");
   }
   if (selected.empty())
-    throw Failure("there is no RDMA device {}; found {}", excerpt(name), join(others, ", "));
+    throw UsageError("there is no RDMA device {}; found {}", excerpt(name), join(others, ", "));
   std::sort(selected.begin(), selected.end(),
             [](const ibv_device* a, const ibv_device* b) { return natural_less(a->name, b->name); });
   return selected;

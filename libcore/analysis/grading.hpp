@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/finding.hpp"
+#include "base/clock.hpp"
+#include "snapshot/counter_info.hpp"
+
+namespace rdmakit {
+
+/// What a counter has to answer for: its change since a baseline, or else its total.
+struct Rise {
+  uint64_t count = 0;
+  bool is_total = false;
+  std::optional<double> seconds;
+
+  std::optional<double> per_second() const {
+    return seconds ? std::optional(static_cast<double>(count) / *seconds) : std::nullopt;
+  }
+};
+
+/// How bad a rise is when no threshold says otherwise. The host's check and the fabric's both go by it.
+Severity grade_rise(const CounterInfo& counter, const Rise& rise);
+FindingKind kind_of_rise(const CounterInfo& counter);
+
+/// Nothing unless both times are known and in order.
+std::optional<double> seconds_between(std::optional<WallTime> earlier, std::optional<WallTime> later);
+
+}  // namespace rdmakit

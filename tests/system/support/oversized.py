@@ -1,0 +1,35 @@
+"""Input past each of ibfabricerr's limits."""
+
+import resource
+
+from .tools import run
+
+
+def many_ports(line):
+    return "".join(line.format(guid=n // 200 + 1, port=n % 200 + 1) for n in range(200_001))
+
+
+PAST_A_LIMIT = {
+    "endless snapshot": (["--from-file", "/dev/zero"], None),
+    "endless name map": (["--node-name-map", "/dev/zero"], None),
+    "endless thresholds": (["--threshold-file", "/dev/zero"], None),
+    "endless cache": (["--load-cache", "/dev/zero"], None),
+    "long line": (["--node-name-map"], lambda: "0x1 " + "x" * 70_000),
+    "deep JSON": (["--from-file"], lambda: '{"ports": ' + "[" * 10**6),
+    "wide JSON": (["--from-file"], lambda: '{"x": [' + "{}," * 10**7),
+    "long JSON text": (["--from-file"], lambda: '{"x": "' + "x" * 10**8),
+    "snapshot ports": (["--from-file"], lambda: '{"ports": [' + many_ports('{{"guid": "{guid:x}", "port": {port}}},')),
+    "text ports": (["--from-file"], lambda: 'Errors for "x"\n' + many_ports("GUID {guid:x} port {port}:\n")),
+    "large state": (["--from-file", "/dev/null", "--state"], lambda: "x" * (161 * 2**20)),
+    "cache ports": (["--load-cache"], lambda: "\x2b\x83\xe7\x8f\1\0\0\0" + "\x7f" * 20),
+    "hostlist": (["--nodes", "n[0-999][0-999]"], None),
+}
+
+
+def refusal(case, directory):
+    """Prepares the input, and returns a function that has it refused under a 256 MB cap."""
+    options, contents = PAST_A_LIMIT[case]
+    if contents:
+        (directory / "input").write_text(contents(), encoding="latin-1")
+        options = [*options, directory / "input"]
+    return lambda: run("ibfabricerr", *options, exit=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (256 * 10**6,) * 2))
