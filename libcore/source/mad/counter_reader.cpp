@@ -28,7 +28,7 @@ void CounterReader::read(PortGroup group) {
     capabilities_[lid] = reply.ok() ? decode_capabilities(reply.payload) : PmaCapabilities();
     read_known(group);
   };
-  engine_.submit(engine_.performance_agent(lid), {query, std::move(done)});
+  engine_.submit(engine_.performance_agent(lid), query, std::move(done));
 }
 
 /// One attribute after the other, so that an agent that ignores one has already given those before it.
@@ -44,9 +44,8 @@ void CounterReader::read_known(const PortGroup& group) {
 }
 
 void CounterReader::read_attribute(FabricPort& port, uint16_t attribute) {
-  engine_.submit(engine_.performance_agent(*port.lid),
-                 {{attribute, port.number},
-                  [this, &port, attribute](const MadReply& reply) { take(port, attribute, reply); }});
+  engine_.submit(engine_.performance_agent(*port.lid), {attribute, port.number},
+                 [this, &port, attribute](const MadReply& reply) { take(port, attribute, reply); });
 }
 
 void CounterReader::take(FabricPort& port, uint16_t attribute, const MadReply& reply) {

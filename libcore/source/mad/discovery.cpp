@@ -58,7 +58,7 @@ class Discovery {
 
 void Discovery::run() {
   Agent& self = engine_.agent(directed_to({}));
-  engine_.submit(self, {{IB_ATTR_NODE_INFO}, [&](const MadReply& reply) { start(reply, self); }});
+  engine_.submit(self, {IB_ATTR_NODE_INFO}, [&](const MadReply& reply) { start(reply, self); });
   engine_.run();
   take_detours();
   for (auto& [place, gap] : uncrossed_) {
@@ -69,19 +69,16 @@ void Discovery::run() {
 /// Sends a query to a known node; a failure becomes a gap before `done` hears of it.
 void Discovery::ask(Agent& agent, const FabricNode& node, Query query,
                     std::function<void(const MadReply&)> done) {
-  engine_.submit(agent,
-                 {query, [this, &agent, &node, query, done = std::move(done)](const MadReply& reply) {
-                    const bool optional = query.attribute == IB_ATTR_MLNX_EXT_PORT_INFO && reply.status != 0;
-                    if (!reply.ok() && !optional) {
-                      Gap gap{.kind = GapKind::node_query,
-                              .guid = node.guid,
-                              .route = route_text(agent.destination().route)};
-                      if (query.port != 0) gap.port = query.port;
-                      record_failure(fabric_, std::move(gap), smp_attribute_name(query.attribute), reply);
-                      if (node.is_switch()) hubs_.at(node.guid).troubled = true;
-                    }
-                    done(reply);
-                  }});
+  engine_.submit(agent, query, [this, &agent, &node, query, done = std::move(done)](const MadReply& reply) {
+    const bool optional = query.attribute == IB_ATTR_MLNX_EXT_PORT_INFO && reply.status != 0;
+    if (!reply.ok() && !optional) {
+      Gap gap{.kind = GapKind::node_query, .guid = node.guid, .route = route_text(agent.destination().route)};
+      if (query.port != 0) gap.port = query.port;
+      record_failure(fabric_, std::move(gap), smp_attribute_name(query.attribute), reply);
+      if (node.is_switch()) hubs_.at(node.guid).troubled = true;
+    }
+    done(reply);
+  });
 }
 
 void Discovery::start(const MadReply& reply, Agent& agent) {
@@ -188,7 +185,7 @@ void Discovery::cross_cable(FabricPort& port) {
     gap.route = route_text(agent.destination().route);
   };
   // By the time of its turn, the cable may have been crossed from the other side.
-  engine_.submit(agent, {{IB_ATTR_NODE_INFO}, done, [&port] { return port.peer == nullptr; }});
+  engine_.submit(agent, {IB_ATTR_NODE_INFO}, done, [&port] { return port.peer == nullptr; });
 }
 
 void Discovery::arrive(FabricPort& from, Agent& agent, const NodeInfo& info) {
@@ -229,12 +226,10 @@ void Discovery::settle_conflict(FabricPort& from, FabricPort& claimed) {
   }
   Agent& agent =
       engine_.agent(directed_to(extended_by(hub->second.agent->destination().route, first.number)));
-  engine_.submit(agent, {{IB_ATTR_NODE_INFO}, [this, &from, &claimed](const MadReply& reply) {
-                           const bool still_there =
-                               reply.ok() && decode_node_info(reply.payload).guid == claimed.node->guid;
-                           report_conflict(still_there ? GapKind::duplicate_guid : GapKind::changed, from,
-                                           *claimed.node);
-                         }});
+  engine_.submit(agent, {IB_ATTR_NODE_INFO}, [this, &from, &claimed](const MadReply& reply) {
+    const bool still_there = reply.ok() && decode_node_info(reply.payload).guid == claimed.node->guid;
+    report_conflict(still_there ? GapKind::duplicate_guid : GapKind::changed, from, *claimed.node);
+  });
 }
 
 void Discovery::report_conflict(GapKind kind, FabricPort& from, const FabricNode& node) {

@@ -45,8 +45,8 @@ MadEngine::Agent& MadEngine::performance_agent(Lid lid) {
   return *known;
 }
 
-void MadEngine::submit(Agent& agent, Request request) {
-  agent.waiting_.push_back(std::move(request));
+void MadEngine::submit(Agent& agent, Query query, Done done, std::function<bool()> still_wanted) {
+  agent.waiting_.push_back({query, std::move(done), std::move(still_wanted)});
   join_line(agent);
 }
 

@@ -50,11 +50,11 @@ class MadEngine {
  public:
   static constexpr unsigned window_per_agent = 2;
 
+  using Done = std::function<void(const MadReply&)>;
+
   struct Request {
     Query query;
-    /// Called once, from run(). It may submit more requests.
-    std::function<void(const MadReply&)> done;
-    /// If given and false when the request's turn comes, the request is dropped without a call to `done`.
+    Done done;
     std::function<bool()> still_wanted;
   };
 
@@ -83,7 +83,9 @@ class MadEngine {
   Agent& agent(Destination destination) { return agents_.emplace_back(std::move(destination)); }
   /// There is one per LID, so that its window holds even if two ports claim that LID.
   Agent& performance_agent(Lid lid);
-  void submit(Agent& agent, Request request);
+  /// `done` is called once, from run(), and may submit more. If `still_wanted` is false when the query's
+  /// turn comes, the query is dropped without that call.
+  void submit(Agent& agent, Query query, Done done, std::function<bool()> still_wanted = {});
   /// Returns when every request is done.
   void run();
 

@@ -46,28 +46,24 @@ void verify_lid(MadEngine& engine, Fabric& fabric, const PortGroup& group, std::
     for (FabricPort* port : group) port->counters = {};
     then(false);
   };
-  engine.submit(engine.agent(subnet_agent_at(*group[0]->lid)), {{IB_ATTR_NODE_INFO}, std::move(done)});
+  engine.submit(engine.agent(subnet_agent_at(*group[0]->lid)), {IB_ATTR_NODE_INFO}, std::move(done));
 }
 
 void refresh_switch_links(MadEngine& engine, Fabric& fabric, const FabricNode& node) {
   MadEngine::Agent& agent = engine.agent(subnet_agent_at(*node.ports[0]->lid));
-  engine.submit(
-      agent, {{IB_ATTR_PORT_INFO, 0}, [&](const MadReply& of_port_0) {
-                const auto management =
-                    of_port_0.ok() ? std::optional(decode_port_management(of_port_0.payload)) : std::nullopt;
-                for (FabricPort* port : node.ports) {
-                  if (!port->selected && (port->peer == nullptr || !port->peer->selected)) continue;
-                  engine.submit(
-                      agent,
-                      {{IB_ATTR_PORT_INFO, port->number}, [&fabric, port, management](const MadReply& reply) {
-                         if (reply.ok() && management)
-                           return update_link(fabric, *port, reply.payload, *management);
-                         record_failure(fabric, gap_at(GapKind::node_query, *port),
-                                        smp_attribute_name(IB_ATTR_PORT_INFO),
-                                        reply.ok() ? MadReply{MadOutcome::no_answer} : reply);
-                       }});
-                }
-              }});
+  engine.submit(agent, {IB_ATTR_PORT_INFO, 0}, [&](const MadReply& of_port_0) {
+    const auto management =
+        of_port_0.ok() ? std::optional(decode_port_management(of_port_0.payload)) : std::nullopt;
+    for (FabricPort* port : node.ports) {
+      if (!port->selected && (port->peer == nullptr || !port->peer->selected)) continue;
+      engine.submit(
+          agent, {IB_ATTR_PORT_INFO, port->number}, [&fabric, port, management](const MadReply& reply) {
+            if (reply.ok() && management) return update_link(fabric, *port, reply.payload, *management);
+            record_failure(fabric, gap_at(GapKind::node_query, *port), smp_attribute_name(IB_ATTR_PORT_INFO),
+                           reply.ok() ? MadReply{MadOutcome::no_answer} : reply);
+          });
+    }
+  });
 }
 
 }  // namespace rdmakit

@@ -154,11 +154,10 @@ void LiveFabric::watch_some_links(MadEngine& engine, Fabric& fabric, bool& chang
       continue;
     MadEngine::Agent*& agent = agents[*port.lid];
     if (agent == nullptr) agent = &engine.agent(subnet_agent_at(*port.lid));
-    engine.submit(*agent, {{IB_ATTR_PORT_INFO, port.number}, [&port, &changed](const MadReply& reply) {
-                             changed = changed ||
-                                       (reply.ok() && port_state_from_code(field(
-                                                          reply.payload, IB_PORT_STATE_F)) != port.state);
-                           }});
+    engine.submit(*agent, {IB_ATTR_PORT_INFO, port.number}, [&port, &changed](const MadReply& reply) {
+      changed = changed ||
+                (reply.ok() && port_state_from_code(field(reply.payload, IB_PORT_STATE_F)) != port.state);
+    });
     ++asked;
   }
 }
@@ -171,13 +170,12 @@ std::vector<const FabricPort*> LiveFabric::clear(
   for (const auto& target : targets) {
     const FabricPort& port = *target.first;
     for (const Query& query : clearing_queries(port.number, target.second, capabilities_.at(*port.lid))) {
-      engine.submit(engine.performance_agent(*port.lid),
-                    {query, [&, query](const MadReply& reply) {
-                       if (reply.ok()) return;
-                       failed.insert(&port);
-                       record_failure(fabric, gap_at(GapKind::counter_query, port),
-                                      "reset of " + pma_attribute_name(query.attribute), reply);
-                     }});
+      engine.submit(engine.performance_agent(*port.lid), query, [&, query](const MadReply& reply) {
+        if (reply.ok()) return;
+        failed.insert(&port);
+        record_failure(fabric, gap_at(GapKind::counter_query, port),
+                       "reset of " + pma_attribute_name(query.attribute), reply);
+      });
     }
   }
   engine.run();
