@@ -92,7 +92,7 @@ void judge_vanished(const HostBaseline& before, const HostBaseline& now, std::ve
                         Severity::critical,
                         {host_end(entry.device, entry.port)},
                         fmt::format("The adapter{} that had this name at the last check is gone.",
-                                    entry.guid ? " " + guid_text(entry.guid).value_or("") : ""),
+                                    entry.guid ? fmt::format(" {}", guid_text(*entry.guid)) : ""),
                         "Look for it with lspci, and for its driver's errors in the kernel log."});
   }
 }
