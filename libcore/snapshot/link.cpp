@@ -74,4 +74,8 @@ LaneRate lane_rate(LinkSpeed speed) {
   return speeds[static_cast<size_t>(speed)].rate;
 }
 
+double data_bytes_per_second(unsigned lanes, LinkSpeed speed) {
+  return lanes * lane_rate(speed).data * 1e9 / 8;
+}
+
 }  // namespace rdmakit

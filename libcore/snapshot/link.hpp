@@ -40,5 +40,7 @@ struct LaneRate {
   double data;        ///< Gb/s left after line coding and error correction.
 };
 LaneRate lane_rate(LinkSpeed speed);
+/// What a link can carry each way after line coding and error correction.
+double data_bytes_per_second(unsigned lanes, LinkSpeed speed);
 
 }  // namespace rdmakit

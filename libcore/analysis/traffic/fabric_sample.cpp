@@ -37,7 +37,7 @@ std::vector<PortSample> port_samples(const Fabric& fabric) {
     PortSample sample{
         .place = traffic_place(*port), .node = node_place(*port->node), .read_at = port->read_at};
     if (port->peer != nullptr) sample.peer = traffic_place(*port->peer);
-    if (port->rate) sample.capacity = port->rate->width * lane_rate(port->rate->speed).data * 1e9 / 8;
+    if (port->rate) sample.capacity = data_bytes_per_second(port->rate->width, port->rate->speed);
     for (size_t i = 0; i < flows.size(); ++i) sample.totals[flows[i]] = reading_of(*port, sources[i]);
     for (const PortCounterInfo& counter : port_counters()) {
       if (is_fault(counter.info.symptom) && port->counters[counter.id]) {

@@ -33,7 +33,6 @@ class LineReader {
   std::optional<std::string_view> next();
   /// The same with its spaces, blank or not.
   std::optional<std::string_view> next_untrimmed();
-  size_t line_number() const { return line_number_; }
 
   /// An error that names the file and the current line.
   template <class... Args>

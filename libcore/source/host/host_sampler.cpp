@@ -27,7 +27,7 @@ std::optional<double> data_capacity(const HostPort& port) {
   const auto rate = port.rate();
   if (!rate) return std::nullopt;
   const bool by_lanes = port.link_layer == "InfiniBand" && rate->width && rate->speed;
-  return by_lanes ? *rate->width * lane_rate(*rate->speed).data * 1e9 / 8 : rate->bytes_per_second();
+  return by_lanes ? data_bytes_per_second(*rate->width, *rate->speed) : rate->bytes_per_second();
 }
 
 }  // namespace
