@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "snapshot/counter_reading.hpp"
+#include "model/counter_reading.hpp"
 
 namespace rdmakit {
 

@@ -29,8 +29,8 @@ std::string_view to_string(FindingKind kind);
 
 /// A place that a finding is about: one end of a cable, a node, or a local port.
 struct FindingEnd {
-  std::string label;  ///< For people: "leaf003 port 2", "mlx5_0/1".
-  Fields fields;      ///< For programs: guid, port and name, or device and port.
+  std::string label;   ///< For people: "leaf003 port 2", "mlx5_0/1".
+  NamedValues fields;  ///< For programs: guid, port and name, or device and port.
 };
 
 struct Finding {

@@ -1,6 +1,6 @@
 #include "analysis/grading.hpp"
 
-#include "snapshot/port_counters.hpp"
+#include "model/port_counters.hpp"
 
 namespace rdmakit {
 
@@ -40,11 +40,6 @@ FindingKind kind_of_rise(const CounterInfo& counter) {
       return &counter == &describe(PortCounter::rcv_switch_relay_errors).info ? FindingKind::config
                                                                               : FindingKind::discard;
   }
-}
-
-std::optional<double> seconds_between(std::optional<WallTime> earlier, std::optional<WallTime> later) {
-  if (!earlier || !later || *later <= *earlier) return std::nullopt;
-  return Seconds(*later - *earlier).count();
 }
 
 }  // namespace rdmakit

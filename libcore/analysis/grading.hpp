@@ -4,7 +4,7 @@
 
 #include "analysis/finding.hpp"
 #include "base/clock.hpp"
-#include "snapshot/counter_info.hpp"
+#include "model/counter_info.hpp"
 
 namespace rdmakit {
 
@@ -22,8 +22,5 @@ struct Rise {
 /// How bad a rise is when no threshold says otherwise. The host's check and the fabric's both go by it.
 Severity grade_rise(const CounterInfo& counter, const Rise& rise);
 FindingKind kind_of_rise(const CounterInfo& counter);
-
-/// Nothing unless both times are known and in order.
-std::optional<double> seconds_between(std::optional<WallTime> earlier, std::optional<WallTime> later);
 
 }  // namespace rdmakit

@@ -8,6 +8,16 @@
 
 namespace rdmakit {
 
+std::optional<double> seconds_between(std::optional<WallTime> earlier, std::optional<WallTime> later) {
+  if (!earlier || !later || *later <= *earlier) return std::nullopt;
+  return Seconds(*later - *earlier).count();
+}
+
+WallTime steady_to_wall(SteadyTime time) {
+  static const WallTime steady_epoch = WallClock::now() - SteadyClock::now().time_since_epoch();
+  return steady_epoch + time.time_since_epoch();
+}
+
 std::string to_rfc3339(WallTime time) {
   const auto whole = std::chrono::floor<std::chrono::seconds>(time);
   const std::time_t seconds = WallClock::to_time_t(whole);

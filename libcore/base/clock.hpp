@@ -17,6 +17,12 @@ inline SteadyClock::duration steady_duration(Seconds span) {
   return std::chrono::duration_cast<SteadyClock::duration>(span);
 }
 
+/// Nothing unless both times are known and in order.
+std::optional<double> seconds_between(std::optional<WallTime> earlier, std::optional<WallTime> later);
+/// A steady moment on the wall clock as that stood at the first call. Times from here stay the right
+/// distance apart when the wall clock is set.
+WallTime steady_to_wall(SteadyTime time);
+
 /// UTC with milliseconds: 2026-01-31T12:00:00.250Z.
 std::string to_rfc3339(WallTime time);
 /// Reads UTC times from 1970 to 2200, with or without a fraction.

@@ -21,7 +21,7 @@ std::string Value::text() const {
   return {};
 }
 
-Value field_value(const Fields& fields, std::string_view name) {
+Value value_named(const NamedValues& fields, std::string_view name) {
   for (const auto& [key, value] : fields) {
     if (key == name) return value;
   }

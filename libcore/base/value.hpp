@@ -47,10 +47,10 @@ class Value {
   Storage storage_;
 };
 
-using Field = std::pair<std::string, Value>;
-using Fields = std::vector<Field>;
+using NamedValue = std::pair<std::string, Value>;
+using NamedValues = std::vector<NamedValue>;
 
 /// The value of the named field, absent if there is none.
-Value field_value(const Fields& fields, std::string_view name);
+Value value_named(const NamedValues& fields, std::string_view name);
 
 }  // namespace rdmakit

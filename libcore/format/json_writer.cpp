@@ -29,7 +29,7 @@ void JsonWriter::value(const Value& datum) {
   after_value_ = true;
 }
 
-void JsonWriter::members(const Fields& fields) {
+void JsonWriter::members(const NamedValues& fields) {
   for (const auto& [name, datum] : fields) member(name, datum);
 }
 

@@ -16,7 +16,7 @@ class JsonWriter {
   JsonWriter& key(std::string_view name);
   void value(const Value& datum);
   void member(std::string_view name, const Value& datum) { key(name).value(datum); }
-  void members(const Fields& fields);
+  void members(const NamedValues& fields);
 
   template <class Body>
   void object(const Body& body) {

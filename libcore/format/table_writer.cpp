@@ -30,10 +30,9 @@ size_t find_column(const std::vector<ColumnSpec>& columns, std::string_view name
                    guess ? fmt::format("did you mean '{}'?", *guess) : "--list-columns names them");
 }
 
-bool shown_by_default(Shown shown, Audience audience, bool verbose) {
-  if (shown == Shown::table) return audience == Audience::people;
-  if (shown == Shown::csv) return audience == Audience::programs || verbose;
-  return shown == Shown::always;
+bool shown_by_default(const ColumnSpec& column, Audience audience, bool verbose) {
+  if (audience == Audience::programs) return column.is_in(In::csv);
+  return column.is_in(verbose ? In::columns : In::table);
 }
 
 std::vector<size_t> choose_columns(const std::vector<ColumnSpec>& columns, const TableOptions& options,
@@ -42,7 +41,7 @@ std::vector<size_t> choose_columns(const std::vector<ColumnSpec>& columns, const
   std::string_view list = options.columns;
   if (list.empty() || list.starts_with('+')) {
     for (size_t i = 0; i < columns.size(); ++i) {
-      if (shown_by_default(columns[i].shown, audience, options.verbose)) chosen.push_back(i);
+      if (shown_by_default(columns[i], audience, options.verbose)) chosen.push_back(i);
     }
     if (!list.empty()) list.remove_prefix(1);
   }
@@ -78,12 +77,12 @@ std::vector<size_t> order_rows(const Table& table, std::string_view sort) {
 
 void shrink_to_fit(std::vector<size_t>& widths, const std::vector<const ColumnSpec*>& columns, size_t room) {
   size_t total = std::accumulate(widths.begin(), widths.end(), column_gap * (widths.size() - 1));
-  if (columns.back()->look == Look::trailing)
+  if (columns.back()->cell == Cell::trailing)
     total -= widths.back() - std::min(widths.back(), narrowest_elastic);
   for (; total > room; --total) {
     size_t* widest = nullptr;
     for (size_t i = 0; i < widths.size(); ++i) {
-      const bool can_shrink = columns[i]->look == Look::elastic && widths[i] > narrowest_elastic;
+      const bool can_shrink = columns[i]->cell == Cell::elastic && widths[i] > narrowest_elastic;
       if (can_shrink && (widest == nullptr || widths[i] > *widest)) widest = &widths[i];
     }
     if (widest == nullptr) return;
@@ -114,14 +113,14 @@ std::string heading_of(const ColumnSpec& column) {
   return column.heading.empty() ? to_upper(column.name) : column.heading;
 }
 
-std::string cell_text(const Value& value, Look look) {
+std::string cell_text(const Value& value, Cell cell) {
   if (const auto* truth = value.get_if<bool>()) return *truth ? "yes" : "no";
   if (const auto exact = value.number()) {
     const auto number = static_cast<double>(*exact);
-    if (look == Look::decimal) return fmt::format("{:.2f}", number);
-    if (look == Look::count) return human_count(number);
-    if (look == Look::bytes) return human_bytes(number);
-    if (look == Look::percent) return fmt::format("{:.1f}%", number * 100);
+    if (cell == Cell::decimal) return fmt::format("{:.2f}", number);
+    if (cell == Cell::count) return human_count(number);
+    if (cell == Cell::bytes) return human_bytes(number);
+    if (cell == Cell::percent) return fmt::format("{:.1f}%", number * 100);
   }
   const std::string text = value.text();
   return text.empty() ? "-" : printable(text);
@@ -134,7 +133,7 @@ void TableWriter::write(Page& page, const Table& table, const TableOptions& opti
   columns.reserve(chosen.size());
   for (const size_t column : chosen) columns.push_back(&table.columns[column]);
   const auto text_at = [&](size_t row, size_t i) {
-    return cell_text(table.value(row, chosen[i]), columns[i]->look);
+    return cell_text(table.value(row, chosen[i]), columns[i]->cell);
   };
 
   if (widths_.size() != chosen.size()) widths_.assign(chosen.size(), 0);
@@ -151,7 +150,7 @@ void TableWriter::write(Page& page, const Table& table, const TableOptions& opti
     size_t start = 0;
     for (size_t i = 0; i < chosen.size(); start += widths[i++] + column_gap) {
       const std::string text = truncate_to_width(text_of(i), widths[i]);
-      const bool left = columns[i]->look < Look::number;
+      const bool left = columns[i]->cell < Cell::number;
       page.pad_to(left ? start : start + widths[i] - display_width(text)).write(text, tone_of(i));
     }
     page.end_line();

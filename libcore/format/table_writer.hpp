@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "format/table.hpp"
+#include "format/fields.hpp"
 
 namespace rdmakit {
 
@@ -21,7 +21,7 @@ void validate(const TableOptions& options, const std::vector<ColumnSpec>& column
 
 std::string heading_of(const ColumnSpec& column);
 /// A value as a table shows it.
-std::string cell_text(const Value& value, Look look);
+std::string cell_text(const Value& value, Cell cell);
 
 /// Writes aligned tables. Columns never narrow from one table to the next, so intervals line up.
 class TableWriter {

@@ -29,18 +29,17 @@ std::string place_of(const Finding& finding) {
   return join(labels, labels.size() == 2 ? " <-> " : ", ");
 }
 
-Columns<const Finding*> columns_of_findings() {
+FieldTable<const Finding*> columns_of_findings() {
   using Row = const Finding*;
   return {
-      {{"severity", Look::text, Shown::always, "critical, warning or info"},
+      {{"severity", Cell::text, In::columns, "critical, warning or info"},
        [](Row f) { return to_string(f->severity); },
        [](Row f) { return tone_of(f->severity); }},
-      {{"kind", Look::text, Shown::always, "What sort of fault it is"},
+      {{"kind", Cell::text, In::columns, "What sort of fault it is"},
        [](Row f) { return to_string(f->kind); }},
-      {{"where", Look::elastic, Shown::always, "The cable, node or port"},
-       [](Row f) { return place_of(*f); }},
-      {{"evidence", Look::elastic, Shown::always, "What was seen"}, [](Row f) { return f->evidence; }},
-      {{"advice", Look::elastic, Shown::csv, "What to do"}, [](Row f) { return f->advice; }},
+      {{"where", Cell::elastic, In::columns, "The cable, node or port"}, [](Row f) { return place_of(*f); }},
+      {{"evidence", Cell::elastic, In::columns, "What was seen"}, [](Row f) { return f->evidence; }},
+      {{"advice", Cell::elastic, In::csv, "What to do"}, [](Row f) { return f->advice; }},
   };
 }
 

@@ -14,7 +14,7 @@ struct FindingsContext {
   /// Starts the metric names: PREFIX_finding and PREFIX_findings.
   std::string metric_prefix;
   /// JSON members that come before "findings".
-  Fields summary;
+  NamedValues summary;
 };
 
 std::vector<ColumnSpec> finding_columns();

@@ -35,7 +35,7 @@ void write_rows(JsonWriter& json, const Table& table) {
       json.object([&] {
         for (size_t column = 0; column < table.columns.size(); ++column) {
           const ColumnSpec& spec = table.columns[column];
-          if (spec.shown != Shown::table) json.member(spec.name, table.value(row, column));
+          if (spec.uses != In::table) json.member(spec.name, table.value(row, column));
         }
       });
     }

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "base/clock.hpp"
+#include "format/fields.hpp"
 #include "format/json_writer.hpp"
 #include "format/metric_writer.hpp"
 #include "format/page.hpp"
-#include "format/table.hpp"
-#include "snapshot/problem.hpp"
+#include "model/problem.hpp"
 
 namespace rdmakit {
 
@@ -45,7 +45,7 @@ constexpr int json_schema = 1;
 /// The whole JSON object: the common head, then the report's own members.
 void write_json(Sink& sink, const Report& report);
 /// Each row as an object with a member per column, for reports whose JSON is flat.
-/// Digests for people (Shown::table) are left out.
+/// Digests for people (In::table) are left out.
 void write_rows(JsonWriter& json, const Table& table);
 
 }  // namespace rdmakit

@@ -8,8 +8,8 @@
 #include "report/fabric/check_report.hpp"
 #include "report/fabric/links_report.hpp"
 #include "report/fabric/sweep_report.hpp"
-#include "source/file/fabric/saved_fabric.hpp"
 #include "source/mad/topology_cache.hpp"
+#include "source/saved/saved_fabric.hpp"
 
 using namespace rdmakit;
 

@@ -1,6 +1,6 @@
 // What people type for ibfabricerr: name maps, threshold files and hostlists.
 #include "base/hostlist.hpp"
-#include "source/file/fabric/settings_files.hpp"
+#include "source/settings/settings_files.hpp"
 
 using namespace rdmakit;
 

@@ -15,9 +15,9 @@
 #include "report/fabric/reset_report.hpp"
 #include "report/fabric/snapshot_writer.hpp"
 #include "report/fabric/sweep_report.hpp"
-#include "source/file/fabric/saved_fabric.hpp"
-#include "source/file/fabric/settings_files.hpp"
-#include "source/file/state_file.hpp"
+#include "source/saved/saved_fabric.hpp"
+#include "source/settings/settings_files.hpp"
+#include "store/state_file.hpp"
 
 namespace rdmakit::ibfabricerr {
 namespace {

@@ -6,7 +6,7 @@
 #include "report/fabric/reset_report.hpp"
 #include "report/fabric/sweep_report.hpp"
 #include "report/findings.hpp"
-#include "source/file/fabric/settings_files.hpp"
+#include "source/settings/settings_files.hpp"
 
 namespace rdmakit::ibfabricerr {
 namespace {

@@ -16,7 +16,7 @@ class LocalWatch {
   TrafficSample sample(bool is_last) {
     TrafficSample sample = sampler_.sample(is_last);
     std::vector<std::string> without_bytes;
-    for (const PortSample& port : sample.ports) {
+    for (const TrafficPort& port : sample.ports) {
       if (port.totals[Flow::tx_packets] && !port.totals[Flow::tx_bytes])
         without_bytes.push_back(port.place.label());
     }

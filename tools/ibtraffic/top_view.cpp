@@ -161,14 +161,14 @@ Line TopView::row_line(const PortRates& row, const Layout& layout) const {
        {std::pair(Flow::tx_bytes, Flow::tx_packets), std::pair(Flow::rx_bytes, Flow::rx_packets)}) {
     const auto share = row.utilization(bytes);
     const std::string rate = counts_bytes(row)
-                                 ? cell_text(rate_units[style_.unit].of(row.per_second[bytes]), Look::decimal)
-                                 : cell_text(row.per_second[packets], Look::count);
+                                 ? cell_text(rate_units[style_.unit].of(row.per_second[bytes]), Cell::decimal)
+                                 : cell_text(row.per_second[packets], Cell::count);
     line.push_back({right(rate, rate_width) + " "});
     line.push_back(counts_bytes(row) ? Span{bar(share, layout.bar), share > 0.9 ? Tone::warning : Tone::good}
                                      : Span{left("pkt/s", layout.bar)});
   }
-  line.push_back({right(cell_text(row.per_second[Flow::tx_wait], Look::count), count_width)});
-  line.push_back({right(cell_text(row.errors, Look::count), count_width) + " ",
+  line.push_back({right(cell_text(row.per_second[Flow::tx_wait], Cell::count), count_width)});
+  line.push_back({right(cell_text(row.errors, Cell::count), count_width) + " ",
                   row.risen_faults.empty() ? Tone::plain : Tone::critical});
   line.push_back({sparkline(row, layout.history)});
   return line;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "snapshot/owners/owner.hpp"
+#include "model/owners/owner.hpp"
 #include "source/host/host_reader.hpp"
 
 namespace rdmakit::rdmans {

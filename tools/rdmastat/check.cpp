@@ -5,13 +5,13 @@
 #include "analysis/host/history.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
+#include "model/host/catalogue.hpp"
 #include "rdmastat/commands.hpp"
 #include "report/findings.hpp"
 #include "report/host/baseline_writer.hpp"
-#include "snapshot/host/catalogue.hpp"
-#include "source/file/state_file.hpp"
 #include "source/host/baseline_file.hpp"
 #include "source/host/netlink_counters.hpp"
+#include "store/state_file.hpp"
 
 namespace rdmakit::rdmastat {
 namespace {

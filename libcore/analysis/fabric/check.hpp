@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "analysis/finding.hpp"
-#include "snapshot/fabric/history.hpp"
-#include "snapshot/fabric/settings.hpp"
+#include "model/fabric/history.hpp"
+#include "model/fabric/settings.hpp"
 
 namespace rdmakit {
 

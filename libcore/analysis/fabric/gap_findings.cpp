@@ -9,7 +9,7 @@
 #include "analysis/fabric/gaps.hpp"
 #include "analysis/fabric/naming.hpp"
 #include "base/text.hpp"
-#include "snapshot/fabric/addresses.hpp"
+#include "model/fabric/addresses.hpp"
 
 namespace rdmakit {
 namespace {

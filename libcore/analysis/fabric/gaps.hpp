@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "snapshot/fabric/fabric.hpp"
+#include "model/fabric/fabric.hpp"
 
 namespace rdmakit {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "analysis/finding.hpp"
-#include "snapshot/fabric/fabric.hpp"
-#include "snapshot/fabric/settings.hpp"
+#include "model/fabric/fabric.hpp"
+#include "model/fabric/settings.hpp"
 
 namespace rdmakit {
 

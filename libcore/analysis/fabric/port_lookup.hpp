@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "snapshot/fabric/fabric.hpp"
+#include "model/fabric/fabric.hpp"
 
 namespace rdmakit {
 

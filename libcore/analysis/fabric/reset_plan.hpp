@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "snapshot/fabric/fabric.hpp"
+#include "model/fabric/fabric.hpp"
 
 namespace rdmakit {
 

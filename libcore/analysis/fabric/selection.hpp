@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "snapshot/fabric/fabric.hpp"
+#include "model/fabric/fabric.hpp"
 
 namespace rdmakit {
 

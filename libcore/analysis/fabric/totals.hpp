@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshot/fabric/history.hpp"
+#include "model/fabric/history.hpp"
 
 namespace rdmakit {
 

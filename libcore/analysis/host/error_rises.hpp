@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/counter_change.hpp"
-#include "snapshot/host/counter.hpp"
+#include "model/host/counter.hpp"
 
 namespace rdmakit {
 

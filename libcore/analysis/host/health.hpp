@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/finding.hpp"
-#include "snapshot/host/host.hpp"
+#include "model/host/host.hpp"
 
 namespace rdmakit {
 

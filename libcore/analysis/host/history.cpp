@@ -11,7 +11,7 @@
 #include "analysis/host/health.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
-#include "snapshot/port_counters.hpp"
+#include "model/port_counters.hpp"
 
 namespace rdmakit {
 namespace {

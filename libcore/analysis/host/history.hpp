@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "analysis/finding.hpp"
-#include "snapshot/host/baseline.hpp"
+#include "model/host/baseline.hpp"
 
 namespace rdmakit {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "snapshot/owners/resources.hpp"
+#include "model/owners/resources.hpp"
 
 namespace rdmakit {
 

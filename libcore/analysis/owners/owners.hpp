@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "snapshot/owners/owner.hpp"
+#include "model/owners/owner.hpp"
 
 namespace rdmakit {
 

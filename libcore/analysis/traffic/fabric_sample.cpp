@@ -27,14 +27,14 @@ std::optional<CounterReading> reading_of(const FabricPort& port, PortCounter cou
 
 }  // namespace
 
-std::vector<PortSample> port_samples(const Fabric& fabric) {
+std::vector<TrafficPort> port_samples(const Fabric& fabric) {
   constexpr std::array<PortCounter, flows.size()> sources{PortCounter::xmit_data, PortCounter::rcv_data,
                                                           PortCounter::xmit_packets, PortCounter::rcv_packets,
                                                           PortCounter::xmit_wait};
-  std::vector<PortSample> samples;
+  std::vector<TrafficPort> samples;
   for (const FabricPort* port : listed_ports(fabric)) {
     if (!port->link_is_up() || port->number == 0) continue;
-    PortSample sample{
+    TrafficPort sample{
         .place = traffic_place(*port), .node = node_place(*port->node), .read_at = port->read_at};
     if (port->peer != nullptr) sample.peer = traffic_place(*port->peer);
     if (port->rate) sample.capacity = data_bytes_per_second(port->rate->width, port->rate->speed);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "snapshot/fabric/fabric.hpp"
-#include "snapshot/traffic/sample.hpp"
+#include "model/fabric/fabric.hpp"
+#include "model/traffic/sample.hpp"
 
 namespace rdmakit {
 
 /// The selected ports that have a link.
-std::vector<PortSample> port_samples(const Fabric& fabric);
+std::vector<TrafficPort> port_samples(const Fabric& fabric);
 
 }  // namespace rdmakit

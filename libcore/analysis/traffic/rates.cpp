@@ -24,7 +24,7 @@ void count_known_errors(PortRates& row) {
   for (const auto& [name, rise] : row.risen_faults) *row.errors += rise;
 }
 
-void measure(PortRates& row, const PortSample& before, const PortSample& after) {
+void measure(PortRates& row, const TrafficPort& before, const TrafficPort& after) {
   row.seconds = Seconds(after.read_at - before.read_at).count();
   for (const Flow flow : flows) {
     row.amounts[flow] = exact_change(before.totals[flow], after.totals[flow]);
@@ -50,13 +50,13 @@ std::optional<double> PortRates::utilization(Flow flow) const {
 }
 
 TrafficRates rates_between(const TrafficSample& before, const TrafficSample& after) {
-  std::map<TrafficPlace::Key, const PortSample*> earlier;
-  for (const PortSample& port : before.ports) earlier.emplace(port.place.key(), &port);
+  std::map<TrafficPlace::Key, const TrafficPort*> earlier;
+  for (const TrafficPort& port : before.ports) earlier.emplace(port.place.key(), &port);
 
   TrafficRates rates{Seconds(after.time - before.time).count()};
   rates.rows.reserve(after.ports.size());
   double measured = 0;
-  for (const PortSample& port : after.ports) {
+  for (const TrafficPort& port : after.ports) {
     rates.rows.push_back({port.place, port.peer, port.node, port.capacity});
     const auto found = earlier.find(port.place.key());
     if (found == earlier.end() || found->second->read_at == SteadyTime() ||

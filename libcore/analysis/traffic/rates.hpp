@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "snapshot/traffic/sample.hpp"
+#include "model/traffic/sample.hpp"
 
 namespace rdmakit {
 

@@ -7,10 +7,10 @@
 #include "analysis/fabric/gaps.hpp"
 #include "analysis/fabric/naming.hpp"
 #include "base/text.hpp"
-#include "source/file/fabric/saved_fabric.hpp"
-#include "source/file/fabric/settings_files.hpp"
 #include "source/mad/ibnetdisc.hpp"
 #include "source/mad/topology_cache.hpp"
+#include "source/saved/saved_fabric.hpp"
+#include "source/settings/settings_files.hpp"
 
 namespace rdmakit {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/fabric/fabric_options.hpp"
 #include "cli/output.hpp"
-#include "snapshot/fabric/settings.hpp"
+#include "model/fabric/settings.hpp"
 #include "source/mad/live_fabric.hpp"
 #include "source/mad/umad_port.hpp"
 

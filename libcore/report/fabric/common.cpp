@@ -8,10 +8,10 @@ namespace {
 
 Problem problem_of_gap(const Fabric& fabric, const Gap& gap) {
   Problem problem{gap_sentence(fabric, gap), {{"kind", to_string(gap.kind)}}};
-  const Fields place{
+  const NamedValues place{
       {"guid", guid_text(gap.guid)}, {"port", gap.port},           {"name", gap.name},    {"lid", gap.lid},
       {"route", gap.route},          {"attribute", gap.attribute}, {"reason", gap.reason}};
-  for (const Field& field : place) {
+  for (const NamedValue& field : place) {
     if (!field.second.text().empty()) problem.where.push_back(field);
   }
   return problem;

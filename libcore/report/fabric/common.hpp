@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/fabric/fabric.hpp"
 #include "report/report.hpp"
-#include "snapshot/fabric/fabric.hpp"
 
 namespace rdmakit {
 
@@ -27,27 +27,27 @@ Tone link_tone(const FabricPort& port);
 
 /// guid, port and name of a row's port, then of its peer. Tables show the peer as "name/port".
 template <class Row>
-Columns<Row> port_identity_columns(const FabricPort& (*port_of)(const Row&)) {
+FieldTable<Row> port_identity_columns(const FabricPort& (*port_of)(const Row&)) {
   const auto of_peer = [port_of](Value (*value)(const FabricPort&)) {
     return [port_of, value](const Row& row) {
       return port_of(row).peer != nullptr ? value(*port_of(row).peer) : Value();
     };
   };
   return {
-      {{"guid", Look::text, Shown::csv, "The node's GUID"},
+      {{"guid", Cell::text, In::csv, "The node's GUID"},
        [port_of](const Row& row) { return guid_text(port_of(row).node->guid); }},
-      {{"name", Look::elastic, Shown::always, "The node's name"},
+      {{"name", Cell::elastic, In::columns, "The node's name"},
        [port_of](const Row& row) { return port_of(row).node->name; }},
-      {{"port", Look::number, Shown::always, "The port's number"},
+      {{"port", Cell::number, In::columns, "The port's number"},
        [port_of](const Row& row) { return port_of(row).number; }},
-      {{"peer", Look::elastic, Shown::table, "The far end, as name/port"},
-       of_peer(
-           [](const FabricPort& peer) { return Value(fmt::format("{}/{}", peer.node->name, peer.number)); })},
-      {{"peer_guid", Look::text, Shown::csv, "The far node's GUID"},
+      {{"peer", Cell::elastic, In::table, "The far end, as name/port"}, of_peer([](const FabricPort& peer) {
+         return Value(fmt::format("{}/{}", peer.node->name, peer.number));
+       })},
+      {{"peer_guid", Cell::text, In::csv, "The far node's GUID"},
        of_peer([](const FabricPort& peer) { return Value(guid_text(peer.node->guid)); })},
-      {{"peer_name", Look::elastic, Shown::csv, "The far node's name"},
+      {{"peer_name", Cell::elastic, In::csv, "The far node's name"},
        of_peer([](const FabricPort& peer) { return Value(peer.node->name); })},
-      {{"peer_port", Look::number, Shown::csv, "The far port's number"},
+      {{"peer_port", Cell::number, In::csv, "The far port's number"},
        of_peer([](const FabricPort& peer) { return Value(peer.number); })},
   };
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "format/metric_writer.hpp"
-#include "snapshot/fabric/fabric.hpp"
+#include "model/fabric/fabric.hpp"
 
 namespace rdmakit {
 

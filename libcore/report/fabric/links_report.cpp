@@ -19,18 +19,18 @@ const FabricPort& lesser_end(const Link& link) {
   return far_is_lesser ? *link.far : *link.near;
 }
 
-Columns<Link> columns_of_links() {
-  Columns<Link> columns =
+FieldTable<Link> columns_of_links() {
+  FieldTable<Link> columns =
       port_identity_columns<Link>([](const Link& link) -> const FabricPort& { return *link.near; });
   columns.insert(columns.end(), {
-                                    {{"state", Look::text, Shown::always, "init, armed or active"},
+                                    {{"state", Cell::text, In::columns, "init, armed or active"},
                                      [](const Link& l) { return state_value(lesser_end(l)); },
                                      [](const Link& l) { return link_tone(lesser_end(l)); }},
-                                    {{"width", Look::number, Shown::always, "Lanes"},
+                                    {{"width", Cell::number, In::columns, "Lanes"},
                                      [](const Link& l) { return width_value(l.rate()); }},
-                                    {{"speed", Look::text, Shown::always, "SDR to XDR"},
+                                    {{"speed", Cell::text, In::columns, "SDR to XDR"},
                                      [](const Link& l) { return speed_value(l.rate()); }},
-                                    {{"gbps", Look::number, Shown::always, "The nominal rate in Gb/s"},
+                                    {{"gbps", Cell::number, In::columns, "The nominal rate in Gb/s"},
                                      [](const Link& l) { return gbps_value(l.rate()); }},
                                 });
   return columns;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/fabric/fabric.hpp"
 #include "report/report.hpp"
-#include "snapshot/fabric/fabric.hpp"
 
 namespace rdmakit {
 

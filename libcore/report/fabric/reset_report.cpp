@@ -15,18 +15,18 @@ struct ClearedCounter {
   std::string_view result;
 };
 
-Columns<ClearedCounter> columns_of_reset() {
+FieldTable<ClearedCounter> columns_of_reset() {
   using Row = const ClearedCounter&;
   auto columns =
       port_identity_columns<ClearedCounter>([](Row row) -> const FabricPort& { return *row.port; });
   std::erase_if(columns, [](const auto& column) { return column.spec.name.starts_with("peer"); });
   columns.insert(columns.end(),
                  {
-                     {{"counter", Look::text, Shown::always, "The counter's name"},
+                     {{"counter", Cell::text, In::columns, "The counter's name"},
                       [](Row row) { return describe(row.counter).info.name; }},
-                     {{"value", Look::number, Shown::always, "What it held just before"},
+                     {{"value", Cell::number, In::columns, "What it held just before"},
                       [](Row row) { return row.port->counters[row.counter]; }},
-                     {{"result", Look::text, Shown::always, "cleared, unconfirmed, or kept in a dry run"},
+                     {{"result", Cell::text, In::columns, "cleared, unconfirmed, or kept in a dry run"},
                       [](Row row) { return row.result; },
                       [](Row row) { return row.result == "unconfirmed" ? Tone::warning : Tone::plain; }},
                  });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "format/json_writer.hpp"
-#include "snapshot/fabric/history.hpp"
+#include "model/fabric/history.hpp"
 
 namespace rdmakit {
 

@@ -36,45 +36,45 @@ Value saturated_names(const FabricPort& port) {
   return join(names, " ");
 }
 
-Columns<PortRow> columns_of_sweep(const Thresholds& thresholds) {
-  Columns<PortRow> columns =
+FieldTable<PortRow> columns_of_sweep(const Thresholds& thresholds) {
+  FieldTable<PortRow> columns =
       port_identity_columns<PortRow>([](const PortRow& port) -> const FabricPort& { return *port; });
   columns.insert(
       columns.end(),
       {
-          {{"type", Look::text, Shown::csv, "switch, ca or router"},
+          {{"type", Cell::text, In::csv, "switch, ca or router"},
            [](PortRow p) { return type_value(*p->node); }},
-          {{"lid", Look::number, Shown::csv, "The port's base LID, or its switch's"},
+          {{"lid", Cell::number, In::csv, "The port's base LID, or its switch's"},
            [](PortRow p) { return p->lid; }},
-          {{"link", Look::text, Shown::table, "Width and speed, or the state if not active"},
+          {{"link", Cell::text, In::table, "Width and speed, or the state if not active"},
            [](PortRow p) { return link_digest(*p); },
            [](PortRow p) { return link_tone(*p); }},
-          {{"state", Look::text, Shown::csv, "down, init, armed or active"},
+          {{"state", Cell::text, In::csv, "down, init, armed or active"},
            [](PortRow p) { return state_value(*p); }},
-          {{"physical_state", Look::text, Shown::request, "polling, disabled, link_up and so on"},
+          {{"physical_state", Cell::text, In::request, "polling, disabled, link_up and so on"},
            [](PortRow p) { return to_string(p->physical_state); }},
-          {{"width", Look::number, Shown::csv, "Lanes"}, [](PortRow p) { return width_value(p->rate); }},
-          {{"speed", Look::text, Shown::csv, "SDR to XDR"}, [](PortRow p) { return speed_value(p->rate); }},
-          {{"gbps", Look::number, Shown::csv, "The link's nominal rate in Gb/s"},
+          {{"width", Cell::number, In::csv, "Lanes"}, [](PortRow p) { return width_value(p->rate); }},
+          {{"speed", Cell::text, In::csv, "SDR to XDR"}, [](PortRow p) { return speed_value(p->rate); }},
+          {{"gbps", Cell::number, In::csv, "The link's nominal rate in Gb/s"},
            [](PortRow p) { return gbps_value(p->rate); }},
-          {{"tx_bytes", Look::bytes, Shown::always, "Bytes sent", "TX"},
+          {{"tx_bytes", Cell::bytes, In::columns, "Bytes sent", "TX"},
            [](PortRow p) { return in_base_units(*p, PortCounter::xmit_data); }},
-          {{"rx_bytes", Look::bytes, Shown::always, "Bytes received", "RX"},
+          {{"rx_bytes", Cell::bytes, In::columns, "Bytes received", "RX"},
            [](PortRow p) { return in_base_units(*p, PortCounter::rcv_data); }},
       });
   for (const PortCounterInfo& counter : port_counters()) {
     const std::string name(counter.info.name);
-    columns.push_back({{name, Look::number, Shown::csv, std::string(counter.info.meaning), name},
+    columns.push_back({{name, Cell::number, In::csv, std::string(counter.info.meaning), name},
                        [id = counter.id](PortRow p) { return p->counters[id]; }});
   }
-  columns.push_back({{"saturated", Look::text, Shown::csv, "Counters that have stuck at their largest value"},
+  columns.push_back({{"saturated", Cell::text, In::csv, "Counters that have stuck at their largest value"},
                      [](PortRow p) { return saturated_names(*p); }});
-  columns.push_back({{"errors", Look::trailing, Shown::table,
-                      "Error counters above their threshold; + marks a saturated one"},
-                     [thresholds](PortRow p) { return error_digest(*p, thresholds); },
-                     [thresholds](PortRow p) {
-                       return error_digest(*p, thresholds) == "none" ? Tone::faint : Tone::warning;
-                     }});
+  columns.push_back(
+      {{"errors", Cell::trailing, In::table, "Error counters above their threshold; + marks a saturated one"},
+       [thresholds](PortRow p) { return error_digest(*p, thresholds); },
+       [thresholds](PortRow p) {
+         return error_digest(*p, thresholds) == "none" ? Tone::faint : Tone::warning;
+       }});
   return columns;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "model/fabric/fabric.hpp"
+#include "model/fabric/settings.hpp"
 #include "report/report.hpp"
-#include "snapshot/fabric/fabric.hpp"
-#include "snapshot/fabric/settings.hpp"
 
 namespace rdmakit {
 

@@ -1,6 +1,6 @@
 #include "report/host/baseline_writer.hpp"
 
-#include "snapshot/guid.hpp"
+#include "model/guid.hpp"
 
 namespace rdmakit {
 

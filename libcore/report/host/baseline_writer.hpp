@@ -1,7 +1,7 @@
 #pragma once
 
 #include "format/json_writer.hpp"
-#include "snapshot/host/baseline.hpp"
+#include "model/host/baseline.hpp"
 
 namespace rdmakit {
 

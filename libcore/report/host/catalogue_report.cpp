@@ -5,8 +5,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/host/vendors/tables.hpp"
 #include "report/host/counter_metrics.hpp"
-#include "snapshot/host/vendors/tables.hpp"
 
 namespace rdmakit {
 namespace {
@@ -52,30 +52,29 @@ Value unless_empty(std::string_view text) {
   return text.empty() ? Value() : Value(text);
 }
 
-Columns<const CatalogueEntry*> columns_of_catalogue() {
+FieldTable<const CatalogueEntry*> columns_of_catalogue() {
   using Row = const CatalogueEntry*;
   return {
-      {{"counter", Look::text, Shown::always, "Its native name"}, [](Row e) { return e->name; }},
-      {{"group", Look::text, Shown::csv, "The directory that holds it, if sysfs has it"},
+      {{"counter", Cell::text, In::columns, "Its native name"}, [](Row e) { return e->name; }},
+      {{"group", Cell::text, In::csv, "The directory that holds it, if sysfs has it"},
        [](Row e) { return is_in_sysfs(*e) ? Value(directory_of(e->group)) : Value(); }},
-      {{"perfquery", Look::text, Shown::csv, "Its name in perfquery and ibfabricerr"},
+      {{"perfquery", Cell::text, In::csv, "Its name in perfquery and ibfabricerr"},
        [](Row e) {
          return standard_counter(e->group, e->name) || !is_in_sysfs(*e) ? Value(e->info->name) : Value();
        }},
-      {{"drivers", Look::text, Shown::csv, "The drivers that have it"}, [](Row e) { return drivers_of(*e); }},
-      {{"type", Look::text, Shown::csv, "counter, gauge or setting"},
-       [](Row e) { return type_of(*e->info); }},
-      {{"unit", Look::text, Shown::always, "What it counts; a word is four bytes"},
+      {{"drivers", Cell::text, In::csv, "The drivers that have it"}, [](Row e) { return drivers_of(*e); }},
+      {{"type", Cell::text, In::csv, "counter, gauge or setting"}, [](Row e) { return type_of(*e->info); }},
+      {{"unit", Cell::text, In::columns, "What it counts; a word is four bytes"},
        [](Row e) { return to_string(e->info->unit); }},
-      {{"bits", Look::number, Shown::csv, "Its width, or the narrowest in use"},
+      {{"bits", Cell::number, In::csv, "Its width, or the narrowest in use"},
        [](Row e) { return bits_of(*e); }},
-      {{"fault", Look::text, Shown::always, "Whether a rise is a fault"},
+      {{"fault", Cell::text, In::columns, "Whether a rise is a fault"},
        [](Row e) { return is_fault(e->info->symptom); }},
-      {{"metric", Look::text, Shown::csv, "Its metric, for a port"}, [](Row e) { return metric_of(*e); }},
-      {{"meaning", Look::elastic, Shown::always, "What it counts"}, [](Row e) { return e->info->meaning; }},
-      {{"cause", Look::elastic, Shown::csv, "What usually makes it rise"},
+      {{"metric", Cell::text, In::csv, "Its metric, for a port"}, [](Row e) { return metric_of(*e); }},
+      {{"meaning", Cell::elastic, In::columns, "What it counts"}, [](Row e) { return e->info->meaning; }},
+      {{"cause", Cell::elastic, In::csv, "What usually makes it rise"},
        [](Row e) { return unless_empty(e->info->cause); }},
-      {{"advice", Look::elastic, Shown::csv, "What to try"},
+      {{"advice", Cell::elastic, In::csv, "What to try"},
        [](Row e) { return unless_empty(e->info->advice); }},
   };
 }

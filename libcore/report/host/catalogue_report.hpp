@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "model/host/catalogue.hpp"
 #include "report/report.hpp"
-#include "snapshot/host/catalogue.hpp"
 
 namespace rdmakit {
 

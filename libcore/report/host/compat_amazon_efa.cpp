@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <map>
 
+#include "model/host/catalogue.hpp"
 #include "report/host/compat_metrics.hpp"
-#include "snapshot/host/catalogue.hpp"
 
 namespace rdmakit {
 namespace {

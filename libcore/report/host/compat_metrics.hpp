@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "format/metric_writer.hpp"
-#include "snapshot/host/host.hpp"
+#include "model/host/host.hpp"
 
 namespace rdmakit {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "model/host/catalogue.hpp"
 #include "report/host/compat_metrics.hpp"
 #include "report/host/counter_metrics.hpp"
-#include "snapshot/host/catalogue.hpp"
 
 namespace rdmakit {
 namespace {

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "snapshot/host/catalogue.hpp"
-#include "snapshot/host/traffic.hpp"
+#include "model/host/catalogue.hpp"
+#include "model/host/traffic.hpp"
 
 namespace rdmakit {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "format/metric_writer.hpp"
-#include "snapshot/host/counter.hpp"
+#include "model/host/counter.hpp"
 
 namespace rdmakit {
 

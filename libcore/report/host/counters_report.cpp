@@ -5,16 +5,15 @@
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "format/table_writer.hpp"
+#include "model/host/traffic.hpp"
 #include "report/host/counter_metrics.hpp"
 #include "report/host/port_fields.hpp"
-#include "snapshot/host/traffic.hpp"
 
 namespace rdmakit {
 namespace {
 
-Column<PortRow> traffic_column(Traffic total, Look look, Shown shown, std::string help,
-                               std::string heading = {}) {
-  return {{std::string(to_string(total)), look, shown, std::move(help), std::move(heading)},
+Field<PortRow> traffic_column(Traffic total, Cell cell, In uses, std::string help, std::string heading = {}) {
+  return {{std::string(to_string(total)), cell, uses, std::move(help), std::move(heading)},
           [total](const PortRow& row) { return traffic_total(row.port->counters, total); },
           [total](const PortRow& row) {
             return traffic_reading(row.port->counters, total).value_or(CounterReading{}).saturated
@@ -23,30 +22,30 @@ Column<PortRow> traffic_column(Traffic total, Look look, Shown shown, std::strin
           }};
 }
 
-Columns<PortRow> columns_per_port() {
+FieldTable<PortRow> columns_per_port() {
   using Row = const PortRow&;
   return {
-      port_column("device", Shown::always),
-      port_column("port", Shown::always),
-      port_column("driver", Shown::request),
-      port_column("state", Shown::always),
-      port_column("physical_state", Shown::request),
-      port_column("link_layer", Shown::request),
-      port_column("gbps", Shown::always),
-      port_column("width", Shown::request),
-      port_column("speed", Shown::request),
-      traffic_column(Traffic::tx_bytes, Look::bytes, Shown::always, "Bytes sent", "TX"),
-      traffic_column(Traffic::rx_bytes, Look::bytes, Shown::always, "Bytes received", "RX"),
-      traffic_column(Traffic::tx_packets, Look::count, Shown::request, "Packets sent"),
-      traffic_column(Traffic::rx_packets, Look::count, Shown::request, "Packets received"),
-      {{"errors", Look::count, Shown::always, "The sum of the port's error counters"},
+      port_column("device", In::columns),
+      port_column("port", In::columns),
+      port_column("driver", In::request),
+      port_column("state", In::columns),
+      port_column("physical_state", In::request),
+      port_column("link_layer", In::request),
+      port_column("gbps", In::columns),
+      port_column("width", In::request),
+      port_column("speed", In::request),
+      traffic_column(Traffic::tx_bytes, Cell::bytes, In::columns, "Bytes sent", "TX"),
+      traffic_column(Traffic::rx_bytes, Cell::bytes, In::columns, "Bytes received", "RX"),
+      traffic_column(Traffic::tx_packets, Cell::count, In::request, "Packets sent"),
+      traffic_column(Traffic::rx_packets, Cell::count, In::request, "Packets received"),
+      {{"errors", Cell::count, In::columns, "The sum of the port's error counters"},
        [](Row row) { return error_total(row.port->counters); },
        [](Row row) { return error_total(row.port->counters) > 0U ? Tone::warning : Tone::plain; }},
-      port_column("netdev", Shown::always),
-      {{"counters", Look::elastic, Shown::csv,
+      port_column("netdev", In::columns),
+      {{"counters", Cell::elastic, In::csv,
         "Every counter of the port as NAME=VALUE; + marks a saturated one"},
        [](Row row) { return all_counters(row.port->counters); }},
-      {{"device_counters", Look::elastic, Shown::csv, "The same for the device as a whole"},
+      {{"device_counters", Cell::elastic, In::csv, "The same for the device as a whole"},
        [](Row row) { return all_counters(row.device->counters); }},
   };
 }
@@ -74,27 +73,25 @@ struct CounterRow {
   const Counter* counter = nullptr;
 };
 
-Columns<CounterRow> columns_per_counter() {
+FieldTable<CounterRow> columns_per_counter() {
   using Row = const CounterRow&;
   return {
-      {{"device", Look::text, Shown::always, "The device's name"},
-       [](Row row) { return *row.holder.device; }},
-      {{"port", Look::number, Shown::always, "The port's number; none for the device as a whole"},
+      {{"device", Cell::text, In::columns, "The device's name"}, [](Row row) { return *row.holder.device; }},
+      {{"port", Cell::number, In::columns, "The port's number; none for the device as a whole"},
        [](Row row) { return row.holder.port; }},
-      {{"group", Look::text, Shown::always, "counters, counters_ext or hw_counters"},
+      {{"group", Cell::text, In::columns, "counters, counters_ext or hw_counters"},
        [](Row row) { return directory_of(row.counter->group); }},
-      {{"counter", Look::elastic, Shown::always, "Its native name"},
-       [](Row row) { return row.counter->name; }},
-      {{"value", Look::number, Shown::always, "In its native unit"},
+      {{"counter", Cell::elastic, In::columns, "Its native name"}, [](Row row) { return row.counter->name; }},
+      {{"value", Cell::number, In::columns, "In its native unit"},
        [](Row row) { return row.counter->value; },
        [](Row row) { return tone_of(*row.counter); }},
-      {{"unit", Look::text, Shown::csv, "What it counts; a word is four bytes"},
+      {{"unit", Cell::text, In::csv, "What it counts; a word is four bytes"},
        [](Row row) {
          return row.counter->info != nullptr ? Value(to_string(row.counter->info->unit)) : Value();
        }},
-      {{"saturated", Look::text, Shown::csv, "Whether it is stuck at its largest value"},
+      {{"saturated", Cell::text, In::csv, "Whether it is stuck at its largest value"},
        [](Row row) { return row.counter->saturated; }},
-      {{"meaning", Look::elastic, Shown::request, "What the catalogue says of it"},
+      {{"meaning", Cell::elastic, In::request, "What the catalogue says of it"},
        [](Row row) { return row.counter->info != nullptr ? Value(row.counter->info->meaning) : Value(); }},
   };
 }

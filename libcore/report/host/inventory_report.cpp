@@ -13,64 +13,63 @@ Value function_of(const HostDevice& device) {
 }
 
 /// Each is a JSON member of the device too.
-Columns<PortRow> placement_columns() {
+FieldTable<PortRow> placement_columns() {
   using Row = const PortRow&;
   return {
-      {{"pci_address", Look::text, Shown::always, "Where it is on the PCI bus", "PCI"},
+      {{"pci_address", Cell::text, In::columns, "Where it is on the PCI bus", "PCI"},
        [](Row row) { return row.device->pci_address; }},
-      {{"pci_id", Look::text, Shown::csv, "Its PCI vendor and device"},
+      {{"pci_id", Cell::text, In::csv, "Its PCI vendor and device"},
        [](Row row) { return row.device->pci_id; }},
-      {{"function", Look::text, Shown::always, "PF, VF, or SF for a subfunction", "FN"},
+      {{"function", Cell::text, In::columns, "PF, VF, or SF for a subfunction", "FN"},
        [](Row row) { return function_of(*row.device); }},
-      {{"parent_pci_address", Look::text, Shown::csv, "A VF's physical function", "PARENT"},
+      {{"parent_pci_address", Cell::text, In::csv, "A VF's physical function", "PARENT"},
        [](Row row) { return row.device->parent_pci_address; }},
-      {{"numa_node", Look::number, Shown::always, "The NUMA node that it is attached to", "NUMA"},
+      {{"numa_node", Cell::number, In::columns, "The NUMA node that it is attached to", "NUMA"},
        [](Row row) { return row.device->numa_node; }},
-      {{"pcie_gts", Look::number, Shown::csv, "The PCIe link's speed in GT/s"},
+      {{"pcie_gts", Cell::number, In::csv, "The PCIe link's speed in GT/s"},
        [](Row row) { return row.device->pcie.gigatransfers; }},
-      {{"pcie_width", Look::number, Shown::csv, "The PCIe link's lanes"},
+      {{"pcie_width", Cell::number, In::csv, "The PCIe link's lanes"},
        [](Row row) { return row.device->pcie.width; }},
-      {{"pcie_max_gts", Look::number, Shown::csv, "The highest PCIe speed that the adapter can do"},
+      {{"pcie_max_gts", Cell::number, In::csv, "The highest PCIe speed that the adapter can do"},
        [](Row row) { return row.device->pcie_capability.gigatransfers; }},
-      {{"pcie_max_width", Look::number, Shown::csv, "The most PCIe lanes that the adapter can use"},
+      {{"pcie_max_width", Cell::number, In::csv, "The most PCIe lanes that the adapter can use"},
        [](Row row) { return row.device->pcie_capability.width; }},
-      {{"description", Look::elastic, Shown::csv, "The name that the fabric sees"},
+      {{"description", Cell::elastic, In::csv, "The name that the fabric sees"},
        [](Row row) { return row.device->description; }},
   };
 }
 
-Columns<PortRow> columns_of_inventory() {
+FieldTable<PortRow> columns_of_inventory() {
   using Row = const PortRow&;
-  Columns<PortRow> columns{
-      port_column("device", Shown::always),
-      port_column("port", Shown::always),
-      port_column("driver", Shown::always),
-      {{"firmware", Look::text, Shown::always, "The firmware's version"},
+  FieldTable<PortRow> columns{
+      port_column("device", In::columns),
+      port_column("port", In::columns),
+      port_column("driver", In::columns),
+      {{"firmware", Cell::text, In::columns, "The firmware's version"},
        [](Row row) { return row.device->firmware; }},
-      {{"board", Look::elastic, Shown::always, "The board's id or PSID"},
+      {{"board", Cell::elastic, In::columns, "The board's id or PSID"},
        [](Row row) { return row.device->board; }},
-      {{"model", Look::elastic, Shown::csv, "The chip's type"}, [](Row row) { return row.device->model; }},
-      {{"guid", Look::text, Shown::csv, "The node GUID"},
-       [](Row row) { return guid_text(row.device->guid); }},
-      {{"pcie", Look::text, Shown::table, "The PCIe link's generation and lanes"},
+      {{"model", Cell::elastic, In::csv, "The chip's type"}, [](Row row) { return row.device->model; }},
+      {{"guid", Cell::text, In::csv, "The node GUID"}, [](Row row) { return guid_text(row.device->guid); }},
+      {{"pcie", Cell::text, In::table, "The PCIe link's generation and lanes"},
        [](Row row) { return to_string(row.device->pcie); },
        [](Row row) { return row.device->pcie_downgraded() ? Tone::warning : Tone::plain; }},
-      port_column("link_layer", Shown::always),
-      port_column("state", Shown::always),
-      port_column("physical_state", Shown::csv),
-      port_column("gbps", Shown::always),
-      port_column("width", Shown::csv),
-      port_column("speed", Shown::csv),
-      {{"lid", Look::number, Shown::always, "The port's base LID"}, [](Row row) { return row.port->lid; }},
-      {{"sm_lid", Look::number, Shown::csv, "The subnet manager's LID"},
+      port_column("link_layer", In::columns),
+      port_column("state", In::columns),
+      port_column("physical_state", In::csv),
+      port_column("gbps", In::columns),
+      port_column("width", In::csv),
+      port_column("speed", In::csv),
+      {{"lid", Cell::number, In::columns, "The port's base LID"}, [](Row row) { return row.port->lid; }},
+      {{"sm_lid", Cell::number, In::csv, "The subnet manager's LID"},
        [](Row row) { return row.port->sm_lid; }},
-      {{"port_guid", Look::text, Shown::csv, "The port's own GUID"},
+      {{"port_guid", Cell::text, In::csv, "The port's own GUID"},
        [](Row row) { return guid_text(row.port->guid); }},
-      port_column("netdev", Shown::always),
+      port_column("netdev", In::columns),
   };
   const auto placement = placement_columns();
   const auto digest = std::find_if(columns.begin(), columns.end(),
-                                   [](const Column<PortRow>& column) { return column.spec.name == "pcie"; });
+                                   [](const Field<PortRow>& column) { return column.spec.name == "pcie"; });
   columns.insert(digest, placement.begin(), placement.end());
   return columns;
 }

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "model/host/host.hpp"
 #include "report/report.hpp"
-#include "snapshot/host/host.hpp"
 
 namespace rdmakit {
 

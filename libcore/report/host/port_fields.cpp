@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
-#include "snapshot/host/traffic.hpp"
+#include "model/host/traffic.hpp"
 
 namespace rdmakit {
 namespace {
@@ -34,26 +34,26 @@ const HostPort& blank_port() {
   return blank;
 }
 
-const Columns<PortRow>& shared_port_columns() {
+const FieldTable<PortRow>& shared_port_columns() {
   using Row = const PortRow&;
-  static const Columns<PortRow> columns{
-      {{"device", Look::text, {}, "The device's name"}, [](Row row) { return row.device->name; }},
-      {{"port", Look::number, {}, "The port's number"},
+  static const FieldTable<PortRow> columns{
+      {{"device", Cell::text, {}, "The device's name"}, [](Row row) { return row.device->name; }},
+      {{"port", Cell::number, {}, "The port's number"},
        [](Row row) { return row.port != &blank_port() ? Value(row.port->number) : Value(); }},
-      {{"driver", Look::text, {}, "The RDMA driver"}, [](Row row) { return row.device->driver; }},
-      {{"state", Look::text, {}, "down, init, armed or active"},
+      {{"driver", Cell::text, {}, "The RDMA driver"}, [](Row row) { return row.device->driver; }},
+      {{"state", Cell::text, {}, "down, init, armed or active"},
        [](Row row) { return state_of(*row.port); },
        [](Row row) {
          return row.port->active() ? Tone::good : row.device->is_virtual() ? Tone::faint : Tone::critical;
        }},
-      {{"physical_state", Look::text, {}, "polling, disabled, link_up and so on", "PHYSICAL"},
+      {{"physical_state", Cell::text, {}, "polling, disabled, link_up and so on", "PHYSICAL"},
        [](Row row) { return physical_state_of(*row.port); }},
-      {{"link_layer", Look::text, {}, "InfiniBand, Ethernet or Unknown", "LINK"},
+      {{"link_layer", Cell::text, {}, "InfiniBand, Ethernet or Unknown", "LINK"},
        [](Row row) { return row.port->link_layer; }},
-      {{"gbps", Look::number, {}, "The link's rate in Gb/s"}, [](Row row) { return row.port->gbps(); }},
-      {{"width", Look::number, {}, "The link's lanes"}, [](Row row) { return width_of(*row.port); }},
-      {{"speed", Look::text, {}, "A lane's speed, such as HDR"}, [](Row row) { return speed_of(*row.port); }},
-      {{"netdev", Look::elastic, {}, "The port's network interface"},
+      {{"gbps", Cell::number, {}, "The link's rate in Gb/s"}, [](Row row) { return row.port->gbps(); }},
+      {{"width", Cell::number, {}, "The link's lanes"}, [](Row row) { return width_of(*row.port); }},
+      {{"speed", Cell::text, {}, "A lane's speed, such as HDR"}, [](Row row) { return speed_of(*row.port); }},
+      {{"netdev", Cell::elastic, {}, "The port's network interface"},
        [](Row row) { return row.port->netdev; }},
   };
   return columns;
@@ -105,11 +105,11 @@ std::vector<PortRow> port_rows(const HostSnapshot& host) {
   return rows;
 }
 
-Column<PortRow> port_column(std::string_view name, Shown shown) {
-  for (const Column<PortRow>& known : shared_port_columns()) {
+Field<PortRow> port_column(std::string_view name, In uses) {
+  for (const Field<PortRow>& known : shared_port_columns()) {
     if (known.spec.name != name) continue;
-    Column<PortRow> column = known;
-    column.spec.shown = shown;
+    Field<PortRow> column = known;
+    column.spec.uses = uses;
     return column;
   }
   throw std::logic_error(fmt::format("no shared column {}", name));

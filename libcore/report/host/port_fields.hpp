@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "format/fields.hpp"
 #include "format/json_writer.hpp"
 #include "format/page.hpp"
-#include "format/table.hpp"
+#include "model/host/host.hpp"
 #include "report/report.hpp"
-#include "snapshot/host/host.hpp"
 
 /// How every report about this host speaks of ports and their counters.
 namespace rdmakit {
@@ -20,7 +20,7 @@ struct PortRow {
 std::vector<PortRow> port_rows(const HostSnapshot& host);
 
 /// The columns that every table of ports has, by name: device, port, state, gbps and so on.
-Column<PortRow> port_column(std::string_view name, Shown shown);
+Field<PortRow> port_column(std::string_view name, In uses);
 
 /// A report that has the snapshot's host, time and problems, and a note if there are no devices.
 Report host_report(const HostSnapshot& host);

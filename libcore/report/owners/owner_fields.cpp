@@ -33,19 +33,19 @@ constexpr std::array<IdentityField, 7> identity_fields{{
 struct ResourceField {
   const char* name;
   uint64_t Resources::*count;
-  Look look;
-  Shown shown;
+  Cell cell;
+  In uses;
   const char* help;
   const char* heading = "";
 };
 
 constexpr std::array<ResourceField, 5> resource_fields{{
-    {"cqs", &Resources::cqs, Look::number, Shown::always, "Completion queues"},
-    {"mrs", &Resources::mrs, Look::number, Shown::always, "Memory regions"},
-    {"registered_bytes", &Resources::registered_bytes, Look::bytes, Shown::always,
+    {"cqs", &Resources::cqs, Cell::number, In::columns, "Completion queues"},
+    {"mrs", &Resources::mrs, Cell::number, In::columns, "Memory regions"},
+    {"registered_bytes", &Resources::registered_bytes, Cell::bytes, In::columns,
      "The lengths of the memory regions, added up", "MEMORY"},
-    {"pds", &Resources::pds, Look::number, Shown::csv, "Protection domains"},
-    {"contexts", &Resources::contexts, Look::number, Shown::csv, "Times that the device is open"},
+    {"pds", &Resources::pds, Cell::number, In::csv, "Protection domains"},
+    {"contexts", &Resources::contexts, Cell::number, In::csv, "Times that the device is open"},
 }};
 
 Value identity_value(const IdentityField& field, const Owner* owner) {
@@ -79,35 +79,35 @@ bool has_broken_qps(const Resources* resources) {
 
 }  // namespace
 
-Columns<UseRow> owner_columns() {
-  Columns<UseRow> columns{
-      {{"owner", Look::elastic, Shown::table, "The owner, as 'rdmans show' takes it"},
+FieldTable<UseRow> owner_columns() {
+  FieldTable<UseRow> columns{
+      {{"owner", Cell::elastic, In::table, "The owner, as 'rdmans show' takes it"},
        [](const UseRow& row) { return row.owner != nullptr ? Value(row.owner->label()) : Value(); }}};
   for (const IdentityField& field : identity_fields) {
-    columns.push_back({{field.name, Look::text, Shown::csv, field.help},
+    columns.push_back({{field.name, Cell::text, In::csv, field.help},
                        [&field](const UseRow& row) { return identity_value(field, row.owner); }});
   }
   return columns;
 }
 
-Column<UseRow> device_column() {
-  return {{"device", Look::text, Shown::always, "The RDMA device"},
+Field<UseRow> device_column() {
+  return {{"device", Cell::text, In::columns, "The RDMA device"},
           [](const UseRow& row) { return row.device != nullptr ? Value(*row.device) : Value(); }};
 }
 
-Columns<UseRow> resource_columns(Shown states) {
+FieldTable<UseRow> resource_columns(In states) {
   using Row = const UseRow&;
   const auto tone = [](Row row) { return has_broken_qps(row.resources) ? Tone::warning : Tone::plain; };
-  Columns<UseRow> columns{
-      {{"qps", Look::number, Shown::always, "Queue pairs"},
+  FieldTable<UseRow> columns{
+      {{"qps", Cell::number, In::columns, "Queue pairs"},
        [](Row row) { return qp_count(row.resources); },
        tone},
-      {{"qp_states", Look::elastic, states, "Queue pairs by state, such as rts=8 err=1", "STATES"},
+      {{"qp_states", Cell::elastic, states, "Queue pairs by state, such as rts=8 err=1", "STATES"},
        [](Row row) { return row.resources != nullptr ? Value(spell_qp_states(*row.resources)) : Value(); },
        tone},
   };
   for (const ResourceField& field : resource_fields) {
-    columns.push_back({{field.name, field.look, field.shown, field.help, field.heading},
+    columns.push_back({{field.name, field.cell, field.uses, field.help, field.heading},
                        [&field](Row row) { return resource_value(field, row.resources); }});
   }
   return columns;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "model/owners/owner.hpp"
 #include "report/report.hpp"
-#include "snapshot/owners/owner.hpp"
 
 /// How every report of rdmans speaks of owners and their resources.
 namespace rdmakit {
@@ -21,10 +21,10 @@ struct UseRow {
 };
 
 /// The owner in one column for people, and in its parts for programs.
-Columns<UseRow> owner_columns();
-Column<UseRow> device_column();
+FieldTable<UseRow> owner_columns();
+Field<UseRow> device_column();
 /// QPs in all and by state, CQs, MRs and so on.
-Columns<UseRow> resource_columns(Shown states);
+FieldTable<UseRow> resource_columns(In states);
 
 /// JSON members.
 void write_owner_identity(JsonWriter& json, const Owner* owner);

@@ -43,19 +43,19 @@ std::string spell_pids(const std::vector<Pid>& pids) {
   return text;
 }
 
-Columns<UseRow> columns_of_owners() {
+FieldTable<UseRow> columns_of_owners() {
   using Row = const UseRow&;
-  const Columns<UseRow> scope{
+  const FieldTable<UseRow> scope{
       device_column(),
-      {{"scope", Look::text, Shown::always, "exclusive if the device is this owner's alone, else shared"},
+      {{"scope", Cell::text, In::columns, "exclusive if the device is this owner's alone, else shared"},
        [](Row row) { return row.part != nullptr ? Value(row.part->scope()) : Value(); }}};
-  const Columns<UseRow> lists{
-      {{"netdevs", Look::elastic, Shown::csv, "The owner's netdevs on the device"},
+  const FieldTable<UseRow> lists{
+      {{"netdevs", Cell::elastic, In::csv, "The owner's netdevs on the device"},
        [](Row row) { return row.part != nullptr ? join(row.part->netdevs, " ") : ""; }},
-      {{"pids", Look::elastic, Shown::csv, "The processes that hold the resources"},
+      {{"pids", Cell::elastic, In::csv, "The processes that hold the resources"},
        [](Row row) { return row.part != nullptr ? spell_pids(row.part->pids) : ""; }}};
-  Columns<UseRow> columns = owner_columns();
-  for (const auto& more : {scope, resource_columns(Shown::csv), lists})
+  FieldTable<UseRow> columns = owner_columns();
+  for (const auto& more : {scope, resource_columns(In::csv), lists})
     columns.insert(columns.end(), more.begin(), more.end());
   return columns;
 }
@@ -170,9 +170,9 @@ void write_owner_heading(Page& page, const Owner& owner) {
 void write_cgroup_table(Page& page, const Owner& owner) {
   using Row = const CgroupUse*;
   if (owner.cgroup_use.empty()) return;
-  Columns<Row> columns{{{"device"}, [](Row use) { return use->device; }}};
+  FieldTable<Row> columns{{{"device"}, [](Row use) { return use->device; }}};
   for (const CgroupField& field : cgroup_fields) {
-    columns.push_back({{field.name, Look::number}, [&field](Row use) { return use->*field.count; }});
+    columns.push_back({{field.name, Cell::number}, [&field](Row use) { return use->*field.count; }});
   }
   page.end_line();
   page.paragraph("rdma cgroup", 0, Tone::strong);

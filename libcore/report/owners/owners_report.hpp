@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "model/owners/owner.hpp"
 #include "report/report.hpp"
-#include "snapshot/owners/owner.hpp"
 
 namespace rdmakit {
 

@@ -22,14 +22,14 @@ Value uid_of(const UseRow& row) {
   return row.details != nullptr ? Value(row.details->uid) : Value();
 }
 
-Columns<UseRow> columns_of_processes() {
-  Columns<UseRow> columns{
-      {{"pid", Look::number, Shown::always, "The process; none for the kernel"},
+FieldTable<UseRow> columns_of_processes() {
+  FieldTable<UseRow> columns{
+      {{"pid", Cell::number, In::columns, "The process; none for the kernel"},
        [](const UseRow& row) { return row.holding->pid; }},
-      {{"command", Look::elastic, Shown::always, "Its command, or the kernel's [module]"}, command_of},
-      {{"uid", Look::number, Shown::csv, "Its user"}, uid_of},
+      {{"command", Cell::elastic, In::columns, "Its command, or the kernel's [module]"}, command_of},
+      {{"uid", Cell::number, In::csv, "Its user"}, uid_of},
   };
-  for (const auto& more : {owner_columns(), {device_column()}, resource_columns(Shown::always)}) {
+  for (const auto& more : {owner_columns(), {device_column()}, resource_columns(In::columns)}) {
     columns.insert(columns.end(), more.begin(), more.end());
   }
   return columns;

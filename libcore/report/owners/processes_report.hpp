@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "model/owners/owner.hpp"
 #include "report/report.hpp"
-#include "snapshot/owners/owner.hpp"
 
 namespace rdmakit {
 

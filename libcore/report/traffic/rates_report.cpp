@@ -5,7 +5,7 @@
 
 #include "base/humanize.hpp"
 #include "format/table_writer.hpp"
-#include "snapshot/guid.hpp"
+#include "model/guid.hpp"
 
 namespace rdmakit {
 namespace {
@@ -33,42 +33,42 @@ std::string time_of_day(WallTime time) {
   return fmt::format("{:02}:{:02}:{:02}", parts.tm_hour, parts.tm_min, parts.tm_sec);
 }
 
-Fields identity_fields(const TrafficPlace& place, TrafficScope scope) {
+NamedValues identity_fields(const TrafficPlace& place, TrafficScope scope) {
   if (scope == TrafficScope::local) return {{"device", place.name}, {"port", place.port}};
   return {{"guid", guid_text(place.guid)}, {"port", place.port}, {"name", place.name}};
 }
 
-Columns<RatesRow> place_columns(TrafficScope scope, WallTime time) {
-  const Column<RatesRow> stamp{{"time", Look::text, Shown::csv, "When the interval ended, in UTC"},
-                               [time](RatesRow) { return to_rfc3339(time); }};
+FieldTable<RatesRow> place_columns(TrafficScope scope, WallTime time) {
+  const Field<RatesRow> stamp{{"time", Cell::text, In::csv, "When the interval ended, in UTC"},
+                              [time](RatesRow) { return to_rfc3339(time); }};
   const auto name = [](RatesRow row) { return row->place.name; };
   const auto port = [](RatesRow row) { return row->place.port; };
   if (scope == TrafficScope::local) {
     return {stamp,
-            {{"clock", Look::text, Shown::table, "The same, as local time of day", "TIME"},
+            {{"clock", Cell::text, In::table, "The same, as local time of day", "TIME"},
              [time](RatesRow) { return time_of_day(time); }},
-            {{"label", Look::elastic, Shown::table, "Device and port", "PORT"},
+            {{"label", Cell::elastic, In::table, "Device and port", "PORT"},
              [](RatesRow row) { return row->place.label(); }},
-            {{"device", Look::text, Shown::csv, "The device, or the host with --by node"}, name},
-            {{"port", Look::number, Shown::csv, "The port's number"}, port}};
+            {{"device", Cell::text, In::csv, "The device, or the host with --by node"}, name},
+            {{"port", Cell::number, In::csv, "The port's number"}, port}};
   }
   return {stamp,
-          {{"guid", Look::text, Shown::csv, "The node's GUID"},
+          {{"guid", Cell::text, In::csv, "The node's GUID"},
            [](RatesRow row) { return guid_text(row->place.guid); }},
-          {{"name", Look::elastic, Shown::always, "The node's name"}, name},
-          {{"port", Look::number, Shown::always, "The port's number"}, port},
-          {{"peer", Look::elastic, Shown::csv, "The far end, as name/port"},
+          {{"name", Cell::elastic, In::columns, "The node's name"}, name},
+          {{"port", Cell::number, In::columns, "The port's number"}, port},
+          {{"peer", Cell::elastic, In::csv, "The far end, as name/port"},
            [](RatesRow row) { return row->peer ? Value(row->peer->label()) : Value(); }}};
 }
 
 /// The members that JSON has too.
-Columns<RatesRow> measure_columns(TrafficScope scope) {
+FieldTable<RatesRow> measure_columns(TrafficScope scope) {
   const bool local = scope == TrafficScope::local;
-  Columns<RatesRow> columns;
+  FieldTable<RatesRow> columns;
   for (const auto& [flow, name, heading] : {std::tuple(Flow::tx_bytes, "tx_utilization", "TX%"),
                                             std::tuple(Flow::rx_bytes, "rx_utilization", "RX%")}) {
     columns.push_back(
-        {{name, Look::percent, Shown::always, "The share of the link's data rate", heading},
+        {{name, Cell::percent, In::columns, "The share of the link's data rate", heading},
          [id = flow](RatesRow row) { return row->utilization(id); },
          [id = flow](RatesRow row) { return row->utilization(id) > 0.9 ? Tone::warning : Tone::plain; }});
   }
@@ -80,31 +80,30 @@ Columns<RatesRow> measure_columns(TrafficScope scope) {
                           : names.flow == Flow::tx_wait    ? "WAIT/s"
                           : names.flow == Flow::tx_packets ? "TX PKT/s"
                                                            : "RX PKT/s";
-    columns.push_back(
-        {{fmt::format("{}_per_second", names.column), Look::count, in_table ? Shown::always : Shown::csv,
-          fmt::format("{} per second", names.what), heading},
-         [flow = names.flow](RatesRow row) { return row->per_second[flow]; }});
-    columns.push_back({{std::string(names.column), Look::number, Shown::request,
+    columns.push_back({{fmt::format("{}_per_second", names.column), Cell::count,
+                        in_table ? In::columns : In::csv, fmt::format("{} per second", names.what), heading},
+                       [flow = names.flow](RatesRow row) { return row->per_second[flow]; }});
+    columns.push_back({{std::string(names.column), Cell::number, In::request,
                         fmt::format("{} in the interval", names.what)},
                        [flow = names.flow](RatesRow row) { return row->amounts[flow]; }});
   }
-  columns.push_back({{"seconds", Look::decimal, Shown::csv, "The time between the two reads of this port"},
+  columns.push_back({{"seconds", Cell::decimal, In::csv, "The time between the two reads of this port"},
                      [](RatesRow row) { return row->seconds; }});
-  columns.push_back({{"errors", Look::count, Shown::always, "How far the fault counters rose", "ERR"},
+  columns.push_back({{"errors", Cell::count, In::columns, "How far the fault counters rose", "ERR"},
                      [](RatesRow row) { return row->errors; },
                      [](RatesRow row) { return row->risen_faults.empty() ? Tone::plain : Tone::critical; }});
   return columns;
 }
 
-Columns<RatesRow> columns_of_traffic(TrafficScope scope, RateUnit unit, WallTime time) {
-  Columns<RatesRow> columns = place_columns(scope, time);
+FieldTable<RatesRow> columns_of_traffic(TrafficScope scope, RateUnit unit, WallTime time) {
+  FieldTable<RatesRow> columns = place_columns(scope, time);
   columns.push_back(
-      {{"tx", Look::decimal, Shown::table, "Sent, in the chosen units", fmt::format("TX {}", unit.label)},
+      {{"tx", Cell::decimal, In::table, "Sent, in the chosen units", fmt::format("TX {}", unit.label)},
        [unit](RatesRow row) { return unit.of(row->per_second[Flow::tx_bytes]); }});
   columns.push_back(
-      {{"rx", Look::decimal, Shown::table, "Received, in the chosen units", fmt::format("RX {}", unit.label)},
+      {{"rx", Cell::decimal, In::table, "Received, in the chosen units", fmt::format("RX {}", unit.label)},
        [unit](RatesRow row) { return unit.of(row->per_second[Flow::rx_bytes]); }});
-  const Columns<RatesRow> measures = measure_columns(scope);
+  const FieldTable<RatesRow> measures = measure_columns(scope);
   columns.insert(columns.end(), measures.begin(), measures.end());
   if (scope == TrafficScope::fabric) {
     const auto both_ways = [](RatesRow row) {
@@ -115,13 +114,13 @@ Columns<RatesRow> columns_of_traffic(TrafficScope scope, RateUnit unit, WallTime
     };
     columns.insert(
         columns.end() - 1,
-        {{"packets", Look::count, Shown::table, "Packets per second, both ways", "PKT/s"}, both_ways});
+        {{"packets", Cell::count, In::table, "Packets per second, both ways", "PKT/s"}, both_ways});
   }
   return columns;
 }
 
 void write_rates_json(JsonWriter& json, const TrafficRates& rates, TrafficScope scope) {
-  const Columns<RatesRow> measures = measure_columns(scope);
+  const FieldTable<RatesRow> measures = measure_columns(scope);
   json.member("seconds", rates.seconds);
   json.key("ports").objects(rates.rows, [&](const PortRates& row) {
     json.members(identity_fields(row.place, scope));
@@ -156,19 +155,19 @@ void write_rates_metrics(MetricWriter& metrics, const TrafficRates& rates, Traff
                [](const PortRates& row) { return row.errors; });
 }
 
-Columns<const TrafficSummary::Row*> columns_of_summary(RateUnit unit, bool in_packets) {
+FieldTable<const TrafficSummary::Row*> columns_of_summary(RateUnit unit, bool in_packets) {
   using Row = const TrafficSummary::Row*;
-  Columns<Row> columns{{{"port", Look::elastic}, [](Row row) { return row->place.label(); }}};
-  const Look look = in_packets ? Look::count : Look::decimal;
+  FieldTable<Row> columns{{{"port", Cell::elastic}, [](Row row) { return row->place.label(); }}};
+  const Cell cell = in_packets ? Cell::count : Cell::decimal;
   const RateUnit scale = in_packets ? RateUnit{"", 1} : unit;
   for (const auto& [side, flow] : {std::pair("TX", in_packets ? Flow::tx_packets : Flow::tx_bytes),
                                    std::pair("RX", in_packets ? Flow::rx_packets : Flow::rx_bytes)}) {
-    columns.push_back({{fmt::format("{} mean", side), look},
+    columns.push_back({{fmt::format("{} mean", side), cell},
                        [scale, id = flow](Row row) { return scale.of(row->mean[id]); }});
-    columns.push_back({{fmt::format("{} peak", side), look},
+    columns.push_back({{fmt::format("{} peak", side), cell},
                        [scale, id = flow](Row row) { return scale.of(row->peak[id]); }});
   }
-  columns.push_back({{"errors", Look::count}, [](Row row) { return row->errors; }});
+  columns.push_back({{"errors", Cell::count}, [](Row row) { return row->errors; }});
   return columns;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshot/host/host.hpp"
+#include "model/host/host.hpp"
 #include "source/host/directory.hpp"
 
 /// Readers of what sysfs says about a device or a port, apart from counters. Each takes the directory of

@@ -1,7 +1,7 @@
 #include "source/host/baseline_file.hpp"
 
 #include "base/text.hpp"
-#include "source/file/json_input.hpp"
+#include "store/json_input.hpp"
 
 namespace rdmakit {
 namespace {

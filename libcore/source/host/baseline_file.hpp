@@ -1,7 +1,7 @@
 #pragma once
 
-#include "snapshot/host/baseline.hpp"
-#include "source/file/input_file.hpp"
+#include "base/input_file.hpp"
+#include "model/host/baseline.hpp"
 
 namespace rdmakit {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/clock.hpp"
-#include "source/file/input_file.hpp"
+#include "base/input_file.hpp"
 #include "source/host/recording.hpp"
 
 namespace rdmakit {

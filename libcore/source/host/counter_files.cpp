@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "snapshot/host/catalogue.hpp"
+#include "model/host/catalogue.hpp"
 #include "source/host/sysfs_text.hpp"
 
 namespace rdmakit {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "snapshot/host/host.hpp"
+#include "model/host/host.hpp"
 #include "source/host/directory.hpp"
 
 namespace rdmakit {

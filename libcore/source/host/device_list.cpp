@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "snapshot/host/drivers.hpp"
+#include "model/host/drivers.hpp"
 #include "source/host/sysfs_text.hpp"
 
 namespace rdmakit {

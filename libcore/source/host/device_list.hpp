@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "snapshot/host/host.hpp"
+#include "model/host/host.hpp"
 #include "source/host/sysroot.hpp"
 
 namespace rdmakit {

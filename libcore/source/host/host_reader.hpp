@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "snapshot/host/host.hpp"
+#include "model/host/host.hpp"
 #include "source/host/counter_files.hpp"
 #include "source/host/device_list.hpp"
 

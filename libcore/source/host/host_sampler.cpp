@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "snapshot/host/catalogue.hpp"
+#include "model/host/catalogue.hpp"
 #include "source/host/attributes.hpp"
 #include "source/host/host_reader.hpp"
 #include "source/host/sysfs_text.hpp"
@@ -48,9 +48,9 @@ void HostSampler::Port::choose_counters(const Counters& readable) {
                [](const Counter& counter) { return is_fault(counter.symptom()); });
 }
 
-PortSample HostSampler::Port::take_sample(bool with_faults) {
+TrafficPort HostSampler::Port::take_sample(bool with_faults) {
   const HostPort& port = host_port();
-  PortSample sample{
+  TrafficPort sample{
       .place = {port.device, std::nullopt, port.number}, .capacity = data_capacity(port), .read_at = read_at};
   for (const Flow flow : flows) {
     if (sources[flow] && !sources_changed)
@@ -144,8 +144,8 @@ void HostSampler::adopt(Port& port, const HostDevice& device, const HostPort& fo
           .patience = port.patience};
   port.choose_counters(found.counters);
   for (const Problem& problem : problems) {
-    const Value number = field_value(problem.where, "port");
-    if (field_value(problem.where, "device") == device.name && (number.absent() || number == found.number)) {
+    const Value number = value_named(problem.where, "port");
+    if (value_named(problem.where, "device") == device.name && (number.absent() || number == found.number)) {
       port.standing_problems.push_back(problem);
       port.hung = port.hung || problem.error.find("timed out") != std::string::npos;
     }

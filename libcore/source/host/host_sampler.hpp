@@ -3,8 +3,8 @@
 #include <functional>
 #include <map>
 
-#include "snapshot/host/traffic.hpp"
-#include "snapshot/traffic/sample.hpp"
+#include "model/host/traffic.hpp"
+#include "model/traffic/sample.hpp"
 #include "source/host/device_list.hpp"
 #include "source/host/kept_file.hpp"
 #include "source/host/netlink_counters.hpp"
@@ -38,11 +38,11 @@ class HostSampler {
     Seconds patience{1};  ///< Doubles while examining the port again does not help.
     std::optional<SteadyTime> examine_at;
     SteadyTime read_at;
-    decltype(PortSample::faults) faults;
+    decltype(TrafficPort::faults) faults;
 
     HostPort& host_port() { return device.ports[0]; }
     void choose_counters(const Counters& readable);
-    PortSample take_sample(bool with_faults);
+    TrafficPort take_sample(bool with_faults);
   };
 
   void refresh_ports();

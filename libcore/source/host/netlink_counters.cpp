@@ -4,7 +4,7 @@
 #include <cerrno>
 
 #include "base/text.hpp"
-#include "snapshot/host/drivers.hpp"
+#include "model/host/drivers.hpp"
 #include "source/host/device_list.hpp"
 
 namespace rdmakit {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "snapshot/host/host.hpp"
+#include "model/host/host.hpp"
 #include "source/host/counter_files.hpp"
 #include "source/host/sysroot.hpp"
 #include "source/netlink/rdma_netlink.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "snapshot/host/host.hpp"
+#include "model/host/host.hpp"
 
 /// Parsers for what sysfs files hold. Each takes the text as it was read, and gives nothing for text that
 /// holds no such value.

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "snapshot/fabric/addresses.hpp"
+#include "model/fabric/addresses.hpp"
 #include "source/mad/engine.hpp"
 #include "source/mad/pma_attributes.hpp"
 

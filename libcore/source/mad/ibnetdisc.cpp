@@ -11,9 +11,9 @@
 #include "base/error.hpp"
 #include "base/fd.hpp"
 #include "base/text.hpp"
-#include "source/file/fabric/diags_messages.hpp"
 #include "source/mad/smp_attributes.hpp"
 #include "source/mad/topology_records.hpp"
+#include "source/saved/diags_messages.hpp"
 
 namespace rdmakit {
 namespace {

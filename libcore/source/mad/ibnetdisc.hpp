@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshot/fabric/fabric.hpp"
+#include "model/fabric/fabric.hpp"
 #include "source/mad/engine.hpp"
 #include "source/mad/umad_port.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "snapshot/fabric/counter_values.hpp"
+#include "model/fabric/counter_values.hpp"
 #include "source/mad/packet.hpp"
 
 namespace rdmakit {

@@ -21,16 +21,6 @@ constexpr uint16_t speed_bit(LinkSpeed speed) {
   return static_cast<uint16_t>(1U << static_cast<unsigned>(speed));
 }
 
-/// PortInfo's width bits as a mask of lane counts.
-uint16_t lanes_mask(uint64_t widths) {
-  constexpr std::array<unsigned, 5> lanes_by_bit{1, 4, 8, 12, 2};
-  unsigned mask = 0;
-  for (size_t bit = 0; bit < lanes_by_bit.size(); ++bit) {
-    if ((widths >> bit & 1) != 0) mask |= 1U << lanes_by_bit[bit];
-  }
-  return static_cast<uint16_t>(mask);
-}
-
 /// PortInfo's three generations of speed fields as one mask of LinkSpeeds.
 uint16_t speeds_mask(SmpData info, const PortManagement& management, MAD_FIELDS first_field,
                      MAD_FIELDS extended_field, uint8_t second_extension) {
@@ -44,11 +34,6 @@ uint16_t speeds_mask(SmpData info, const PortManagement& management, MAD_FIELDS 
   if (management.extended_speeds_2 && (info[speeds_2_byte] & second_extension) != 0)
     mask |= speed_bit(LinkSpeed::xdr);
   return static_cast<uint16_t>(mask);
-}
-
-std::optional<LinkSpeed> fastest_in(uint16_t mask) {
-  if (mask == 0) return std::nullopt;
-  return static_cast<LinkSpeed>(std::bit_width(mask) - 1);
 }
 
 }  // namespace
@@ -118,7 +103,7 @@ void apply_port_info(FabricPort& port, SmpData port_info, const std::optional<Po
   port.lmc = management->lmc;
   if (!port.link_is_up() || port.number == 0) return;
 
-  const uint16_t lanes = lanes_mask(field(port_info, IB_PORT_LINK_WIDTH_ACTIVE_F));
+  const uint16_t lanes = lanes_of_width_code(field(port_info, IB_PORT_LINK_WIDTH_ACTIVE_F));
   const auto speed = fastest_in(speeds_mask(port_info, *management, IB_PORT_LINK_SPEED_ACTIVE_F,
                                             IB_PORT_LINK_SPEED_EXT_ACTIVE_F, speeds_2_active));
   if (std::has_single_bit(lanes) && speed)
@@ -129,8 +114,8 @@ void apply_port_info(FabricPort& port, SmpData port_info, const std::optional<Po
   const uint16_t enabled = speeds_mask(port_info, *management, IB_PORT_LINK_SPEED_ENABLED_F,
                                        IB_PORT_LINK_SPEED_EXT_ENABLED_F, speeds_2_enabled);
   // All ones in an Enabled field means "whatever is supported".
-  port.abilities = {lanes_mask(field(port_info, IB_PORT_LINK_WIDTH_ENABLED_F) &
-                               field(port_info, IB_PORT_LINK_WIDTH_SUPPORTED_F)),
+  port.abilities = {lanes_of_width_code(field(port_info, IB_PORT_LINK_WIDTH_ENABLED_F) &
+                                        field(port_info, IB_PORT_LINK_WIDTH_SUPPORTED_F)),
                     static_cast<uint16_t>(enabled & supported), fastest_in(supported)};
 }
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "snapshot/fabric/fabric.hpp"
+#include "model/fabric/fabric.hpp"
 
 namespace rdmakit {
 

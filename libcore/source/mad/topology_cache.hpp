@@ -1,7 +1,7 @@
 #pragma once
 
-#include "snapshot/fabric/fabric.hpp"
-#include "source/file/input_file.hpp"
+#include "base/input_file.hpp"
+#include "model/fabric/fabric.hpp"
 
 namespace rdmakit {
 

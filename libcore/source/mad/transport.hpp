@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "base/clock.hpp"
-#include "snapshot/fabric/gap.hpp"
+#include "model/fabric/gap.hpp"
 
 namespace rdmakit {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "snapshot/link.hpp"
+#include "model/link.hpp"
 #include "source/mad/transport.hpp"
 
 namespace rdmakit {

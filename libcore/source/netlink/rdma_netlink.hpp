@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "snapshot/owners/resources.hpp"
+#include "model/owners/resources.hpp"
 #include "source/netlink/channel.hpp"
 
 namespace rdmakit {

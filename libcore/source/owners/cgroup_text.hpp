@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "snapshot/owners/owner.hpp"
+#include "model/owners/owner.hpp"
 
 namespace rdmakit {
 

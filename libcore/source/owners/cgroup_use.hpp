@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshot/owners/owner.hpp"
+#include "model/owners/owner.hpp"
 #include "source/host/sysroot.hpp"
 
 namespace rdmakit {

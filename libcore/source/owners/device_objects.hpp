@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshot/owners/resources.hpp"
+#include "model/owners/resources.hpp"
 #include "source/host/sysroot.hpp"
 
 namespace rdmakit {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <set>
 
-#include "snapshot/owners/census.hpp"
+#include "model/owners/census.hpp"
 #include "source/host/sysroot.hpp"
 
 namespace rdmakit {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "snapshot/owners/resources.hpp"
+#include "model/owners/resources.hpp"
 #include "source/host/sysroot.hpp"
 
 namespace rdmakit {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "snapshot/owners/owner.hpp"
+#include "model/owners/owner.hpp"
 #include "source/host/sysroot.hpp"
 
 /// What procfs tells. A process that ends meanwhile is simply left out.

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "snapshot/owners/census.hpp"
-#include "source/file/input_file.hpp"
+#include "base/input_file.hpp"
+#include "model/owners/census.hpp"
 
 /// Parsers for the files in which container runtimes keep their state. Those for JSON throw UsageError if a
 /// file is not JSON, and pass over members that are missing or of another type.

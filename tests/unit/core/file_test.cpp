@@ -1,6 +1,6 @@
 #include "base/atomic_file.hpp"
-#include "source/file/json_input.hpp"
-#include "source/file/state_file.hpp"
+#include "store/json_input.hpp"
+#include "store/state_file.hpp"
 #include "unit/catch.hpp"
 #include "unit/scratch.hpp"
 

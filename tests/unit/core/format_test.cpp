@@ -2,7 +2,7 @@
 
 #include "format/table_writer.hpp"
 #include "report/report.hpp"
-#include "source/file/json_input.hpp"
+#include "store/json_input.hpp"
 #include "unit/catch.hpp"
 
 using namespace rdmakit;
@@ -15,9 +15,9 @@ struct Animal {
 };
 
 Table animals() {
-  return make_table<Animal>({{{"name", Look::elastic}, [](const Animal& a) { return a.name; }},
-                             {{"bytes", Look::bytes}, [](const Animal& a) { return a.bytes; }},
-                             {{"extra", Look::number, Shown::request}, [](const Animal&) { return 7; }}},
+  return make_table<Animal>({{{"name", Cell::elastic}, [](const Animal& a) { return a.name; }},
+                             {{"bytes", Cell::bytes}, [](const Animal& a) { return a.bytes; }},
+                             {{"extra", Cell::number, In::request}, [](const Animal&) { return 7; }}},
                             {{"=cmd(\"x\",1) and more", 1500}, {"b10", std::nullopt}, {"b9", ~uint64_t{0}}});
 }
 

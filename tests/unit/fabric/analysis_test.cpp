@@ -5,8 +5,8 @@
 #include "analysis/fabric/totals.hpp"
 #include "base/hostlist.hpp"
 #include "report/fabric/snapshot_writer.hpp"
-#include "source/file/fabric/saved_fabric.hpp"
-#include "source/file/fabric/settings_files.hpp"
+#include "source/saved/saved_fabric.hpp"
+#include "source/settings/settings_files.hpp"
 #include "unit/catch.hpp"
 
 using namespace rdmakit;

@@ -4,10 +4,10 @@
 
 #include "analysis/host/error_rises.hpp"
 #include "base/watchdog.hpp"
+#include "model/host/catalogue.hpp"
+#include "model/host/traffic.hpp"
+#include "model/host/vendors/tables.hpp"
 #include "report/host/baseline_writer.hpp"
-#include "snapshot/host/catalogue.hpp"
-#include "snapshot/host/traffic.hpp"
-#include "snapshot/host/vendors/tables.hpp"
 #include "source/host/baseline_file.hpp"
 #include "source/host/sysfs_text.hpp"
 #include "unit/catch.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "snapshot/host/catalogue.hpp"
+#include "model/host/catalogue.hpp"
 #include "source/host/netlink_counters.hpp"
 
 namespace rdmakit::kv {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "format/fields.hpp"
 #include "format/json_writer.hpp"
-#include "format/table.hpp"
 #include "ibkv/result/result.hpp"
 
 namespace rdmakit::kv {
@@ -10,15 +10,15 @@ struct Percentile {
   std::string_view name;
   std::string_view label;  ///< In metrics.
   double fraction;
-  Shown shown;
+  In uses;
   std::string_view help;
 };
 
 constexpr std::array<Percentile, 4> round_trip_percentiles{{
-    {"p50", "50", 0.5, Shown::always, "Median round trip of a batch, in microseconds"},
-    {"p99", "99", 0.99, Shown::always, "99th percentile of round trips, in microseconds"},
-    {"p999", "99.9", 0.999, Shown::csv, "99.9th percentile of round trips, in microseconds"},
-    {"max", "100", 1, Shown::csv, "Longest round trip, in microseconds"},
+    {"p50", "50", 0.5, In::columns, "Median round trip of a batch, in microseconds"},
+    {"p99", "99", 0.99, In::columns, "99th percentile of round trips, in microseconds"},
+    {"p999", "99.9", 0.999, In::csv, "99.9th percentile of round trips, in microseconds"},
+    {"max", "100", 1, In::csv, "Longest round trip, in microseconds"},
 }};
 
 /// In a `Unit` such as std::micro.
@@ -28,7 +28,7 @@ Value round_trip(const Pass& pass, const Percentile& percentile) {
   return time ? Value(std::chrono::duration<double, Unit>(*time).count()) : Value();
 }
 
-Columns<const Pass*> pass_columns();
+FieldTable<const Pass*> pass_columns();
 /// An array with an object for each pass.
 void write_passes(JsonWriter& json, const std::vector<Pass>& passes);
 

@@ -9,7 +9,7 @@
 #include "base/clock.hpp"
 #include "ibkv/result/tally.hpp"
 #include "ibkv/transport/rdma/route.hpp"
-#include "snapshot/problem.hpp"
+#include "model/problem.hpp"
 
 namespace rdmakit::kv {
 

@@ -1,7 +1,7 @@
 #include "ibkv/result/verdict.hpp"
 
 #include "base/text.hpp"
-#include "snapshot/port_counters.hpp"
+#include "model/port_counters.hpp"
 
 namespace rdmakit::kv {
 namespace {

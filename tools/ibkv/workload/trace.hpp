@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/input_file.hpp"
 #include "ibkv/wire/message.hpp"
-#include "source/file/input_file.hpp"
 
 namespace rdmakit::kv {
 

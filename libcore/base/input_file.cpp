@@ -1,0 +1,98 @@
+#include "base/input_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "base/fd.hpp"
+#include "base/text.hpp"
+#include "base/unicode.hpp"
+
+namespace rdmakit {
+namespace {
+
+std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
+  const auto unit = [&](size_t at) -> char32_t {
+    if (at + 1 >= bytes.size()) return 0;
+    const char32_t first = static_cast<unsigned char>(bytes[at]);
+    const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
+    return big_endian ? first << 8 | second : second << 8 | first;
+  };
+  std::string text;
+  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    char32_t code = unit(at);
+    if ((code & 0xfc00) == 0xd800 && (unit(at + 2) & 0xfc00) == 0xdc00) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+}  // namespace
+
+InputFile read_binary_file(const std::string& path, size_t limit) {
+  InputFile file{path == "-" ? "standard input" : path, {}};
+  const auto unreadable = [&] { return UsageError("cannot read {}: {}", file.name, errno_text(errno)); };
+  const auto too_large = [&] {
+    return UsageError("{} is larger than the limit of {} MiB for this kind of file", file.name,
+                      limit / mebibyte);
+  };
+  const Fd fd(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                          : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (!fd || ::fstat(fd.get(), &status) != 0) throw unreadable();
+  if (static_cast<size_t>(status.st_size) > limit) throw too_large();
+  // A stream's size is unknown. Untouched pages cost nothing, while regrowing would need twice the limit.
+  file.text.reserve(S_ISREG(status.st_mode) ? static_cast<size_t>(status.st_size) : limit);
+
+  std::array<char, 64 * 1024> block;
+  for (;;) {
+    const ssize_t length = ::read(fd.get(), block.data(), block.size());
+    if (length == 0) return file;
+    if (length < 0 && errno == EINTR) continue;
+    if (length < 0) throw unreadable();
+    if (file.text.size() + static_cast<size_t>(length) > limit) throw too_large();
+    file.text.append(block.data(), static_cast<size_t>(length));
+  }
+}
+
+InputFile read_text_file(const std::string& path, size_t limit) {
+  InputFile file = read_binary_file(path, limit);
+  file.text = decode_text(std::move(file.text));
+  return file;
+}
+
+std::string decode_text(std::string bytes) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+    return utf16_to_utf8(std::string_view(bytes).substr(2), bytes[0] == '\xfe');
+  }
+  if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+  return bytes;
+}
+
+std::optional<std::string_view> LineReader::next() {
+  while (const auto line = next_untrimmed()) {
+    if (!trim(*line).empty()) return trim(*line);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> LineReader::next_untrimmed() {
+  if (rest_.empty()) return std::nullopt;
+  ++line_number_;
+  const std::string_view window = rest_.substr(0, longest_line + 1);
+  const auto* end = std::find_if(window.begin(), window.end(), [](char c) { return c == '\n' || c == '\r'; });
+  const std::string_view line = window.substr(0, static_cast<size_t>(end - window.begin()));
+  if (line.size() > longest_line)
+    throw error("the line is longer than the limit of {} KiB", longest_line / 1024);
+  rest_.remove_prefix(line.size());
+  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(1, rest_.size()));
+  return line;
+}
+
+}  // namespace rdmakit

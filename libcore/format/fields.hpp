@@ -1,0 +1,155 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/value.hpp"
+#include "format/json_writer.hpp"
+#include "format/metric_writer.hpp"
+#include "format/page.hpp"
+
+// Each type of row declares its fields once. Its columns, JSON members and metric labels all follow.
+namespace rdmakit {
+
+/// How a table shows a value to people. CSV and JSON always get the exact value.
+enum class Cell {
+  text,
+  elastic,   ///< Text that may be cut short to fit a terminal.
+  trailing,  ///< Text that ends the line, and may run past a terminal's edge rather than squeeze the rest.
+  number,    ///< This and the styles below are aligned to the right.
+  decimal,   ///< Two decimals.
+  count,     ///< 12.3M
+  bytes,     ///< 12.3 MB
+  percent,   ///< A ratio: 0.48 shows as 48.0%.
+};
+
+/// Where a field appears. Combine them with |.
+enum class In : unsigned {
+  table = 1,
+  csv = 2,  ///< Also in tables with -v.
+  columns = table | csv,
+  request = 4,  ///< A column only when -o names it.
+  json = 8,
+  labels = 16,  ///< Of the row's info metric.
+};
+
+constexpr In operator|(In a, In b) {
+  return static_cast<In>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
+}
+
+struct ColumnSpec {
+  std::string name;  ///< Of the column, the JSON member and the label. Scripts depend on it.
+  Cell cell = Cell::text;
+  In uses = In::columns;
+  std::string help;
+  std::string heading;  ///< In tables; the name in capitals if empty.
+
+  bool is_in(In places) const { return (static_cast<unsigned>(uses) & static_cast<unsigned>(places)) != 0; }
+  bool is_column() const { return is_in(In::columns | In::request); }
+};
+
+template <class Row>
+struct Field {
+  ColumnSpec spec;
+  std::function<Value(const Row&)> value;
+  std::function<Tone(const Row&)> tone;
+  /// Writes the JSON value in the place of `value`, for a list or an object.
+  std::function<void(JsonWriter&, const Row&)> json;
+};
+
+template <class Row>
+using FieldTable = std::vector<Field<Row>>;
+
+template <class Row>
+FieldTable<Row> operator+(FieldTable<Row> first, const FieldTable<Row>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+/// The fields of a part of a row, as fields of the row. `part_of` finds the part.
+template <class Row, class Part, class PartOf>
+FieldTable<Row> fields_of_part(const FieldTable<Part>& fields, PartOf part_of) {
+  const auto through = [part_of]<class Result>(const std::function<Result(const Part&)>& inner) {
+    using Outer = std::function<Result(const Row&)>;
+    return inner ? Outer([inner, part_of](const Row& row) { return inner(part_of(row)); }) : Outer();
+  };
+  FieldTable<Row> adapted;
+  for (const Field<Part>& field : fields) {
+    adapted.push_back({field.spec, through(field.value), through(field.tone)});
+    if (field.json) {
+      adapted.back().json = [inner = field.json, part_of](JsonWriter& json, const Row& row) {
+        inner(json, part_of(row));
+      };
+    }
+  }
+  return adapted;
+}
+
+template <class Row>
+void write_members(JsonWriter& json, const FieldTable<Row>& fields, const std::type_identity_t<Row>& row) {
+  for (const Field<Row>& field : fields) {
+    if (!field.spec.is_in(In::json)) continue;
+    json.key(field.spec.name);
+    field.json ? field.json(json, row) : json.value(field.value(row));
+  }
+}
+
+/// An array with an object for each row.
+template <class Row, class Rows>
+void write_objects(JsonWriter& json, const FieldTable<Row>& fields, const Rows& rows) {
+  json.objects(rows, [&](const Row& row) { write_members(json, fields, row); });
+}
+
+template <class Row>
+Labels labels_of(const FieldTable<Row>& fields, const std::type_identity_t<Row>& row) {
+  Labels labels;
+  for (const Field<Row>& field : fields) {
+    if (field.spec.is_in(In::labels)) labels.add(field.spec.name, field.value(row));
+  }
+  return labels;
+}
+
+/// Rows and columns of any type. Cells are computed on demand, so no copy of a large report is held.
+struct Table {
+  std::vector<ColumnSpec> columns;
+  size_t rows = 0;
+  std::function<Value(size_t row, size_t column)> value;
+  std::function<Tone(size_t row, size_t column)> tone;
+};
+
+template <class Row>
+std::vector<ColumnSpec> column_specs(const FieldTable<Row>& fields) {
+  std::vector<ColumnSpec> specs;
+  for (const Field<Row>& field : fields) {
+    if (field.spec.is_column()) specs.push_back(field.spec);
+  }
+  return specs;
+}
+
+template <class Item>
+std::vector<const Item*> pointers_to(const std::vector<Item>& items) {
+  std::vector<const Item*> pointers;
+  pointers.reserve(items.size());
+  for (const Item& item : items) pointers.push_back(&item);
+  return pointers;
+}
+
+/// The table keeps `rows`, so make them cheap: pointers or references into the model.
+template <class Row>
+Table make_table(FieldTable<Row> fields, std::vector<Row> rows) {
+  std::erase_if(fields, [](const Field<Row>& field) { return !field.spec.is_column(); });
+  const auto data =
+      std::make_shared<std::pair<FieldTable<Row>, std::vector<Row>>>(std::move(fields), std::move(rows));
+  return {column_specs(data->first), data->second.size(),
+          [data](size_t row, size_t column) { return data->first[column].value(data->second[row]); },
+          [data](size_t row, size_t column) {
+            const auto& tone = data->first[column].tone;
+            return tone ? tone(data->second[row]) : Tone::plain;
+          }};
+}
+
+}  // namespace rdmakit

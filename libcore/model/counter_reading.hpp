@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+namespace rdmakit {
+
+struct CounterReading {
+  uint64_t value = 0;
+  bool saturated = false;  ///< Stuck at its largest value, which is then only a lower bound.
+};
+
+/// No port lives long enough to count this far. Such a value is a marker, or a firmware's underflow.
+constexpr bool can_be_count(uint64_t value) {
+  return value < uint64_t{1} << 63;
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,56 @@
+#include "model/fabric/addresses.hpp"
+
+#include <algorithm>
+
+namespace rdmakit {
+
+std::vector<PortGroup> selected_port_groups(Fabric& fabric) {
+  std::vector<PortGroup> groups;
+  for (const FabricNode& node : fabric.nodes()) {
+    for (FabricPort* port : node.ports) {
+      if (!port->selected) continue;
+      if (!node.is_switch() || groups.empty() || groups.back()[0]->node != &node) groups.emplace_back();
+      groups.back().push_back(port);
+    }
+  }
+  // A switch's agent has the most to do, so it should start first.
+  std::stable_partition(groups.begin(), groups.end(),
+                        [](const PortGroup& group) { return group.size() > 1; });
+  return groups;
+}
+
+Gap gap_at(GapKind kind, const PortGroup& group) {
+  return group.size() > 1 ? gap_at(kind, *group[0]->node) : gap_at(kind, *group[0]);
+}
+
+bool is_addressable(const PortGroup& group) {
+  const FabricPort& port = *group[0];
+  return port.lid && (port.node->is_switch() || port.state >= PortState::armed);
+}
+
+std::vector<LidClash> find_lid_clashes(const Fabric& fabric) {
+  std::vector<PortGroup> holders;
+  for (const FabricNode& node : fabric.nodes()) {
+    PortGroup ports;
+    std::copy_if(node.ports.begin(), node.ports.end(), std::back_inserter(ports),
+                 [](const FabricPort* port) { return port->lid.has_value(); });
+    if (node.is_switch() && !ports.empty()) holders.push_back(ports);
+    for (FabricPort* port : ports) {
+      if (!node.is_switch() && is_addressable({port})) holders.push_back({port});
+    }
+  }
+  std::stable_sort(holders.begin(), holders.end(),
+                   [](const auto& a, const auto& b) { return a[0]->lid < b[0]->lid; });
+
+  std::vector<LidClash> clashes;
+  for (auto first = holders.begin(), next = first; first != holders.end(); first = next) {
+    unsigned end_of_range = 0;
+    for (; next != holders.end() && (next == first || *next->front()->lid < end_of_range); ++next) {
+      end_of_range = std::max(end_of_range, *next->front()->lid + (1U << next->front()->lmc));
+    }
+    if (next - first > 1) clashes.push_back({*first[1][0]->lid, {first, next}});
+  }
+  return clashes;
+}
+
+}  // namespace rdmakit

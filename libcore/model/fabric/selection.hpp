@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "model/fabric/topology.hpp"
+
+namespace rdmakit {
+
+/// A set of ports of one topology.
+class Selection {
+ public:
+  /// False for no port.
+  bool contains(PortRef port) const {
+    return port && index_of(port.id()) < has_.size() && has_[index_of(port.id())];
+  }
+  bool contains_any(const std::vector<PortRef>& ports) const;
+  size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+
+  /// These do nothing for no port.
+  void insert(PortRef port) { set(port, true); }
+  void erase(PortRef port) { set(port, false); }
+
+ private:
+  void set(PortRef port, bool member);
+
+  std::vector<bool> has_;
+  size_t size_ = 0;
+};
+
+}  // namespace rdmakit

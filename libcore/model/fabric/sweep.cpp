@@ -1,0 +1,65 @@
+#include "model/fabric/sweep.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "base/text.hpp"
+
+namespace rdmakit {
+namespace {
+
+auto identity_of(const Gap& gap) {
+  return std::tie(gap.guid, gap.kind, gap.attribute, gap.port, gap.reason, gap.route, gap.lid);
+}
+
+void merge_whole_node_gaps(Sweep& sweep) {
+  const auto key_of = [](const Gap& gap) {
+    return std::tuple(gap.guid, gap.kind, gap.attribute, gap.reason);
+  };
+  const auto can_merge = [](const Gap& gap) {
+    return gap.guid && gap.port && (gap.kind == GapKind::node_query || gap.kind == GapKind::counter_query);
+  };
+  std::map<decltype(key_of(Gap())), size_t> ports_covered;
+  for (const Gap& gap : sweep.gaps) {
+    if (can_merge(gap)) ++ports_covered[key_of(gap)];
+  }
+  for (Gap& gap : sweep.gaps) {
+    const NodeRef node = can_merge(gap) ? sweep.node_of(gap) : NodeRef();
+    if (node && node->is_switch() && ports_covered[key_of(gap)] == node.port_count()) gap.port.reset();
+  }
+}
+
+}  // namespace
+
+void Sweep::set_time(std::optional<WallTime> when) {
+  time = when;
+  for (PortSample& each : samples) each.time = when;
+}
+
+Gap gap_at(GapKind kind, PortRef port) {
+  return {.kind = kind, .guid = port.node()->guid, .port = port->number, .lid = port->lid};
+}
+
+Gap gap_at(GapKind kind, NodeRef node) {
+  return {
+      .kind = kind, .guid = node->guid, .lid = node.port_count() > 0 ? node.ports()[0]->lid : std::nullopt};
+}
+
+void tidy_gaps(Sweep& sweep) {
+  merge_whole_node_gaps(sweep);
+  auto& gaps = sweep.gaps;
+  for (Gap& gap : gaps) {
+    if (const NodeRef node = sweep.node_of(gap)) gap.name = node->name;
+  }
+  std::sort(gaps.begin(), gaps.end(), [](const Gap& a, const Gap& b) {
+    const int order = natural_compare(a.name, b.name);
+    return order != 0 ? order < 0 : identity_of(a) < identity_of(b);
+  });
+  const auto same = [](const Gap& a, const Gap& b) {
+    return a.name == b.name && identity_of(a) == identity_of(b);
+  };
+  gaps.erase(std::unique(gaps.begin(), gaps.end(), same), gaps.end());
+}
+
+}  // namespace rdmakit

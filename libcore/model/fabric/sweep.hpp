@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/fabric/gap.hpp"
+#include "model/fabric/port_sample.hpp"
+#include "model/fabric/selection.hpp"
+
+namespace rdmakit {
+
+/// One reading of a subnet, live or saved: its cabling, its ports' counters, and what could not be read.
+struct Sweep {
+  std::shared_ptr<const Topology> topology = std::make_shared<const Topology>();
+  std::vector<PortSample> samples;  ///< One for each port of the topology, by its id.
+  /// The ports that the sweep is about. The others are only their surroundings, and are not reported.
+  Selection selected;
+  std::vector<Gap> gaps;
+
+  std::optional<std::string> host;  ///< Nothing for this host; empty if a file does not say.
+  std::optional<WallTime> time;     ///< Saved text may have none.
+  /// Every node that could be reached is here, so one that is absent has gone.
+  bool whole = true;
+  /// The counters are totals across clears, not what the hardware holds.
+  bool totals = false;
+  /// Which port leads where was taken from a cache, and not checked.
+  bool cabling_is_cached = false;
+
+  const PortSample& sample(PortRef port) const { return samples[index_of(port.id())]; }
+  PortSample& sample(PortRef port) { return samples[index_of(port.id())]; }
+  /// Sets the time of the sweep, and of each of its samples.
+  void set_time(std::optional<WallTime> when);
+
+  /// The gap's node and port, as far as the topology has them.
+  NodeRef node_of(const Gap& gap) const { return gap.guid ? topology->find_node(*gap.guid) : NodeRef(); }
+  PortRef port_of(const Gap& gap) const {
+    return gap.guid && gap.port ? topology->find_port(*gap.guid, *gap.port) : PortRef();
+  }
+};
+
+/// A gap located at a port, or at a whole node.
+Gap gap_at(GapKind kind, PortRef port);
+Gap gap_at(GapKind kind, NodeRef node);
+
+/// Names each gap, puts the gaps in a stable order, and merges those that cover a whole node into one.
+void tidy_gaps(Sweep& sweep);
+
+}  // namespace rdmakit

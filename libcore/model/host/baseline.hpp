@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/host/host.hpp"
+
+namespace rdmakit {
+
+/// What one check remembers of a port, or of a device as a whole, for the next.
+struct BaselineEntry {
+  std::string device;
+  std::optional<unsigned> port;
+  std::optional<uint64_t> guid;
+  bool is_virtual = false;
+  std::optional<uint64_t> carrier_losses;
+  Counters counters;
+};
+
+struct HostBaseline {
+  WallTime time;
+  std::optional<std::string> boot_id;
+  std::vector<BaselineEntry> entries;
+};
+
+}  // namespace rdmakit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/host/counter.hpp"
+#include "model/port_counters.hpp"
+
+namespace rdmakit {
+
+/// The catalogue's entry for a file of that group, or null. A name means the same on every driver.
+const CounterInfo* describe_counter(CounterGroup group, std::string_view name);
+
+/// The standard counter that a file in counters/ or counters_ext/ holds.
+std::optional<PortCounter> standard_counter(CounterGroup group, std::string_view name);
+
+/// The drivers that have this file in hw_counters/.
+std::vector<std::string> drivers_with(std::string_view name);
+
+struct CatalogueEntry {
+  CounterGroup group = CounterGroup::standard;
+  std::string_view name;  ///< Its file; perfquery's name for a standard counter that has none.
+  const CounterInfo* info = nullptr;
+};
+
+/// Every entry once: the standard counters, then each driver's.
+std::vector<CatalogueEntry> catalogue_entries();
+
+}  // namespace rdmakit

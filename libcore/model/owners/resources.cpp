@@ -1,0 +1,55 @@
+#include "model/owners/resources.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace rdmakit {
+namespace {
+
+uint64_t capped_sum(uint64_t a, uint64_t b) {
+  return a + std::min(b, all_ones(64) - a);
+}
+
+}  // namespace
+
+uint64_t Resources::qps() const {
+  return std::accumulate(qps_by_state.begin(), qps_by_state.end(), uint64_t{0});
+}
+
+void Resources::add(const RdmaObject& object) {
+  switch (object.kind) {
+    case ObjectKind::context:
+      ++contexts;
+      break;
+    case ObjectKind::pd:
+      ++pds;
+      break;
+    case ObjectKind::cq:
+      ++cqs;
+      break;
+    case ObjectKind::mr:
+      ++mrs;
+      // A region that is paged in on demand may span the whole address space, and pins none of it.
+      if (object.bytes != all_ones(64)) registered_bytes = capped_sum(registered_bytes, object.bytes);
+      break;
+    case ObjectKind::qp:
+      ++qps_by_state[std::min<size_t>(object.qp_state, qps_by_state.size() - 1)];
+      break;
+  }
+}
+
+void Resources::add(const Resources& other) {
+  for (size_t state = 0; state < qps_by_state.size(); ++state)
+    qps_by_state[state] += other.qps_by_state[state];
+  cqs += other.cqs;
+  mrs += other.mrs;
+  pds += other.pds;
+  contexts += other.contexts;
+  registered_bytes = capped_sum(registered_bytes, other.registered_bytes);
+}
+
+std::string_view to_string(NetnsMode mode) {
+  return mode == NetnsMode::shared ? "shared" : "exclusive";
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "model/counter_reading.hpp"
+#include "model/problem.hpp"
+
+namespace rdmakit {
+
+enum class Flow : uint8_t { tx_bytes, rx_bytes, tx_packets, rx_packets, tx_wait };
+inline constexpr std::array flows{Flow::tx_bytes, Flow::rx_bytes, Flow::tx_packets, Flow::rx_packets,
+                                  Flow::tx_wait};
+
+template <class T>
+class PerFlow {
+ public:
+  T& operator[](Flow flow) { return values_[static_cast<size_t>(flow)]; }
+  const T& operator[](Flow flow) const { return values_[static_cast<size_t>(flow)]; }
+
+ private:
+  std::array<T, flows.size()> values_{};
+};
+
+/// A local port, a port of the fabric, or all ports of a node.
+struct TrafficPlace {
+  std::string name;  ///< A local device's name, or a node's.
+  std::optional<uint64_t> guid;
+  std::optional<unsigned> port;
+
+  using Key = std::tuple<std::optional<uint64_t>, std::string, std::optional<unsigned>>;
+  /// A node that has a GUID stays the same under a new name.
+  Key key() const { return {guid, guid ? "" : name, port}; }
+  std::string label() const { return port ? name + "/" + std::to_string(*port) : name; }
+};
+
+/// One port's totals at one moment. What could not be read is absent.
+struct TrafficPort {
+  TrafficPlace place;
+  std::optional<TrafficPlace> peer;
+  TrafficPlace node;  ///< What --by node sums it into.
+  /// Bytes per second that the link can carry each way: 0 if it is down, nothing if unknown.
+  std::optional<double> capacity;
+  SteadyTime read_at;
+  PerFlow<std::optional<CounterReading>> totals;
+  /// The counters whose rise is a fault. The names are the catalogue's.
+  std::vector<std::pair<std::string_view, std::optional<CounterReading>>> faults;
+  bool faults_are_fresh = true;  ///< If not, they repeat the last reading, for the next fresh one to follow.
+};
+
+struct TrafficSample {
+  std::optional<std::string> host;  ///< If it is not this one.
+  SteadyTime time;
+  std::vector<TrafficPort> ports;
+  Problems problems;
+  std::vector<std::string> notes;
+};
+
+}  // namespace rdmakit

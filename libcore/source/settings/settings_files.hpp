@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/input_file.hpp"
+#include "model/fabric/settings.hpp"
+
+namespace rdmakit {
+
+constexpr size_t name_map_limit = 16 * mebibyte;
+constexpr size_t threshold_file_limit = mebibyte;
+
+// These throw UsageError with the file, line and cause.
+
+/// Lines of `0xGUID "name"`, as infiniband-diags read them. The first of two entries for a GUID wins.
+NameMap parse_name_map(const InputFile& file);
+/// Lines of `Counter=COUNT` or `Counter=COUNT/h`.
+Thresholds parse_thresholds(const InputFile& file);
+
+/// Throws UsageError that suggests the nearest name.
+PortCounter counter_named(std::string_view name);
+
+}  // namespace rdmakit

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <string_view>
+
+#include "base/input_file.hpp"
+
+namespace rdmakit {
+
+using Json = nlohmann::json;
+
+/// Takes one element of a large array. It may throw UsageError or a nlohmann exception.
+using JsonRowHandler = std::function<void(const Json& row)>;
+
+/// Parses a JSON document in bounded memory. The elements of the top-level member `rows_key` go to
+/// `handle_row` one by one and are not kept. Throws UsageError with the file, the line and the cause.
+Json parse_json(const InputFile& file, std::string_view rows_key = {}, const JsonRowHandler& handle_row = {});
+
+/// These throw UsageError that names the member. A null member counts as left out.
+const Json* optional_member(const Json& object, const char* name);
+const Json& required_member(const Json& object, const char* name);
+uint64_t as_unsigned(const Json& value, std::string_view name, uint64_t most = ~uint64_t{0});
+const std::string& as_text(const Json& value, std::string_view name);
+
+}  // namespace rdmakit

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/fd.hpp"
+#include "base/input_file.hpp"
+#include "format/json_writer.hpp"
+
+namespace rdmakit {
+
+/// What a tool remembers between runs, as JSON that starts {"state": KIND, "version": N}.
+/// The file is locked while this object lives, and is only ever replaced whole.
+class StateFile {
+ public:
+  static constexpr size_t size_limit = 160 * mebibyte;
+  using Warn = std::function<void(const std::string&)>;
+
+  /// Throws Failure if another run holds the lock.
+  StateFile(std::string path, std::string kind, unsigned version);
+
+  /// Hands the saved state to `parse`, and returns whether there was any. If `parse` throws UsageError, the
+  /// file is corrupt: it is set aside with a warning. Another tool's or a later release's state is
+  /// refused and left alone.
+  bool load(const std::function<void(const InputFile&)>& parse, const Warn& warn) const;
+  /// `write_members` writes what follows the kind and version.
+  void save(const std::function<void(JsonWriter&)>& write_members) const;
+
+ private:
+  void refuse_if_foreign(std::string_view text) const;
+  std::string set_aside() const;
+
+  std::string path_;
+  std::string kind_;
+  unsigned version_;
+  Fd lock_;
+};
+
+}  // namespace rdmakit
