@@ -4,7 +4,7 @@ project(rdmakit VERSION 0.1.0 LANGUAGES CXX
 
 option(RDMAKIT_FABRIC "Build ibfabricerr and 'ibtraffic fabric' (needs libibumad, libibmad, libibnetdisc)" ON)
 option(RDMAKIT_IBKV "Build ibkv (needs libibverbs)" ON)
-option(RDMAKIT_STATIC_RUNTIME "Link the C++ runtime into rdmastat, which then starts faster" ON)
+option(RDMAKIT_STATIC_RUNTIME "Link the C++ runtime and utf8proc into rdmastat, which then starts faster" ON)
 option(RDMAKIT_TESTS "Build the tests (needs Catch2)" OFF)
 option(RDMAKIT_FUZZ "Build the fuzz targets (needs clang's libFuzzer)" OFF)
 option(RDMAKIT_STRICT "Treat warnings as errors" OFF)

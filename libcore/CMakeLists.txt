@@ -11,6 +11,8 @@ group_sources_by_folder(rdmakit_core)
 target_include_directories(rdmakit_core PUBLIC .)
 target_link_libraries(rdmakit_core PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads PkgConfig::mnl
                                    PRIVATE CLI11::CLI11)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
+target_link_libraries(rdmakit_core PRIVATE PkgConfig::utf8proc)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RDMAKIT_VERSION="${PROJECT_VERSION}")
 
 if(RDMAKIT_FABRIC)

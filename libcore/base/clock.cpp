@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <ctime>
 
 #include "base/text.hpp"
@@ -29,16 +30,20 @@ std::string to_rfc3339(WallTime time) {
 }
 
 std::optional<WallTime> parse_rfc3339(std::string_view text) {
-  const std::string terminated(text);
+  std::string time = to_upper(text);
+  constexpr size_t date_length = 10;
+  if (time.size() > date_length && time[date_length] == ' ') time[date_length] = 'T';
   std::tm parts{};
-  const char* end = strptime(terminated.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
-  if (end == nullptr || parts.tm_year < 70 || parts.tm_year > 300) return std::nullopt;
-  std::string_view rest = end;
-  if (!rest.ends_with('Z')) return std::nullopt;
-  rest.remove_suffix(1);
-  const auto fraction = rest.empty() ? 0.0 : rest.starts_with('.') ? parse_real(rest) : std::nullopt;
-  if (!fraction || *fraction >= 1) return std::nullopt;
-  return WallClock::from_time_t(timegm(&parts)) +
+  const char* rest = strptime(time.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
+  // The clock counts nanoseconds in 64 bits, and so must the difference of any two times.
+  if (rest == nullptr || parts.tm_year < 69 || parts.tm_year > 300) return std::nullopt;
+
+  const size_t fraction_length = *rest == '.' ? 1 + std::strspn(rest + 1, "0123456789") : 0;
+  const auto fraction = fraction_length == 0 ? 0.0 : parse_real({rest, fraction_length});
+  std::tm zone{};
+  if (!fraction || strptime(rest + fraction_length, "%z", &zone) != time.c_str() + time.size())
+    return std::nullopt;
+  return WallClock::from_time_t(timegm(&parts) - zone.tm_gmtoff) +
          std::chrono::round<std::chrono::microseconds>(Seconds(*fraction));
 }
 

@@ -25,7 +25,7 @@ WallTime steady_to_wall(SteadyTime time);
 
 /// UTC with milliseconds: 2026-01-31T12:00:00.250Z.
 std::string to_rfc3339(WallTime time);
-/// Reads UTC times from 1970 to 2200, with or without a fraction.
+/// Reads a time from 1969 to 2200, in any spelling and with any offset that RFC 3339 allows.
 std::optional<WallTime> parse_rfc3339(std::string_view text);
 
 }  // namespace rdmakit

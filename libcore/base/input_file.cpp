@@ -1,36 +1,46 @@
 #include "base/input_file.hpp"
 
 #include <fcntl.h>
+#include <iconv.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <memory>
 
 #include "base/fd.hpp"
 #include "base/text.hpp"
-#include "base/unicode.hpp"
 
 namespace rdmakit {
 namespace {
 
-std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](size_t at) -> char32_t {
-    if (at + 1 >= bytes.size()) return 0;
-    const char32_t first = static_cast<unsigned char>(bytes[at]);
-    const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
+/// `bytes` starts with a byte order mark. A character that the end of the file cuts in two is dropped.
+std::string utf16_to_utf8(std::string bytes) {
+  iconv_t opened = ::iconv_open("UTF-8", bytes[0] == '\xfe' ? "UTF-16BE" : "UTF-16LE");
+  if (reinterpret_cast<intptr_t>(opened) == -1) throw Failure("cannot decode UTF-16: {}", errno_text(errno));
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, ::iconv_close);
+
+  constexpr size_t unit = 2;
+  char* input = bytes.data() + unit;
+  size_t input_left = bytes.size() - unit;
   std::string text;
-  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xfc00) == 0xd800 && (unit(at + 2) & 0xfc00) == 0xdc00) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
+  std::array<char, 64 * 1024> block;
+  for (;;) {
+    char* output = block.data();
+    size_t room = block.size();
+    const bool stopped =
+        ::iconv(converter.get(), &input, &input_left, &output, &room) == static_cast<size_t>(-1);
+    const int cause = stopped ? errno : 0;
+    text.append(block.data(), output);
+    if (cause == EILSEQ) {  // Half a surrogate pair in one name must not cost the whole file.
+      text += "\ufffd";
+      input += unit;
+      input_left -= unit;
+    } else if (cause != E2BIG) {
+      return text;
     }
-    append_utf8(text, code);
   }
-  return text;
 }
 
 }  // namespace
@@ -68,9 +78,7 @@ InputFile read_text_file(const std::string& path, size_t limit) {
 }
 
 std::string decode_text(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    return utf16_to_utf8(std::string_view(bytes).substr(2), bytes[0] == '\xfe');
-  }
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return utf16_to_utf8(std::move(bytes));
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
   return bytes;
 }

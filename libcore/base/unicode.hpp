@@ -14,7 +14,6 @@ struct Character {
 
 /// The first character of non-empty text.
 Character first_character(std::string_view text);
-void append_utf8(std::string& text, char32_t code);
 
 /// Whether a terminal would act on the character, or reorder text for it, instead of showing it.
 bool is_control(char32_t code);

@@ -6,3 +6,9 @@ check_linker_flag(CXX -static-libstdc++ has_static_runtime)
 if(RDMAKIT_STATIC_RUNTIME AND has_static_runtime)
   target_link_options(rdmastat PRIVATE -static-libstdc++ -static-libgcc)
 endif()
+
+# A bare host has no utf8proc. The archive comes before the shared library, which --as-needed then drops.
+find_library(utf8proc_archive libutf8proc.a HINTS ${utf8proc_LIBRARY_DIRS})
+if(RDMAKIT_STATIC_RUNTIME AND utf8proc_archive)
+  target_link_libraries(rdmastat PRIVATE rdmakit_core ${utf8proc_archive})
+endif()

@@ -50,6 +50,10 @@ TEST_CASE("printable text holds no control and no invalid byte") {
   CHECK(printable("\xed\xa0\x80") == "\\xed\\xa0\\x80");
   CHECK(truncate_to_width("abcdef", 4) == "abc~");
   CHECK(display_width("\xe6\x97\xa5x") == 3);
+  CHECK(display_width("\u231a") == 2);
+  CHECK(display_width("a\u20d7") == 1);
+  for (const char* invalid : {"\xc0\x80", "\xe6\x97", "\xf4\x90\x80\x80", "\x80"})
+    CHECK_FALSE(first_character(invalid).code);
 }
 
 TEST_CASE("times survive a round trip") {
@@ -59,6 +63,19 @@ TEST_CASE("times survive a round trip") {
   CHECK(parse_rfc3339("2026-02-03T04:05:06Z"));
   CHECK_FALSE(parse_rfc3339("9999-02-03T04:05:06Z"));
   CHECK_FALSE(parse_rfc3339("yesterday"));
+}
+
+TEST_CASE("any RFC 3339 spelling of a time is read") {
+  for (const char* text :
+       {"2026-02-03t04:05:06.5z", "2026-02-03 04:05:06.500Z", "2026-02-03T09:35:06.5+05:30",
+        "2026-02-02T20:05:06.500000000-08:00", "2026-02-03T04:05:06.5-00:00"}) {
+    CHECK(to_rfc3339(parse_rfc3339(text).value_or(WallTime())) == "2026-02-03T04:05:06.500Z");
+  }
+  CHECK(parse_rfc3339("2016-12-31T23:59:60Z") == parse_rfc3339("2017-01-01T00:00:00Z"));
+  for (const char* bad : {"2026-02-03T04:05:06", "2026-02-03T04:05:06.Z", "2026-02-03T04:05:06+01:00x",
+                          "2026-02-03T04:05:06+01:60", "2026-02-03"}) {
+    CHECK_FALSE(parse_rfc3339(bad));
+  }
 }
 
 TEST_CASE("figures for people keep three digits") {
