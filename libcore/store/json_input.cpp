@@ -1,8 +1,7 @@
 #include "store/json_input.hpp"
 
 #include <algorithm>
-#include <istream>
-#include <streambuf>
+#include <iterator>
 
 namespace rdmakit {
 namespace {
@@ -11,25 +10,44 @@ constexpr size_t deepest_nesting = 32;
 constexpr size_t most_values_held = 1'000'000;
 constexpr size_t longest_token = mebibyte;
 
-/// Serves text to the parser and knows how far it has got. It ends the input at a token so long that
-/// the parser's copies of it could exhaust memory.
-class TextCursor : public std::streambuf {
- public:
-  explicit TextCursor(const std::string& text) : end_(text.data() + text.size()) {
-    char* start = const_cast<char*>(text.data());  // A streambuf that is only read still wants char*.
-    setg(start, start, start);
-    allow_next_token();
+/// How far the parser has read. nlohmann tells that only for a syntax error, and limits no token's length.
+struct Progress {
+  explicit Progress(std::string_view whole) : text(whole) {}
+
+  void end_token() { token_start = position; }
+  size_t line() const {
+    return 1 + static_cast<size_t>(std::count(text.data(), text.data() + position, '\n'));
   }
 
-  void allow_next_token() {
-    setg(eback(), gptr(), gptr() + std::min(longest_token, static_cast<size_t>(end_ - gptr())));
-  }
-  bool cut_short() const { return gptr() == egptr() && egptr() != end_; }
-  size_t line() const { return 1 + static_cast<size_t>(std::count(eback(), gptr(), '\n')); }
-
- private:
-  const char* end_;
+  std::string_view text;
+  size_t position = 0;
+  size_t token_start = 0;
 };
+
+/// The parser's input iterator. One without a `progress` is the end.
+struct TextIterator {
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = ptrdiff_t;
+  using pointer = const char*;
+  using reference = char;
+
+  char operator*() const { return progress->text[progress->position]; }
+  TextIterator& operator++() {
+    // The parser holds two copies of a token, so a huge one must end before it is whole.
+    if (++progress->position - progress->token_start > longest_token)
+      throw UsageError("a value is longer than the limit of 1 MiB");
+    return *this;
+  }
+  bool operator==(const TextIterator& other) const { return at_end() == other.at_end(); }
+  bool at_end() const { return progress == nullptr || progress->position == progress->text.size(); }
+
+  Progress* progress = nullptr;
+};
+
+void run_parser(Progress& progress, nlohmann::json_sax<Json>& handler) {
+  Json::sax_parse(TextIterator{&progress}, TextIterator{}, &handler);
+}
 
 /// nlohmann's message without its exception id, its position and its echo of the input.
 std::string_view cause_of(const Json::exception& error) {
@@ -44,9 +62,9 @@ std::string_view cause_of(const Json::exception& error) {
 /// long array of objects.
 class DocumentBuilder : public nlohmann::json_sax<Json> {
  public:
-  DocumentBuilder(Json& document, TextCursor& cursor, std::string_view rows_key,
+  DocumentBuilder(Json& document, Progress& progress, std::string_view rows_key,
                   const JsonRowHandler& handle_row)
-      : next_(&document), cursor_(cursor), rows_key_(rows_key), handle_row_(handle_row) {}
+      : next_(&document), progress_(progress), rows_key_(rows_key), handle_row_(handle_row) {}
 
   bool null() override { return add_value(nullptr); }
   bool boolean(bool truth) override { return add_value(truth); }
@@ -70,14 +88,13 @@ class DocumentBuilder : public nlohmann::json_sax<Json> {
     return true;
   }
   bool parse_error(size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
-    if (cursor_.cut_short()) throw UsageError("a value is longer than the limit of 1 MiB");
     throw UsageError("bad JSON: {}", cause_of(error));
   }
 
  private:
   void hold(size_t text_size) {
     constexpr size_t typical_value_size = 64;
-    cursor_.allow_next_token();
+    progress_.end_token();
     held_ += 1 + text_size / typical_value_size;
     if (held_ > most_values_held)
       throw UsageError("there are more values than the limit of {}", most_values_held);
@@ -98,7 +115,7 @@ class DocumentBuilder : public nlohmann::json_sax<Json> {
     return true;
   }
   bool close() {
-    cursor_.allow_next_token();
+    progress_.end_token();
     open_.pop_back();
     return end_element();
   }
@@ -113,7 +130,7 @@ class DocumentBuilder : public nlohmann::json_sax<Json> {
 
   std::vector<Json*> open_;
   Json* next_;  ///< Where the next value goes, outside an array.
-  TextCursor& cursor_;
+  Progress& progress_;
   std::string_view rows_key_;
   const JsonRowHandler& handle_row_;
   bool in_rows_ = false;
@@ -121,22 +138,74 @@ class DocumentBuilder : public nlohmann::json_sax<Json> {
   size_t held_before_rows_ = 0;
 };
 
+/// Keeps the wanted top-level members that are text or numbers, and stops when it has them all.
+class MemberFinder : public nlohmann::json_sax<Json> {
+ public:
+  MemberFinder(Json& found, Progress& progress, const std::vector<std::string>& names)
+      : found_(found), progress_(progress), names_(names) {}
+
+  bool null() override { return true; }
+  bool boolean(bool /*truth*/) override { return true; }
+  bool number_integer(int64_t number) override { return take(number); }
+  bool number_unsigned(uint64_t number) override { return take(number); }
+  bool number_float(double number, const std::string& /*text*/) override { return take(number); }
+  bool string(std::string& text) override { return take(text); }
+  bool binary(binary_t& /*bytes*/) override { return false; }
+  bool start_object(size_t /*size*/) override { return ++depth_ <= deepest_nesting; }
+  bool start_array(size_t /*size*/) override { return depth_ > 0 && ++depth_ <= deepest_nesting; }
+  bool end_object() override { return --depth_ > 0; }
+  bool end_array() override { return --depth_ > 0; }
+  bool key(std::string& name) override {
+    progress_.end_token();
+    if (depth_ == 1) key_ = name;
+    return true;
+  }
+  bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& /*error*/) override {
+    return false;
+  }
+
+ private:
+  template <class T>
+  bool take(const T& value) {
+    progress_.end_token();
+    if (depth_ == 1 && std::find(names_.begin(), names_.end(), key_) != names_.end()) found_[key_] = value;
+    return found_.size() < names_.size();
+  }
+
+  Json& found_;
+  Progress& progress_;
+  const std::vector<std::string>& names_;
+  size_t depth_ = 0;
+  std::string key_;
+};
+
 }  // namespace
 
 Json parse_json(const InputFile& file, std::string_view rows_key, const JsonRowHandler& handle_row) {
-  TextCursor cursor(file.text);
-  std::istream stream(&cursor);
+  Progress progress(file.text);
   Json document;
-  DocumentBuilder builder(document, cursor, rows_key, handle_row);
+  DocumentBuilder builder(document, progress, rows_key, handle_row);
   try {
-    Json::sax_parse(stream, &builder);
-    if (cursor.cut_short()) throw UsageError("there is more after the end of the JSON");
+    run_parser(progress, builder);
   } catch (const UsageError& error) {
-    throw UsageError("{}:{}: {}", file.name, cursor.line(), error.what());
+    throw UsageError("{}:{}: {}", file.name, progress.line(), error.what());
   } catch (const Json::exception& error) {
-    throw UsageError("{}:{}: {}", file.name, cursor.line(), cause_of(error));
+    throw UsageError("{}:{}: {}", file.name, progress.line(), cause_of(error));
   }
   return document;
+}
+
+Json peek_members(const InputFile& file, const std::vector<std::string>& names) {
+  Progress progress(file.text);
+  Json found = Json::object();
+  MemberFinder finder(found, progress, names);
+  try {
+    run_parser(progress, finder);
+  } catch (const UsageError&) {
+    return found;  // A value past the limit ends the search, as other damage does.
+  }
+  return found;
 }
 
 const Json* optional_member(const Json& object, const char* name) {

@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/input_file.hpp"
 
@@ -16,6 +18,10 @@ using JsonRowHandler = std::function<void(const Json& row)>;
 /// Parses a JSON document in bounded memory. The elements of the top-level member `rows_key` go to
 /// `handle_row` one by one and are not kept. Throws UsageError with the file, the line and the cause.
 Json parse_json(const InputFile& file, std::string_view rows_key = {}, const JsonRowHandler& handle_row = {});
+
+/// An object of the top-level members with these names that are text or numbers. It parses only until it has
+/// them all or meets damage, so it can tell what a file is without reading or trusting the rest.
+Json peek_members(const InputFile& file, const std::vector<std::string>& names);
 
 /// These throw UsageError that names the member. A null member counts as left out.
 const Json* optional_member(const Json& object, const char* name);

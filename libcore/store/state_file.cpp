@@ -5,22 +5,20 @@
 #include <sys/stat.h>
 
 #include <cerrno>
-#include <optional>
 
 #include "base/atomic_file.hpp"
-#include "base/text.hpp"
+#include "store/json_input.hpp"
 
 namespace rdmakit {
 namespace {
 
-/// A member near the start of the text, found without parsing: the rest may be damaged, or in a format
-/// that this release cannot read.
-std::optional<std::string_view> head_member(std::string_view text, std::string_view name) {
-  text = text.substr(0, 128);
-  const size_t colon = text.find(':', text.find(fmt::format("\"{}\"", name)));
-  const size_t end = text.find_first_of(",}", colon);
-  if (end == std::string_view::npos) return std::nullopt;
-  return trim(text.substr(colon + 1, end - colon - 1));
+bool is_missing(const std::string& path) {
+  return ::access(path.c_str(), F_OK) != 0 && errno == ENOENT;
+}
+
+/// As mktemp, touch or echo leave a file.
+bool is_blank(std::string_view text) {
+  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
 }
 
 }  // namespace
@@ -33,6 +31,8 @@ StateFile::StateFile(std::string path, std::string kind, unsigned version)
   }
   // The state itself is replaced by rename, so the lock needs a file that stays.
   const std::string lock_path = path_ + ".lock";
+  // Somebody else's file must not even get a lock beside it.
+  if (is_missing(lock_path) && !is_missing(path_)) refuse_if_foreign(read_text_file(path_, size_limit));
   lock_ = Fd(::open(lock_path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0644));
   if (!lock_) throw Failure("cannot create {}: {}", lock_path, errno_text(errno));
   if (::flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) return;
@@ -41,16 +41,14 @@ StateFile::StateFile(std::string path, std::string kind, unsigned version)
 }
 
 bool StateFile::load(const std::function<void(const InputFile&)>& parse, const Warn& warn) const {
-  if (::access(path_.c_str(), F_OK) != 0 && errno == ENOENT) return false;
+  if (is_missing(path_)) return false;
   const InputFile file = read_text_file(path_, size_limit);
-  if (trim(file.text).empty()) {
+  if (is_blank(file.text)) {
     warn(fmt::format("{} is empty; starting afresh", path_));
     return false;
   }
-  refuse_if_foreign(file.text);
+  refuse_if_foreign(file);
   try {
-    if (!head_member(file.text, "state"))
-      throw UsageError("{}:1: it does not start like a state file", path_);
     parse(file);
     return true;
   } catch (const UsageError& error) {
@@ -72,20 +70,29 @@ void StateFile::save(const std::function<void(JsonWriter&)>& write_members) cons
   file.commit();
 }
 
-void StateFile::refuse_if_foreign(std::string_view text) const {
-  const auto kind = head_member(text, "state");
-  if (!kind && head_member(text, "schema")) {
+void StateFile::refuse_if_foreign(const InputFile& file) const {
+  const bool ends_before_kind = fmt::format(R"({{"state": "{}")", kind_).starts_with(file.text);
+  if (ends_before_kind || is_blank(file.text)) return;
+
+  const Json head = peek_members(file, {"state", "version"});
+  const Json* kind = optional_member(head, "state");
+  const Json* version = optional_member(head, "version");
+  const bool has_kind = kind != nullptr && kind->is_string();
+  const bool has_version = version != nullptr && version->is_number_unsigned();
+  if (has_kind && as_text(*kind, "state") == kind_) {
+    if (!has_version || version->get<uint64_t>() <= version_) return;
+    throw UsageError("{} has state version {}, and this release reads up to {}; upgrade, or use another file",
+                     path_, version->get<uint64_t>(), version_);
+  }
+  if (has_kind && has_version) {
+    throw UsageError("{} holds the state of \"{:.60}\", not of {}; give each its own file", path_,
+                     as_text(*kind, "state"), kind_);
+  }
+  if (!peek_members(file, {"schema"}).empty()) {
     throw UsageError("{} is a report or snapshot, not a state file; give --state a file of its own", path_);
   }
-  const auto version = parse_integer(head_member(text, "version").value_or(""));
-  if (!kind || !version) return;
-  if (*kind != fmt::format("\"{}\"", kind_)) {
-    throw UsageError("{} holds the state of {}, not of {}; give each its own file", path_, *kind, kind_);
-  }
-  if (*version > version_) {
-    throw UsageError("{} has state version {}, and this release reads up to {}; upgrade, or use another file",
-                     path_, *version, version_);
-  }
+  throw UsageError("{} is not a state file of {}, so it was left alone; give --state a file of its own",
+                   path_, kind_);
 }
 
 /// Never overwrites a file that was set aside earlier.

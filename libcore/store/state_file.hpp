@@ -9,25 +9,25 @@
 
 namespace rdmakit {
 
-/// What a tool remembers between runs, as JSON that starts {"state": KIND, "version": N}.
+/// What a tool remembers between runs, as a JSON object with the members "state": KIND and "version": N.
 /// The file is locked while this object lives, and is only ever replaced whole.
 class StateFile {
  public:
   static constexpr size_t size_limit = 160 * mebibyte;
   using Warn = std::function<void(const std::string&)>;
 
-  /// Throws Failure if another run holds the lock.
+  /// Throws Failure if another run holds the lock. This or load() throws UsageError for a file that is not
+  /// this tool's state, or is a later release's, and leaves it alone.
   StateFile(std::string path, std::string kind, unsigned version);
 
   /// Hands the saved state to `parse`, and returns whether there was any. If `parse` throws UsageError, the
-  /// file is corrupt: it is set aside with a warning. Another tool's or a later release's state is
-  /// refused and left alone.
+  /// file is corrupt: it is set aside with a warning.
   bool load(const std::function<void(const InputFile&)>& parse, const Warn& warn) const;
   /// `write_members` writes what follows the kind and version.
   void save(const std::function<void(JsonWriter&)>& write_members) const;
 
  private:
-  void refuse_if_foreign(std::string_view text) const;
+  void refuse_if_foreign(const InputFile& file) const;
   std::string set_aside() const;
 
   std::string path_;

@@ -35,6 +35,21 @@ TEST_CASE("lines read alike however they were saved") {
   CHECK_FALSE(lines.next());
 }
 
+TEST_CASE("UTF-16 is read whole, around any damage") {
+  CHECK(decode_text("\xff\xfe\xfc\0\x3d\xd8\0\xde"s) == "\u00fc\U0001f600");
+  CHECK(decode_text("\xfe\xff\xd8\x3d\0x\0"s) == "\ufffdx");
+  CHECK(decode_text("\xff\xfe").empty());
+  CHECK(decode_text("\xff\xfe" + std::string(200'000, 'a')).size() == 300'000);
+}
+
+TEST_CASE("peeking finds only top-level members, and stops at damage") {
+  const auto peek = [](const std::string& text) { return peek_members({"f", text}, {"a", "b"}).dump(); };
+  CHECK(peek(R"({"x": [{"a": 1}], "b": "two", "a": 3, damage)") == R"({"a":3,"b":"two"})");
+  CHECK(peek(R"({"a": [1], "x": {"b": 2}})") == "{}");
+  CHECK(peek(R"([{"a": 1}])") == "{}");
+  CHECK(peek(R"({"a": 1, "b": ")" + std::string(2 * mebibyte, 'x') + "\"}") == R"({"a":1})");
+}
+
 TEST_CASE("JSON rows are streamed, and errors name their line") {
   uint64_t sum = 0;
   const auto add = [&](const Json& row) { sum += as_unsigned(required_member(row, "n"), "n"); };
