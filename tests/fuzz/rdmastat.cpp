@@ -4,9 +4,10 @@
 
 #include "analysis/host/history.hpp"
 #include "report/host/counter_metrics.hpp"
-#include "source/host/baseline_file.hpp"
 #include "source/host/capture.hpp"
 #include "source/host/sysfs_text.hpp"
+#include "store/host/baseline_file.hpp"
+#include "store/host/capture_label.hpp"
 
 using namespace rdmakit;
 

@@ -8,9 +8,8 @@
 #include "model/host/catalogue.hpp"
 #include "rdmastat/commands.hpp"
 #include "report/findings.hpp"
-#include "report/host/baseline_writer.hpp"
-#include "source/host/baseline_file.hpp"
 #include "source/host/netlink_counters.hpp"
+#include "store/host/baseline_file.hpp"
 #include "store/state_file.hpp"
 
 namespace rdmakit::rdmastat {

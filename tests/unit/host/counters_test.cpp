@@ -7,9 +7,8 @@
 #include "model/host/catalogue.hpp"
 #include "model/host/traffic.hpp"
 #include "model/host/vendors/tables.hpp"
-#include "report/host/baseline_writer.hpp"
-#include "source/host/baseline_file.hpp"
 #include "source/host/sysfs_text.hpp"
+#include "store/host/baseline_file.hpp"
 #include "unit/catch.hpp"
 
 using namespace rdmakit;

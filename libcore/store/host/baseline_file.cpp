@@ -1,6 +1,7 @@
-#include "source/host/baseline_file.hpp"
+#include "store/host/baseline_file.hpp"
 
 #include "base/text.hpp"
+#include "model/guid.hpp"
 #include "store/json_input.hpp"
 
 namespace rdmakit {
@@ -64,6 +65,25 @@ HostBaseline parse_baseline(const InputFile& file) {
     throw UsageError("{}:1: {}", file.name, error.what());
   }
   return baseline;
+}
+
+void write_baseline(JsonWriter& json, const HostBaseline& baseline) {
+  json.member("time", to_rfc3339(baseline.time));
+  json.member("boot_id", baseline.boot_id);
+  json.key("entries").objects(baseline.entries, [&](const BaselineEntry& entry) {
+    json.member("device", entry.device);
+    json.member("port", entry.port);
+    json.member("guid", guid_text(entry.guid));
+    json.member("virtual", entry.is_virtual);
+    json.member("carrier_losses", entry.carrier_losses);
+    for (const CounterGroup group : counter_groups) {
+      json.key(directory_of(group)).object([&] {
+        for (const Counter& counter : entry.counters) {
+          if (counter.group == group) json.member(counter.name, counter.value);
+        }
+      });
+    }
+  });
 }
 
 }  // namespace rdmakit
