@@ -1,10 +1,20 @@
 #include "cli/output.hpp"
 
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/text.hpp"
 
 namespace rdmakit {
+namespace {
+
+Origin here_and_now() {
+  utsname names{};
+  uname(&names);
+  return {names.nodename, WallClock::now()};
+}
+
+}  // namespace
 
 Output::Output(std::string tool, std::string metric_prefix, OutputOptions options)
     : tool_(std::move(tool)),
@@ -20,7 +30,7 @@ void Output::publish(const Report& report) {
   if (options_.metrics()) {
     write_metrics(report);
   } else if (options_.format == Format::json) {
-    write_json(sink(), report);
+    write_json(sink(), report, here_and_now());
   } else if (options_.format == Format::csv) {
     TableOptions table = options_.table;
     table.headings = table.headings && !published_;

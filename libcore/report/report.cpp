@@ -1,24 +1,13 @@
 #include "report/report.hpp"
 
-#include <sys/utsname.h>
-
 namespace rdmakit {
-namespace {
 
-std::string this_host() {
-  utsname names{};
-  uname(&names);
-  return names.nodename;
-}
-
-}  // namespace
-
-void write_json(Sink& sink, const Report& report) {
+void write_json(Sink& sink, const Report& report, const Origin& here_and_now) {
   JsonWriter json(sink);
   json.object([&] {
     json.member("schema", json_schema);
-    json.member("host", report.host ? *report.host : this_host());
-    json.member("time", to_rfc3339(report.time ? *report.time : WallClock::now()));
+    json.member("host", report.host.value_or(here_and_now.host));
+    json.member("time", to_rfc3339(report.time.value_or(here_and_now.time)));
     json.member("complete", report.problems.empty());
     json.key("problems").objects(report.problems, [&](const Problem& problem) {
       json.member("error", problem.error);

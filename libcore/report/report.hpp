@@ -42,8 +42,14 @@ struct Report {
 /// The JSON format's version. Keys may be added within a version, never renamed or dropped.
 constexpr int json_schema = 1;
 
+/// The host and time of a report that states none of its own.
+struct Origin {
+  std::string host;
+  WallTime time;
+};
+
 /// The whole JSON object: the common head, then the report's own members.
-void write_json(Sink& sink, const Report& report);
+void write_json(Sink& sink, const Report& report, const Origin& here_and_now = {});
 /// Each row as an object with a member per column, for reports whose JSON is flat.
 /// Digests for people (In::table) are left out.
 void write_rows(JsonWriter& json, const Table& table);
