@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -10,14 +11,66 @@
 namespace rdmakit {
 namespace {
 
-CLI::Option* declare(CLI::App& app, const Option& option, size_t index) {
-  if (option.positional()) {
-    // CLI11 allows fewer characters in a name than help texts use.
-    auto* declared = app.add_option(fmt::format("argument{}", index));
-    return option.many ? declared->expected(0, -1)->allow_extra_args()->take_all() : declared;
+using Texts = std::vector<std::string>;
+
+/// The part of the command line before the command's name, or the part after it.
+class LinePart {
+ public:
+  explicit LinePart(CLI::App& app) : app_(app), arguments_(app.add_option("arguments")) {
+    app.set_help_flag();
+    app.allow_extras();
+    // A subcommand that wants no more arguments would hand the words after -- back to its parent.
+    constexpr int never_enough = 1 << 24;
+    arguments_->expected(never_enough, never_enough)->take_all();
   }
-  if (option.value_name.empty()) return app.add_flag(option.names)->disable_flag_override();
-  return app.add_option(option.names)->type_name(option.value_name)->take_all();
+
+  void declare(const Options& options) {
+    for (const Option& option : options) {
+      if (option.positional() || declared_.contains(option.names)) continue;
+      declared_[option.names] = option.value_name.empty()
+                                    ? app_.add_flag(option.names)->disable_flag_override()
+                                    : app_.add_option(option.names)->type_name(option.value_name)->take_all();
+    }
+  }
+
+  /// After an argument, a word that spells a command is only another argument.
+  void end_commands_at_first_argument() {
+    app_.validate_positionals();
+    arguments_->check([this](const std::string&) {
+      for (CLI::App* command : app_.get_subcommands({})) command->disabled();
+      return std::string();
+    });
+  }
+
+  const Texts& arguments() const { return arguments_->results(); }
+  Texts unknown_words() const { return app_.remaining(); }
+
+  /// Adds each given option's values under its names.
+  void collect_values(std::map<std::string, Texts>& values) const {
+    for (const auto& [names, option] : declared_) {
+      for (const std::string& text : option->results()) values[names].push_back(text);
+    }
+  }
+
+ private:
+  CLI::App& app_;
+  CLI::Option* arguments_;
+  std::map<std::string, CLI::Option*> declared_;
+};
+
+/// Throws if the first argument of a line without a command was meant as one.
+void reject_unknown_command(const std::string& word, const std::vector<CommandSyntax>& commands) {
+  Texts names;
+  names.reserve(commands.size());
+  for (const CommandSyntax& command : commands) names.push_back(command.name);
+  const Options& options = commands.front().options;
+  const bool could_be_argument =
+      std::any_of(options.begin(), options.end(), [](const Option& option) { return option.positional(); });
+  // A word that looks like a device, such as rxe0, is never taken for a misspelt command.
+  const bool looks_like_command =
+      word.find_first_of("0123456789_/") == std::string::npos && closest_match(word, names).has_value();
+  if (could_be_argument && !looks_like_command) return;
+  throw UsageError("unknown command {}; the commands are {}", excerpt(word), join(names, ", "));
 }
 
 [[noreturn]] void reject(const std::string& word, const Options& options) {
@@ -34,36 +87,94 @@ CLI::Option* declare(CLI::App& app, const Option& option, size_t index) {
                    guess ? fmt::format("; did you mean {}?", *guess) : "");
 }
 
-}  // namespace
-
-std::vector<std::string> parse_options(const Options& options, std::vector<std::string> words) {
-  CLI::App app;
-  app.set_help_flag();
-  app.allow_extras();
-  std::vector<CLI::Option*> declared;
-  declared.reserve(options.size());
-  for (const Option& option : options) declared.push_back(declare(app, option, declared.size()));
-  try {
-    std::reverse(words.begin(), words.end());
-    app.parse(words);
-  } catch (const CLI::Error& error) {
-    throw UsageError("{}", error.what());
+/// The word in which the user gave an option, for a message.
+std::string as_typed(const std::string& names, const Texts& words) {
+  const auto spellings = split(names, ',');
+  for (const std::string& word : words) {
+    for (const auto spelling : spellings) {
+      if (word.starts_with(spelling)) return word;
+    }
   }
-  for (const std::string& word : app.remaining()) {
-    if (word != "--") reject(word, options);
-  }
+  return std::string(spellings.front());
+}
 
-  std::vector<std::string> missing;
-  for (size_t i = 0; i < options.size(); ++i) {
-    const Option& option = options[i];
-    if (option.required && declared[i]->count() == 0) missing.push_back(option.value_name);
+/// Shares out the arguments among the positional options, in order.
+void collect_arguments(const Options& options, const Texts& arguments, std::map<std::string, Texts>& values) {
+  auto next = arguments.begin();
+  for (const Option& option : options) {
+    if (!option.positional() || next == arguments.end()) continue;
+    const auto end = option.many ? arguments.end() : next + 1;
+    values[option.names].assign(next, end);
+    next = end;
+  }
+  if (next != arguments.end()) reject(*next, options);
+}
+
+/// Returns the required arguments that have no value.
+Texts call_setters(const Options& options, std::map<std::string, Texts> values) {
+  Texts missing;
+  for (const Option& option : options) {
+    if (option.required && values[option.names].empty()) missing.push_back(option.value_name);
     try {
-      for (const std::string& text : declared[i]->results()) option.set(text);
+      for (const std::string& text : values[option.names]) option.set(text);
     } catch (const UsageError& error) {
       throw UsageError("{}: {}", split(option.names, ',').back(), error.what());
     }
   }
   return missing;
+}
+
+/// Every command's options parse before the command's name, but only its own are right.
+void reject_unknown_options(const Options& options, const Texts& unknown_words,
+                            const std::map<std::string, Texts>& values, const Texts& words) {
+  for (const std::string& word : unknown_words) {
+    if (word != "--") reject(word, options);
+  }
+  for (const auto& given : values) {
+    const auto is_given = [&](const Option& option) { return option.names == given.first; };
+    if (std::none_of(options.begin(), options.end(), is_given)) reject(as_typed(given.first, words), options);
+  }
+}
+
+}  // namespace
+
+ParsedCommandLine parse_command_line(const std::vector<CommandSyntax>& commands, const Texts& words) {
+  CLI::App app;
+  LinePart before(app);
+  std::optional<LinePart> after;
+  std::optional<size_t> named;
+  for (size_t i = 0; i < commands.size(); ++i) {
+    before.declare(commands[i].options);
+    CLI::App* subcommand = app.add_subcommand(commands[i].name);
+    // Declaring options takes time, so only the command that is named does it.
+    subcommand->preparse_callback([&, i, subcommand](size_t) {
+      named = i;
+      after.emplace(*subcommand).declare(commands[i].options);
+    });
+  }
+  app.require_subcommand(0, 1);
+  before.end_commands_at_first_argument();
+  try {
+    app.parse(Texts(words.rbegin(), words.rend()));
+  } catch (const CLI::Error& error) {
+    throw UsageError("{}", error.what());
+  }
+
+  Texts unknown_words = before.unknown_words();
+  Texts arguments = before.arguments();
+  std::map<std::string, Texts> values;
+  before.collect_values(values);
+  if (after) {
+    for (std::string& word : after->unknown_words()) unknown_words.push_back(std::move(word));
+    arguments.insert(arguments.begin(), after->arguments().begin(), after->arguments().end());
+    after->collect_values(values);
+  } else if (!arguments.empty() && std::count(unknown_words.begin(), unknown_words.end(), "--") == 0) {
+    reject_unknown_command(arguments.front(), commands);
+  }
+  const Options& options = commands[named.value_or(0)].options;
+  reject_unknown_options(options, unknown_words, values, words);
+  collect_arguments(options, arguments, values);
+  return {named, call_setters(options, std::move(values))};
 }
 
 }  // namespace rdmakit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,8 +8,19 @@
 
 namespace rdmakit {
 
-/// Calls each given option's setter. Throws UsageError.
-/// Returns the required arguments that were left out, which --help and the like excuse.
-std::vector<std::string> parse_options(const Options& options, std::vector<std::string> words);
+struct CommandSyntax {
+  std::string name;
+  Options options;
+};
+
+struct ParsedCommandLine {
+  std::optional<size_t> command;     ///< Its index, if one was named.
+  std::vector<std::string> missing;  ///< Required arguments that were left out, which --help excuses.
+};
+
+/// Finds the command, which is the first of `commands` unless one is named, and calls the setter of each
+/// option given. Options may stand before the command's name. Throws UsageError.
+ParsedCommandLine parse_command_line(const std::vector<CommandSyntax>& commands,
+                                     const std::vector<std::string>& words);
 
 }  // namespace rdmakit

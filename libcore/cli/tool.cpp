@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "base/text.hpp"
@@ -16,53 +15,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-bool takes_value(const Options& options, std::string_view name) {
-  return std::any_of(options.begin(), options.end(), [&](const Option& option) {
-    const auto names = split(option.names, ',');
-    return !option.value_name.empty() && std::find(names.begin(), names.end(), name) != names.end();
-  });
-}
-
-/// Whether the word after this option is its value. Short options may be bundled: -no LIST.
-bool consumes_next_word(const Options& options, const std::string& word) {
-  if (word.starts_with("--")) return takes_value(options, word);
-  for (size_t i = 1; i < word.size(); ++i) {
-    if (takes_value(options, std::string{'-', word[i]})) return i + 1 == word.size();
-  }
-  return false;
-}
-
-/// Removes the command's name from `words`, wherever it stands among the options. Null if none is named.
-const Command* take_command(const Tool& tool, Words& words) {
-  const Command& fallback = tool.commands.front();
-  CommonOptions common;
-  Options known = common.for_command(fallback);
-  for (const Command& command : tool.commands)
-    known = std::move(known) + command.options + common.for_command(command);
-
-  size_t at = 0;
-  while (at < words.size() && words[at].starts_with('-')) {
-    if (words[at] == "--") return nullptr;
-    at += consumes_next_word(known, words[at]) ? 2U : 1U;
-  }
-  if (at >= words.size()) return nullptr;
-  Words names;
-  for (const Command& command : tool.commands) {
-    if (command.name == words[at]) {
-      words.erase(words.begin() + static_cast<ptrdiff_t>(at));
-      return &command;
-    }
-    names.push_back(command.name);
-  }
-  // A word that looks like a device, such as rxe0, is never taken for a misspelt command.
-  const bool could_be_argument = std::any_of(fallback.options.begin(), fallback.options.end(),
-                                             [](const Option& option) { return option.positional(); });
-  const bool looks_like_command = words[at].find_first_of("0123456789_/") == std::string::npos &&
-                                  closest_match(words[at], names).has_value();
-  if (could_be_argument && !looks_like_command) return nullptr;
-  throw UsageError("unknown command {}; the commands are {}", excerpt(words[at]), join(names, ", "));
-}
-
 Exit run_command(const Tool& tool, const Command& command, const OutputOptions& options) {
   Output output(tool.name, command.metric_prefix, options);
   try {
@@ -75,21 +27,24 @@ Exit run_command(const Tool& tool, const Command& command, const OutputOptions& 
   }
 }
 
-Exit dispatch(const Tool& tool, Words words) {
+Exit dispatch(const Tool& tool, const Words& words) {
   Sink out(STDOUT_FILENO, "standard output");
   if (words == Words{"--describe"}) {
     write_description(out, tool);
     out.flush();
     return Exit::done;
   }
-  const Command* named = take_command(tool, words);
-  const Command& command = named != nullptr ? *named : tool.commands.front();
   CommonOptions common;
-  const Words missing = parse_options(command.options + common.for_command(command), std::move(words));
+  std::vector<CommandSyntax> syntax;
+  syntax.reserve(tool.commands.size());
+  for (const Command& each : tool.commands)
+    syntax.push_back({each.name, each.options + common.for_command(each)});
+  const auto [named, missing] = parse_command_line(syntax, words);
+  const Command& command = tool.commands[named.value_or(0)];
 
   Page page(out, page_style(STDOUT_FILENO, common.output.color));
   if (common.help) {
-    write_help(page, tool, command, named == nullptr);
+    write_help(page, tool, command, !named);
   } else if (common.version) {
     page.paragraph(fmt::format("{} (rdmakit) {}", tool.name, version()));
   } else if (common.list_columns) {
