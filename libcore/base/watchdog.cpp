@@ -45,9 +45,9 @@ class WatchedPool : public std::enable_shared_from_this<WatchedPool> {
   std::vector<std::optional<std::string>> run(Seconds timeout, size_t usual_threads) {
     std::unique_lock lock(mutex_);
     while (unfinished_ > 0) {
-      // Two threads step in for each that is held up, so a long row of dead devices is soon all in hand.
-      hire(usual_threads + 2 * count_held_up(timeout), lock);
-      finished_.wait_for(lock, patrol_interval, [&] { return unfinished_ == 0; });
+      // Two threads are added for each blocked one, so that many dead devices time out together.
+      grow_pool(usual_threads + 2 * count_blocked(timeout), lock);
+      finished_.wait_for(lock, check_interval, [&] { return unfinished_ == 0; });
     }
     if (error_) std::rethrow_exception(error_);
     std::vector<std::optional<std::string>> places(jobs_.size());
@@ -59,27 +59,27 @@ class WatchedPool : public std::enable_shared_from_this<WatchedPool> {
 
  private:
   static constexpr size_t stack_size = 256 * 1024;
-  static constexpr std::chrono::milliseconds patrol_interval{20};
+  static constexpr std::chrono::milliseconds check_interval{20};
 
-  /// Also abandons the jobs that have been held up for too long.
-  size_t count_held_up(Seconds timeout) {
-    size_t held_up = 0;
+  /// Also abandons the jobs that have been blocked for too long.
+  size_t count_blocked(Seconds timeout) {
+    size_t blocked = 0;
     for (size_t i = 0; i < started_; ++i) {
       Watch& watch = watches_[i];
       const std::lock_guard lock(watch.mutex_);
       if (!watch.blocked_since_) continue;
       const auto waited = SteadyClock::now() - *watch.blocked_since_;
-      if (waited >= patrol_interval) ++held_up;
+      if (waited >= check_interval) ++blocked;
       if (waited >= timeout && !watch.hung_) {
         watch.hung_ = true;
         ++lost_threads_;
         --unfinished_;
       }
     }
-    return held_up;
+    return blocked;
   }
 
-  void hire(size_t wanted, std::unique_lock<std::mutex>& lock) {
+  void grow_pool(size_t wanted, std::unique_lock<std::mutex>& lock) {
     wanted = std::min(wanted, threads_ + jobs_.size() - started_);
     while (threads_ < wanted && start_thread()) ++threads_;
     if (threads_ > lost_threads_) return;
