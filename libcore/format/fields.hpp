@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -87,6 +90,51 @@ FieldTable<Row> fields_of_part(const FieldTable<Part>& fields, PartOf part_of) {
     }
   }
   return adapted;
+}
+
+/// The same for a part that a row may lack. `part_of` gives null then, and the fields are absent.
+template <class Row, class Part, class PartOf>
+FieldTable<Row> fields_of_optional_part(const FieldTable<Part>& fields, PartOf part_of) {
+  FieldTable<Row> adapted =
+      fields_of_part<Row>(fields, [part_of](const Row& row) -> const Part& { return *part_of(row); });
+  for (Field<Row>& field : adapted) {
+    if (field.value)
+      field.value = [inner = field.value, part_of](const Row& row) {
+        return part_of(row) ? inner(row) : Value();
+      };
+    if (field.tone)
+      field.tone = [inner = field.tone, part_of](const Row& row) {
+        return part_of(row) ? inner(row) : Tone::plain;
+      };
+    if (field.json)
+      field.json = [inner = field.json, part_of](JsonWriter& json, const Row& row) {
+        part_of(row) ? inner(json, row) : json.value({});
+      };
+  }
+  return adapted;
+}
+
+/// A field's name, and where it appears if that differs from its declaration.
+struct FieldChoice {
+  FieldChoice(const char* field_name, std::optional<In> other_uses = {})
+      : name(field_name), uses(other_uses) {}
+
+  std::string_view name;
+  std::optional<In> uses;
+};
+
+/// The chosen fields, in that order. It is for a report that shows shared fields in a way of its own.
+template <class Row>
+FieldTable<Row> pick_fields(const FieldTable<Row>& fields, std::initializer_list<FieldChoice> choices) {
+  FieldTable<Row> picked;
+  for (const FieldChoice& choice : choices) {
+    const auto found = std::find_if(fields.begin(), fields.end(),
+                                    [&](const Field<Row>& field) { return field.spec.name == choice.name; });
+    if (found == fields.end()) throw std::logic_error("there is no field " + std::string(choice.name));
+    picked.push_back(*found);
+    picked.back().spec.uses = choice.uses.value_or(found->spec.uses);
+  }
+  return picked;
 }
 
 template <class Row>

@@ -52,29 +52,34 @@ Value unless_empty(std::string_view text) {
   return text.empty() ? Value() : Value(text);
 }
 
-FieldTable<const CatalogueEntry*> columns_of_catalogue() {
+FieldTable<const CatalogueEntry*> catalogue_fields() {
   using Row = const CatalogueEntry*;
   return {
-      {{"counter", Cell::text, In::columns, "Its native name"}, [](Row e) { return e->name; }},
-      {{"group", Cell::text, In::csv, "The directory that holds it, if sysfs has it"},
+      {{"counter", Cell::text, In::columns | In::json | In::labels, "Its native name"},
+       [](Row e) { return e->name; }},
+      {{"group", Cell::text, In::csv | In::json, "The directory that holds it, if sysfs has it"},
        [](Row e) { return is_in_sysfs(*e) ? Value(directory_of(e->group)) : Value(); }},
-      {{"perfquery", Cell::text, In::csv, "Its name in perfquery and ibfabricerr"},
+      {{"perfquery", Cell::text, In::csv | In::json, "Its name in perfquery and ibfabricerr"},
        [](Row e) {
          return standard_counter(e->group, e->name) || !is_in_sysfs(*e) ? Value(e->info->name) : Value();
        }},
-      {{"drivers", Cell::text, In::csv, "The drivers that have it"}, [](Row e) { return drivers_of(*e); }},
-      {{"type", Cell::text, In::csv, "counter, gauge or setting"}, [](Row e) { return type_of(*e->info); }},
-      {{"unit", Cell::text, In::columns, "What it counts; a word is four bytes"},
+      {{"drivers", Cell::text, In::csv | In::json, "The drivers that have it"},
+       [](Row e) { return drivers_of(*e); }},
+      {{"type", Cell::text, In::csv | In::json, "counter, gauge or setting"},
+       [](Row e) { return type_of(*e->info); }},
+      {{"unit", Cell::text, In::columns | In::json, "What it counts; a word is four bytes"},
        [](Row e) { return to_string(e->info->unit); }},
-      {{"bits", Cell::number, In::csv, "Its width, or the narrowest in use"},
+      {{"bits", Cell::number, In::csv | In::json, "Its width, or the narrowest in use"},
        [](Row e) { return bits_of(*e); }},
-      {{"fault", Cell::text, In::columns, "Whether a rise is a fault"},
+      {{"fault", Cell::text, In::columns | In::json, "Whether a rise is a fault"},
        [](Row e) { return is_fault(e->info->symptom); }},
-      {{"metric", Cell::text, In::csv, "Its metric, for a port"}, [](Row e) { return metric_of(*e); }},
-      {{"meaning", Cell::elastic, In::columns, "What it counts"}, [](Row e) { return e->info->meaning; }},
-      {{"cause", Cell::elastic, In::csv, "What usually makes it rise"},
+      {{"metric", Cell::text, In::csv | In::json | In::labels, "Its metric, for a port"},
+       [](Row e) { return metric_of(*e); }},
+      {{"meaning", Cell::elastic, In::columns | In::json, "What it counts"},
+       [](Row e) { return e->info->meaning; }},
+      {{"cause", Cell::elastic, In::csv | In::json, "What usually makes it rise"},
        [](Row e) { return unless_empty(e->info->cause); }},
-      {{"advice", Cell::elastic, In::csv, "What to try"},
+      {{"advice", Cell::elastic, In::csv | In::json, "What to try"},
        [](Row e) { return unless_empty(e->info->advice); }},
   };
 }
@@ -132,26 +137,30 @@ std::vector<CatalogueEntry> search_catalogue(const std::string& query) {
 }
 
 std::vector<ColumnSpec> catalogue_columns() {
-  return column_specs(columns_of_catalogue());
+  return column_specs(catalogue_fields());
 }
 
 Report catalogue_report(const std::vector<CatalogueEntry>& entries) {
   Report report;
-  report.table = [&entries] { return make_table(columns_of_catalogue(), pointers_to(entries)); };
+  report.table = [&entries] { return make_table(catalogue_fields(), pointers_to(entries)); };
   report.prose = [&entries](Page& page) {
     for (const CatalogueEntry& entry : entries) {
       if (&entry != &entries.front()) page.end_line();
       write_explanation(page, entry);
     }
   };
-  report.json = [table = report.table](JsonWriter& json) { write_rows(json.key("counters"), table()); };
+  report.json = [&entries](JsonWriter& json) {
+    write_objects(json.key("counters"), catalogue_fields(), pointers_to(entries));
+  };
   report.metrics = [&entries](MetricWriter& metrics) {
     metrics.family("rdma_explain_fault", MetricType::gauge, "1 if a rise of the counter is a fault.");
-    for (const CatalogueEntry& entry : entries) {
-      metrics.sample(
-          {{"group", directory_of(entry.group)}, {"counter", entry.name}, {"metric", metric_of(entry)}},
-          is_fault(entry.info->symptom));
-    }
+    // Unlike the column, this label also gives the group of a counter that sysfs does not have.
+    const FieldTable<const CatalogueEntry*> group{
+        {{.name = "group", .uses = In::labels},
+         [](const CatalogueEntry* entry) { return directory_of(entry->group); }}};
+    const auto fields = group + catalogue_fields();
+    for (const CatalogueEntry& entry : entries)
+      metrics.sample(labels_of(fields, &entry), is_fault(entry.info->symptom));
   };
   return report;
 }

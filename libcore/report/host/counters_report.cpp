@@ -5,49 +5,44 @@
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "format/table_writer.hpp"
-#include "model/host/traffic.hpp"
 #include "report/host/counter_metrics.hpp"
 #include "report/host/port_fields.hpp"
 
 namespace rdmakit {
 namespace {
 
-Field<PortRow> traffic_column(Traffic total, Cell cell, In uses, std::string help, std::string heading = {}) {
-  return {{std::string(to_string(total)), cell, uses, std::move(help), std::move(heading)},
-          [total](const PortRow& row) { return traffic_total(row.port->counters, total); },
-          [total](const PortRow& row) {
-            return traffic_reading(row.port->counters, total).value_or(CounterReading{}).saturated
-                       ? Tone::warning
-                       : Tone::plain;
-          }};
-}
-
 FieldTable<PortRow> columns_per_port() {
   using Row = const PortRow&;
-  return {
-      port_column("device", In::columns),
-      port_column("port", In::columns),
-      port_column("driver", In::request),
-      port_column("state", In::columns),
-      port_column("physical_state", In::request),
-      port_column("link_layer", In::request),
-      port_column("gbps", In::columns),
-      port_column("width", In::request),
-      port_column("speed", In::request),
-      traffic_column(Traffic::tx_bytes, Cell::bytes, In::columns, "Bytes sent", "TX"),
-      traffic_column(Traffic::rx_bytes, Cell::bytes, In::columns, "Bytes received", "RX"),
-      traffic_column(Traffic::tx_packets, Cell::count, In::request, "Packets sent"),
-      traffic_column(Traffic::rx_packets, Cell::count, In::request, "Packets received"),
+  const FieldTable<PortRow> digests{
       {{"errors", Cell::count, In::columns, "The sum of the port's error counters"},
        [](Row row) { return error_total(row.port->counters); },
        [](Row row) { return error_total(row.port->counters) > 0U ? Tone::warning : Tone::plain; }},
-      port_column("netdev", In::columns),
       {{"counters", Cell::elastic, In::csv,
         "Every counter of the port as NAME=VALUE; + marks a saturated one"},
        [](Row row) { return all_counters(row.port->counters); }},
       {{"device_counters", Cell::elastic, In::csv, "The same for the device as a whole"},
        [](Row row) { return all_counters(row.device->counters); }},
   };
+  // The digests come first, since JSON has another member that is named "counters".
+  return pick_fields(
+      digests + port_row_fields(device_identity_fields(), port_link_fields() + port_counter_fields()),
+      {"device",
+       "port",
+       {"driver", In::request},
+       "state",
+       {"physical_state", In::request},
+       {"link_layer", In::request},
+       "gbps",
+       {"width", In::request},
+       {"speed", In::request},
+       "tx_bytes",
+       "rx_bytes",
+       "tx_packets",
+       "rx_packets",
+       "errors",
+       "netdev",
+       "counters",
+       "device_counters"});
 }
 
 /// Whose counters: a port's or a whole device's.
@@ -160,10 +155,8 @@ void write_link_metrics(MetricWriter& metrics, const std::vector<const HostPort*
     for (size_t i = 0; i < ports.size(); ++i) metrics.sample(labelled[i].labels, value_of(*ports[i]));
   };
   metrics.family("rdma_port_info", MetricType::gauge, "1 for each port; the labels describe it.");
-  for (size_t i = 0; i < ports.size(); ++i) {
-    metrics.sample(
-        labelled[i].labels.with("link_layer", ports[i]->link_layer).add("netdev", ports[i]->netdev), 1);
-  }
+  const auto link = port_link_fields();
+  for (const HostPort* port : ports) metrics.sample(labels_of(link, *port), 1);
   gauge("rdma_port_active", "1 if the port can carry traffic.",
         [](const HostPort& port) { return port.state_code ? Value(port.active()) : Value(); });
   gauge("rdma_port_state", "1 down, 2 init, 3 armed, 4 active, 5 active with errors deferred.",
@@ -185,14 +178,9 @@ void write_host_metrics(MetricWriter& metrics, const HostSnapshot& host) {
   std::vector<LabelledCounters> of_ports;
   std::vector<LabelledCounters> of_devices;
   metrics.family("rdma_device_info", MetricType::gauge, "1 for each device; the labels describe it.");
+  const auto identity = device_identity_fields();
   for (const HostDevice& device : host.devices) {
-    metrics.sample({{"device", device.name},
-                    {"driver", device.driver},
-                    {"firmware", device.firmware},
-                    {"board", device.board},
-                    {"model", device.model},
-                    {"guid", guid_text(device.guid)}},
-                   1);
+    metrics.sample(labels_of(identity, device), 1);
     of_devices.push_back({{{"device", device.name}}, &device.counters});
     for (const HostPort& port : device.ports) {
       ports.push_back(&port);
@@ -202,17 +190,6 @@ void write_host_metrics(MetricWriter& metrics, const HostSnapshot& host) {
   write_link_metrics(metrics, ports, of_ports);
   write_counter_metrics(metrics, "rdma_port", of_ports);
   write_counter_metrics(metrics, "rdma_device", of_devices);
-}
-
-void write_host_json(JsonWriter& json, const HostSnapshot& host) {
-  json.key("devices").objects(host.devices, [&](const HostDevice& device) {
-    write_device_identity(json, device);
-    write_device_counters(json, device);
-  });
-  json.key("ports").objects(all_ports(host), [&](const HostPort* port) {
-    write_port_link(json, *port);
-    write_port_counters(json, *port);
-  });
 }
 
 }  // namespace
@@ -229,7 +206,10 @@ Report counters_report(const HostSnapshot& host, const CountersView& view) {
     report.table = [&host] { return make_table(columns_per_port(), port_rows(host)); };
     report.prose = [&host, view](Page& page) { write_counters_prose(page, host, view); };
   }
-  report.json = [&host](JsonWriter& json) { write_host_json(json, host); };
+  report.json = [&host](JsonWriter& json) {
+    write_devices_and_ports(json, host, device_identity_fields() + device_counter_fields(),
+                            port_link_fields() + port_counter_fields());
+  };
   report.metrics = [&host](MetricWriter& metrics) { write_host_metrics(metrics, host); };
   return report;
 }

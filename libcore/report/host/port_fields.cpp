@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <stdexcept>
+#include <array>
+#include <span>
 
 #include "base/text.hpp"
 #include "model/host/traffic.hpp"
@@ -34,51 +35,58 @@ const HostPort& blank_port() {
   return blank;
 }
 
-const FieldTable<PortRow>& shared_port_columns() {
-  using Row = const PortRow&;
-  static const FieldTable<PortRow> columns{
-      {{"device", Cell::text, {}, "The device's name"}, [](Row row) { return row.device->name; }},
-      {{"port", Cell::number, {}, "The port's number"},
-       [](Row row) { return row.port != &blank_port() ? Value(row.port->number) : Value(); }},
-      {{"driver", Cell::text, {}, "The RDMA driver"}, [](Row row) { return row.device->driver; }},
-      {{"state", Cell::text, {}, "down, init, armed or active"},
-       [](Row row) { return state_of(*row.port); },
-       [](Row row) {
-         return row.port->active() ? Tone::good : row.device->is_virtual() ? Tone::faint : Tone::critical;
-       }},
-      {{"physical_state", Cell::text, {}, "polling, disabled, link_up and so on", "PHYSICAL"},
-       [](Row row) { return physical_state_of(*row.port); }},
-      {{"link_layer", Cell::text, {}, "InfiniBand, Ethernet or Unknown", "LINK"},
-       [](Row row) { return row.port->link_layer; }},
-      {{"gbps", Cell::number, {}, "The link's rate in Gb/s"}, [](Row row) { return row.port->gbps(); }},
-      {{"width", Cell::number, {}, "The link's lanes"}, [](Row row) { return width_of(*row.port); }},
-      {{"speed", Cell::text, {}, "A lane's speed, such as HDR"}, [](Row row) { return speed_of(*row.port); }},
-      {{"netdev", Cell::elastic, {}, "The port's network interface"},
-       [](Row row) { return row.port->netdev; }},
-  };
-  return columns;
+/// It takes the device too, because an idle virtual function is normally down.
+Tone state_tone(const PortRow& row) {
+  return row.port->active() ? Tone::good : row.device->is_virtual() ? Tone::faint : Tone::critical;
 }
 
-void write_group(JsonWriter& json, const Counters& counters, CounterGroup group) {
-  json.key(directory_of(group)).object([&] {
-    for (const Counter& counter : counters) {
-      if (counter.group == group && counter.type() != CounterType::setting)
-        json.member(counter.name, counter.value);
-    }
-  });
+Value counter_source_of(const HostPort& port) {
+  if (port.counter_source == CounterSource::none) return {};
+  return port.counter_source == CounterSource::sysfs ? "sysfs" : "netlink";
 }
 
-void write_settings_and_saturation(JsonWriter& json, const Counters& counters) {
-  json.key("settings").object([&] {
-    for (const Counter& counter : counters) {
-      if (counter.type() == CounterType::setting) json.member(counter.name, counter.value);
-    }
-  });
-  json.key("saturated").array([&] {
-    for (const Counter& counter : counters) {
-      if (counter.saturated) json.value(counter.name);
-    }
-  });
+Field<HostPort> traffic_field(Traffic total, Cell cell, In uses, std::string help, std::string heading = {}) {
+  return {{std::string(to_string(total)), cell, uses | In::json, std::move(help), std::move(heading)},
+          [total](const HostPort& port) { return traffic_total(port.counters, total); },
+          [total](const HostPort& port) {
+            const auto reading = traffic_reading(port.counters, total);
+            return reading && reading->saturated ? Tone::warning : Tone::plain;
+          }};
+}
+
+/// A JSON object of the port's or device's counters that are `wanted`.
+template <class Holder, class Wanted>
+Field<Holder> counter_object_field(std::string_view name, Wanted wanted) {
+  return {.spec = {.name = std::string(name), .uses = In::json},
+          .json = [wanted](JsonWriter& json, const Holder& holder) {
+            json.object([&] {
+              for (const Counter& counter : holder.counters) {
+                if (wanted(counter)) json.member(counter.name, counter.value);
+              }
+            });
+          }};
+}
+
+/// The counters of each group, then the settings, then the names of the saturated counters.
+template <class Holder>
+FieldTable<Holder> raw_counter_fields(std::span<const CounterGroup> groups) {
+  const auto is_setting = [](const Counter& counter) { return counter.type() == CounterType::setting; };
+  FieldTable<Holder> fields;
+  for (const CounterGroup group : groups) {
+    fields.push_back(counter_object_field<Holder>(directory_of(group), [=](const Counter& counter) {
+      return counter.group == group && !is_setting(counter);
+    }));
+  }
+  fields.push_back(counter_object_field<Holder>("settings", is_setting));
+  fields.push_back(
+      {.spec = {.name = "saturated", .uses = In::json}, .json = [](JsonWriter& json, const Holder& holder) {
+         json.array([&] {
+           for (const Counter& counter : holder.counters) {
+             if (counter.saturated) json.value(counter.name);
+           }
+         });
+       }});
+  return fields;
 }
 
 bool is_notable(const Counter& counter) {
@@ -105,57 +113,84 @@ std::vector<PortRow> port_rows(const HostSnapshot& host) {
   return rows;
 }
 
-Field<PortRow> port_column(std::string_view name, In uses) {
-  for (const Field<PortRow>& known : shared_port_columns()) {
-    if (known.spec.name != name) continue;
-    Field<PortRow> column = known;
-    column.spec.uses = uses;
-    return column;
+FieldTable<HostDevice> device_identity_fields() {
+  using Row = const HostDevice&;
+  constexpr In described = In::json | In::labels;
+  return {
+      {{"device", Cell::text, In::columns | described, "The device's name"},
+       [](Row device) { return device.name; }},
+      {{"driver", Cell::text, In::columns | described, "The RDMA driver"},
+       [](Row device) { return device.driver; }},
+      {{"firmware", Cell::text, In::columns | described, "The firmware's version"},
+       [](Row device) { return device.firmware; }},
+      {{"board", Cell::elastic, In::columns | described, "The board's id or PSID"},
+       [](Row device) { return device.board; }},
+      {{"model", Cell::elastic, In::csv | described, "The chip's type"},
+       [](Row device) { return device.model; }},
+      {{"guid", Cell::text, In::csv | described, "The node GUID"},
+       [](Row device) { return guid_text(device.guid); }},
+  };
+}
+
+FieldTable<HostDevice> device_counter_fields() {
+  return raw_counter_fields<HostDevice>(std::array{CounterGroup::hardware});
+}
+
+FieldTable<HostPort> port_link_fields() {
+  using Row = const HostPort&;
+  constexpr In everywhere = In::columns | In::json | In::labels;
+  return {
+      {{.name = "device", .uses = In::json | In::labels}, [](Row port) { return port.device; }},
+      {{"port", Cell::number, everywhere, "The port's number"},
+       [](Row port) { return &port != &blank_port() ? Value(port.number) : Value(); }},
+      {{"state", Cell::text, In::columns | In::json, "down, init, armed or active"}, state_of},
+      {{"physical_state", Cell::text, In::csv | In::json, "polling, disabled, link_up and so on", "PHYSICAL"},
+       physical_state_of},
+      {{"link_layer", Cell::text, everywhere, "InfiniBand, Ethernet or Unknown", "LINK"},
+       [](Row port) { return port.link_layer; }},
+      {{"gbps", Cell::number, In::columns | In::json, "The link's rate in Gb/s"},
+       [](Row port) { return port.gbps(); }},
+      {{"width", Cell::number, In::csv | In::json, "The link's lanes"}, width_of},
+      {{"speed", Cell::text, In::csv | In::json, "A lane's speed, such as HDR"}, speed_of},
+      {{"netdev", Cell::elastic, everywhere, "The port's network interface"},
+       [](Row port) { return port.netdev; }},
+  };
+}
+
+FieldTable<HostPort> port_counter_fields() {
+  const FieldTable<HostPort> totals{
+      traffic_field(Traffic::tx_bytes, Cell::bytes, In::columns, "Bytes sent", "TX"),
+      traffic_field(Traffic::rx_bytes, Cell::bytes, In::columns, "Bytes received", "RX"),
+      traffic_field(Traffic::tx_packets, Cell::count, In::request, "Packets sent"),
+      traffic_field(Traffic::rx_packets, Cell::count, In::request, "Packets received"),
+      {{.name = "counter_source", .uses = In::json}, counter_source_of},
+  };
+  return totals + raw_counter_fields<HostPort>(counter_groups);
+}
+
+FieldTable<PortRow> port_row_fields(const FieldTable<HostDevice>& of_device,
+                                    const FieldTable<HostPort>& of_port) {
+  FieldTable<PortRow> fields =
+      fields_of_part<PortRow>(of_device,
+                              [](const PortRow& row) -> const HostDevice& { return *row.device; }) +
+      fields_of_part<PortRow>(of_port, [](const PortRow& row) -> const HostPort& { return *row.port; });
+  for (Field<PortRow>& field : fields) {
+    if (field.spec.name == "state") field.tone = state_tone;
   }
-  throw std::logic_error(fmt::format("no shared column {}", name));
+  return fields;
+}
+
+void write_devices_and_ports(JsonWriter& json, const HostSnapshot& host,
+                             const FieldTable<HostDevice>& of_device, const FieldTable<HostPort>& of_port) {
+  write_objects(json.key("devices"), of_device, host.devices);
+  json.key("ports").objects(all_ports(host),
+                            [&](const HostPort* port) { write_members(json, of_port, *port); });
 }
 
 Report host_report(const HostSnapshot& host) {
   Report report{.problems = host.problems, .host = host.host, .time = host.time};
   if (host.devices.empty()) report.notes.emplace_back("no RDMA devices");
   return report;
-}
-
-void write_device_identity(JsonWriter& json, const HostDevice& device) {
-  json.member("device", device.name);
-  json.member("driver", device.driver);
-  json.member("firmware", device.firmware);
-  json.member("board", device.board);
-  json.member("model", device.model);
-  json.member("guid", guid_text(device.guid));
-}
-
-void write_device_counters(JsonWriter& json, const HostDevice& device) {
-  write_group(json, device.counters, CounterGroup::hardware);
-  write_settings_and_saturation(json, device.counters);
-}
-
-void write_port_link(JsonWriter& json, const HostPort& port) {
-  json.member("device", port.device);
-  json.member("port", port.number);
-  json.member("state", state_of(port));
-  json.member("physical_state", physical_state_of(port));
-  json.member("link_layer", port.link_layer);
-  json.member("gbps", port.gbps());
-  json.member("width", width_of(port));
-  json.member("speed", speed_of(port));
-  json.member("netdev", port.netdev);
-}
-
-void write_port_counters(JsonWriter& json, const HostPort& port) {
-  for (const Traffic total : traffic_totals)
-    json.member(to_string(total), traffic_total(port.counters, total));
-  json.member("counter_source",
-              port.counter_source == CounterSource::none
-                  ? Value()
-                  : Value(port.counter_source == CounterSource::sysfs ? "sysfs" : "netlink"));
-  for (const CounterGroup group : counter_groups) write_group(json, port.counters, group);
-  write_settings_and_saturation(json, port.counters);
 }
 
 std::optional<uint64_t> error_total(const Counters& counters) {

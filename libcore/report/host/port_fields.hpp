@@ -19,17 +19,22 @@ struct PortRow {
 };
 std::vector<PortRow> port_rows(const HostSnapshot& host);
 
-/// The columns that every table of ports has, by name: device, port, state, gbps and so on.
-Field<PortRow> port_column(std::string_view name, In uses);
+/// What a device is: its name, driver, firmware and so on.
+FieldTable<HostDevice> device_identity_fields();
+FieldTable<HostDevice> device_counter_fields();
+/// Which port it is, and the state and rate of its link.
+FieldTable<HostPort> port_link_fields();
+FieldTable<HostPort> port_counter_fields();
+/// Both kinds as fields of a row, from which a report picks its columns.
+FieldTable<PortRow> port_row_fields(const FieldTable<HostDevice>& of_device,
+                                    const FieldTable<HostPort>& of_port);
+
+/// The members "devices" and "ports".
+void write_devices_and_ports(JsonWriter& json, const HostSnapshot& host,
+                             const FieldTable<HostDevice>& of_device, const FieldTable<HostPort>& of_port);
 
 /// A report that has the snapshot's host, time and problems, and a note if there are no devices.
 Report host_report(const HostSnapshot& host);
-
-/// JSON members.
-void write_device_identity(JsonWriter& json, const HostDevice& device);
-void write_device_counters(JsonWriter& json, const HostDevice& device);
-void write_port_link(JsonWriter& json, const HostPort& port);
-void write_port_counters(JsonWriter& json, const HostPort& port);
 
 /// The sum of the error counters; nothing if none was read.
 std::optional<uint64_t> error_total(const Counters& counters);

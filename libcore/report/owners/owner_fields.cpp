@@ -3,164 +3,116 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.hpp"
 
 namespace rdmakit {
 namespace {
 
-struct IdentityField {
-  const char* name;
-  const char* help;
-  Value (*value)(const Owner&);
-};
-
-constexpr std::array<IdentityField, 7> identity_fields{{
-    {"kind", "container, job, netns or host",
-     [](const Owner& owner) { return Value(to_string(owner.kind)); }},
-    {"id", "The container's or job's whole id", [](const Owner& owner) { return Value(owner.id); }},
-    {"name", "Its name, or its id if it has none",
-     [](const Owner& owner) { return Value(owner.record.name.value_or(owner.id)); }},
-    {"runtime", "What runs it, such as docker or slurm",
-     [](const Owner& owner) { return Value(owner.record.runtime); }},
-    {"pod", "The pod that it is part of", [](const Owner& owner) { return Value(owner.record.pod); }},
-    {"namespace", "That pod's namespace",
-     [](const Owner& owner) { return Value(owner.record.pod_namespace); }},
-    {"job", "The Slurm job that it is, or is part of", [](const Owner& owner) { return Value(owner.job); }},
-}};
-
-struct ResourceField {
-  const char* name;
-  uint64_t Resources::*count;
-  Cell cell;
-  In uses;
-  const char* help;
-  const char* heading = "";
-};
-
-constexpr std::array<ResourceField, 5> resource_fields{{
-    {"cqs", &Resources::cqs, Cell::number, In::columns, "Completion queues"},
-    {"mrs", &Resources::mrs, Cell::number, In::columns, "Memory regions"},
-    {"registered_bytes", &Resources::registered_bytes, Cell::bytes, In::columns,
-     "The lengths of the memory regions, added up", "MEMORY"},
-    {"pds", &Resources::pds, Cell::number, In::csv, "Protection domains"},
-    {"contexts", &Resources::contexts, Cell::number, In::csv, "Times that the device is open"},
-}};
-
-Value identity_value(const IdentityField& field, const Owner* owner) {
-  return owner != nullptr ? field.value(*owner) : Value();
-}
-
-Value resource_value(const ResourceField& field, const Resources* resources) {
-  return resources != nullptr ? Value(resources->*field.count) : Value();
-}
-
-Value qp_count(const Resources* resources) {
-  return resources != nullptr ? Value(resources->qps()) : Value();
+/// Calls `use(state, count)` for each state that any QP is in.
+template <class Use>
+void for_each_qp_state(const Resources& resources, const Use& use) {
+  for (size_t state = 0; state < qp_state_names.size(); ++state) {
+    if (resources.qps_by_state[state] > 0) use(qp_state_names[state], resources.qps_by_state[state]);
+  }
 }
 
 std::string spell_qp_states(const Resources& resources) {
   std::vector<std::string> words;
-  for (size_t state = 0; state < qp_state_names.size(); ++state) {
-    const uint64_t count = resources.qps_by_state[state];
-    if (count > 0) words.push_back(fmt::format("{}={}", qp_state_names[state], count));
-  }
+  for_each_qp_state(resources, [&](std::string_view state, uint64_t count) {
+    words.push_back(fmt::format("{}={}", state, count));
+  });
   return join(words, " ");
 }
 
-bool has_broken_qps(const Resources* resources) {
+void write_qp_states(JsonWriter& json, const Resources& resources) {
+  json.object([&] {
+    for_each_qp_state(resources, [&](std::string_view state, uint64_t count) { json.member(state, count); });
+  });
+}
+
+void write_qp_state_metrics(MetricWriter& metrics, const std::string& prefix,
+                            const std::vector<LabelledResources>& rows) {
+  metrics.family(prefix + "_qps_in_state", MetricType::gauge, "Queue pairs in each state that has any.");
+  for (const LabelledResources& row : rows) {
+    for_each_qp_state(row.resources, [&](std::string_view state, uint64_t count) {
+      metrics.sample(row.labels.with("state", state), count);
+    });
+  }
+}
+
+Tone qp_tone(const Resources& resources) {
   constexpr size_t send_queue_error = 5;
   constexpr size_t error = 6;
   static_assert(qp_state_names[send_queue_error] == "sqe" && qp_state_names[error] == "err");
-  return resources != nullptr &&
-         resources->qps_by_state[send_queue_error] + resources->qps_by_state[error] > 0;
+  return resources.qps_by_state[send_queue_error] + resources.qps_by_state[error] > 0 ? Tone::warning
+                                                                                      : Tone::plain;
+}
+
+Value container_name_of(const Owner& owner) {
+  return owner.kind == OwnerKind::container ? Value(owner.record.name.value_or(owner.short_id())) : Value();
 }
 
 }  // namespace
 
-FieldTable<UseRow> owner_columns() {
-  FieldTable<UseRow> columns{
+FieldTable<Owner> owner_fields() {
+  using Row = const Owner&;
+  constexpr In data = In::csv | In::json;
+  return {
       {{"owner", Cell::elastic, In::table, "The owner, as 'rdmans show' takes it"},
-       [](const UseRow& row) { return row.owner != nullptr ? Value(row.owner->label()) : Value(); }}};
-  for (const IdentityField& field : identity_fields) {
-    columns.push_back({{field.name, Cell::text, In::csv, field.help},
-                       [&field](const UseRow& row) { return identity_value(field, row.owner); }});
-  }
-  return columns;
-}
-
-Field<UseRow> device_column() {
-  return {{"device", Cell::text, In::columns, "The RDMA device"},
-          [](const UseRow& row) { return row.device != nullptr ? Value(*row.device) : Value(); }};
-}
-
-FieldTable<UseRow> resource_columns(In states) {
-  using Row = const UseRow&;
-  const auto tone = [](Row row) { return has_broken_qps(row.resources) ? Tone::warning : Tone::plain; };
-  FieldTable<UseRow> columns{
-      {{"qps", Cell::number, In::columns, "Queue pairs"},
-       [](Row row) { return qp_count(row.resources); },
-       tone},
-      {{"qp_states", Cell::elastic, states, "Queue pairs by state, such as rts=8 err=1", "STATES"},
-       [](Row row) { return row.resources != nullptr ? Value(spell_qp_states(*row.resources)) : Value(); },
-       tone},
+       [](Row owner) { return owner.label(); }},
+      {{"kind", Cell::text, data | In::labels, "container, job, netns or host"},
+       [](Row owner) { return to_string(owner.kind); }},
+      {{"id", Cell::text, data | In::labels, "The container's or job's whole id"},
+       [](Row owner) { return owner.id; }},
+      {{"name", Cell::text, data, "Its name, or its id if it has none"},
+       [](Row owner) { return owner.record.name.value_or(owner.id); }},
+      {{.name = "container", .uses = In::labels}, container_name_of},
+      {{"runtime", Cell::text, data, "What runs it, such as docker or slurm"},
+       [](Row owner) { return owner.record.runtime; }},
+      {{"pod", Cell::text, data | In::labels, "The pod that it is part of"},
+       [](Row owner) { return owner.record.pod; }},
+      {{"namespace", Cell::text, data | In::labels, "That pod's namespace"},
+       [](Row owner) { return owner.record.pod_namespace; }},
+      {{"job", Cell::text, data | In::labels, "The Slurm job that it is, or is part of"},
+       [](Row owner) { return owner.job; }},
   };
-  for (const ResourceField& field : resource_fields) {
-    columns.push_back({{field.name, field.cell, field.uses, field.help, field.heading},
-                       [&field](Row row) { return resource_value(field, row.resources); }});
-  }
-  return columns;
 }
 
-void write_owner_identity(JsonWriter& json, const Owner* owner) {
-  for (const IdentityField& field : identity_fields) json.member(field.name, identity_value(field, owner));
+ColumnSpec device_spec() {
+  return {"device", Cell::text, In::columns | In::json | In::labels, "The RDMA device"};
 }
 
-void write_resources(JsonWriter& json, const Resources* resources) {
-  json.member("qps", qp_count(resources));
-  json.key("qp_states");
-  if (resources == nullptr) {
-    json.value({});
-  } else {
-    json.object([&] {
-      for (size_t state = 0; state < qp_state_names.size(); ++state) {
-        if (resources->qps_by_state[state] > 0)
-          json.member(qp_state_names[state], resources->qps_by_state[state]);
-      }
-    });
-  }
-  for (const ResourceField& field : resource_fields)
-    json.member(field.name, resource_value(field, resources));
-}
-
-Labels owner_labels(const Owner* owner) {
-  if (owner == nullptr) return {};
-  const bool container = owner->kind == OwnerKind::container;
-  return {{"kind", to_string(owner->kind)},
-          {"id", owner->id},
-          {"container", container ? Value(owner->record.name.value_or(owner->short_id())) : Value()},
-          {"pod", owner->record.pod},
-          {"namespace", owner->record.pod_namespace},
-          {"job", owner->job}};
+FieldTable<Resources> resource_fields(In states) {
+  using Row = const Resources&;
+  return {
+      {{"qps", Cell::number, In::columns | In::json, "Queue pairs"},
+       [](Row held) { return held.qps(); },
+       qp_tone},
+      {{"qp_states", Cell::elastic, states | In::json, "Queue pairs by state, such as rts=8 err=1", "STATES"},
+       spell_qp_states,
+       qp_tone,
+       write_qp_states},
+      {{"cqs", Cell::number, In::columns | In::json, "Completion queues"}, [](Row held) { return held.cqs; }},
+      {{"mrs", Cell::number, In::columns | In::json, "Memory regions"}, [](Row held) { return held.mrs; }},
+      {{"registered_bytes", Cell::bytes, In::columns | In::json,
+        "The lengths of the memory regions, added up", "MEMORY"},
+       [](Row held) { return held.registered_bytes; }},
+      {{"pds", Cell::number, In::csv | In::json, "Protection domains"}, [](Row held) { return held.pds; }},
+      {{"contexts", Cell::number, In::csv | In::json, "Times that the device is open"},
+       [](Row held) { return held.contexts; }},
+  };
 }
 
 void write_resource_metrics(MetricWriter& metrics, const std::string& prefix,
                             const std::vector<LabelledResources>& rows) {
-  metrics.family(prefix + "_qps", MetricType::gauge, "Queue pairs.");
-  for (const LabelledResources& row : rows) metrics.sample(row.labels, qp_count(row.resources));
-  metrics.family(prefix + "_qps_in_state", MetricType::gauge, "Queue pairs in each state that has any.");
-  for (const LabelledResources& row : rows) {
-    for (size_t state = 0; state < qp_state_names.size() && row.resources != nullptr; ++state) {
-      const uint64_t count = row.resources->qps_by_state[state];
-      if (count > 0) metrics.sample(row.labels.with("state", qp_state_names[state]), count);
+  for (const Field<Resources>& field : resource_fields(In::csv)) {
+    if (field.spec.name == "qp_states") {
+      write_qp_state_metrics(metrics, prefix, rows);
+      continue;
     }
-  }
-  for (const ResourceField& field : resource_fields) {
-    metrics.family(fmt::format("{}_{}", prefix, field.name), MetricType::gauge,
-                   fmt::format("{}.", field.help));
-    for (const LabelledResources& row : rows)
-      metrics.sample(row.labels, resource_value(field, row.resources));
+    metrics.family(fmt::format("{}_{}", prefix, field.spec.name), MetricType::gauge, field.spec.help + ".");
+    for (const LabelledResources& row : rows) metrics.sample(row.labels, field.value(row.resources));
   }
 }
 

@@ -10,31 +10,22 @@
 /// How every report of rdmans speaks of owners and their resources.
 namespace rdmakit {
 
-/// What one owner or process has of one device. Each part may be missing.
-struct UseRow {
-  const Owner* owner = nullptr;
-  const std::string* device = nullptr;
-  const Resources* resources = nullptr;
-  const OwnedDevice* part = nullptr;  ///< In a row of an owner.
-  const Holding* holding = nullptr;   ///< In a row of a process.
-  const ProcessDetails* details = nullptr;
-};
-
 /// The owner in one column for people, and in its parts for programs.
-FieldTable<UseRow> owner_columns();
-Field<UseRow> device_column();
-/// QPs in all and by state, CQs, MRs and so on.
-FieldTable<UseRow> resource_columns(In states);
+FieldTable<Owner> owner_fields();
+ColumnSpec device_spec();
+/// QPs in all and by state, CQs, MRs and so on. `states` is where the QPs by state are a column.
+FieldTable<Resources> resource_fields(In states);
 
-/// JSON members.
-void write_owner_identity(JsonWriter& json, const Owner* owner);
-void write_resources(JsonWriter& json, const Resources* resources);
-
-Labels owner_labels(const Owner* owner);
+/// The resources of a holding or an owned device, as fields of it. They are absent if they were not counted.
+template <class Row>
+FieldTable<Row> resource_fields_of(In states) {
+  return fields_of_optional_part<Row>(
+      resource_fields(states), [](const Row& row) { return row.resources ? &*row.resources : nullptr; });
+}
 
 struct LabelledResources {
   Labels labels;
-  const Resources* resources = nullptr;
+  Resources resources;
 };
 void write_resource_metrics(MetricWriter& metrics, const std::string& prefix,
                             const std::vector<LabelledResources>& rows);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 #include "base/text.hpp"
@@ -16,18 +15,21 @@
 namespace rdmakit {
 namespace {
 
-struct CgroupField {
-  const char* name;
-  std::optional<uint64_t> CgroupUse::*count;
-  const char* help;
-};
-
-constexpr std::array<CgroupField, 4> cgroup_fields{{
-    {"handles", &CgroupUse::handles, "Open device handles that the rdma cgroup is charged for."},
-    {"handle_limit", &CgroupUse::handle_limit, "The tightest limit on those handles."},
-    {"objects", &CgroupUse::objects, "Objects that the rdma cgroup is charged for."},
-    {"object_limit", &CgroupUse::object_limit, "The tightest limit on those objects."},
-}};
+FieldTable<const CgroupUse*> cgroup_fields() {
+  using Row = const CgroupUse*;
+  constexpr In uses = In::columns | In::json;
+  return {
+      {device_spec(), [](Row use) { return use->device; }},
+      {{"handles", Cell::number, uses, "Open device handles that the rdma cgroup is charged for"},
+       [](Row use) { return use->handles; }},
+      {{"handle_limit", Cell::number, uses, "The tightest limit on those handles"},
+       [](Row use) { return use->handle_limit; }},
+      {{"objects", Cell::number, uses, "Objects that the rdma cgroup is charged for"},
+       [](Row use) { return use->objects; }},
+      {{"object_limit", Cell::number, uses, "The tightest limit on those objects"},
+       [](Row use) { return use->object_limit; }},
+  };
+}
 
 /// The host has too many processes to be of interest, so it gives those that hold resources.
 std::vector<Pid> listed_pids(const Owner& owner) {
@@ -43,30 +45,49 @@ std::string spell_pids(const std::vector<Pid>& pids) {
   return text;
 }
 
-FieldTable<UseRow> columns_of_owners() {
-  using Row = const UseRow&;
-  const FieldTable<UseRow> scope{
-      device_column(),
-      {{"scope", Cell::text, In::columns, "exclusive if the device is this owner's alone, else shared"},
-       [](Row row) { return row.part != nullptr ? Value(row.part->scope()) : Value(); }}};
-  const FieldTable<UseRow> lists{
-      {{"netdevs", Cell::elastic, In::csv, "The owner's netdevs on the device"},
-       [](Row row) { return row.part != nullptr ? join(row.part->netdevs, " ") : ""; }},
-      {{"pids", Cell::elastic, In::csv, "The processes that hold the resources"},
-       [](Row row) { return row.part != nullptr ? spell_pids(row.part->pids) : ""; }}};
-  FieldTable<UseRow> columns = owner_columns();
-  for (const auto& more : {scope, resource_columns(In::csv), lists})
-    columns.insert(columns.end(), more.begin(), more.end());
+FieldTable<OwnedDevice> owned_device_fields() {
+  using Row = const OwnedDevice&;
+  const FieldTable<OwnedDevice> identity{
+      {device_spec(), [](Row part) { return part.name; }},
+      {{"scope", Cell::text, In::columns | In::json | In::labels,
+        "exclusive if the device is this owner's alone, else shared"},
+       [](Row part) { return part.scope(); }},
+  };
+  const FieldTable<OwnedDevice> lists{
+      {.spec = {"pids", Cell::elastic, In::csv | In::json, "The processes that hold the resources"},
+       .value = [](Row part) { return spell_pids(part.pids); },
+       .json = [](JsonWriter& json, Row part) { json.values(part.pids); }},
+      {.spec = {"netdevs", Cell::elastic, In::csv | In::json, "The owner's netdevs on the device"},
+       .value = [](Row part) { return join(part.netdevs, " "); },
+       .json = [](JsonWriter& json, Row part) { json.values(part.netdevs); }},
+  };
+  return identity + resource_fields_of<OwnedDevice>(In::csv) + lists;
+}
+
+/// An owner with one of its devices.
+struct OwnerRow {
+  const Owner* owner = nullptr;
+  const OwnedDevice* part = nullptr;  ///< Null for an owner that has none.
+};
+
+FieldTable<OwnerRow> owner_row_fields(const FieldTable<OwnedDevice>& of_device = owned_device_fields()) {
+  return fields_of_part<OwnerRow>(owner_fields(),
+                                  [](const OwnerRow& row) -> const Owner& { return *row.owner; }) +
+         fields_of_optional_part<OwnerRow>(of_device, [](const OwnerRow& row) { return row.part; });
+}
+
+FieldTable<OwnerRow> columns_of_owners() {
+  auto columns = owner_row_fields();
+  // CSV has netdevs before pids, and scripts may count its columns.
+  std::iter_swap(columns.end() - 2, columns.end() - 1);
   return columns;
 }
 
-std::vector<UseRow> rows_of(std::span<const Owner> owners) {
-  std::vector<UseRow> rows;
+std::vector<OwnerRow> rows_of(std::span<const Owner> owners) {
+  std::vector<OwnerRow> rows;
   for (const Owner& owner : owners) {
     if (owner.devices.empty()) rows.push_back({&owner});
-    for (const OwnedDevice& part : owner.devices) {
-      rows.push_back({&owner, &part.name, part.resources ? &*part.resources : nullptr, &part});
-    }
+    for (const OwnedDevice& part : owner.devices) rows.push_back({&owner, &part});
   }
   return rows;
 }
@@ -87,65 +108,70 @@ class DeviceIndex {
   HostDevice unread_;
 };
 
-void write_owned_device(JsonWriter& json, const OwnedDevice& part, const HostDevice* detail) {
-  json.member("device", part.name);
-  json.member("scope", part.scope());
-  write_resources(json, part.resources ? &*part.resources : nullptr);
-  json.key("pids").values(part.pids);
-  json.key("netdevs").values(part.netdevs);
-  if (detail == nullptr) return;
-  write_device_counters(json, *detail);
-  json.key("ports").objects(detail->ports, [&](const HostPort& port) {
-    write_port_link(json, port);
-    write_port_counters(json, port);
-  });
+/// What `rdmans show` adds to each device: its counters and its ports.
+FieldTable<OwnedDevice> device_detail_fields(const DeviceIndex& devices) {
+  FieldTable<HostDevice> fields = device_counter_fields();
+  fields.push_back({.spec = {.name = "ports", .uses = In::json},
+                    .json = [of_port = port_link_fields() + port_counter_fields()](JsonWriter& json,
+                                                                                   const HostDevice& device) {
+                      write_objects(json, of_port, device.ports);
+                    }});
+  return fields_of_part<OwnedDevice>(
+      fields, [&devices](const OwnedDevice& part) -> const HostDevice& { return devices[part.name]; });
 }
 
 void write_owners_json(JsonWriter& json, const Ownership& ownership, bool detailed) {
   const DeviceIndex devices(ownership.host);
+  const auto of_owner = owner_fields();
+  const auto of_device =
+      detailed ? owned_device_fields() + device_detail_fields(devices) : owned_device_fields();
   json.member("netns_mode", to_string(ownership.mode));
   json.key("owners").objects(ownership.owners, [&](const Owner& owner) {
-    write_owner_identity(json, &owner);
+    write_members(json, of_owner, owner);
     json.key("pids").values(listed_pids(owner));
     json.key("netns").values(owner.namespaces);
-    json.key("devices").objects(owner.devices, [&](const OwnedDevice& part) {
-      write_owned_device(json, part, detailed ? &devices[part.name] : nullptr);
-    });
-    if (!detailed) return;
-    json.key("cgroup").objects(owner.cgroup_use, [&](const CgroupUse& use) {
-      json.member("device", use.device);
-      for (const CgroupField& field : cgroup_fields) json.member(field.name, use.*field.count);
-    });
+    write_objects(json.key("devices"), of_device, owner.devices);
+    if (detailed) write_objects(json.key("cgroup"), cgroup_fields(), pointers_to(owner.cgroup_use));
   });
+}
+
+void write_cgroup_metrics(MetricWriter& metrics, const std::string& prefix,
+                          const std::vector<Owner>& owners) {
+  const auto of_owner = owner_fields();
+  for (const auto& field : cgroup_fields()) {
+    if (field.spec.is_in(In::labels)) continue;
+    metrics.family(fmt::format("{}_cgroup_{}", prefix, field.spec.name), MetricType::gauge,
+                   field.spec.help + ".");
+    for (const Owner& owner : owners) {
+      for (const CgroupUse& use : owner.cgroup_use)
+        metrics.sample(labels_of(of_owner, owner).add("device", use.device), field.value(&use));
+    }
+  }
 }
 
 void write_owner_metrics(MetricWriter& metrics, const std::string& prefix, const Ownership& ownership) {
   metrics.gauge(prefix + "_netns_exclusive", "1 if each device is visible in one network namespace only.",
                 ownership.mode == NetnsMode::exclusive);
   const DeviceIndex devices(ownership.host);
+  const auto with_scope = owner_row_fields();
+  const auto without_scope = owner_row_fields(pick_fields(owned_device_fields(), {"device"}));
   std::vector<LabelledResources> resources;
   std::vector<LabelledCounters> own_ports;
   metrics.family(prefix + "_device_info", MetricType::gauge,
                  "1 for each device of each owner, with its scope.");
-  for (const UseRow& row : rows_of(ownership.owners)) {
+  for (const OwnerRow& row : rows_of(ownership.owners)) {
     if (row.part == nullptr) continue;
-    const Labels labels = owner_labels(row.owner).add("device", *row.device);
-    metrics.sample(labels.with("scope", row.part->scope()), 1);
-    resources.push_back({labels, row.resources});
+    metrics.sample(labels_of(with_scope, row), 1);
+    const Labels labels = labels_of(without_scope, row);
+    if (row.part->resources) resources.push_back({labels, *row.part->resources});
     // A shared device's counters are nobody's own. rdmastat exports them, without an owner.
     if (!row.part->exclusive) continue;
-    for (const HostPort& port : devices[*row.device].ports)
+    for (const HostPort& port : devices[row.part->name].ports)
       own_ports.push_back({labels.with("port", port.number), &port.counters});
   }
   write_resource_metrics(metrics, prefix, resources);
   write_counter_metrics(metrics, prefix + "_port", own_ports);
-  for (const CgroupField& field : cgroup_fields) {
-    metrics.family(fmt::format("{}_cgroup_{}", prefix, field.name), MetricType::gauge, field.help);
-    for (const Owner& owner : ownership.owners) {
-      for (const CgroupUse& use : owner.cgroup_use)
-        metrics.sample(owner_labels(&owner).add("device", use.device), use.*field.count);
-    }
-  }
+  write_cgroup_metrics(metrics, prefix, ownership.owners);
 }
 
 void write_owner_heading(Page& page, const Owner& owner) {
@@ -168,15 +194,10 @@ void write_owner_heading(Page& page, const Owner& owner) {
 }
 
 void write_cgroup_table(Page& page, const Owner& owner) {
-  using Row = const CgroupUse*;
   if (owner.cgroup_use.empty()) return;
-  FieldTable<Row> columns{{{"device"}, [](Row use) { return use->device; }}};
-  for (const CgroupField& field : cgroup_fields) {
-    columns.push_back({{field.name, Cell::number}, [&field](Row use) { return use->*field.count; }});
-  }
   page.end_line();
   page.paragraph("rdma cgroup", 0, Tone::strong);
-  TableWriter().write(page, make_table(std::move(columns), pointers_to(owner.cgroup_use)), {});
+  TableWriter().write(page, make_table(cgroup_fields(), pointers_to(owner.cgroup_use)), {});
 }
 
 void write_ports_of_scope(Page& page, const Owner& owner, const DeviceIndex& devices, bool exclusive,

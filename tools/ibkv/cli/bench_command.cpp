@@ -2,7 +2,7 @@
 #include "ibkv/cli/bench_options.hpp"
 #include "ibkv/cli/commands.hpp"
 #include "ibkv/report/bench_report.hpp"
-#include "ibkv/report/pass_columns.hpp"
+#include "ibkv/report/pass_fields.hpp"
 
 namespace rdmakit::kv {
 namespace {
@@ -36,7 +36,7 @@ Command bench_command() {
           .summary = "Load a server, verify every reply, and watch the error counters",
           .options = options->declare(),
           .metric_prefix = "rdma_kv",
-          .columns = [] { return column_specs(pass_columns()); },
+          .columns = [] { return column_specs(pass_fields()); },
           .run = [options](Output& output) { bench(options->plan(), output); }};
 }
 

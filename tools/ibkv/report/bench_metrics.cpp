@@ -1,5 +1,5 @@
 #include "ibkv/report/bench_report.hpp"
-#include "ibkv/report/pass_columns.hpp"
+#include "ibkv/report/pass_fields.hpp"
 
 namespace rdmakit::kv {
 namespace {
@@ -7,22 +7,16 @@ namespace {
 struct PassMetric {
   std::string_view name;
   std::string_view help;
-  Value (*value)(const Pass&);
+  const char* field;  ///< The field of a pass that gives its value.
 };
 
 constexpr std::array<PassMetric, 6> pass_metrics{{
-    {"rdma_kv_operations", "Operations that were answered in the measured passes.",
-     [](const Pass& pass) { return Value(pass.tally.ops()); }},
-    {"rdma_kv_measured_seconds", "Time that the measured passes took.",
-     [](const Pass& pass) { return Value(pass.time.count()); }},
-    {"rdma_kv_operations_per_second", "Operations per second.",
-     [](const Pass& pass) { return Value(pass.ops_per_second()); }},
-    {"rdma_kv_messages_per_second", "Requests and replies per second.",
-     [](const Pass& pass) { return Value(pass.per_second(pass.tally.messages)); }},
-    {"rdma_kv_bytes_per_second", "Bytes per second in requests and replies.",
-     [](const Pass& pass) { return Value(pass.per_second(pass.tally.tx_bytes + pass.tally.rx_bytes)); }},
-    {"rdma_kv_hit_ratio", "Share of gets, deletes and probes that found their key.",
-     [](const Pass& pass) { return Value(pass.hit_ratio()); }},
+    {"rdma_kv_operations", "Operations that were answered in the measured passes.", "ops"},
+    {"rdma_kv_measured_seconds", "Time that the measured passes took.", "seconds"},
+    {"rdma_kv_operations_per_second", "Operations per second.", "ops_per_second"},
+    {"rdma_kv_messages_per_second", "Requests and replies per second.", "messages_per_second"},
+    {"rdma_kv_bytes_per_second", "Bytes per second in requests and replies.", "bytes_per_second"},
+    {"rdma_kv_hit_ratio", "Share of gets, deletes and probes that found their key.", "hit_ratio"},
 }};
 
 /// A label per pass would make new series whenever --repeat auto needs more passes.
@@ -38,9 +32,11 @@ std::vector<Pass> sums_by_value_size(const std::vector<Pass>& passes) {
 }
 
 void write_pass_metrics(MetricWriter& metrics, const Labels& run, const std::vector<Pass>& sums) {
+  const auto fields = pass_fields();
   for (const PassMetric& metric : pass_metrics) {
+    const auto value_of = pick_fields(fields, {metric.field}).front().value;
     metrics.family(metric.name, MetricType::gauge, metric.help);
-    for (const Pass& sum : sums) metrics.sample(run.with("value_size", sum.value_size), metric.value(sum));
+    for (const Pass& sum : sums) metrics.sample(run.with("value_size", sum.value_size), value_of(&sum));
   }
   metrics.family("rdma_kv_round_trip_seconds", MetricType::gauge, "Percentiles of a batch's round trip.");
   for (const Pass& sum : sums) {

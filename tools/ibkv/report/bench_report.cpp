@@ -3,7 +3,7 @@
 #include <arpa/inet.h>
 
 #include "base/text.hpp"
-#include "ibkv/report/pass_columns.hpp"
+#include "ibkv/report/pass_fields.hpp"
 
 namespace rdmakit::kv {
 namespace {
@@ -61,8 +61,8 @@ void object_or_null(JsonWriter& json, const std::optional<T>& maybe, void (*writ
 void write_bench_json(JsonWriter& json, const Plan& plan, const BenchResult& result) {
   write_settings(json, plan);
   object_or_null(json.key("path"), result.path, write_path);
-  write_passes(json.key("preparation"), result.preparation);
-  write_passes(json.key("passes"), result.passes);
+  write_objects(json.key("preparation"), pass_fields(), pointers_to(result.preparation));
+  write_objects(json.key("passes"), pass_fields(), pointers_to(result.passes));
   object_or_null(json.key("error_counters"), result.port_errors, write_port_errors);
   json.key("failures").values(failures_of(result, plan.standards));
 }
@@ -114,7 +114,7 @@ Report bench_report(const Plan& plan, const BenchResult& result, const TableOpti
   report.problems = result.problems;
   report.notes = result.notes;
   report.failed_check = !failures_of(result, plan.standards).empty();
-  report.table = [&] { return make_table(pass_columns(), pointers_to(result.passes)); };
+  report.table = [&] { return make_table(pass_fields(), pointers_to(result.passes)); };
   report.prose = [&, table = report.table, table_options, failed = report.failed_check](Page& page) {
     write_heading(page, plan, result.path);
     TableWriter().write(page, table(), table_options);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "format/fields.hpp"
-#include "format/json_writer.hpp"
 #include "ibkv/result/result.hpp"
 
 namespace rdmakit::kv {
@@ -28,8 +27,6 @@ Value round_trip(const Pass& pass, const Percentile& percentile) {
   return time ? Value(std::chrono::duration<double, Unit>(*time).count()) : Value();
 }
 
-FieldTable<const Pass*> pass_columns();
-/// An array with an object for each pass.
-void write_passes(JsonWriter& json, const std::vector<Pass>& passes);
+FieldTable<const Pass*> pass_fields();
 
 }  // namespace rdmakit::kv
