@@ -141,4 +141,34 @@ Problems unattributed_problems(const std::vector<Holding>& holdings) {
   return problems;
 }
 
+std::vector<Holding> tally_views(const std::vector<NamespaceView>& views, const ThreadFates& threads) {
+  std::vector<Holding> holdings;
+  for (const NamespaceView& view : views) {
+    for (const auto& [device, objects] : view.objects) {
+      const std::vector<Holding> more = tally_objects(device, objects, threads);
+      holdings.insert(holdings.end(), more.begin(), more.end());
+    }
+  }
+  return holdings;
+}
+
+std::vector<std::string> uncounted_devices(const std::vector<NamespaceView>& views) {
+  std::vector<std::string> uncounted;
+  for (const NamespaceView& view : views) {
+    for (const HostDevice& device : view.devices) {
+      if (!view.objects.contains(device.name)) uncounted.push_back(device.name);
+    }
+  }
+  return uncounted;
+}
+
+void add_uncounted_holdings(std::vector<Holding>& holdings, const std::vector<std::string>& uncounted,
+                            const OpenDevices& open) {
+  for (const std::string& device : uncounted) {
+    const auto users = open.find(device);
+    if (users == open.end()) continue;
+    for (const auto& [pid, times] : users->second) holdings.push_back({device, pid});
+  }
+}
+
 }  // namespace rdmakit

@@ -195,4 +195,10 @@ void assign_devices(std::vector<Owner>& owners, const Census& census, NetnsMode 
   ledger.hand_out();
 }
 
+void drop_ownerless_holdings(std::vector<Holding>& holdings, const std::vector<Owner>& owners) {
+  const auto known = owners_by_pid(owners);
+  std::erase_if(holdings,
+                [&](const Holding& holding) { return holding.pid && !known.contains(*holding.pid); });
+}
+
 }  // namespace rdmakit

@@ -165,4 +165,26 @@ std::optional<unsigned> find_status_number(std::string_view status, std::string_
   return std::nullopt;
 }
 
+ThreadFates find_threads(const Sysroot& sysroot, const std::vector<NamespaceView>& views) {
+  ThreadFates threads;
+  for (const NamespaceView& view : views) {
+    for (const auto& [device, objects] : view.objects) {
+      for (const RdmaObject& object : objects) {
+        if (object.thread && !threads.contains(*object.thread))
+          threads[*object.thread] = find_thread(sysroot, *object.thread);
+      }
+    }
+  }
+  return threads;
+}
+
+std::map<Pid, ProcessDetails> read_holders(const Sysroot& sysroot, const std::vector<Holding>& holdings) {
+  std::map<Pid, ProcessDetails> holders;
+  for (const Holding& holding : holdings) {
+    if (holding.pid && !holders.contains(*holding.pid))
+      holders[*holding.pid] = read_process_details(sysroot, *holding.pid);
+  }
+  return holders;
+}
+
 }  // namespace rdmakit

@@ -13,7 +13,11 @@ namespace rdmakit {
 Census take_census(const Sysroot& sysroot, Seconds timeout);
 
 ThreadFate find_thread(const Sysroot& sysroot, Pid thread);
+/// Every thread that an object of the views names.
+ThreadFates find_threads(const Sysroot& sysroot, const std::vector<NamespaceView>& views);
 ProcessDetails read_process_details(const Sysroot& sysroot, Pid pid);
+/// The details of each process that has a holding.
+std::map<Pid, ProcessDetails> read_holders(const Sysroot& sysroot, const std::vector<Holding>& holdings);
 
 struct OpenDeviceScan {
   OpenDevices devices;
