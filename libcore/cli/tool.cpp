@@ -18,7 +18,8 @@ using Words = std::vector<std::string>;
 Exit run_command(const Tool& tool, const Command& command, const OutputOptions& options) {
   Output output(tool.name, command.metric_prefix, options);
   try {
-    if (command.columns) validate(options.table, command.columns());
+    const bool names_columns = !options.table.columns.empty() || !options.table.sort.empty();
+    if (names_columns) validate(options.table, command.columns());
     command.run(output);
     return output.finish();
   } catch (...) {
