@@ -37,11 +37,17 @@ enum class In : unsigned {
   columns = table | csv,
   request = 4,  ///< A column only when -o names it.
   json = 8,
-  labels = 16,  ///< Of the row's info metric.
+  labels = 16,          ///< Of the row's info metric.
+  table_if_known = 32,  ///< In tables that have a value for it.
+  csv_end = 64,         ///< In CSV after the released columns, so that those keep their places.
 };
 
 constexpr In operator|(In a, In b) {
   return static_cast<In>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
+}
+
+constexpr In without(In uses, In left_out) {
+  return static_cast<In>(static_cast<unsigned>(uses) & ~static_cast<unsigned>(left_out));
 }
 
 struct ColumnSpec {
@@ -52,7 +58,7 @@ struct ColumnSpec {
   std::string heading;  ///< In tables; the name in capitals if empty.
 
   bool is_in(In places) const { return (static_cast<unsigned>(uses) & static_cast<unsigned>(places)) != 0; }
-  bool is_column() const { return is_in(In::columns | In::request); }
+  bool is_column() const { return is_in(without(uses, In::json | In::labels)); }
 };
 
 template <class Row>
@@ -62,6 +68,8 @@ struct Field {
   std::function<Tone(const Row&)> tone;
   /// Writes the JSON value in the place of `value`, for a list or an object.
   std::function<void(JsonWriter&, const Row&)> json;
+  /// Whether the true value may be higher. Tables then add a +.
+  std::function<bool(const Row&)> is_lower_bound;
 };
 
 template <class Row>
@@ -82,7 +90,8 @@ FieldTable<Row> fields_of_part(const FieldTable<Part>& fields, PartOf part_of) {
   };
   FieldTable<Row> adapted;
   for (const Field<Part>& field : fields) {
-    adapted.push_back({field.spec, through(field.value), through(field.tone)});
+    adapted.push_back(
+        {field.spec, through(field.value), through(field.tone), {}, through(field.is_lower_bound)});
     if (field.json) {
       adapted.back().json = [inner = field.json, part_of](JsonWriter& json, const Row& row) {
         inner(json, part_of(row));
@@ -153,8 +162,7 @@ void write_objects(JsonWriter& json, const FieldTable<Row>& fields, const Rows& 
 }
 
 template <class Row>
-Labels labels_of(const FieldTable<Row>& fields, const std::type_identity_t<Row>& row) {
-  Labels labels;
+Labels labels_of(const FieldTable<Row>& fields, const std::type_identity_t<Row>& row, Labels labels = {}) {
   for (const Field<Row>& field : fields) {
     if (field.spec.is_in(In::labels)) labels.add(field.spec.name, field.value(row));
   }
@@ -167,6 +175,7 @@ struct Table {
   size_t rows = 0;
   std::function<Value(size_t row, size_t column)> value;
   std::function<Tone(size_t row, size_t column)> tone;
+  std::function<bool(size_t row, size_t column)> is_lower_bound;
 };
 
 template <class Row>
@@ -197,6 +206,10 @@ Table make_table(FieldTable<Row> fields, std::vector<Row> rows) {
           [data](size_t row, size_t column) {
             const auto& tone = data->first[column].tone;
             return tone ? tone(data->second[row]) : Tone::plain;
+          },
+          [data](size_t row, size_t column) {
+            const auto& is_lower_bound = data->first[column].is_lower_bound;
+            return is_lower_bound && is_lower_bound(data->second[row]);
           }};
 }
 

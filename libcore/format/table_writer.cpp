@@ -30,23 +30,39 @@ size_t find_column(const std::vector<ColumnSpec>& columns, std::string_view name
                    guess ? fmt::format("did you mean '{}'?", *guess) : "--list-columns names them");
 }
 
-bool shown_by_default(const ColumnSpec& column, Audience audience, bool verbose) {
-  if (audience == Audience::programs) return column.is_in(In::csv);
-  return column.is_in(verbose ? In::columns : In::table);
+bool has_a_value(const Table& table, size_t column) {
+  for (size_t row = 0; row < table.rows; ++row) {
+    if (!table.value(row, column).absent()) return true;
+  }
+  return false;
 }
 
-std::vector<size_t> choose_columns(const std::vector<ColumnSpec>& columns, const TableOptions& options,
-                                   Audience audience) {
+std::vector<size_t> default_columns(const Table& table, Audience audience, bool verbose) {
+  const In in_csv = In::csv | In::csv_end;
+  const In wanted = audience == Audience::programs ? in_csv : verbose ? in_csv | In::table : In::table;
+  std::vector<size_t> chosen;
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    const ColumnSpec& column = table.columns[i];
+    if (column.is_in(wanted) ||
+        (audience == Audience::people && column.is_in(In::table_if_known) && has_a_value(table, i)))
+      chosen.push_back(i);
+  }
+  if (audience == Audience::programs)
+    std::stable_partition(chosen.begin(), chosen.end(),
+                          [&](size_t i) { return !table.columns[i].is_in(In::csv_end); });
+  return chosen;
+}
+
+std::vector<size_t> choose_columns(const Table& table, const TableOptions& options, Audience audience) {
   std::vector<size_t> chosen;
   std::string_view list = options.columns;
   if (list.empty() || list.starts_with('+')) {
-    for (size_t i = 0; i < columns.size(); ++i) {
-      if (shown_by_default(columns[i], audience, options.verbose)) chosen.push_back(i);
-    }
+    chosen = default_columns(table, audience, options.verbose);
     if (!list.empty()) list.remove_prefix(1);
   }
-  for (const auto name : split(list, ',')) chosen.push_back(find_column(columns, name));
-  if (chosen.empty() && !columns.empty()) throw UsageError("-o names no column; --list-columns names them");
+  for (const auto name : split(list, ',')) chosen.push_back(find_column(table.columns, name));
+  if (chosen.empty() && !table.columns.empty())
+    throw UsageError("-o names no column; --list-columns names them");
   return chosen;
 }
 
@@ -105,7 +121,7 @@ std::string csv_cell(const Value& value) {
 }  // namespace
 
 void validate(const TableOptions& options, const std::vector<ColumnSpec>& columns) {
-  choose_columns(columns, options, Audience::people);
+  choose_columns({columns}, options, Audience::people);
   if (!options.sort.empty()) sort_column(columns, options.sort);
 }
 
@@ -113,7 +129,8 @@ std::string heading_of(const ColumnSpec& column) {
   return column.heading.empty() ? to_upper(column.name) : column.heading;
 }
 
-std::string cell_text(const Value& value, Cell cell) {
+std::string cell_text(const Value& value, Cell cell, bool is_lower_bound) {
+  if (is_lower_bound && !value.absent()) return cell_text(value, cell) + "+";
   if (const auto* truth = value.get_if<bool>()) return *truth ? "yes" : "no";
   if (const auto exact = value.number()) {
     const auto number = static_cast<double>(*exact);
@@ -128,12 +145,12 @@ std::string cell_text(const Value& value, Cell cell) {
 
 void TableWriter::write(Page& page, const Table& table, const TableOptions& options) {
   if (table.rows == 0) return;
-  const auto chosen = choose_columns(table.columns, options, Audience::people);
+  const auto chosen = choose_columns(table, options, Audience::people);
   std::vector<const ColumnSpec*> columns;
   columns.reserve(chosen.size());
   for (const size_t column : chosen) columns.push_back(&table.columns[column]);
   const auto text_at = [&](size_t row, size_t i) {
-    return cell_text(table.value(row, chosen[i]), columns[i]->cell);
+    return cell_text(table.value(row, chosen[i]), columns[i]->cell, table.is_lower_bound(row, chosen[i]));
   };
 
   if (widths_.size() != chosen.size()) widths_.assign(chosen.size(), 0);
@@ -164,7 +181,7 @@ void TableWriter::write(Page& page, const Table& table, const TableOptions& opti
 }
 
 void write_csv(Sink& sink, const Table& table, const TableOptions& options) {
-  const auto chosen = choose_columns(table.columns, options, Audience::programs);
+  const auto chosen = choose_columns(table, options, Audience::programs);
   const auto write_line = [&](const auto& value_of) {
     for (size_t i = 0; i < chosen.size(); ++i) {
       sink.write(csv_cell(value_of(chosen[i])));

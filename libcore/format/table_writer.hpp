@@ -21,7 +21,7 @@ void validate(const TableOptions& options, const std::vector<ColumnSpec>& column
 
 std::string heading_of(const ColumnSpec& column);
 /// A value as a table shows it.
-std::string cell_text(const Value& value, Cell cell);
+std::string cell_text(const Value& value, Cell cell, bool is_lower_bound = false);
 
 /// Writes aligned tables. Columns never narrow from one table to the next, so intervals line up.
 class TableWriter {

@@ -5,6 +5,7 @@
 
 #include "base/fd.hpp"
 #include "base/input_file.hpp"
+#include "base/warn.hpp"
 #include "format/json_writer.hpp"
 
 namespace rdmakit {
@@ -14,7 +15,6 @@ namespace rdmakit {
 class StateFile {
  public:
   static constexpr size_t size_limit = 160 * mebibyte;
-  using Warn = std::function<void(const std::string&)>;
 
   /// Throws Failure if another run holds the lock. This or load() throws UsageError for a file that is not
   /// this tool's state, or is a later release's, and leaves it alone.

@@ -1,15 +1,15 @@
 // Every file and text that ibfabricerr reads. What parses goes on through the analysis and the reports.
 #include <cstdlib>
 
-#include "analysis/fabric/gaps.hpp"
-#include "analysis/fabric/naming.hpp"
-#include "analysis/fabric/selection.hpp"
 #include "analysis/fabric/totals.hpp"
 #include "report/fabric/check_report.hpp"
 #include "report/fabric/links_report.hpp"
 #include "report/fabric/sweep_report.hpp"
 #include "source/mad/topology_cache.hpp"
 #include "source/saved/saved_fabric.hpp"
+#include "source/source.hpp"
+#include "store/fabric/snapshot.hpp"
+#include "store/fabric/state.hpp"
 
 using namespace rdmakit;
 
@@ -35,18 +35,18 @@ std::string render(const Report& report) {
   return json.contents();
 }
 
-void judge(Fabric& fabric, const FabricHistory* baseline) {
-  apply_names(fabric, {});
-  tidy_gaps(fabric);
-  const FabricCheck check{fabric, baseline};
+void judge(Sweep fabric, const FabricState* baseline) {
+  const FabricCheck check{fabric, baseline != nullptr ? &baseline->last : nullptr};
   render(fabric_check_report(check, check_fabric(check)));
   render(links_report(fabric));
+  Report report = sweep_report(fabric, {});
+  report.json = [&](JsonWriter& json) { write_snapshot(json, fabric); };
   try {
-    parse_snapshot({"snapshot", render(sweep_report(fabric, {}))});
+    parse_snapshot({"snapshot", render(report)});
   } catch (const UsageError&) {
     std::abort();  // Every snapshot that we write must open.
   }
-  if (baseline != nullptr) apply_totals(fabric, advance_history(*baseline, fabric));
+  if (baseline != nullptr) apply_totals(fabric, advance_state(*baseline, fabric));
 }
 
 }  // namespace
@@ -58,17 +58,15 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const InputFile first{"first", decode_text(bytes.substr(0, parting))};
   const InputFile second{"second", parting == std::string::npos ? "" : bytes.substr(parting + 1)};
 
-  std::optional<FabricHistory> baseline;
-  unless_refused([&] { baseline = {parse_saved_fabric(second)}; });
+  const Warn quiet = [](const std::string&) {};
+  std::optional<FabricState> baseline;
+  unless_refused([&] { baseline = {parse_saved_fabric(second, quiet)}; });
   unless_refused([&] { baseline = parse_fabric_state(second); });
   unless_refused([&] {
-    Fabric fabric = parse_saved_fabric(first);
-    if (size % 4 == 0) apply_selection(fabric, {.names = {"leaf", "a/1"}});
-    judge(fabric, baseline ? &*baseline : nullptr);
+    Plan plan;
+    if (size % 4 == 0) plan.ports.names = {"leaf", "a/1"};
+    judge(as_planned(parse_saved_fabric(first, quiet), plan), baseline ? &*baseline : nullptr);
   });
-  unless_refused([&] {
-    Fabric fabric = parse_topology_cache({"cache", bytes});
-    judge(fabric, nullptr);
-  });
+  unless_refused([&] { judge(as_planned(parse_topology_cache({"cache", bytes}), {}), nullptr); });
   return 0;
 }

@@ -3,9 +3,8 @@
 #include <deque>
 
 #include "analysis/fabric/check.hpp"
-#include "analysis/fabric/gaps.hpp"
 #include "base/error.hpp"
-#include "source/mad/live_fabric.hpp"
+#include "source/mad/live_source.hpp"
 
 using namespace rdmakit;
 
@@ -48,14 +47,10 @@ class FuzzedTransport : public MadTransport {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) try {
-  LiveFabric live([&] {
-    return std::make_unique<FuzzedTransport>(std::string_view(reinterpret_cast<const char*>(data), size));
-  });
-  const MadOptions options{.retries = 1};
-  Fabric fabric = live.sweep({options, true, Details::where_errors});
-  live.poll(fabric, options);
-  tidy_gaps(fabric);
-  check_fabric({fabric});
+  const std::string_view script(reinterpret_cast<const char*>(data), size);
+  LiveSource live({[&](Data) { return std::make_unique<FuzzedTransport>(script); }, {.retries = 1}});
+  const Sweep sweep = live.poll(live.read({Data::details_of_errors})).sweep;
+  check_fabric({sweep});
   return 0;
 } catch (const Failure&) {
   return 0;

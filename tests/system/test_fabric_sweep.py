@@ -48,7 +48,7 @@ def test_reference_fabric_is_read_exactly_and_gently(reference, topology):
     leaf, host = ports["leaf003", 2], ports["node00899", 1]
     assert errors.items() <= leaf["counters"].items() and leaf["saturated"] == ["LinkDownedCounter"]
     assert (leaf["type"], leaf["width"], leaf["speed"], leaf["gbps"]) == ("switch", 4, "HDR", 200)
-    assert leaf["peer"] == {"guid": reference.topology.guid("node00061"), "port": 1, "name": "node00061 mlx5_0", "type": "ca"}
+    assert leaf["peer"] == {"guid": reference.topology.guid("node00061"), "port": 1, "name": "node00061 mlx5_0", "type": "ca", "label": None}
     assert leaf["tx_bytes"] == 4 * leaf["counters"]["PortXmitData"] > 0
     assert host["counters"]["PortUnicastXmitPkts"] == 2**53 + 1 and host["saturated"] == ["SymbolErrorCounter"]
     assert sum(row["counters"]["SymbolErrorCounter"] for row in ports.values()) == 3 + 65535

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/fabric/reset_plan.hpp"
+#include "analysis/fabric/reset_scope.hpp"
 #include "cli/fabric/fabric_options.hpp"
 #include "cli/output.hpp"
 

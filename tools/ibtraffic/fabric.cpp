@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "analysis/fabric/gaps.hpp"
 #include "analysis/traffic/fabric_sample.hpp"
-#include "cli/fabric/fabric_session.hpp"
+#include "cli/fabric/sources.hpp"
 #include "ibtraffic/scope.hpp"
 #include "report/fabric/common.hpp"
 
@@ -18,46 +17,52 @@ constexpr Seconds longest_retry{64};
 /// Discovers once and then polls, until a poll finds that the fabric has changed.
 class FabricWatch {
  public:
-  FabricWatch(const FabricOptions& options, const Output& output) : session_(options, output) {
-    discover();
-    require_a_match(fabric_);
-    session_.forget_cache();
-    session_.hide_progress();
+  FabricWatch(const FabricOptions& options, const Output& output)
+      : plan_(plan_for(options, Data::counters, output)),
+        live_(open_live_source(options, output)),
+        sweep_(read_with_progress(*live_, plan_)) {
+    require_a_match(sweep_);
+    live_->forget_cache();
   }
 
-  TrafficSample sample() {
-    TrafficSample sample{.time = SteadyClock::now()};
+  TrafficReading sample() {
+    TrafficReading sample{.time = SteadyClock::now()};
     try {
-      const bool retry = !fabric_.gaps.empty() && sample.time - discovered_at_ > retry_after_;
+      const bool retry = !sweep_.gaps.empty() && sample.time - discovered_at_ > retry_after_;
       if (retry || !is_current_ || !poll()) {
         discover();
         is_current_ = poll();  // Discovery reads counters too, but only a poll confirms whose they are.
       }
       if (retry)
-        retry_after_ = fabric_.gaps.empty() ? shortest_retry : std::min(2 * retry_after_, longest_retry);
+        retry_after_ = sweep_.gaps.empty() ? shortest_retry : std::min(2 * retry_after_, longest_retry);
     } catch (const Failure& failure) {
       sample.problems.push_back({failure.what()});  // The local port may come back.
-      for (FabricPort& port : fabric_.ports()) port.counters = {};
+      for (PortSample& stale : sweep_.samples) stale = {};
       is_current_ = false;
     }
-    tidy_gaps(fabric_);
     Report source;
-    describe_source(source, fabric_);
+    describe_source(source, sweep_);
     sample.problems.insert(sample.problems.end(), source.problems.begin(), source.problems.end());
-    sample.ports = port_samples(fabric_);
+    sample.ports = traffic_ports(sweep_);
     return sample;
   }
 
  private:
   void discover() {
-    fabric_ = session_.sweep(Details::none);
+    sweep_ = live_->read(plan_);
     discovered_at_ = SteadyClock::now();
   }
-  bool poll() { return session_.live().poll(fabric_, session_.mad_options()); }
+  /// False if the fabric has changed.
+  bool poll() {
+    LiveSource::Poll next = live_->poll(sweep_);
+    sweep_ = std::move(next.sweep);
+    return !next.changed;
+  }
 
-  FabricSession session_;
-  Fabric fabric_;
-  SteadyTime discovered_at_;
+  Plan plan_;
+  std::unique_ptr<LiveSource> live_;
+  Sweep sweep_;
+  SteadyTime discovered_at_ = SteadyClock::now();
   Seconds retry_after_ = shortest_retry;
   bool is_current_ = true;
 };

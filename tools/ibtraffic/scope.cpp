@@ -13,12 +13,12 @@ class LocalWatch {
   explicit LocalWatch(const Settings& settings)
       : sysroot_(settings.sysroot), sampler_(sysroot_, settings.ports) {}
 
-  TrafficSample sample(bool is_last) {
-    TrafficSample sample = sampler_.sample(is_last);
+  TrafficReading sample(bool is_last) {
+    TrafficReading sample = sampler_.sample(is_last);
     std::vector<std::string> without_bytes;
     for (const TrafficPort& port : sample.ports) {
       if (port.totals[Flow::tx_packets] && !port.totals[Flow::tx_bytes])
-        without_bytes.push_back(port.place.label());
+        without_bytes.push_back(port.place.address());
     }
     if (sample.ports.empty())
       sample.notes.emplace_back("there are no RDMA ports; any that appear will be shown");

@@ -10,7 +10,7 @@
 namespace rdmakit::ibtraffic {
 
 /// Each call reads every port once. The last one of a run leaves nothing for later.
-using Sampler = std::function<TrafficSample(bool is_last)>;
+using Sampler = std::function<TrafficReading(bool is_last)>;
 
 /// The fabric as a source, in terms that need no InfiniBand header.
 struct FabricSource {

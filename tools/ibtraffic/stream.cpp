@@ -15,18 +15,18 @@ void stream(TrafficScope scope, const Settings& settings, Output& output) {
 
   StopSignals stop;
   const Sampler read_ports = open_sampler(scope, settings, output);
-  TrafficSample before = read_ports(false);
+  TrafficReading before = read_ports(false);
   const Beat beat(before.time, settings.interval);
   TrafficSummary summary;
   for (uint64_t done = 0; done != count && stop.sleep_until(beat.after(SteadyClock::now())); ++done) {
     output.start_scrape();
-    TrafficSample now = read_ports(done + 1 == count);
+    TrafficReading now = read_ports(done + 1 == count);
     TrafficRates rates = rates_between(before, now);
     if (settings.by_node) sum_by_node(rates.rows);
     if (options.format == Format::table) summary.add(rates);
     if (settings.top) keep_busiest(rates.rows, *settings.top);
 
-    Report report = traffic_report(rates, now, scope, unit);
+    Report report = traffic_report(rates, now, WallClock::now(), scope, unit);
     if (done == 0) {
       report.notes = before.notes;
     } else {

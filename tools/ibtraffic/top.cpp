@@ -38,7 +38,7 @@ void top(Settings& settings, const Output& output) {
   }
   StopSignals stop;
   const Sampler read_ports = open_sampler(scope, settings, output);
-  TrafficSample before = read_ports(false);
+  TrafficReading before = read_ports(false);
   const Beat beat(before.time, settings.interval);
   SteadyTime next = beat.after(SteadyClock::now());
 
@@ -50,7 +50,7 @@ void top(Settings& settings, const Output& output) {
       if (!view.press(*key)) return;
     }
     if (SteadyClock::now() >= next) {
-      TrafficSample now = read_ports(false);
+      TrafficReading now = read_ports(false);
       view.update(rates_between(before, now), now.problems);
       before = std::move(now);
       next = beat.after(SteadyClock::now());

@@ -112,7 +112,7 @@ std::vector<const PortRates*> TopView::visible_rows() const {
   auto rows = pointers_to(style_.by_node ? nodes_ : ports_->rows);
   const std::string wanted = to_lower(filter_);
   std::erase_if(rows, [&](const PortRates* row) {
-    return to_lower(row->place.label()).find(wanted) == std::string::npos;
+    return to_lower(row->place.address()).find(wanted) == std::string::npos;
   });
   std::stable_sort(rows.begin(), rows.end(), [&](const PortRates* a, const PortRates* b) {
     if (order_ == Order::errors) return a->errors > b->errors;
@@ -130,7 +130,7 @@ std::vector<Line> TopView::render(size_t width, size_t height) {
 
   size_t longest_name = 8;
   for (const PortRates* row : rows)
-    longest_name = std::max(longest_name, display_width(printable(row->place.label())));
+    longest_name = std::max(longest_name, display_width(printable(row->place.address())));
   const size_t room = std::max<size_t>(width, 56) - 2 * rate_width - 2 * count_width - 4;
   Layout layout{.name = std::min(longest_name, room / 2)};
   layout.bar = std::min<size_t>(20, (room - layout.name) * 3 / 10);
@@ -156,19 +156,22 @@ std::vector<Line> TopView::render(size_t width, size_t height) {
 }
 
 Line TopView::row_line(const PortRates& row, const Layout& layout) const {
-  Line line{{left(row.place.label(), layout.name)}};
+  Line line{{left(row.place.address(), layout.name)}};
   for (const auto& [bytes, packets] :
        {std::pair(Flow::tx_bytes, Flow::tx_packets), std::pair(Flow::rx_bytes, Flow::rx_packets)}) {
     const auto share = row.utilization(bytes);
-    const std::string rate = counts_bytes(row)
-                                 ? cell_text(rate_units[style_.unit].of(row.per_second[bytes]), Cell::decimal)
-                                 : cell_text(row.per_second[packets], Cell::count);
+    const std::string rate =
+        counts_bytes(row) ? cell_text(rate_units[style_.unit].of(row.per_second[bytes]), Cell::decimal,
+                                      row.is_lower_bound[bytes])
+                          : cell_text(row.per_second[packets], Cell::count, row.is_lower_bound[packets]);
     line.push_back({right(rate, rate_width) + " "});
     line.push_back(counts_bytes(row) ? Span{bar(share, layout.bar), share > 0.9 ? Tone::warning : Tone::good}
                                      : Span{left("pkt/s", layout.bar)});
   }
-  line.push_back({right(cell_text(row.per_second[Flow::tx_wait], Cell::count), count_width)});
-  line.push_back({right(cell_text(row.errors, Cell::count), count_width) + " ",
+  line.push_back(
+      {right(cell_text(row.per_second[Flow::tx_wait], Cell::count, row.is_lower_bound[Flow::tx_wait]),
+             count_width)});
+  line.push_back({right(cell_text(row.errors, Cell::count, row.errors_are_lower_bound), count_width) + " ",
                   row.risen_faults.empty() ? Tone::plain : Tone::critical});
   line.push_back({sparkline(row, layout.history)});
   return line;

@@ -1,25 +1,25 @@
 #pragma once
 
-#include <unordered_map>
-#include <unordered_set>
+#include <map>
+#include <set>
 #include <vector>
 
 #include "analysis/finding.hpp"
-#include "model/fabric/history.hpp"
 #include "model/fabric/settings.hpp"
+#include "model/fabric/sweep.hpp"
 
 namespace rdmakit {
 
 struct FabricCheck {
-  const Fabric& fabric;
+  const Sweep& fabric;
   /// Counters are judged by their change since this. Without it, their totals are.
-  const FabricHistory* baseline = nullptr;
+  const Sweep* baseline = nullptr;
   /// The cabling that there should be; the baseline's if null.
-  const Fabric* expected = nullptr;
+  const Sweep* expected = nullptr;
   Thresholds thresholds;
 
-  const Fabric* expected_cabling() const {
-    return expected != nullptr || baseline == nullptr ? expected : &baseline->last;
+  const Sweep* expected_cabling() const {
+    return expected != nullptr || baseline == nullptr ? expected : baseline;
   }
 };
 
@@ -30,9 +30,9 @@ std::vector<Finding> check_fabric(const FabricCheck& check);
 struct Verdict {
   std::vector<Finding> findings;
   /// Ports that lost their far end. Whatever else they show is an effect of that, and is not reported.
-  std::unordered_set<const FabricPort*> explained;
+  std::set<PortRef> explained;
   /// Those of them whose finding is about that one cable, and its place in `findings`.
-  std::unordered_map<const FabricPort*, size_t> cable_findings;
+  std::map<PortRef, size_t> cable_findings;
   /// Routes may still lead into a lost switch, or a lost cable between switches.
   bool routes_are_suspect = false;
 };

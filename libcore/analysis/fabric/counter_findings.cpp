@@ -38,21 +38,21 @@ std::optional<double> bit_error_rate(const Rises& rises) {
       worst = std::max(worst, rise.per_second().value_or(0));
     }
   }
-  const auto rate = link_of(*rises[0].port).rate();
+  const auto rate = link_of(rises[0].port).rate();
   if (worst == 0 || !rate) return std::nullopt;
   return worst / (rate->width * lane_rate(rate->speed).signalling * 1e9);
 }
 
 /// What one end counted, with the direction of the traffic that suffered.
 std::string end_evidence(const Rises& rises) {
-  const FabricPort& port = *rises[0].port;
+  PortRef port = rises[0].port;
   std::vector<std::string> counts;
   for (const CounterRise& rise : rises) counts.push_back(rise.text());
   if (const auto ber = bit_error_rate(rises))
     counts.push_back(fmt::format("bit error rate about {:.0e}", *ber));
-  const bool on_receipt = rises[0].info().symptom == Symptom::physical && port.peer != nullptr;
+  const bool on_receipt = rises[0].info().symptom == Symptom::physical && port.peer();
   const std::string where =
-      on_receipt ? fmt::format("From {} to {}", node_label(*port.peer->node), node_label(*port.node))
+      on_receipt ? fmt::format("From {} to {}", node_label(port.peer().node()), node_label(port.node()))
                  : fmt::format("At {}", port_label(port));
   return fmt::format("{}: {}.", where, join(counts, ", "));
 }
@@ -65,7 +65,7 @@ const CounterRise& worst_of(const Rises& rises) {
 
 Finding rise_finding(const Link& link, const Rises& rises, Severity severity) {
   std::vector<std::string> evidence;
-  for (const FabricPort* end : link.ends()) {
+  for (PortRef end : link.ends()) {
     Rises at_end;
     std::copy_if(rises.begin(), rises.end(), std::back_inserter(at_end),
                  [&](const auto& rise) { return rise.port == end; });
@@ -77,7 +77,7 @@ Finding rise_finding(const Link& link, const Rises& rises, Severity severity) {
   const CounterRise& worst = worst_of(rises);
   return {kind_of_rise(worst.info()),
           severity,
-          link.finding_ends(),
+          finding_ends(link),
           join(evidence, " "),
           std::string(worst.info().advice),
           static_cast<double>(worst.count)};
@@ -95,7 +95,7 @@ void summarize_background(std::map<PortCounter, Rises>& background, Verdict& ver
                      [](const auto& a, const auto& b) { return a.count > b.count; });
     const size_t shown = std::min(rises.size(), symptom == Symptom::congestion ? most_congested_shown : 1);
     for (size_t rank = 0; rank < shown; ++rank) {
-      Finding finding = rise_finding(link_of(*rises[rank].port), {rises[rank]}, Severity::info);
+      Finding finding = rise_finding(link_of(rises[rank].port), {rises[rank]}, Severity::info);
       if (rises.size() > 1)
         finding.evidence += fmt::format(" Number {} of {}.", rank + 1, counted(rises.size(), "such port"));
       if (symptom == Symptom::echo) {
@@ -126,7 +126,7 @@ class CounterJudge {
       judge_rises(link);
       if (!link.near->link_is_down()) judge_saturation(link);
     }
-    const auto flaps = merge_switch_wide(std::move(flaps_), [](const FabricNode& node, size_t cables) {
+    const auto flaps = merge_switch_wide(std::move(flaps_), [](NodeRef node, size_t cables) {
       return Finding{
           FindingKind::flap,
           Severity::warning,
@@ -139,7 +139,7 @@ class CounterJudge {
     summarize_background(background_, verdict_);
     if (saturated_traffic_ports_.empty()) return;
     verdict_.findings.push_back(
-        {FindingKind::saturated, Severity::info, link_of(*saturated_traffic_ports_[0]).finding_ends(),
+        {FindingKind::saturated, Severity::info, finding_ends(link_of(saturated_traffic_ports_[0])),
          fmt::format("On {}, a counter of traffic, waits or harmless drops has stuck at its largest value.",
                      counted(saturated_traffic_ports_.size(), "port")),
          reset_advice});
@@ -148,8 +148,8 @@ class CounterJudge {
  private:
   void judge_rises(const Link& link) {
     std::map<FindingKind, Rises> faults;
-    for (const FabricPort* end : link.ends()) {
-      for (const CounterRise& rise : end->selected ? meter_.rises(*end) : Rises()) {
+    for (PortRef end : link.ends()) {
+      for (const CounterRise& rise : check_.fabric.selected.contains(end) ? meter_.rises(end) : Rises()) {
         // An empty port's totals date from when it last had a cable.
         if (rise.is_total && end->link_is_down()) continue;
         const Standing standing = standing_of(rise, check_.thresholds[rise.counter]);
@@ -175,7 +175,7 @@ class CounterJudge {
   void add_damage_to_lost_cable(const Link& link) {
     const auto entry = verdict_.cable_findings.find(link.near);
     if (entry == verdict_.cable_findings.end()) return;
-    Rises damage = meter_.rises(*link.near);
+    Rises damage = meter_.rises(link.near);
     std::erase_if(damage, [&](const CounterRise& rise) {
       const bool telling = rise.info().symptom == Symptom::physical ||
                            (rise.info().symptom == Symptom::flap && is_critical(rise));
@@ -194,20 +194,21 @@ class CounterJudge {
   void judge_saturation(const Link& link) {
     std::vector<std::string> stuck;
     bool blind = false;
-    for (const FabricPort* end : link.ends()) {
+    for (PortRef end : link.ends()) {
       bool has_harmless = false;
       for (const PortCounterInfo& counter : port_counters()) {
-        if (!end->selected || !end->counters.saturated(counter.id)) continue;
+        if (!check_.fabric.selected.contains(end) || !check_.fabric.sample(end).saturated(counter.id))
+          continue;
         has_harmless = has_harmless || !is_fault(counter.info.symptom);
         if (!is_fault(counter.info.symptom)) continue;
-        stuck.push_back(fmt::format("{} at {}", counter.info.name, port_label(*end)));
-        blind = blind || meter_.was_blind(*end, counter.id);
+        stuck.push_back(fmt::format("{} at {}", counter.info.name, port_label(end)));
+        blind = blind || meter_.was_blind(end, counter.id);
       }
       if (has_harmless) saturated_traffic_ports_.push_back(end);
     }
     if (stuck.empty()) return;
     verdict_.findings.push_back(
-        {FindingKind::saturated, blind ? Severity::warning : Severity::info, link.finding_ends(),
+        {FindingKind::saturated, blind ? Severity::warning : Severity::info, finding_ends(link),
          fmt::format("Stuck at its largest value, so new errors go unseen: {}.", join(stuck, ", ")),
          reset_advice});
   }
@@ -217,7 +218,7 @@ class CounterJudge {
   Verdict& verdict_;
   std::map<PortCounter, Rises> background_;
   LinkFindings flaps_;
-  std::vector<const FabricPort*> saturated_traffic_ports_;
+  std::vector<PortRef> saturated_traffic_ports_;
 };
 
 }  // namespace

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/counter_change.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
+#include "model/delta.hpp"
 
 namespace rdmakit {
 
@@ -19,29 +19,29 @@ std::string CounterRise::text() const {
 }
 
 RiseMeter::RiseMeter(const FabricCheck& check) : check_(check) {
-  if (check.baseline != nullptr) lookup_.emplace(check.baseline->last);
+  if (check.baseline != nullptr) lookup_.emplace(*check.baseline->topology);
 }
 
-std::vector<CounterRise> RiseMeter::rises(const FabricPort& port) const {
+Delta<PortCounter> RiseMeter::delta_of(PortRef port) const {
+  const PortRef earlier = lookup_ ? lookup_->find(port) : PortRef();
+  return {earlier ? &check_.baseline->sample(earlier) : nullptr, check_.fabric.sample(port)};
+}
+
+std::vector<CounterRise> RiseMeter::rises(PortRef port) const {
   std::vector<CounterRise> found;
-  const FabricPort* earlier = before(port);
-  for (const PortCounterInfo& counter : port_counters()) {
-    const auto value = port.counters[counter.id];
-    if (!value || counter.info.symptom == Symptom::none) continue;
-    const auto old = earlier != nullptr ? earlier->counters[counter.id] : std::nullopt;
-    const CounterChange change =
-        counter_change({old.value_or(0)}, {*value, port.counters.saturated(counter.id)});
-    if (change.at_least == 0) continue;
-    const auto seconds =
-        old ? seconds_between(check_.baseline->read_time(*earlier), check_.fabric.time) : std::nullopt;
-    found.push_back({{change.at_least, !old, seconds}, &port, counter.id, change.exact});
-  }
+  const Delta delta = delta_of(port);
+  delta.for_each([&](PortCounter counter, const Change& change) {
+    if (change.count == 0 || describe(counter).info.symptom == Symptom::none) return;
+    found.push_back({{change.count, change.is_total, change.is_total ? std::nullopt : delta.seconds()},
+                     port,
+                     counter,
+                     change.exact()});
+  });
   return found;
 }
 
-bool RiseMeter::was_blind(const FabricPort& port, PortCounter counter) const {
-  const FabricPort* earlier = before(port);
-  return port.counters.saturated(counter) && earlier != nullptr && earlier->counters.saturated(counter);
+bool RiseMeter::was_blind(PortRef port, PortCounter counter) const {
+  return delta_of(port)[counter].value_or(Change()).blind;
 }
 
 }  // namespace rdmakit

@@ -4,14 +4,15 @@
 #include <vector>
 
 #include "analysis/fabric/check.hpp"
-#include "analysis/fabric/port_lookup.hpp"
 #include "analysis/grading.hpp"
+#include "model/delta.hpp"
+#include "model/fabric/port_lookup.hpp"
 
 namespace rdmakit {
 
 /// The rise of one counter of one port.
 struct CounterRise : Rise {
-  const FabricPort* port = nullptr;
+  PortRef port;
   PortCounter counter = PortCounter::symbol_errors;
   bool exact = true;
 
@@ -26,13 +27,13 @@ class RiseMeter {
   explicit RiseMeter(const FabricCheck& check);
 
   /// The port's error and congestion counters that rose.
-  std::vector<CounterRise> rises(const FabricPort& port) const;
+  std::vector<CounterRise> rises(PortRef port) const;
   /// Whether the counter was saturated for all of the interval, so that nothing can be said of it.
-  bool was_blind(const FabricPort& port, PortCounter counter) const;
-  /// The port in the baseline.
-  const FabricPort* before(const FabricPort& port) const { return lookup_ ? lookup_->find(port) : nullptr; }
+  bool was_blind(PortRef port, PortCounter counter) const;
 
  private:
+  Delta<PortCounter> delta_of(PortRef port) const;
+
   const FabricCheck& check_;
   std::optional<PortLookup> lookup_;
 };

@@ -5,9 +5,9 @@
 
 #include "analysis/fabric/check.hpp"
 #include "analysis/fabric/naming.hpp"
-#include "analysis/fabric/port_lookup.hpp"
 #include "analysis/fabric/switch_wide.hpp"
 #include "base/text.hpp"
+#include "model/fabric/port_lookup.hpp"
 
 namespace rdmakit {
 namespace {
@@ -35,8 +35,8 @@ std::optional<Shortfall> below_what_is_enabled(const Link& link, LinkRate rate) 
 }
 
 std::optional<Shortfall> below_its_past(const Link& link, LinkRate rate, const PortLookup& plan) {
-  const FabricPort* planned = plan.find(*link.near);
-  if (planned == nullptr || !planned->rate || planned->peer != plan.find(*link.far)) return std::nullopt;
+  PortRef planned = plan.find(link.near);
+  if (!planned || !planned->rate || planned.peer() != plan.find(link.far)) return std::nullopt;
   return planned->rate->gbps() > rate.gbps() ? std::optional(Shortfall{*planned->rate, "it used to run at"})
                                              : std::nullopt;
 }
@@ -52,18 +52,18 @@ struct Siblings {
   bool stands_out() const { return better_in_parallel || (better >= 2 && count - better <= count / 10); }
 };
 
-Siblings siblings_of(const FabricPort& port, LinkRate rate) {
+Siblings siblings_of(PortRef port, LinkRate rate) {
   Siblings siblings{.best = rate};
-  const FabricNode& model = *port.peer->node;
-  for (const FabricPort* other : port.node->ports) {
-    if (other == &port || other->peer == nullptr || !other->rate) continue;
-    const FabricNode& far = *other->peer->node;
-    const bool other_model = far.device_id && model.device_id && far.device_id != model.device_id;
-    if (far.type != model.type || other_model) continue;
+  NodeRef model = port.peer().node();
+  for (PortRef other : port.node().ports()) {
+    if (other == port || !other.peer() || !other->rate) continue;
+    NodeRef far = other.peer().node();
+    const bool other_model = far->device_id && model->device_id && far->device_id != model->device_id;
+    if (far->type != model->type || other_model) continue;
     ++siblings.count;
     if (!is_below(rate, *other->rate)) continue;
     ++siblings.better;
-    siblings.better_in_parallel = siblings.better_in_parallel || &far == &model;
+    siblings.better_in_parallel = siblings.better_in_parallel || far == model;
     if (other->rate->gbps() > siblings.best.gbps()) siblings.best = *other->rate;
   }
   return siblings;
@@ -71,18 +71,18 @@ Siblings siblings_of(const FabricPort& port, LinkRate rate) {
 
 std::optional<Shortfall> below_its_like(const Link& link, LinkRate rate) {
   std::optional<Shortfall> shortfall;
-  for (const FabricPort* end : link.ends()) {
-    if (!end->node->is_switch()) continue;
-    const Siblings siblings = siblings_of(*end, rate);
+  for (PortRef end : link.ends()) {
+    if (!end.node()->is_switch()) continue;
+    const Siblings siblings = siblings_of(end, rate);
     // If all of one switch's cables are like this, the switch is simply older.
     if (siblings.count > 0 && siblings.better == 0 && rate.width > 1) return std::nullopt;
     const bool single_lane = rate.width == 1 && siblings.best.width > 1;
     if (!shortfall && (single_lane || siblings.stands_out())) {
-      shortfall = {siblings.best, fmt::format("its like on {} run at", node_label(*end->node))};
+      shortfall = {siblings.best, fmt::format("its like on {} run at", node_label(end.node()))};
     }
   }
   if (!shortfall) return std::nullopt;
-  for (const FabricPort* end : link.ends()) {
+  for (PortRef end : link.ends()) {
     const auto fastest = end->abilities.fastest_supported;
     if (fastest) shortfall->due.speed = std::max(rate.speed, std::min(shortfall->due.speed, *fastest));
   }
@@ -98,10 +98,10 @@ std::optional<Shortfall> below_its_like(const Link& link, LinkRate rate) {
 bool is_the_local_norm(const Link& link, LinkRate rate) {
   constexpr size_t fewest_alike = 4;
   size_t alike = 0;
-  for (const FabricPort* port : link.near->node->ports) {
-    const FabricPort* far = port->peer;
-    if (far == nullptr || far->node->type != link.far->node->type ||
-        far->node->device_id != link.far->node->device_id)
+  for (PortRef port : link.near.node().ports()) {
+    PortRef far = port.peer();
+    if (!far || far.node()->type != link.far.node()->type ||
+        far.node()->device_id != link.far.node()->device_id)
       continue;
     if (port->rate != rate || !below_what_is_enabled({port, far}, rate)) return false;
     ++alike;
@@ -117,7 +117,7 @@ Finding degraded_finding(const Link& link, LinkRate rate, const Shortfall& short
           : "Check that the cable is rated for that speed and both ports allow it; then reseat it.";
   return {FindingKind::degraded,
           shortfall.severity,
-          link.finding_ends(),
+          finding_ends(link),
           fmt::format("It runs at {} ({} Gb/s), but {} {} ({} Gb/s).", rate.text(), rate.gbps(),
                       shortfall.because, shortfall.due.text(), shortfall.due.gbps()),
           advice,
@@ -129,7 +129,7 @@ Finding stuck_finding(std::vector<FindingEnd> ends, std::string evidence) {
           "Make sure that a subnet manager is running, and look in its log for this node."};
 }
 
-bool is_stuck(const FabricPort* port) {
+bool is_stuck(PortRef port) {
   return port->state == PortState::init || port->state == PortState::armed;
 }
 
@@ -137,19 +137,19 @@ bool is_stuck(const FabricPort* port) {
 
 void judge_links(const FabricCheck& check, Verdict& verdict) {
   std::optional<PortLookup> plan;
-  if (check.expected_cabling() != nullptr) plan.emplace(*check.expected_cabling());
+  if (check.expected_cabling() != nullptr) plan.emplace(*check.expected_cabling()->topology);
   LinkFindings stuck_links;
   for (const Link& link : listed_links(check.fabric)) {
     if (verdict.explained.contains(link.near) || link.near->number == 0) continue;
     const auto ends = link.ends();
     if (const auto stuck = std::find_if(ends.begin(), ends.end(), is_stuck); stuck != ends.end()) {
       stuck_links.emplace_back(
-          link, stuck_finding(link.finding_ends(),
+          link, stuck_finding(finding_ends(link),
                               fmt::format("The link is up but stuck in state {}, so it carries no traffic.",
                                           to_string((*stuck)->state))));
     }
     const auto rate = link.rate();
-    if (!rate || link.far == nullptr) continue;
+    if (!rate || !link.far) continue;
     auto shortfall = below_what_is_enabled(link, *rate);
     if (shortfall && is_the_local_norm(link, *rate)) {
       shortfall->severity = Severity::info;
@@ -160,7 +160,7 @@ void judge_links(const FabricCheck& check, Verdict& verdict) {
     if (!shortfall) shortfall = below_its_like(link, *rate);
     if (shortfall) verdict.findings.push_back(degraded_finding(link, *rate, *shortfall));
   }
-  const auto stuck = merge_switch_wide(std::move(stuck_links), [](const FabricNode& node, size_t cables) {
+  const auto stuck = merge_switch_wide(std::move(stuck_links), [](NodeRef node, size_t cables) {
     return stuck_finding({finding_end(node)},
                          fmt::format("{} of this switch are up, but not active.", counted(cables, "link")));
   });

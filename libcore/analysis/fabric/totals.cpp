@@ -2,87 +2,94 @@
 
 #include <algorithm>
 
-#include "analysis/fabric/port_lookup.hpp"
+#include "model/delta.hpp"
+#include "model/fabric/port_lookup.hpp"
+#include "model/fabric/sweep_builder.hpp"
 
 namespace rdmakit {
 namespace {
 
-uint64_t saturating_sum(uint64_t a, uint64_t b) {
-  return a + std::min(b, ~a);
+/// Both are counts, so their sum fits. It stays a count too.
+uint64_t sum_of_counts(uint64_t a, uint64_t b) {
+  return std::min(a + b, all_ones(63));
 }
 
-/// The port's place in `into`, unselected if it is new there. It keeps the GUID under which it is already
-/// known, since saved text may give a port GUID in place of the node's.
-FabricPort& twin_in(Fabric& into, const FabricPort& port, const PortLookup& known_ports) {
-  const FabricPort* earlier = known_ports.find(port);
-  FabricNode& node = into.node((earlier != nullptr ? *earlier : port).node->guid);
-  if (!port.node->name.empty()) node.name = port.node->name;
-  if (port.node->type != NodeType::unknown) node.type = port.node->type;
-  if (FabricPort* known = node.find_port(port.number)) return *known;
-  FabricPort& twin = into.port(node, port.number);
-  twin.selected = false;
+/// The port's place in the new state, unselected if it is new there. It keeps the GUID under which it is
+/// already known, since saved text may give a port GUID in place of the node's.
+PortRef twin_in(SweepBuilder& state, PortRef port, const PortLookup& known_ports) {
+  const PortRef earlier = known_ports.find(port);
+  const NodeRef node = state.add_node((earlier ? earlier : port).node()->guid);
+  if (!port.node()->name.empty()) state.edit(node).name = port.node()->name;
+  if (port.node()->type != NodeType::unknown) state.edit(node).type = port.node()->type;
+  const PortRef twin = state.add_far_end(node, port->number);
+  if (!port->label.empty()) state.edit(twin).label = port->label;
   return twin;
 }
 
-FabricPort& remember_link(Fabric& into, const FabricPort& port, const PortLookup& known_ports) {
-  FabricPort& twin = twin_in(into, port, known_ports);
-  twin.selected = true;
-  if (port.port_guid) twin.port_guid = port.port_guid;
-  twin.state = port.state;
-  if (port.rate) twin.rate = port.rate;
+PortRef remember_link(SweepBuilder& state, PortRef port, const PortLookup& known_ports) {
+  const PortRef twin = twin_in(state, port, known_ports);
+  state.sweep().selected.insert(twin);
+  if (port->port_guid) state.edit(twin).port_guid = port->port_guid;
+  state.edit(twin).state = port->state;
+  if (port->rate) state.edit(twin).rate = port->rate;
   // A link that is up, with a far end that did not answer, probably still leads where it did.
-  if (port.peer != nullptr) connect(twin, twin_in(into, *port.peer, known_ports));
-  if (port.peer == nullptr && port.link_is_down()) disconnect(twin);
+  if (port.peer()) state.connect(twin, twin_in(state, port.peer(), known_ports));
+  if (!port.peer() && port->link_is_down()) state.disconnect(twin);
   return twin;
 }
 
-void carry(PortHistory& past, PortCounter counter, uint64_t amount) {
-  auto entry = std::find_if(past.carried.begin(), past.carried.end(),
-                            [&](const auto& e) { return e.first == counter; });
-  if (entry == past.carried.end()) entry = past.carried.insert(entry, {counter, 0});
-  entry->second = saturating_sum(entry->second, amount);
+void take_sample(PortSample& kept, const PortSample& now, PortSample& carried) {
+  Delta(&kept, now).for_each([&](PortCounter counter, const Change& change) {
+    if (change.cleared_from)
+      carried.set(counter, sum_of_counts(carried[counter].value_or(0), *change.cleared_from));
+    // A mere lower bound must not replace a higher reading, or the total would fall.
+    if (!change.blind || now[counter] > kept[counter])
+      kept.set(counter, *now[counter], now.saturated(counter));
+  });
+  if (now[PortCounter::link_downed]) kept.time = now.time;
 }
 
 }  // namespace
 
-FabricHistory advance_history(const FabricHistory& before, const Fabric& sweep) {
-  const PortLookup known_ports(before.last);
-  FabricHistory after;
-  after.last.time = sweep.time;
-  for (const FabricPort& port : before.last.ports()) {
-    const auto read_time = before.read_time(port);
-    if (!port.selected || (read_time && sweep.time && *sweep.time - *read_time > history_retention)) continue;
-    FabricPort& twin = remember_link(after.last, port, known_ports);
-    twin.counters = port.counters;
-    const auto past = before.ports.find(&port);
-    after.ports[&twin] = past != before.ports.end() ? past->second : PortHistory();
-    after.ports[&twin].read_time = read_time;
+FabricState advance_state(const FabricState& before, const Sweep& sweep) {
+  const PortLookup known_ports(*before.last.topology);
+  FabricState after;
+  SweepBuilder last;
+  last.sweep().time = sweep.time;
+  for (const PortRef port : before.last.topology->ports()) {
+    const PortSample& sample = before.last.sample(port);
+    if (!before.last.selected.contains(port) ||
+        (sample.time && sweep.time && *sweep.time - *sample.time > state_retention))
+      continue;
+    const PortRef twin = remember_link(last, port, known_ports);
+    last.sweep().sample(twin) = sample;
+    if (const auto carried = before.carried.find(port.id()); carried != before.carried.end())
+      after.carried[twin.id()] = carried->second;
   }
-  for (const FabricPort& port : sweep.ports()) {
-    if (!port.selected) continue;
-    FabricPort& twin = remember_link(after.last, port, known_ports);
-    PortHistory& past = after.ports[&twin];
-    if (port.counters[PortCounter::link_downed]) past.read_time.reset();
-    for (const PortCounterInfo& counter : port_counters()) {
-      const auto value = port.counters[counter.id];
-      if (!value) continue;
-      if (const auto old = twin.counters[counter.id]; old > value) carry(past, counter.id, *old);
-      twin.counters.set(counter.id, *value, port.counters.saturated(counter.id));
-    }
+  for (const PortRef port : sweep.topology->ports()) {
+    if (!sweep.selected.contains(port)) continue;
+    const PortRef twin = remember_link(last, port, known_ports);
+    take_sample(last.sweep().sample(twin), sweep.sample(port), after.carried[twin.id()]);
+    if (after.carried[twin.id()].empty()) after.carried.erase(twin.id());
   }
+  after.last = std::move(last).finish();
   return after;
 }
 
-void apply_totals(Fabric& sweep, const FabricHistory& history) {
+void apply_totals(Sweep& sweep, const FabricState& state) {
   sweep.totals = true;
-  const PortLookup remembered(history.last);
-  for (FabricPort& port : sweep.ports()) {
-    const auto past = history.ports.find(remembered.find(port));
-    if (past == history.ports.end()) continue;
-    for (const auto& [counter, carried] : past->second.carried) {
-      if (const auto value = port.counters[counter]) {
-        port.counters.set(counter, saturating_sum(*value, carried), port.counters.saturated(counter));
-      }
+  const PortLookup remembered(*state.last.topology);
+  for (const PortRef port : sweep.topology->ports()) {
+    const PortRef twin = remembered.find(port);
+    if (!twin) continue;
+    const auto carried = state.carried.find(twin.id());
+    PortSample& sample = sweep.sample(port);
+    for (const PortSample::Entry entry : sample.entries()) {
+      if (!entry.known) continue;
+      const uint64_t cleared = carried != state.carried.end() ? carried->second[entry.key].value_or(0) : 0;
+      const uint64_t held = state.last.sample(twin)[entry.key].value_or(entry.value);
+      sample.set(entry.key, sum_of_counts(held, cleared), entry.saturated);
+      if (entry.invalid) sample.mark_invalid(entry.key);
     }
   }
 }

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "model/fabric/history.hpp"
+#include "model/fabric/state.hpp"
 
 namespace rdmakit {
 
 /// A port that no sweep has seen for this long is forgotten.
-constexpr std::chrono::hours history_retention{90 * 24};
+constexpr std::chrono::hours state_retention{90 * 24};
 
-/// The history after one more sweep. Ports and counters that the sweep missed keep their last reading,
+/// The state after one more sweep. Ports and counters that the sweep missed keep their last reading,
 /// and what a counter held before it was cleared is carried.
-FabricHistory advance_history(const FabricHistory& before, const Fabric& sweep);
+FabricState advance_state(const FabricState& before, const Sweep& sweep);
 
-/// Turns the sweep's counters into totals that never fall. `history` has already been advanced by it.
-void apply_totals(Fabric& sweep, const FabricHistory& history);
+/// Turns the sweep's counters into totals that never fall. `state` has already been advanced by it.
+void apply_totals(Sweep& sweep, const FabricState& state);
 
 }  // namespace rdmakit

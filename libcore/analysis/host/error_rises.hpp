@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/counter_change.hpp"
+#include "model/delta.hpp"
 #include "model/host/counter.hpp"
 
 namespace rdmakit {
@@ -12,12 +12,12 @@ struct ErrorRise {
   std::string name;
   const CounterInfo* info =
       nullptr;  ///< Never null. is_fault(info->symptom) tells faults from lesser errors.
-  CounterChange change;
+  Change change;
 };
 
-/// The error counters that rose between two readings of one port or device, in the order of `after`.
+/// The error counters that rose between two readings of one port or device.
 /// A counter that either reading lacks says nothing.
-std::vector<ErrorRise> error_rises(const Counters& before, const Counters& after);
+std::vector<ErrorRise> error_rises(const Delta<CounterName>& delta);
 
 /// "symbol_error +3", or "symbol_error +3 or more" after a clear or at saturation.
 std::string to_string(const ErrorRise& rise);

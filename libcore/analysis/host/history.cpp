@@ -36,13 +36,12 @@ class EarlierEntries {
 };
 
 std::vector<ErrorRise> rises_between(const BaselineEntry& before, const BaselineEntry& now) {
-  std::vector<ErrorRise> rises = error_rises(before.counters, now.counters);
+  std::vector<ErrorRise> rises = error_rises({&before.errors, now.errors});
+  if (!before.carrier_losses || !now.carrier_losses) return rises;
   // A netdev's count falls only when the netdev is made anew, which says nothing of the link.
-  if (before.carrier_losses && now.carrier_losses && *now.carrier_losses > *before.carrier_losses) {
-    rises.push_back({"carrier_down_count",
-                     &describe(PortCounter::link_downed).info,
-                     {*now.carrier_losses - *before.carrier_losses}});
-  }
+  const Change losses = change_between(CounterReading{*before.carrier_losses}, {*now.carrier_losses});
+  if (losses.count > 0 && !losses.cleared_from)
+    rises.push_back({"carrier_down_count", &describe(PortCounter::link_downed).info, losses});
   return rises;
 }
 
@@ -53,13 +52,12 @@ void judge_rises(const BaselineEntry& before, const BaselineEntry& now, std::opt
       seconds ? "in the last " + human_duration(Seconds(*seconds)) : "since the last check";
   std::map<std::pair<FindingKind, Severity>, std::vector<ErrorRise>> sorts;
   for (ErrorRise& rise : rises_between(before, now)) {
-    const Severity severity = grade_rise(*rise.info, {rise.change.at_least, false, seconds});
+    const Severity severity = grade_rise(*rise.info, {rise.change.count, false, seconds});
     sorts[{kind_of_rise(*rise.info), severity}].push_back(std::move(rise));
   }
   for (auto& [sort, rises] : sorts) {
-    std::stable_sort(rises.begin(), rises.end(), [](const ErrorRise& a, const ErrorRise& b) {
-      return a.change.at_least > b.change.at_least;
-    });
+    std::stable_sort(rises.begin(), rises.end(),
+                     [](const ErrorRise& a, const ErrorRise& b) { return a.change.count > b.change.count; });
     std::vector<std::string> texts;
     for (const ErrorRise& rise : rises) texts.push_back(to_string(rise));
     const ErrorRise& largest = rises.front();
@@ -68,7 +66,7 @@ void judge_rises(const BaselineEntry& before, const BaselineEntry& now, std::opt
                         {host_end(now.device, now.port)},
                         fmt::format("{} {}. {}", join(texts, ", "), period, largest.info->cause),
                         std::string(largest.info->advice),
-                        static_cast<double>(largest.change.at_least)});
+                        static_cast<double>(largest.change.count)});
   }
 }
 
@@ -102,10 +100,8 @@ void judge_vanished(const HostBaseline& before, const HostBaseline& now, std::ve
 HostBaseline baseline_of(const HostSnapshot& host) {
   HostBaseline baseline{host.time, host.boot_id};
   const auto add = [&](const HostDevice& device, std::optional<unsigned> port, const Counters& counters) {
-    BaselineEntry entry{device.name, port, device.guid, device.is_virtual()};
-    std::copy_if(counters.begin(), counters.end(), std::back_inserter(entry.counters),
-                 [](const Counter& counter) { return is_error(counter.symptom()); });
-    baseline.entries.push_back(std::move(entry));
+    baseline.entries.push_back(
+        {device.name, port, device.guid, device.is_virtual(), {}, error_sample(counters)});
   };
   for (const HostDevice& device : host.devices) {
     add(device, std::nullopt, device.counters);
@@ -146,9 +142,9 @@ void carry_over_unread(const HostBaseline& before, HostBaseline& now) {
     if (then == nullptr) continue;
     if (!entry.guid) entry.guid = then->guid;
     if (!entry.carrier_losses) entry.carrier_losses = then->carrier_losses;
-    for (const Counter& counter : then->counters) {
-      if (find_counter(entry.counters, counter.group, counter.name) == nullptr)
-        entry.counters.push_back(counter);
+    for (const HostSample::Entry& counter : then->errors.entries()) {
+      if (counter.known && !entry.errors[counter.key])
+        entry.errors.set(counter.key, counter.value, counter.saturated);
     }
   }
 }

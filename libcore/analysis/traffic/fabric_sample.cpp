@@ -1,52 +1,53 @@
 #include "analysis/traffic/fabric_sample.hpp"
 
-#include "analysis/fabric/naming.hpp"
 #include "base/text.hpp"
+#include "model/fabric/links.hpp"
 
 namespace rdmakit {
 namespace {
 
-TrafficPlace traffic_place(const FabricPort& port) {
-  return {port.node->name, port.node->guid, port.number};
+TrafficPlace traffic_place(PortRef port) {
+  return {port.node()->name, port.node()->guid, port->number, port->label};
 }
 
 /// Adapters that call themselves "HOST DEVICE" are that host's rails. Any other node stands alone: a
 /// factory name says nothing about where an adapter is.
-TrafficPlace node_place(const FabricNode& node) {
+TrafficPlace node_place(const Node& node) {
   const auto words = split(node.name, ' ');
   if (node.type == NodeType::ca && words.size() == 2 && !node.name_is_shared) return {std::string(words[0])};
   return {node.name, node.guid};
 }
 
-std::optional<CounterReading> reading_of(const FabricPort& port, PortCounter counter) {
-  const auto value = port.counters[counter];
-  const uint64_t scale = describe(counter).info.unit == CounterUnit::words ? bytes_per_word : 1;
-  if (!value || *value > all_ones(64) / scale) return std::nullopt;
-  return CounterReading{*value * scale, port.counters.saturated(counter)};
+void take_counters(TrafficPort& port, const PortSample& sample) {
+  constexpr std::array<PortCounter, flows.size()> sources{PortCounter::xmit_data, PortCounter::rcv_data,
+                                                          PortCounter::xmit_packets, PortCounter::rcv_packets,
+                                                          PortCounter::xmit_wait};
+  port.totals.time = sample.time;
+  for (size_t i = 0; i < flows.size(); ++i) {
+    const auto reading = sample.reading(sources[i]);
+    const uint64_t scale = describe(sources[i]).info.unit == CounterUnit::words ? bytes_per_word : 1;
+    if (reading && reading->value <= all_ones(64) / scale)
+      port.totals.set(flows[i], reading->value * scale, reading->saturated);
+  }
+  for (const PortSample::Entry& entry : sample.entries()) {
+    const CounterInfo& info = describe(entry.key).info;
+    if (entry.known && is_fault(info.symptom)) port.faults.set(info.name, entry.value, entry.saturated);
+  }
 }
 
 }  // namespace
 
-std::vector<TrafficPort> port_samples(const Fabric& fabric) {
-  constexpr std::array<PortCounter, flows.size()> sources{PortCounter::xmit_data, PortCounter::rcv_data,
-                                                          PortCounter::xmit_packets, PortCounter::rcv_packets,
-                                                          PortCounter::xmit_wait};
-  std::vector<TrafficPort> samples;
-  for (const FabricPort* port : listed_ports(fabric)) {
+std::vector<TrafficPort> traffic_ports(const Sweep& sweep) {
+  std::vector<TrafficPort> ports;
+  for (const PortRef port : listed_ports(sweep)) {
     if (!port->link_is_up() || port->number == 0) continue;
-    TrafficPort sample{
-        .place = traffic_place(*port), .node = node_place(*port->node), .read_at = port->read_at};
-    if (port->peer != nullptr) sample.peer = traffic_place(*port->peer);
-    if (port->rate) sample.capacity = data_bytes_per_second(port->rate->width, port->rate->speed);
-    for (size_t i = 0; i < flows.size(); ++i) sample.totals[flows[i]] = reading_of(*port, sources[i]);
-    for (const PortCounterInfo& counter : port_counters()) {
-      if (is_fault(counter.info.symptom) && port->counters[counter.id]) {
-        sample.faults.emplace_back(counter.info.name, reading_of(*port, counter.id));
-      }
-    }
-    samples.push_back(std::move(sample));
+    TrafficPort& added =
+        ports.emplace_back(TrafficPort{.place = traffic_place(port), .node = node_place(*port.node())});
+    if (port.peer()) added.peer = traffic_place(port.peer());
+    if (port->rate) added.capacity = data_bytes_per_second(port->rate->width, port->rate->speed);
+    take_counters(added, sweep.sample(port));
   }
-  return samples;
+  return ports;
 }
 
 }  // namespace rdmakit

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "model/fabric/fabric.hpp"
+#include "model/fabric/sweep.hpp"
 #include "model/traffic/sample.hpp"
 
 namespace rdmakit {
 
 /// The selected ports that have a link.
-std::vector<TrafficPort> port_samples(const Fabric& fabric);
+std::vector<TrafficPort> traffic_ports(const Sweep& sweep);
 
 }  // namespace rdmakit

@@ -2,45 +2,43 @@
 
 #include <algorithm>
 
-#include "analysis/counter_change.hpp"
+#include "model/delta.hpp"
 
 namespace rdmakit {
 namespace {
-
-std::optional<uint64_t> exact_change(const std::optional<CounterReading>& before,
-                                     const std::optional<CounterReading>& after) {
-  return before && after ? counter_change(*before, *after).exactly() : std::nullopt;
-}
 
 template <class T>
 void add_to(std::optional<T>& sum, const std::optional<T>& part) {
   sum = sum && part ? std::optional(*sum + *part) : std::nullopt;
 }
 
-/// A counter that is stuck or was cleared must not hide the errors that the others saw.
-void count_known_errors(PortRates& row) {
-  if (row.risen_faults.empty()) return;
-  row.errors = 0;
-  for (const auto& [name, rise] : row.risen_faults) *row.errors += rise;
+/// A counter that is stuck or was cleared must not hide the errors that the others saw. If they saw none,
+/// nothing is known.
+void sum_errors(PortRates& row, bool all_are_known) {
+  uint64_t sum = 0;
+  for (const auto& [name, rise] : row.risen_faults) sum += rise;
+  row.errors = all_are_known || sum > 0 ? std::optional(sum) : std::nullopt;
+  row.errors_are_lower_bound = !all_are_known && sum > 0;
 }
 
-void measure(PortRates& row, const TrafficPort& before, const TrafficPort& after) {
-  row.seconds = Seconds(after.read_at - before.read_at).count();
-  for (const Flow flow : flows) {
-    row.amounts[flow] = exact_change(before.totals[flow], after.totals[flow]);
-    if (row.amounts[flow]) row.per_second[flow] = static_cast<double>(*row.amounts[flow]) / *row.seconds;
-  }
+void measure_flows(PortRates& row, const Delta<Flow>& delta) {
+  delta.for_each([&](Flow flow, const Change& change) {
+    // Nobody knows when a clear happened, so what has been counted since gives no rate.
+    if (change.is_total || change.blind || change.cleared_from) return;
+    row.amounts[flow] = change.count;
+    row.per_second[flow] = static_cast<double>(change.count) / *row.seconds;
+    row.is_lower_bound[flow] = change.stuck;
+  });
+}
+
+void measure_faults(PortRates& row, const TrafficPort& before, const TrafficPort& after) {
   if (after.faults.empty() || !after.faults_are_fresh) return;
-  row.errors = 0;
-  for (const auto& fault : after.faults) {
-    const auto earlier = std::find_if(before.faults.begin(), before.faults.end(),
-                                      [&](const auto& f) { return f.first == fault.first; });
-    const auto rise =
-        earlier != before.faults.end() ? exact_change(earlier->second, fault.second) : std::nullopt;
-    add_to(row.errors, rise);
-    if (rise > 0U) row.risen_faults[fault.first] += *rise;
-  }
-  count_known_errors(row);
+  bool all_are_known = !after.faults_are_partial;
+  Delta(&before.faults, after.faults).for_each([&](std::string_view name, const Change& change) {
+    all_are_known = all_are_known && change.exact() && !change.is_total;
+    if (change.count > 0 && !change.is_total) row.risen_faults[name] = change.count;
+  });
+  sum_errors(row, all_are_known);
 }
 
 }  // namespace
@@ -49,7 +47,7 @@ std::optional<double> PortRates::utilization(Flow flow) const {
   return per_second[flow] && capacity > 0.0 ? std::optional(*per_second[flow] / *capacity) : std::nullopt;
 }
 
-TrafficRates rates_between(const TrafficSample& before, const TrafficSample& after) {
+TrafficRates rates_between(const TrafficReading& before, const TrafficReading& after) {
   std::map<TrafficPlace::Key, const TrafficPort*> earlier;
   for (const TrafficPort& port : before.ports) earlier.emplace(port.place.key(), &port);
 
@@ -59,11 +57,14 @@ TrafficRates rates_between(const TrafficSample& before, const TrafficSample& aft
   for (const TrafficPort& port : after.ports) {
     rates.rows.push_back({port.place, port.peer, port.node, port.capacity});
     const auto found = earlier.find(port.place.key());
-    if (found == earlier.end() || found->second->read_at == SteadyTime() ||
-        port.read_at <= found->second->read_at)
-      continue;
-    measure(rates.rows.back(), *found->second, port);
-    rates.seconds += (*rates.rows.back().seconds - rates.seconds) / ++measured;  // The mean so far.
+    if (found == earlier.end()) continue;
+    PortRates& row = rates.rows.back();
+    const Delta delta(&found->second->totals, port.totals);
+    row.seconds = delta.seconds();
+    if (!row.seconds) continue;
+    measure_flows(row, delta);
+    measure_faults(row, *found->second, port);
+    rates.seconds += (*row.seconds - rates.seconds) / ++measured;  // The mean so far.
   }
   return rates;
 }
@@ -81,13 +82,13 @@ void sum_by_node(std::vector<PortRates>& rows) {
     }
     PortRates& sum = sums[entry->second];
     add_to(sum.capacity, row.capacity);
-    add_to(sum.errors, row.errors);
     for (const Flow flow : flows) {
       add_to(sum.amounts[flow], row.amounts[flow]);
       add_to(sum.per_second[flow], row.per_second[flow]);
+      sum.is_lower_bound[flow] = sum.amounts[flow] && (sum.is_lower_bound[flow] || row.is_lower_bound[flow]);
     }
     for (const auto& [name, rise] : row.risen_faults) sum.risen_faults[name] += rise;
-    count_known_errors(sum);
+    sum_errors(sum, sum.errors && row.errors && !sum.errors_are_lower_bound && !row.errors_are_lower_bound);
   }
   rows = std::move(sums);
 }
@@ -114,12 +115,14 @@ void TrafficSummary::add(const TrafficRates& rates) {
     if (is_new) rows_.push_back({now.place});
     Row& row = rows_[entry->second];
     if (now.errors) row.errors = row.errors.value_or(0) + *now.errors;
+    row.errors_are_lower_bound = row.errors_are_lower_bound || now.errors_are_lower_bound;
     for (const Flow flow : flows) {
       const auto rate = now.per_second[flow];
       if (!rate || !now.seconds) continue;
       row.seconds[flow] += *now.seconds;
       const double mean = row.mean[flow].value_or(0);
       row.mean[flow] = mean + (*rate - mean) * *now.seconds / row.seconds[flow];
+      row.is_lower_bound[flow] = row.is_lower_bound[flow] || now.is_lower_bound[flow];
       row.peak[flow] = std::max(row.peak[flow], rate);
     }
   }

@@ -6,7 +6,7 @@
 
 namespace rdmakit {
 
-/// What passed one port, or one node, in one interval. What is not known exactly is absent.
+/// What passed one port, or one node, in one interval. What is not known is absent.
 struct PortRates {
   TrafficPlace place;
   std::optional<TrafficPlace> peer;
@@ -15,7 +15,9 @@ struct PortRates {
   std::optional<double> seconds;  ///< Between the two reads of this port.
   PerFlow<std::optional<uint64_t>> amounts;
   PerFlow<std::optional<double>> per_second;
+  PerFlow<bool> is_lower_bound;  ///< Its counter stuck during the interval.
   std::optional<uint64_t> errors;
+  bool errors_are_lower_bound = false;  ///< A fault counter was stuck, cleared or unread.
   std::map<std::string_view, uint64_t> risen_faults;
 
   /// The share of the link's data rate that a byte flow took.
@@ -28,7 +30,7 @@ struct TrafficRates {
 };
 
 /// A row for each port of `after`.
-TrafficRates rates_between(const TrafficSample& before, const TrafficSample& after);
+TrafficRates rates_between(const TrafficReading& before, const TrafficReading& after);
 /// One row per node. A sum with an unknown part is unknown.
 void sum_by_node(std::vector<PortRates>& rows);
 
@@ -46,6 +48,8 @@ class TrafficSummary {
     PerFlow<std::optional<double>> peak;
     PerFlow<double> seconds;  ///< For which the rate was known.
     std::optional<uint64_t> errors;
+    PerFlow<bool> is_lower_bound;
+    bool errors_are_lower_bound = false;
   };
 
   void add(const TrafficRates& rates);

@@ -3,11 +3,12 @@
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
+#include "source/settings/host_settings.hpp"
 
 namespace rdmakit {
 namespace {
 
-Options selection_options(FabricSelection& selection) {
+Options selection_options(PortFilter& selection) {
   const auto type_flag = [&selection](const char* name, const char* help, NodeType type) {
     return Option{name, "", help,
                   [&selection, type](const std::string&) { selection.types.push_back(type); }};
@@ -20,15 +21,18 @@ Options selection_options(FabricSelection& selection) {
     const auto entries = split(list, ',');
     if (entries.empty()) throw UsageError("the value is empty");
     for (const std::string_view entry : entries) {
-      const auto [text, port] = split_port_suffix(entry);
-      const auto guid = parse_hex(text);
-      if (!guid) throw UsageError("{} is not a GUID such as 0x0002c90300001234", excerpt(entry));
+      const size_t slash = entry.find('/');
+      const auto guid = parse_hex(entry.substr(0, slash));
+      const std::string port(slash != std::string_view::npos ? entry.substr(slash + 1) : "");
+      if (!guid || entry.ends_with('/') || port.find_first_not_of("0123456789/") != std::string::npos)
+        throw UsageError("{} is not a GUID such as 0x0002c90300001234", excerpt(entry));
       selection.guids.push_back({*guid, port});
     }
   };
   return {
       {"--nodes", "HOSTLIST",
-       "Only these nodes and the far ends of their cables: gpu[001-064],leaf7 or, for one cable, leaf7/3",
+       "Only these nodes and the far ends of their cables: gpu[001-064],leaf7 or, for one cable, leaf7/3 or "
+       "leaf7/1/2/1",
        add_names},
       {"-G,--guid", "GUID", "Only the node or port with this GUID; GUID/PORT is one port of a node",
        add_guids},
@@ -41,35 +45,46 @@ Options selection_options(FabricSelection& selection) {
 }  // namespace
 
 Options FabricOptions::options() {
-  const auto set_timeout = [this](const std::string& text) {
+  MadOptions& mad = local.mad;
+  const auto set_timeout = [&mad](const std::string& text) {
     mad.timeout = std::chrono::milliseconds(integer_between(text, 1, 60'000));
   };
-  return selection_options(selection) +
+  return selection_options(ports) +
          Options{
              text_option("--node-name-map", "FILE",
                          "Names for node GUIDs (default /etc/rdma/ib-node-name-map, if it exists)", name_map),
-             text_option("-C,--Ca", "DEVICE", "The local adapter (default: the first with an active port)",
-                         adapter),
-             integer_option("-P,--Port", "N", "The local adapter's port", port, 0, 254),
-             {"-t,--timeout", "MS", "Milliseconds to wait for each reply (default 200)", set_timeout},
+             text_option("-C,--Ca", "DEVICE",
+                         "The local adapter (default: ibdiag.conf's, or the first with an active port)",
+                         local.port.adapter),
+             integer_option("-P,--Port", "N", "The local adapter's port", local.port.number, 0, 254),
+             {"-t,--timeout", "MS", "Milliseconds to wait for a reply before asking again (default 200)",
+              set_timeout},
              integer_option("--retries", "N", "Times to repeat a query that got no reply (default 3)",
                             mad.retries, 0, 100),
-             real_option("--deadline", "SECONDS", "End a sweep after this long, with what was read", deadline,
-                         0.001, 86400),
-             integer_option("-y,--m_key", "KEY", "The M_Key for subnet management queries", mad.m_key),
+             real_option("--deadline", "SECONDS", "End a sweep after this long, with what was read",
+                         local.time_limit, 0.001, 86400),
+             {"-y,--m_key", "KEY",
+              "The M_Key for subnet management queries (default: from guid2mkey or ibdiag.conf)",
+              [this](const std::string& text) { key = parse_m_key(text); }},
+             text_option("--m_key-dir", "DIR",
+                         "Where the subnet manager keeps guid2mkey and neighbors (default /var/cache/opensm)",
+                         key_directory),
+             text_option("-z,--config", "FILE",
+                         "The settings of infiniband-diags (default /etc/infiniband-diags/ibdiag.conf)",
+                         diags_config),
              integer_option("--sl", "N", "The service level for counter queries (default 0)",
                             mad.service_level, 0, 15),
              integer_option("--pkey-index", "N", "The P_Key index for counter queries (default 0)",
-                            pkey_index),
+                            local.pkey_index),
              integer_option("--smp-window", "N", "Most subnet management queries in flight (default 8)",
                             mad.smp_window, 1, 64),
              integer_option("--pma-window", "N", "Most counter queries in flight (default 128)",
                             mad.pma_window, 1, 256),
              choice_option(
-                 "--discovery", "METHOD", "How to find the topology (default native)", discovery,
+                 "--discovery", "METHOD", "How to find the topology (default native)", local.discovery,
                  {{"native", DiscoveryMethod::native}, {"libibnetdisc", DiscoveryMethod::libibnetdisc}}),
              text_option("--load-cache", "FILE",
-                         "Take the topology from a file that ibnetdiscover --cache wrote", cache),
+                         "Take the topology from a file that ibnetdiscover --cache wrote", local.cache),
          };
 }
 

@@ -1,24 +1,18 @@
 #pragma once
 
-#include "analysis/fabric/selection.hpp"
 #include "cli/option.hpp"
-#include "source/mad/engine.hpp"
+#include "source/mad/local_fabric.hpp"
 
 namespace rdmakit {
 
-enum class DiscoveryMethod { native, libibnetdisc };
-
 /// The options that ibfabricerr and `ibtraffic fabric` share.
 struct FabricOptions {
-  std::string adapter;
-  std::optional<int> port;
-  uint16_t pkey_index = 0;
-  MadOptions mad;
-  std::optional<Seconds> deadline;
-  DiscoveryMethod discovery = DiscoveryMethod::native;
-  std::string cache;
+  LocalFabric local;  ///< Without keys, and before the host's own settings are applied.
+  std::optional<MKey> key;
+  std::string diags_config;
+  std::string key_directory;
   std::string name_map;
-  FabricSelection selection;
+  PortFilter ports;
 
   /// The result sets this object's members.
   Options options();

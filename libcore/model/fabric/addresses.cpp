@@ -4,12 +4,12 @@
 
 namespace rdmakit {
 
-std::vector<PortGroup> selected_port_groups(Fabric& fabric) {
+std::vector<PortGroup> selected_port_groups(const Sweep& sweep) {
   std::vector<PortGroup> groups;
-  for (const FabricNode& node : fabric.nodes()) {
-    for (FabricPort* port : node.ports) {
-      if (!port->selected) continue;
-      if (!node.is_switch() || groups.empty() || groups.back()[0]->node != &node) groups.emplace_back();
+  for (const NodeRef node : sweep.topology->nodes()) {
+    for (const PortRef port : node.ports()) {
+      if (!sweep.selected.contains(port)) continue;
+      if (!node->is_switch() || groups.empty() || groups.back()[0].node() != node) groups.emplace_back();
       groups.back().push_back(port);
     }
   }
@@ -20,23 +20,21 @@ std::vector<PortGroup> selected_port_groups(Fabric& fabric) {
 }
 
 Gap gap_at(GapKind kind, const PortGroup& group) {
-  return group.size() > 1 ? gap_at(kind, *group[0]->node) : gap_at(kind, *group[0]);
+  return group.size() > 1 ? gap_at(kind, group[0].node()) : gap_at(kind, group[0]);
 }
 
 bool is_addressable(const PortGroup& group) {
-  const FabricPort& port = *group[0];
-  return port.lid && (port.node->is_switch() || port.state >= PortState::armed);
+  return group[0]->lid && (group[0].node()->is_switch() || group[0]->state >= PortState::armed);
 }
 
-std::vector<LidClash> find_lid_clashes(const Fabric& fabric) {
+std::vector<LidClash> find_lid_clashes(const Topology& topology) {
   std::vector<PortGroup> holders;
-  for (const FabricNode& node : fabric.nodes()) {
-    PortGroup ports;
-    std::copy_if(node.ports.begin(), node.ports.end(), std::back_inserter(ports),
-                 [](const FabricPort* port) { return port->lid.has_value(); });
-    if (node.is_switch() && !ports.empty()) holders.push_back(ports);
-    for (FabricPort* port : ports) {
-      if (!node.is_switch() && is_addressable({port})) holders.push_back({port});
+  for (const NodeRef node : topology.nodes()) {
+    PortGroup ports = node.ports();
+    std::erase_if(ports, [](PortRef port) { return !port->lid; });
+    if (node->is_switch() && !ports.empty()) holders.push_back(ports);
+    for (const PortRef port : ports) {
+      if (!node->is_switch() && is_addressable({port})) holders.push_back({port});
     }
   }
   std::stable_sort(holders.begin(), holders.end(),

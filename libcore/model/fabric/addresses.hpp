@@ -2,13 +2,13 @@
 
 #include <vector>
 
-#include "model/fabric/fabric.hpp"
+#include "model/fabric/sweep.hpp"
 
 namespace rdmakit {
 
 /// Ports that answer at one LID: those of a switch, or one port of an adapter.
-using PortGroup = std::vector<FabricPort*>;
-std::vector<PortGroup> selected_port_groups(Fabric& fabric);
+using PortGroup = std::vector<PortRef>;
+std::vector<PortGroup> selected_port_groups(const Sweep& sweep);
 /// A gap that covers all of the group.
 Gap gap_at(GapKind kind, const PortGroup& group);
 /// Whether a subnet manager has made the group reachable by its LID.
@@ -19,6 +19,6 @@ struct LidClash {
   std::vector<PortGroup> claimants;
 };
 /// Groups whose LID ranges overlap.
-std::vector<LidClash> find_lid_clashes(const Fabric& fabric);
+std::vector<LidClash> find_lid_clashes(const Topology& topology);
 
 }  // namespace rdmakit

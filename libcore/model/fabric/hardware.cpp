@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace rdmakit {
@@ -11,6 +12,12 @@ namespace {
 constexpr std::array<std::string_view, 4> node_type_names{"unknown", "ca", "switch", "router"};
 
 }  // namespace
+
+PortNumber checked_port_number(std::optional<uint64_t> number) {
+  constexpr uint64_t highest = 254;
+  if (!number || *number > highest) throw UsageError("expected a port number from 0 to {}", highest);
+  return static_cast<PortNumber>(*number);
+}
 
 std::string_view to_string(NodeType type) {
   return node_type_names[static_cast<size_t>(type)];
@@ -39,6 +46,12 @@ uint16_t lanes_of_width_code(uint64_t code) {
 std::optional<LinkSpeed> fastest_in(uint16_t speeds) {
   if (speeds == 0) return std::nullopt;
   return static_cast<LinkSpeed>(std::bit_width(speeds) - 1);
+}
+
+std::string port_address(std::string_view node_name, unsigned number, const std::string& label) {
+  // A label that is a bare number would be taken for the port's number.
+  const bool by_label = !label.empty() && !parse_integer(label);
+  return fmt::format("{}/{}", node_name, by_label ? label : std::to_string(number));
 }
 
 std::string label_by_model(const Node& node, PortNumber highest_port, PortNumber number) {

@@ -20,6 +20,9 @@ constexpr std::optional<Lid> unicast_lid(uint64_t value) {
   return value != 0 && value < first_multicast ? std::optional(static_cast<Lid>(value)) : std::nullopt;
 }
 
+/// Throws UsageError unless the number can be a port's.
+PortNumber checked_port_number(std::optional<uint64_t> number);
+
 /// Numbered as NodeInfo numbers it. Saved text may not say what a far end is.
 enum class NodeType : uint8_t { unknown, ca, switch_, router };
 
@@ -75,6 +78,9 @@ struct Port {
   bool link_is_up() const { return physical_state == PhysicalState::link_up || state > PortState::down; }
   bool link_is_down() const { return state == PortState::down && !link_is_up(); }
 };
+
+/// The port as --nodes takes it: "leaf7/3", or by its label "leaf7/1/2/1".
+std::string port_address(std::string_view node_name, unsigned number, const std::string& label);
 
 /// The front-panel label that follows from a switch's model and its highest port number, or nothing.
 std::string label_by_model(const Node& node, PortNumber highest_port, PortNumber number);

@@ -16,7 +16,6 @@ class CounterSet {
  public:
   bool contains(PortCounter counter) const { return bits_[static_cast<size_t>(counter)]; }
   void insert(PortCounter counter) { bits_[static_cast<size_t>(counter)] = true; }
-  void erase(PortCounter counter) { bits_[static_cast<size_t>(counter)] = false; }
   bool empty() const { return bits_.none(); }
 
  private:

@@ -15,7 +15,7 @@ struct BaselineEntry {
   std::optional<uint64_t> guid;
   bool is_virtual = false;
   std::optional<uint64_t> carrier_losses;
-  Counters counters;
+  HostSample errors;
 };
 
 struct HostBaseline {

@@ -54,4 +54,13 @@ const Counter* find_counter(const Counters& counters, CounterGroup group, std::s
   return found != counters.end() ? &*found : nullptr;
 }
 
+HostSample error_sample(const Counters& counters) {
+  HostSample sample;
+  for (const Counter& counter : counters) {
+    if (is_error(counter.symptom()))
+      sample.set({counter.group, counter.name}, counter.value, counter.saturated);
+  }
+  return sample;
+}
+
 }  // namespace rdmakit

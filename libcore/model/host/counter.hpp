@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/counter_info.hpp"
+#include "model/sample.hpp"
 
 namespace rdmakit {
 
@@ -44,5 +45,18 @@ std::optional<Counter> make_counter(std::string_view driver, CounterGroup group,
 bool can_saturate(CounterGroup group, std::string_view name, const CounterInfo* info);
 
 const Counter* find_counter(const Counters& counters, CounterGroup group, std::string_view name);
+
+/// A counter's file.
+struct CounterName {
+  CounterGroup group = CounterGroup::standard;
+  std::string name;
+
+  auto operator<=>(const CounterName&) const = default;
+};
+/// The counters of one port or device of this host, for comparing with an earlier reading.
+using HostSample = Sample<CounterName>;
+
+/// Those of the counters that count errors.
+HostSample error_sample(const Counters& counters);
 
 }  // namespace rdmakit

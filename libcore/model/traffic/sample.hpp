@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "base/clock.hpp"
-#include "model/counter_reading.hpp"
+#include "model/fabric/hardware.hpp"
 #include "model/problem.hpp"
+#include "model/sample.hpp"
 
 namespace rdmakit {
 
@@ -31,11 +32,13 @@ struct TrafficPlace {
   std::string name;  ///< A local device's name, or a node's.
   std::optional<uint64_t> guid;
   std::optional<unsigned> port;
+  std::string label;  ///< On the front panel.
 
   using Key = std::tuple<std::optional<uint64_t>, std::string, std::optional<unsigned>>;
   /// A node that has a GUID stays the same under a new name.
   Key key() const { return {guid, guid ? "" : name, port}; }
-  std::string label() const { return port ? name + "/" + std::to_string(*port) : name; }
+  /// "mlx5_0/1", "leaf7/3", or by its label "leaf7/1/2/1".
+  std::string address() const { return port ? port_address(name, *port, label) : name; }
 };
 
 /// One port's totals at one moment. What could not be read is absent.
@@ -45,14 +48,13 @@ struct TrafficPort {
   TrafficPlace node;  ///< What --by node sums it into.
   /// Bytes per second that the link can carry each way: 0 if it is down, nothing if unknown.
   std::optional<double> capacity;
-  SteadyTime read_at;
-  PerFlow<std::optional<CounterReading>> totals;
-  /// The counters whose rise is a fault. The names are the catalogue's.
-  std::vector<std::pair<std::string_view, std::optional<CounterReading>>> faults;
+  Sample<Flow> totals;
+  Sample<std::string_view> faults;  ///< The counters whose rise is a fault, by their names in the catalogue.
+  bool faults_are_partial = false;  ///< One that the port has could not be read.
   bool faults_are_fresh = true;  ///< If not, they repeat the last reading, for the next fresh one to follow.
 };
 
-struct TrafficSample {
+struct TrafficReading {
   std::optional<std::string> host;  ///< If it is not this one.
   SteadyTime time;
   std::vector<TrafficPort> ports;

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/fabric/naming.hpp"
-#include "analysis/grading.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
+#include "model/fabric/links.hpp"
 #include "report/fabric/common.hpp"
 #include "report/findings.hpp"
 
@@ -13,31 +12,32 @@ namespace rdmakit {
 
 namespace {
 
-bool has_error_counters(const FabricPort& port) {
-  const auto counters = port_counters();
-  return port.selected && std::any_of(counters.begin(), counters.end(), [&](const PortCounterInfo& counter) {
-           return counter.info.symptom != Symptom::none && port.counters[counter.id];
-         });
+bool has_error_counters(const PortSample& sample) {
+  return std::any_of(sample.entries().begin(), sample.entries().end(), [](const PortSample::Entry& entry) {
+    return entry.known && describe(entry.key).info.symptom != Symptom::none;
+  });
 }
 
 }  // namespace
 
 Report fabric_check_report(const FabricCheck& check, const std::vector<Finding>& findings) {
-  const Fabric& fabric = check.fabric;
-  const auto links = listed_links(fabric);
+  const Sweep& sweep = check.fabric;
+  const auto links = listed_links(sweep);
   const auto cables = static_cast<uint64_t>(
-      std::count_if(links.begin(), links.end(), [](const Link& l) { return l.far != nullptr; }));
-  const auto read =
-      static_cast<uint64_t>(std::count_if(fabric.ports().begin(), fabric.ports().end(), has_error_counters));
+      std::count_if(links.begin(), links.end(), [](const Link& l) { return static_cast<bool>(l.far); }));
+  uint64_t read = 0;
+  for (const PortRef port : sweep.topology->ports()) {
+    if (sweep.selected.contains(port) && has_error_counters(sweep.sample(port))) ++read;
+  }
   const auto seconds =
-      check.baseline != nullptr ? seconds_between(check.baseline->last.time, fabric.time) : std::nullopt;
+      check.baseline != nullptr ? seconds_between(check.baseline->time, sweep.time) : std::nullopt;
 
   std::string scope =
       fmt::format("Checked {} and the error counters of {}", counted(cables, "cable"), counted(read, "port"));
   if (read == 0) {
     scope += ": none were read or saved.";
   } else if (check.baseline == nullptr) {
-    const bool is_live = fabric.time && !fabric.host;
+    const bool is_live = sweep.time && !sweep.host;
     scope += fmt::format(". These are totals, and their age is unknown: {} judges only what changes.",
                          is_live ? "-i 10" : "--since");
   } else {
@@ -50,7 +50,7 @@ Report fabric_check_report(const FabricCheck& check, const std::vector<Finding>&
                                               {"seconds", seconds},
                                               {"cables_checked", cables},
                                               {"ports_checked", read}}});
-  describe_source(report, fabric);
+  describe_source(report, sweep);
   return report;
 }
 

@@ -2,29 +2,29 @@
 
 #include <set>
 
-#include "analysis/fabric/naming.hpp"
 #include "base/text.hpp"
+#include "model/fabric/links.hpp"
 
 namespace rdmakit {
 namespace {
 
 /// The exporter copied GUIDs from ibqueryerrors' text: port GUIDs, padded only for the far end.
-Labels exporter_labels(const FabricPort& port) {
-  const FabricPort* peer = port.peer;
-  return {{"component", port.node->is_switch() ? "switch" : "ca"},
-          {"local_name", port.node->name},
-          {"local_guid", fmt::format("{:#x}", port.port_guid.value_or(port.node->guid))},
-          {"local_port", port.number},
-          {"remote_guid", peer != nullptr ? guid_text(peer->port_guid.value_or(peer->node->guid)) : ""},
-          {"remote_port", peer != nullptr ? std::to_string(peer->number) : ""},
-          {"remote_name", peer != nullptr ? peer->node->name : ""}};
+Labels exporter_labels(PortRef port) {
+  PortRef peer = port.peer();
+  return {{"component", port.node()->is_switch() ? "switch" : "ca"},
+          {"local_name", port.node()->name},
+          {"local_guid", fmt::format("{:#x}", port->port_guid.value_or(port.node()->guid))},
+          {"local_port", port->number},
+          {"remote_guid", peer ? guid_text(peer->port_guid.value_or(peer.node()->guid)) : ""},
+          {"remote_port", peer ? std::to_string(peer->number) : ""},
+          {"remote_name", peer ? peer.node()->name : ""}};
 }
 
-void write_exporter_ports(MetricWriter& metrics, const Fabric& fabric) {
-  std::vector<std::pair<const FabricPort*, Labels>> ports;
-  for (const FabricPort* port : listed_ports(fabric)) {
+void write_exporter_ports(MetricWriter& metrics, const Sweep& sweep) {
+  std::vector<std::pair<PortRef, Labels>> ports;
+  for (PortRef port : listed_ports(sweep)) {
     const bool active = port->state == PortState::active || port->state == PortState::unknown;
-    if (port->number != 0 && active) ports.emplace_back(port, exporter_labels(*port));
+    if (port->number != 0 && active) ports.emplace_back(port, exporter_labels(port));
   }
   const std::set never_exported{PortCounter::rcv_switch_relay_errors, PortCounter::vl_mapping_errors,
                                 PortCounter::looping_errors, PortCounter::qp1_dropped};
@@ -33,7 +33,7 @@ void write_exporter_ports(MetricWriter& metrics, const Fabric& fabric) {
     metrics.family(fmt::format("infiniband_{}_total", to_lower(counter.info.name)), MetricType::counter,
                    fmt::format("{}{}", counter.info.meaning,
                                counter.info.unit == CounterUnit::words ? " In 4-byte words." : ""));
-    for (const auto& [port, labels] : ports) metrics.sample(labels, port->counters[counter.id]);
+    for (const auto& [port, labels] : ports) metrics.sample(labels, sweep.sample(port)[counter.id]);
   }
   metrics.family("infiniband_speed", MetricType::gauge, "Signalling rate of one lane, in Gb/s.");
   for (const auto& [port, labels] : ports) {
@@ -100,12 +100,12 @@ const std::array<FailureGauge, 5> failure_gauges{{
 
 }  // namespace
 
-void write_exporter_metrics(MetricWriter& metrics, const Fabric& fabric, std::optional<Seconds> sweep_time) {
-  write_exporter_ports(metrics, fabric);
+void write_exporter_metrics(MetricWriter& metrics, const Sweep& sweep, std::optional<Seconds> sweep_time) {
+  write_exporter_ports(metrics, sweep);
   for (const FailureGauge& gauge : failure_gauges) {
     metrics.family(gauge.name, MetricType::gauge, gauge.help);
     std::set<std::string> written;
-    for (const Gap& gap : fabric.gaps) {
+    for (const Gap& gap : sweep.gaps) {
       const auto labels = gap.elsewhere ? std::nullopt : gauge.labels_of(gap);
       if (labels && written.insert(labels->text()).second) metrics.sample(*labels, 1);
     }

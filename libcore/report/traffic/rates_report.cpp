@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "base/humanize.hpp"
+#include "base/text.hpp"
 #include "format/table_writer.hpp"
 #include "model/guid.hpp"
 
@@ -17,13 +18,14 @@ struct FlowNames {
   std::string_view column;
   std::string_view metric;
   std::string_view what;
+  std::string_view heading;
 };
 constexpr std::array<FlowNames, flows.size()> flow_names{{
     {Flow::tx_bytes, "tx_bytes", "transmit_bytes", "Bytes sent"},
     {Flow::rx_bytes, "rx_bytes", "receive_bytes", "Bytes received"},
-    {Flow::tx_packets, "tx_packets", "transmit_packets", "Packets sent"},
-    {Flow::rx_packets, "rx_packets", "receive_packets", "Packets received"},
-    {Flow::tx_wait, "tx_wait", "transmit_wait_ticks", "Ticks spent waiting to send"},
+    {Flow::tx_packets, "tx_packets", "transmit_packets", "Packets sent", "TX PKT/s"},
+    {Flow::rx_packets, "rx_packets", "receive_packets", "Packets received", "RX PKT/s"},
+    {Flow::tx_wait, "tx_wait", "transmit_wait_ticks", "Ticks spent waiting to send", "WAIT/s"},
 }};
 
 std::string time_of_day(WallTime time) {
@@ -33,111 +35,151 @@ std::string time_of_day(WallTime time) {
   return fmt::format("{:02}:{:02}:{:02}", parts.tm_hour, parts.tm_min, parts.tm_sec);
 }
 
-NamedValues identity_fields(const TrafficPlace& place, TrafficScope scope) {
-  if (scope == TrafficScope::local) return {{"device", place.name}, {"port", place.port}};
-  return {{"guid", guid_text(place.guid)}, {"port", place.port}, {"name", place.name}};
-}
-
-FieldTable<RatesRow> place_columns(TrafficScope scope, WallTime time) {
-  const Field<RatesRow> stamp{{"time", Cell::text, In::csv, "When the interval ended, in UTC"},
-                              [time](RatesRow) { return to_rfc3339(time); }};
-  const auto name = [](RatesRow row) { return row->place.name; };
-  const auto port = [](RatesRow row) { return row->place.port; };
+/// Which port or node a row is about.
+FieldTable<TrafficPlace> place_fields(TrafficScope scope) {
+  using Place = const TrafficPlace&;
+  constexpr In everywhere = In::json | In::labels;
+  const auto name = [](Place place) { return place.name; };
+  const auto port = [](Place place) { return place.port; };
   if (scope == TrafficScope::local) {
-    return {stamp,
-            {{"clock", Cell::text, In::table, "The same, as local time of day", "TIME"},
-             [time](RatesRow) { return time_of_day(time); }},
-            {{"label", Cell::elastic, In::table, "Device and port", "PORT"},
-             [](RatesRow row) { return row->place.label(); }},
-            {{"device", Cell::text, In::csv, "The device, or the host with --by node"}, name},
-            {{"port", Cell::number, In::csv, "The port's number"}, port}};
+    return {{{"label", Cell::elastic, In::table, "Device and port", "PORT"},
+             [](Place place) { return place.address(); }},
+            {{"device", Cell::text, In::csv | everywhere, "The device, or the host with --by node"}, name},
+            {{"port", Cell::number, In::csv | everywhere, "The port's number"}, port}};
   }
-  return {stamp,
-          {{"guid", Cell::text, In::csv, "The node's GUID"},
-           [](RatesRow row) { return guid_text(row->place.guid); }},
-          {{"name", Cell::elastic, In::columns, "The node's name"}, name},
-          {{"port", Cell::number, In::columns, "The port's number"}, port},
-          {{"peer", Cell::elastic, In::csv, "The far end, as name/port"},
-           [](RatesRow row) { return row->peer ? Value(row->peer->label()) : Value(); }}};
+  return {{{"guid", Cell::text, In::csv | everywhere, "The node's GUID"},
+           [](Place place) { return guid_text(place.guid); }},
+          {{"name", Cell::elastic, In::columns | everywhere, "The node's name"}, name},
+          {{"port", Cell::number, In::columns | everywhere, "The port's number"}, port},
+          {{"label", Cell::text, In::table_if_known | In::csv_end | In::json,
+            "The port's name on the front panel"},
+           [](Place place) { return place.label.empty() ? Value() : Value(place.label); }}};
 }
 
-/// The members that JSON has too.
-FieldTable<RatesRow> measure_columns(TrafficScope scope) {
+FieldTable<RatesRow> identity_fields(TrafficScope scope, WallTime time) {
+  FieldTable<RatesRow> stamps{{{"time", Cell::text, In::csv, "When the interval ended, in UTC"},
+                               [time](RatesRow) { return to_rfc3339(time); }}};
+  auto place = fields_of_part<RatesRow>(place_fields(scope),
+                                        [](RatesRow row) -> const TrafficPlace& { return row->place; });
+  if (scope == TrafficScope::local) {
+    stamps.push_back({{"clock", Cell::text, In::table, "The same, as local time of day", "TIME"},
+                      [time](RatesRow) { return time_of_day(time); }});
+    return stamps + place;
+  }
+  place.push_back({.spec = {"peer", Cell::elastic, In::csv | In::json, "The far end, as name/port"},
+                   .value =
+                       [](RatesRow row) {
+                         return row->peer ? Value(port_address(row->peer->name, *row->peer->port, ""))
+                                          : Value();
+                       },
+                   .json =
+                       [members = place_fields(scope)](JsonWriter& json, RatesRow row) {
+                         if (!row->peer) return json.value({});
+                         json.object([&] { write_members(json, members, *row->peer); });
+                       }});
+  return stamps + place;
+}
+
+/// A field that is a lower bound whenever the flow is.
+Field<RatesRow> flow_field(Flow flow, ColumnSpec spec, std::function<Value(RatesRow)> value,
+                           std::function<Tone(RatesRow)> tone = {}) {
+  return {std::move(spec), std::move(value), std::move(tone), {}, [flow](RatesRow row) {
+            return row->is_lower_bound[flow];
+          }};
+}
+
+std::vector<std::string> lower_bounds_of(const PortRates& row) {
+  std::vector<std::string> names;
+  for (const FlowNames& each : flow_names) {
+    if (row.is_lower_bound[each.flow]) names.emplace_back(each.column);
+  }
+  if (row.errors_are_lower_bound) names.emplace_back("errors");
+  return names;
+}
+
+FieldTable<RatesRow> byte_rate_fields(RateUnit unit) {
+  FieldTable<RatesRow> rates;
+  FieldTable<RatesRow> shares;
+  for (const auto& [flow, side, what] :
+       {std::tuple(Flow::tx_bytes, "tx", "Sent"), std::tuple(Flow::rx_bytes, "rx", "Received")}) {
+    rates.push_back(flow_field(flow,
+                               {side, Cell::decimal, In::table, fmt::format("{}, in the chosen units", what),
+                                fmt::format("{} {}", to_upper(side), unit.label)},
+                               [unit, id = flow](RatesRow row) { return unit.of(row->per_second[id]); }));
+    shares.push_back(flow_field(
+        flow,
+        {fmt::format("{}_utilization", side), Cell::percent, In::columns | In::json,
+         "The share of the link's data rate", to_upper(side) + "%"},
+        [id = flow](RatesRow row) { return row->utilization(id); },
+        [id = flow](RatesRow row) { return row->utilization(id) > 0.9 ? Tone::warning : Tone::plain; }));
+  }
+  return rates + shares;
+}
+
+FieldTable<RatesRow> flow_fields(TrafficScope scope) {
   const bool local = scope == TrafficScope::local;
-  FieldTable<RatesRow> columns;
-  for (const auto& [flow, name, heading] : {std::tuple(Flow::tx_bytes, "tx_utilization", "TX%"),
-                                            std::tuple(Flow::rx_bytes, "rx_utilization", "RX%")}) {
-    columns.push_back(
-        {{name, Cell::percent, In::columns, "The share of the link's data rate", heading},
-         [id = flow](RatesRow row) { return row->utilization(id); },
-         [id = flow](RatesRow row) { return row->utilization(id) > 0.9 ? Tone::warning : Tone::plain; }});
-  }
+  FieldTable<RatesRow> fields;
   for (const FlowNames& names : flow_names) {
-    if (local && names.flow == Flow::tx_wait) continue;
-    const bool bytes = names.flow <= Flow::rx_bytes;
-    const bool in_table = names.flow == Flow::tx_wait || (local && !bytes);
-    const char* heading = !in_table                        ? ""
-                          : names.flow == Flow::tx_wait    ? "WAIT/s"
-                          : names.flow == Flow::tx_packets ? "TX PKT/s"
-                                                           : "RX PKT/s";
-    columns.push_back({{fmt::format("{}_per_second", names.column), Cell::count,
-                        in_table ? In::columns : In::csv, fmt::format("{} per second", names.what), heading},
-                       [flow = names.flow](RatesRow row) { return row->per_second[flow]; }});
-    columns.push_back({{std::string(names.column), Cell::number, In::request,
-                        fmt::format("{} in the interval", names.what)},
-                       [flow = names.flow](RatesRow row) { return row->amounts[flow]; }});
+    const Flow flow = names.flow;
+    if (local && flow == Flow::tx_wait) continue;
+    const bool in_table = flow == Flow::tx_wait || (local && flow > Flow::rx_bytes);
+    fields.push_back(
+        flow_field(flow,
+                   {fmt::format("{}_per_second", names.column), Cell::count,
+                    (in_table ? In::columns : In::csv) | In::json, fmt::format("{} per second", names.what),
+                    std::string(in_table ? names.heading : "")},
+                   [flow](RatesRow row) { return row->per_second[flow]; }));
+    fields.push_back(flow_field(flow,
+                                {std::string(names.column), Cell::number, In::request | In::json,
+                                 fmt::format("{} in the interval", names.what)},
+                                [flow](RatesRow row) { return row->amounts[flow]; }));
   }
-  columns.push_back({{"seconds", Cell::decimal, In::csv, "The time between the two reads of this port"},
-                     [](RatesRow row) { return row->seconds; }});
-  columns.push_back({{"errors", Cell::count, In::columns, "How far the fault counters rose", "ERR"},
-                     [](RatesRow row) { return row->errors; },
-                     [](RatesRow row) { return row->risen_faults.empty() ? Tone::plain : Tone::critical; }});
-  return columns;
+  fields.push_back(
+      {{"seconds", Cell::decimal, In::csv | In::json, "The time between the two reads of this port"},
+       [](RatesRow row) { return row->seconds; }});
+  if (local) return fields;
+  fields.push_back({.spec = {"packets", Cell::count, In::table, "Packets per second, both ways", "PKT/s"},
+                    .value =
+                        [](RatesRow row) {
+                          const auto& rates = row->per_second;
+                          return rates[Flow::tx_packets] && rates[Flow::rx_packets]
+                                     ? Value(*rates[Flow::tx_packets] + *rates[Flow::rx_packets])
+                                     : Value();
+                        },
+                    .is_lower_bound =
+                        [](RatesRow row) {
+                          return row->is_lower_bound[Flow::tx_packets] ||
+                                 row->is_lower_bound[Flow::rx_packets];
+                        }});
+  return fields;
 }
 
-FieldTable<RatesRow> columns_of_traffic(TrafficScope scope, RateUnit unit, WallTime time) {
-  FieldTable<RatesRow> columns = place_columns(scope, time);
-  columns.push_back(
-      {{"tx", Cell::decimal, In::table, "Sent, in the chosen units", fmt::format("TX {}", unit.label)},
-       [unit](RatesRow row) { return unit.of(row->per_second[Flow::tx_bytes]); }});
-  columns.push_back(
-      {{"rx", Cell::decimal, In::table, "Received, in the chosen units", fmt::format("RX {}", unit.label)},
-       [unit](RatesRow row) { return unit.of(row->per_second[Flow::rx_bytes]); }});
-  const FieldTable<RatesRow> measures = measure_columns(scope);
-  columns.insert(columns.end(), measures.begin(), measures.end());
-  if (scope == TrafficScope::fabric) {
-    const auto both_ways = [](RatesRow row) {
-      const auto& rates = row->per_second;
-      return rates[Flow::tx_packets] && rates[Flow::rx_packets]
-                 ? Value(*rates[Flow::tx_packets] + *rates[Flow::rx_packets])
-                 : Value();
-    };
-    columns.insert(
-        columns.end() - 1,
-        {{"packets", Cell::count, In::table, "Packets per second, both ways", "PKT/s"}, both_ways});
-  }
-  return columns;
-}
-
-void write_rates_json(JsonWriter& json, const TrafficRates& rates, TrafficScope scope) {
-  const FieldTable<RatesRow> measures = measure_columns(scope);
-  json.member("seconds", rates.seconds);
-  json.key("ports").objects(rates.rows, [&](const PortRates& row) {
-    json.members(identity_fields(row.place, scope));
-    if (row.peer) json.key("peer").object([&] { json.members(identity_fields(*row.peer, scope)); });
-    if (!row.peer && scope == TrafficScope::fabric) json.member("peer", Value());
-    for (const auto& column : measures) json.member(column.spec.name, column.value(&row));
-    json.key("new_errors").object([&] {
-      for (const auto& [name, rise] : row.risen_faults) json.member(name, rise);
-    });
-  });
+FieldTable<RatesRow> traffic_fields(TrafficScope scope, RateUnit unit, WallTime time) {
+  const FieldTable<RatesRow> errors{
+      {.spec = {"errors", Cell::count, In::columns | In::json, "How far the fault counters rose", "ERR"},
+       .value = [](RatesRow row) { return row->errors; },
+       .tone = [](RatesRow row) { return row->risen_faults.empty() ? Tone::plain : Tone::critical; },
+       .is_lower_bound = [](RatesRow row) { return row->errors_are_lower_bound; }},
+      {.spec = {.name = "new_errors", .uses = In::json},
+       .json =
+           [](JsonWriter& json, RatesRow row) {
+             json.object([&] {
+               for (const auto& [name, rise] : row->risen_faults) json.member(name, rise);
+             });
+           }},
+      {.spec = {"lower_bounds", Cell::text, In::csv_end | In::json,
+                "The amounts whose true value may be higher"},
+       .value = [](RatesRow row) { return join(lower_bounds_of(*row), " "); },
+       .json = [](JsonWriter& json, RatesRow row) { json.values(lower_bounds_of(*row)); }},
+  };
+  return identity_fields(scope, time) + byte_rate_fields(unit) + flow_fields(scope) + errors;
 }
 
 void write_rates_metrics(MetricWriter& metrics, const TrafficRates& rates, TrafficScope scope) {
-  std::vector<Labels> labels(rates.rows.size());
-  for (size_t i = 0; i < labels.size(); ++i) {
-    for (const auto& [name, value] : identity_fields(rates.rows[i].place, scope)) labels[i].add(name, value);
-  }
+  const FieldTable<TrafficPlace> fields = place_fields(scope);
+  std::vector<Labels> labels;
+  labels.reserve(rates.rows.size());
+  for (const PortRates& row : rates.rows) labels.push_back(labels_of(fields, row.place));
   const auto write_gauges = [&](std::string_view name, const std::string& help, const auto& value_of) {
     metrics.family(fmt::format("{}_{}", traffic_metric_prefix(scope), name), MetricType::gauge, help);
     for (size_t i = 0; i < labels.size(); ++i) metrics.sample(labels[i], value_of(rates.rows[i]));
@@ -153,21 +195,38 @@ void write_rates_metrics(MetricWriter& metrics, const TrafficRates& rates, Traff
                [](const PortRates& row) { return row.utilization(Flow::rx_bytes); });
   write_gauges("new_errors", "How far the fault counters rose in the last interval.",
                [](const PortRates& row) { return row.errors; });
+  metrics.family(fmt::format("{}_lower_bound", traffic_metric_prefix(scope)), MetricType::gauge,
+                 "1 for each amount of the last interval whose true value may be higher.");
+  for (size_t i = 0; i < labels.size(); ++i) {
+    for (const std::string& name : lower_bounds_of(rates.rows[i]))
+      metrics.sample(labels[i].with("amount", name), 1);
+  }
 }
 
 FieldTable<const TrafficSummary::Row*> columns_of_summary(RateUnit unit, bool in_packets) {
   using Row = const TrafficSummary::Row*;
-  FieldTable<Row> columns{{{"port", Cell::elastic}, [](Row row) { return row->place.label(); }}};
+  FieldTable<Row> columns{{{"port", Cell::elastic}, [](Row row) { return row->place.address(); }}};
   const Cell cell = in_packets ? Cell::count : Cell::decimal;
   const RateUnit scale = in_packets ? RateUnit{"", 1} : unit;
   for (const auto& [side, flow] : {std::pair("TX", in_packets ? Flow::tx_packets : Flow::tx_bytes),
                                    std::pair("RX", in_packets ? Flow::rx_packets : Flow::rx_bytes)}) {
+    const auto is_lower_bound = [id = flow](Row row) { return row->is_lower_bound[id]; };
     columns.push_back({{fmt::format("{} mean", side), cell},
-                       [scale, id = flow](Row row) { return scale.of(row->mean[id]); }});
+                       [scale, id = flow](Row row) { return scale.of(row->mean[id]); },
+                       {},
+                       {},
+                       is_lower_bound});
     columns.push_back({{fmt::format("{} peak", side), cell},
-                       [scale, id = flow](Row row) { return scale.of(row->peak[id]); }});
+                       [scale, id = flow](Row row) { return scale.of(row->peak[id]); },
+                       {},
+                       {},
+                       is_lower_bound});
   }
-  columns.push_back({{"errors", Cell::count}, [](Row row) { return row->errors; }});
+  columns.push_back({{"errors", Cell::count},
+                     [](Row row) { return row->errors; },
+                     {},
+                     {},
+                     [](Row row) { return row->errors_are_lower_bound; }});
   return columns;
 }
 
@@ -178,21 +237,25 @@ std::string_view traffic_metric_prefix(TrafficScope scope) {
 }
 
 std::vector<ColumnSpec> traffic_columns(TrafficScope scope, RateUnit unit) {
-  return column_specs(columns_of_traffic(scope, unit, {}));
+  return column_specs(traffic_fields(scope, unit, {}));
 }
 
-Report traffic_report(const TrafficRates& rates, const TrafficSample& sample, TrafficScope scope,
-                      RateUnit unit) {
-  const WallTime time = WallClock::now();
-  return {
-      .table = [&rates, scope, unit,
-                time] { return make_table(columns_of_traffic(scope, unit, time), pointers_to(rates.rows)); },
-      .json = [&rates, scope](JsonWriter& json) { write_rates_json(json, rates, scope); },
-      .metrics = [&rates, scope](MetricWriter& metrics) { write_rates_metrics(metrics, rates, scope); },
-      .problems = sample.problems,
-      .notes = sample.notes,
-      .host = sample.host,
-      .time = time};
+Report traffic_report(const TrafficRates& rates, const TrafficReading& sample, WallTime time,
+                      TrafficScope scope, RateUnit unit) {
+  Report report{.problems = sample.problems, .notes = sample.notes, .host = sample.host, .time = time};
+  report.table = [=, &rates] {
+    return make_table(traffic_fields(scope, unit, time), pointers_to(rates.rows));
+  };
+  report.json = [=, &rates](JsonWriter& json) {
+    json.member("seconds", rates.seconds);
+    write_objects(json.key("ports"), traffic_fields(scope, unit, time), pointers_to(rates.rows));
+  };
+  report.metrics = [&rates, scope](MetricWriter& metrics) { write_rates_metrics(metrics, rates, scope); };
+  if (std::any_of(rates.rows.begin(), rates.rows.end(),
+                  [](const PortRates& row) { return !lower_bounds_of(row).empty(); }))
+    report.notes.emplace_back(
+        "+ marks a lower bound: a counter is stuck at its largest value, was cleared or was not read");
+  return report;
 }
 
 Report traffic_summary_report(const TrafficSummary& summary, RateUnit unit, std::optional<size_t> top) {

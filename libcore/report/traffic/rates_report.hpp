@@ -22,8 +22,8 @@ std::string_view traffic_metric_prefix(TrafficScope scope);
 std::vector<ColumnSpec> traffic_columns(TrafficScope scope, RateUnit unit);
 
 /// One interval, which ended with `sample`.
-Report traffic_report(const TrafficRates& rates, const TrafficSample& sample, TrafficScope scope,
-                      RateUnit unit);
+Report traffic_report(const TrafficRates& rates, const TrafficReading& sample, WallTime time,
+                      TrafficScope scope, RateUnit unit);
 /// For people only. With `top`, only that many of the busiest rows.
 Report traffic_summary_report(const TrafficSummary& summary, RateUnit unit, std::optional<size_t> top);
 

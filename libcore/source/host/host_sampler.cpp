@@ -50,20 +50,20 @@ void HostSampler::Port::choose_counters(const Counters& readable) {
 
 TrafficPort HostSampler::Port::take_sample(bool with_faults) {
   const HostPort& port = host_port();
-  TrafficPort sample{
-      .place = {port.device, std::nullopt, port.number}, .capacity = data_capacity(port), .read_at = read_at};
+  TrafficPort sample{.place = {port.device, std::nullopt, port.number}, .capacity = data_capacity(port)};
+  sample.totals.time = steady_to_wall(read_at);
   for (const Flow flow : flows) {
-    if (sources[flow] && !sources_changed)
-      sample.totals[flow] = traffic_reading(port.counters, *sources[flow]);
+    const auto total =
+        sources[flow] && !sources_changed ? traffic_reading(port.counters, *sources[flow]) : std::nullopt;
+    if (total) sample.totals.set(flow, total->value, total->saturated);
   }
   sources_changed = false;
-  if (with_faults) faults.clear();
+  if (with_faults) faults = {};
   for (const Counter& counter : counters) {
     if (!with_faults || !is_fault(counter.symptom())) continue;
     const Counter* now = find_counter(port.counters, counter.group, counter.name);
-    faults.emplace_back(counter.info->name, now != nullptr
-                                                ? std::optional(CounterReading{now->value, now->saturated})
-                                                : std::nullopt);
+    if (now != nullptr) faults.set(counter.info->name, now->value, now->saturated);
+    if (now == nullptr || faults.invalid(counter.info->name)) sample.faults_are_partial = true;
   }
   sample.faults = faults;
   sample.faults_are_fresh = with_faults;
@@ -80,11 +80,11 @@ HostSampler::HostSampler(const Sysroot& sysroot, PortSelection selection, Clock 
   raise_open_file_limit();
 }
 
-TrafficSample HostSampler::sample(bool thorough) {
+TrafficReading HostSampler::sample(bool thorough) {
   const bool refresh = thorough || !refreshed_at_ || clock_() - *refreshed_at_ >= refresh_period;
   if (refresh) refresh_ports();
 
-  TrafficSample sample{host_, clock_(), {}, list_problems_, std::exchange(notes_, {})};
+  TrafficReading sample{host_, clock_(), {}, list_problems_, std::exchange(notes_, {})};
   std::vector<WatchedJob> jobs;
   jobs.reserve(order_.size());
   for (Port* port : order_)

@@ -21,7 +21,7 @@ class HostSampler {
 
   /// Traffic is read each time. All else, errors too, is read about once a second or when `thorough`:
   /// there are five times as many error files, and on mlx5 each costs a firmware command.
-  TrafficSample sample(bool thorough = false);
+  TrafficReading sample(bool thorough = false);
 
  private:
   struct Port {

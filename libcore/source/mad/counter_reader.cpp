@@ -1,70 +1,86 @@
 #include "source/mad/counter_reader.hpp"
 
 namespace rdmakit {
+namespace {
 
-void record_failure(Fabric& fabric, Gap gap, std::string attribute, const MadReply& reply) {
-  if (reply.outcome == MadOutcome::deadline) return;
-  gap.attribute = std::move(attribute);
-  gap.reason = reply.reason();
-  fabric.gaps.push_back(std::move(gap));
+const Attribute<RawCounters>& attribute_of(CounterBlock block) {
+  return *attribute::of_counter_blocks[static_cast<size_t>(block)];
 }
+
+bool is_traffic(PortCounter counter) {
+  return describe(counter).info.symptom == Symptom::none;
+}
+
+}  // namespace
 
 void CounterReader::read(PortGroup group) {
+  const PortRef first = group[0];
   if (!is_addressable(group)) {
     // If PortInfo was not read either, discovery has already said so.
-    if (group[0]->state != PortState::unknown || group[0]->node->is_switch()) {
-      fabric_.gaps.push_back(gap_at(GapKind::not_configured, group));
-    }
+    if (first->state != PortState::unknown || first.node()->is_switch())
+      sweep_.gaps.push_back(gap_at(GapKind::not_configured, group));
     return;
   }
-  const Lid lid = *group[0]->lid;
+  const Lid lid = *first->lid;
   if (capabilities_.contains(lid)) return read_known(group);
-  const Query query{CLASS_PORT_INFO, group[0]->node->is_switch() ? PortNumber{0} : group[0]->number};
-  auto done = [this, lid, group = std::move(group)](const MadReply& reply) {
-    if (!reply.ok() && reply.outcome != MadOutcome::unsupported) {
-      return record_failure(fabric_, gap_at(GapKind::counter_query, group),
-                            pma_attribute_name(CLASS_PORT_INFO), reply);
-    }
-    capabilities_[lid] = reply.ok() ? decode_capabilities(reply.payload) : PmaCapabilities();
+  auto done = [this, lid, group = std::move(group)](const Reply<PmaCapabilities>& reply) {
+    if (!reply.ok() && reply.outcome != MadOutcome::unsupported)
+      return record_failure(sweep_, gap_at(GapKind::counter_query, group), reply);
+    capabilities_[lid] = reply.value;
     read_known(group);
   };
-  engine_.submit(engine_.performance_agent(lid), query, std::move(done));
+  engine_.get(engine_.performance_agent(lid), attribute::class_port_info,
+              first.node()->is_switch() ? 0 : first->number, std::move(done));
 }
 
-/// One attribute after the other, so that an agent that ignores one has already given those before it.
+/// One block after the other, so that an agent that ignores one has already given those before it.
 void CounterReader::read_known(const PortGroup& group) {
-  std::vector<uint16_t> attributes = main_attributes(capabilities_.at(*group[0]->lid));
-  if (details_ == Details::all) {
-    attributes.push_back(IB_GSI_PORT_RCV_ERROR_DETAILS);
-    attributes.push_back(IB_GSI_PORT_XMIT_DISCARD_DETAILS);
-  }
-  for (const uint16_t attribute : attributes) {
-    for (FabricPort* port : group) read_attribute(*port, attribute);
+  const Capabilities capabilities{*group[0].node(), capabilities_.at(*group[0]->lid)};
+  std::vector blocks{CounterBlock::basic, CounterBlock::extended};
+  if (data_ == Data::details)
+    blocks.insert(blocks.end(), {CounterBlock::receive_details, CounterBlock::discard_details});
+  for (const CounterBlock block : blocks) {
+    if (!attribute_of(block).is_offered(capabilities)) continue;
+    for (const PortRef port : group) read_block(port, block);
   }
 }
 
-void CounterReader::read_attribute(FabricPort& port, uint16_t attribute) {
-  engine_.submit(engine_.performance_agent(*port.lid), {attribute, port.number},
-                 [this, &port, attribute](const MadReply& reply) { take(port, attribute, reply); });
+void CounterReader::read_block(PortRef port, CounterBlock block) {
+  const auto done = [this, port, block](const Reply<RawCounters>& reply) {
+    if (!reply.ok()) return record_failure(sweep_, gap_at(GapKind::counter_query, port), reply);
+    PortSample& sample = sweep_.sample(port);
+    // Rates need the time of the traffic counters.
+    if (!sample[PortCounter::xmit_data]) sample.time = steady_to_wall(engine_.now());
+    sample.reserve(static_cast<size_t>(PortCounter::local_physical_errors));
+    block == CounterBlock::extended ? take_wide(port, reply.value) : take_narrow(port, block, reply.value);
+  };
+  engine_.get(engine_.performance_agent(*port->lid), attribute_of(block), port->number, done);
 }
 
-void CounterReader::take(FabricPort& port, uint16_t attribute, const MadReply& reply) {
-  if (!reply.ok()) {
-    // An agent need not keep details, and one that says so has answered.
-    const bool is_detail =
-        attribute == IB_GSI_PORT_RCV_ERROR_DETAILS || attribute == IB_GSI_PORT_XMIT_DISCARD_DETAILS;
-    if (is_detail && reply.outcome == MadOutcome::unsupported) return;
-    return record_failure(fabric_, gap_at(GapKind::counter_query, port), pma_attribute_name(attribute),
-                          reply);
+void CounterReader::take_narrow(PortRef port, CounterBlock block, const RawCounters& counters) {
+  const PmaCapabilities& agent = capabilities_.at(*port->lid);
+  PortSample& sample = sweep_.sample(port);
+  for (const auto& [counter, value] : counters) {
+    // Narrow traffic never stands in for a lost wide reading: beside the last one it would look like a clear.
+    if (keeps(agent, block, counter) && !(is_traffic(counter) && agent.extended_traffic))
+      set_from_twins(sample, counter, value, std::nullopt);
   }
-  CounterValues& counters = port.counters;
-  const bool had_traffic = counters[PortCounter::xmit_data].has_value();
-  const bool had_errors = counters[PortCounter::rcv_errors].has_value();
-  decode_counters(counters, attribute, reply.payload, capabilities_.at(*port.lid));
-  if (!had_traffic) port.read_at = engine_.now();
-  if (details_ != Details::where_errors || had_errors) return;
-  if (counters[PortCounter::rcv_errors] > 0U) read_attribute(port, IB_GSI_PORT_RCV_ERROR_DETAILS);
-  if (counters[PortCounter::xmit_discards] > 0U) read_attribute(port, IB_GSI_PORT_XMIT_DISCARD_DETAILS);
+  if (block != CounterBlock::basic) return;
+  if (const auto early = early_wide_.extract(port); !early.empty()) take_wide(port, early.mapped());
+  if (data_ != Data::details_of_errors) return;
+  if (sample[PortCounter::rcv_errors] > 0U) read_block(port, CounterBlock::receive_details);
+  if (sample[PortCounter::xmit_discards] > 0U) read_block(port, CounterBlock::discard_details);
+}
+
+void CounterReader::take_wide(PortRef port, const RawCounters& counters) {
+  const PmaCapabilities& agent = capabilities_.at(*port->lid);
+  PortSample& sample = sweep_.sample(port);
+  const bool has_narrow = sample[PortCounter::symbol_errors].has_value();
+  for (const auto& [counter, value] : counters) {
+    if (!keeps(agent, CounterBlock::extended, counter)) continue;
+    if (is_traffic(counter) || has_narrow) set_from_twins(sample, counter, sample[counter], value);
+  }
+  if (!has_narrow && agent.extended_errors) early_wide_.emplace(port, counters);
 }
 
 }  // namespace rdmakit

@@ -1,38 +1,37 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
-#include <vector>
 
 #include "model/fabric/addresses.hpp"
 #include "source/mad/engine.hpp"
-#include "source/mad/pma_attributes.hpp"
+#include "source/source.hpp"
 
 namespace rdmakit {
 
-/// Records a failed query. What the deadline cut short is left to one gap for the whole sweep.
-void record_failure(Fabric& fabric, Gap gap, std::string attribute, const MadReply& reply);
-
-enum class Details { none, where_errors, all };
 using CapabilitiesByLid = std::unordered_map<Lid, PmaCapabilities>;
 
-/// Queues the queries for ports' counters. The engine's run() then fills in the fabric and its gaps.
+/// Queues the queries for ports' counters. The engine's run() then fills in the sweep's samples and gaps.
 class CounterReader {
  public:
   /// `capabilities` spares ClassPortInfo for the agents that it holds, and learns the others.
-  CounterReader(MadEngine& engine, Fabric& fabric, CapabilitiesByLid& capabilities, Details details)
-      : engine_(engine), fabric_(fabric), capabilities_(capabilities), details_(details) {}
+  CounterReader(MadEngine& engine, Sweep& sweep, CapabilitiesByLid& capabilities, Data data)
+      : engine_(engine), sweep_(sweep), capabilities_(capabilities), data_(data) {}
 
   void read(PortGroup group);
 
  private:
   void read_known(const PortGroup& group);
-  void read_attribute(FabricPort& port, uint16_t attribute);
-  void take(FabricPort& port, uint16_t attribute, const MadReply& reply);
+  void read_block(PortRef port, CounterBlock block);
+  void take_narrow(PortRef port, CounterBlock block, const RawCounters& counters);
+  void take_wide(PortRef port, const RawCounters& counters);
 
   MadEngine& engine_;
-  Fabric& fabric_;
+  Sweep& sweep_;
   CapabilitiesByLid& capabilities_;
-  Details details_;
+  Data data_;
+  /// Replies that overtook the port's PortCounters, without which their error counters cannot be trusted.
+  std::map<PortRef, RawCounters> early_wide_;
 };
 
 }  // namespace rdmakit

@@ -3,22 +3,16 @@
 #include <map>
 
 #include "base/error.hpp"
-#include "source/mad/smp_attributes.hpp"
 
 namespace rdmakit {
 namespace {
 
 using Agent = MadEngine::Agent;
 
-Route extended_by(Route route, PortNumber port) {
-  route.push_back(port);
-  return route;
-}
-
 class Discovery {
  public:
-  Discovery(MadEngine& engine, Fabric& fabric, const std::function<void(PortGroup)>& on_addressed)
-      : engine_(engine), fabric_(fabric), on_addressed_(on_addressed) {}
+  Discovery(MadEngine& engine, SweepBuilder& builder, const std::function<void(PortGroup)>& on_addressed)
+      : engine_(engine), builder_(builder), gaps_(builder.sweep().gaps), on_addressed_(on_addressed) {}
 
   void run();
 
@@ -33,184 +27,202 @@ class Discovery {
     bool troubled = false;
   };
 
-  void ask(Agent& agent, const FabricNode& node, Query query, std::function<void(const MadReply&)> done);
-  void start(const MadReply& reply, Agent& agent);
-  void visit_switch(FabricNode& node, Hub& hub);
-  void visit_switch_ports(FabricNode& node, Hub& hub);
-  void visit_end_port(FabricPort& port, Agent& agent);
-  void read_description(FabricNode& node, Agent& agent);
-  void take_port_info(FabricPort& port, Agent& agent, SmpData info,
+  template <class Value, class Handler>
+  void ask(Agent& agent, NodeRef node, const Attribute<Value>& attribute, PortNumber port, Handler done);
+  void start(const Reply<NodeInfo>& reply, Agent& agent);
+  NodeRef add_node(const NodeInfo& info);
+  void visit_switch(NodeRef node, Hub& hub);
+  void visit_switch_ports(NodeRef node, Hub& hub);
+  void visit_end_port(PortRef port, Agent& agent);
+  void read_description(NodeRef node, Agent& agent);
+  void take_port_info(PortRef port, Agent& agent, const PortInfo& info,
                       const std::optional<PortManagement>& management);
-  void cross_cable(FabricPort& port);
-  void arrive(FabricPort& from, Agent& agent, const NodeInfo& info);
-  void settle_conflict(FabricPort& from, FabricPort& claimed);
-  void report_conflict(GapKind kind, FabricPort& from, const FabricNode& node);
+  Agent* agent_beyond(PortRef port);
+  void cross_cable(PortRef port);
+  void arrive(PortRef from, Agent& agent, const NodeInfo& info);
+  void settle_conflict(PortRef from, PortRef claimed);
+  void report_conflict(GapKind kind, PortRef from, NodeRef node);
   void take_detours();
 
   MadEngine& engine_;
-  Fabric& fabric_;
+  SweepBuilder& builder_;
+  std::vector<Gap>& gaps_;
   const std::function<void(PortGroup)>& on_addressed_;
-  std::map<Guid, Hub> hubs_;
-  std::unordered_map<Guid, PortNumber> port_counts_;
+  std::map<NodeRef, Hub> hubs_;
+  std::unordered_map<NodeId, PortNumber> port_counts_;
   /// Cables that could not be crossed. They become gaps unless they are crossed from the other side.
-  std::map<std::pair<Guid, PortNumber>, Gap> uncrossed_;
+  std::map<PortRef, Gap> uncrossed_;
 };
 
 void Discovery::run() {
-  Agent& self = engine_.agent(directed_to({}));
-  engine_.submit(self, {IB_ATTR_NODE_INFO}, [&](const MadReply& reply) { start(reply, self); });
+  Agent& self = engine_.agent(directed_to({}, engine_.keys().of(engine_.own_port_guid())));
+  engine_.get(self, attribute::node_info, 0, [&](const Reply<NodeInfo>& reply) { start(reply, self); });
   engine_.run();
   take_detours();
-  for (auto& [place, gap] : uncrossed_) {
-    if (fabric_.find_port(place.first, place.second)->peer == nullptr) fabric_.gaps.push_back(std::move(gap));
+  for (auto& [port, gap] : uncrossed_) {
+    if (!port.peer()) gaps_.push_back(std::move(gap));
   }
 }
 
 /// Sends a query to a known node; a failure becomes a gap before `done` hears of it.
-void Discovery::ask(Agent& agent, const FabricNode& node, Query query,
-                    std::function<void(const MadReply&)> done) {
-  engine_.submit(agent, query, [this, &agent, &node, query, done = std::move(done)](const MadReply& reply) {
-    const bool optional = query.attribute == IB_ATTR_MLNX_EXT_PORT_INFO && reply.status != 0;
-    if (!reply.ok() && !optional) {
-      Gap gap{.kind = GapKind::node_query, .guid = node.guid, .route = route_text(agent.destination().route)};
-      if (query.port != 0) gap.port = query.port;
-      record_failure(fabric_, std::move(gap), smp_attribute_name(query.attribute), reply);
-      if (node.is_switch()) hubs_.at(node.guid).troubled = true;
-    }
-    done(reply);
-  });
+template <class Value, class Handler>
+void Discovery::ask(Agent& agent, NodeRef node, const Attribute<Value>& attribute, PortNumber port,
+                    Handler done) {
+  engine_.get(agent, attribute, port,
+              [this, &agent, node, port, done = std::move(done)](const Reply<Value>& reply) {
+                if (!reply.ok() && !reply.declined()) {
+                  Gap gap{.kind = GapKind::node_query,
+                          .guid = node->guid,
+                          .route = route_text(agent.destination().route)};
+                  if (port != 0) gap.port = port;
+                  record_failure(builder_.sweep(), std::move(gap), reply);
+                  if (node->is_switch()) hubs_.at(node).troubled = true;
+                }
+                done(reply);
+              });
 }
 
-void Discovery::start(const MadReply& reply, Agent& agent) {
+void Discovery::start(const Reply<NodeInfo>& reply, Agent& agent) {
   if (reply.outcome == MadOutcome::deadline)
     throw Failure("the deadline passed before anything was read; raise it");
-  if (!reply.ok() || !decode_node_info(reply.payload).plausible()) {
+  const NodeInfo& info = reply.value;
+  if (!reply.ok() || !info.plausible()) {
     throw Failure(
         "this host's own port does not give its NodeInfo ({}); if the fabric has an M_Key, give it with -y",
         reply.reason());
   }
-  const NodeInfo info = decode_node_info(reply.payload);
-  FabricNode& node = fabric_.node(info.guid);
-  apply_node_info(node, info);
-  port_counts_[node.guid] = info.port_count;
-  Hub& hub = hubs_[node.guid] = {&agent, info.port_guid};
-  if (node.is_switch()) return visit_switch(node, hub);
-  FabricPort& port = fabric_.port(node, info.entry_port);
-  port.port_guid = info.port_guid;
+  const NodeRef node = add_node(info);
+  Hub& hub = hubs_[node] = {&agent, info.port_guid};
   read_description(node, agent);
+  if (node->is_switch()) return visit_switch(node, hub);
+  const PortRef port = builder_.add_port(node, info.entry_port);
+  builder_.edit(port).port_guid = info.port_guid;
   visit_end_port(port, agent);
   cross_cable(port);
 }
 
-void Discovery::visit_switch(FabricNode& node, Hub& hub) {
-  for (unsigned number = 1; number <= port_counts_.at(node.guid); ++number) {
-    fabric_.port(node, static_cast<PortNumber>(number)).port_guid = hub.port_guid;
-  }
+NodeRef Discovery::add_node(const NodeInfo& info) {
+  const NodeRef node = builder_.add_node(info.guid);
+  apply_node_info(builder_.edit(node), info);
+  port_counts_[node.id()] = info.port_count;
+  return node;
+}
+
+void Discovery::visit_switch(NodeRef node, Hub& hub) {
+  const auto add_port = [this, node, &hub](unsigned number) {
+    builder_.edit(builder_.add_port(node, static_cast<PortNumber>(number))).port_guid = hub.port_guid;
+  };
+  for (unsigned number = 1; number <= port_counts_.at(node.id()); ++number) add_port(number);
   const bool had_lid = hub.management.has_value();
-  const auto one_basic_done = [this, &node, &hub, had_lid] {
+  const auto one_basic_done = [this, node, &hub, had_lid] {
     if (--hub.unanswered_basics > 0) return;
     visit_switch_ports(node, hub);
-    if (hub.management && !had_lid && !node.ports.empty()) on_addressed_(node.ports);
+    if (hub.management && !had_lid && node.port_count() > 0) on_addressed_(node.ports());
   };
   hub.unanswered_basics = 2;
-  ask(*hub.agent, node, {IB_ATTR_PORT_INFO, 0}, [&hub, one_basic_done](const MadReply& reply) {
-    if (reply.ok()) hub.management = decode_port_management(reply.payload);
+  ask(*hub.agent, node, attribute::port_info, 0, [&hub, one_basic_done](const Reply<PortInfo>& reply) {
+    if (reply.ok()) hub.management = reply.value.management;
     one_basic_done();
   });
-  ask(*hub.agent, node, {IB_ATTR_SWITCH_INFO}, [this, &node, &hub, one_basic_done](const MadReply& reply) {
-    // Only an enhanced port 0 has counters.
-    if (reply.ok() && field(reply.payload, IB_SW_ENHANCED_PORT0_F) != 0)
-      fabric_.port(node, 0).port_guid = hub.port_guid;
-    one_basic_done();
-  });
+  ask(*hub.agent, node, attribute::switch_info, 0,
+      [add_port, one_basic_done](const Reply<SwitchInfo>& reply) {
+        if (reply.value.enhanced_port_0) add_port(0);
+        one_basic_done();
+      });
 }
 
-void Discovery::visit_switch_ports(FabricNode& node, Hub& hub) {
+void Discovery::visit_switch_ports(NodeRef node, Hub& hub) {
   Agent& agent = *hub.agent;
-  for (FabricPort* port : node.ports) {
-    if (hub.management) port->lid = hub.management->lid;
-    ask(agent, node, {IB_ATTR_PORT_INFO, port->number}, [this, port, &agent, &hub](const MadReply& reply) {
-      if (reply.ok()) take_port_info(*port, agent, reply.payload, hub.management);
-      // Even if the port's state was lost, the node beyond it may answer.
-      if (port->number != 0 && (port->link_is_up() || (!reply.ok() && !agent.is_silent())))
-        cross_cable(*port);
-    });
+  for (const PortRef port : node.ports()) {
+    if (hub.management) builder_.edit(port).lid = hub.management->lid;
+    ask(agent, node, attribute::port_info, port->number,
+        [this, port, &agent, &hub](const Reply<PortInfo>& reply) {
+          if (reply.ok()) take_port_info(port, agent, reply.value, hub.management);
+          // Even if the port's state was lost, the node beyond it may answer.
+          if (port->number != 0 && (port->link_is_up() || (!reply.ok() && !agent.record().has_lapsed())))
+            cross_cable(port);
+        });
   }
-  read_description(node, agent);
 }
 
-void Discovery::visit_end_port(FabricPort& port, Agent& agent) {
-  ask(agent, *port.node, {IB_ATTR_PORT_INFO, port.number}, [this, &port, &agent](const MadReply& reply) {
-    if (!reply.ok()) return;
-    take_port_info(port, agent, reply.payload, decode_port_management(reply.payload));
-    on_addressed_({&port});
+void Discovery::visit_end_port(PortRef port, Agent& agent) {
+  ask(agent, port.node(), attribute::port_info, port->number,
+      [this, port, &agent](const Reply<PortInfo>& reply) {
+        if (!reply.ok()) return;
+        take_port_info(port, agent, reply.value, reply.value.management);
+        on_addressed_({port});
+      });
+}
+
+void Discovery::read_description(NodeRef node, Agent& agent) {
+  ask(agent, node, attribute::node_description, 0, [this, node](const Reply<std::string>& reply) {
+    if (reply.ok()) builder_.edit(node).name = reply.value;
   });
 }
 
-void Discovery::read_description(FabricNode& node, Agent& agent) {
-  ask(agent, node, {IB_ATTR_NODE_DESC}, [&node](const MadReply& reply) {
-    if (reply.ok()) node.name = decode_description(reply.payload);
-  });
-}
-
-void Discovery::take_port_info(FabricPort& port, Agent& agent, SmpData info,
+void Discovery::take_port_info(PortRef port, Agent& agent, const PortInfo& info,
                                const std::optional<PortManagement>& management) {
-  apply_port_info(port, info, management);
-  if (!may_be_fdr10(port)) return;
-  ask(agent, *port.node, {IB_ATTR_MLNX_EXT_PORT_INFO, port.number}, [&port](const MadReply& reply) {
-    if (reply.ok()) apply_mellanox_port_info(port, reply.payload);
-    if (!reply.ok() && reply.status == 0) port.rate.reset();  // QDR or FDR10: nobody said.
-  });
+  apply_port_info(builder_.edit(port), info, management);
+  const bool may_be_fdr10 = port->rate && port->rate->speed == LinkSpeed::qdr;
+  if (!may_be_fdr10 || !attribute::mellanox_port_info.is_offered({*port.node()})) return;
+  ask(agent, port.node(), attribute::mellanox_port_info, port->number,
+      [this, port](const Reply<MellanoxPortInfo>& reply) {
+        if (reply.ok()) apply_mellanox_port_info(builder_.edit(port), reply.value);
+        if (!reply.ok() && !reply.declined()) builder_.edit(port).rate.reset();  // QDR or FDR10: nobody said.
+      });
 }
 
-void Discovery::cross_cable(FabricPort& port) {
-  if (port.peer != nullptr) return;
-  const std::pair place(port.node->guid, port.number);
-  const Route& route = hubs_.at(port.node->guid).agent->destination().route;
-  if (route.size() == longest_route) {
-    uncrossed_[place] = gap_at(GapKind::too_far, port);
-    hubs_.at(port.node->guid).troubled = true;
+/// Null where directed routes cannot go on.
+Agent* Discovery::agent_beyond(PortRef port) {
+  const auto hub = hubs_.find(port.node());
+  if (hub == hubs_.end()) return nullptr;
+  Route route = hub->second.agent->destination().route;
+  if (route.size() == longest_route) return nullptr;
+  route.push_back(port->number);
+  return &engine_.agent(directed_to(std::move(route), engine_.keys().beyond(*port)));
+}
+
+void Discovery::cross_cable(PortRef port) {
+  if (port.peer()) return;
+  Agent* agent = agent_beyond(port);
+  if (agent == nullptr) {
+    uncrossed_[port] = gap_at(GapKind::too_far, port);
+    hubs_.at(port.node()).troubled = true;
     return;
   }
-  Agent& agent = engine_.agent(directed_to(extended_by(route, port.number)));
-  const auto done = [this, &port, &agent, place](const MadReply& reply) {
-    uncrossed_.erase(place);
-    if (reply.ok() && decode_node_info(reply.payload).plausible()) {
-      return arrive(port, agent, decode_node_info(reply.payload));
-    }
-    if (reply.outcome == MadOutcome::deadline || (port.node->is_switch() && !port.link_is_up())) return;
-    Gap& gap = uncrossed_[place] = gap_at(GapKind::silent_neighbor, port);
-    gap.attribute = smp_attribute_name(IB_ATTR_NODE_INFO);
-    gap.reason = reply.ok() ? MadReply{MadOutcome::garbled}.reason() : reply.reason();
-    gap.route = route_text(agent.destination().route);
+  const auto done = [this, port, agent](const Reply<NodeInfo>& reply) {
+    uncrossed_.erase(port);
+    if (reply.ok() && reply.value.plausible()) return arrive(port, *agent, reply.value);
+    if (reply.outcome == MadOutcome::deadline || (port.node()->is_switch() && !port->link_is_up())) return;
+    Gap& gap = uncrossed_[port] = gap_at(GapKind::silent_neighbor, port);
+    gap.attribute = reply.attribute->name;
+    gap.reason = reply.ok() ? MadResult{MadOutcome::garbled}.reason() : reply.reason();
+    gap.route = route_text(agent->destination().route);
   };
   // By the time of its turn, the cable may have been crossed from the other side.
-  engine_.submit(agent, {IB_ATTR_NODE_INFO}, done, [&port] { return port.peer == nullptr; });
+  engine_.get(*agent, attribute::node_info, 0, done, [port] { return !port.peer(); });
 }
 
-void Discovery::arrive(FabricPort& from, Agent& agent, const NodeInfo& info) {
-  const bool is_new = fabric_.find_node(info.guid) == nullptr;
-  FabricNode& node = fabric_.node(info.guid);
-  if (is_new) {
-    apply_node_info(node, info);
-    port_counts_[node.guid] = info.port_count;
-  } else if (node.type != info.type || port_counts_.at(node.guid) != info.port_count) {
-    return report_conflict(GapKind::duplicate_guid, from, node);
-  }
-  const bool port_is_new = node.find_port(info.entry_port) == nullptr;
-  FabricPort& entry = fabric_.port(node, info.entry_port);
-  if (entry.peer == &from) return;
-  if (from.peer != nullptr) return report_conflict(GapKind::changed, from, node);
-  if (entry.peer != nullptr) return settle_conflict(from, entry);
-  connect(from, entry);
-  entry.port_guid = info.port_guid;
+void Discovery::arrive(PortRef from, Agent& agent, const NodeInfo& info) {
+  const NodeRef known = builder_.topology().find_node(info.guid);
+  if (known && (known->type != info.type || port_counts_.at(known.id()) != info.port_count))
+    return report_conflict(GapKind::duplicate_guid, from, known);
+  const NodeRef node = known ? known : add_node(info);
+  const bool port_is_new = !node.port(info.entry_port);
+  const PortRef entry = builder_.add_port(node, info.entry_port);
+  if (entry.peer() == from) return;
+  if (from.peer()) return report_conflict(GapKind::changed, from, node);
+  if (entry.peer()) return settle_conflict(from, entry);
+  builder_.connect(from, entry);
+  builder_.edit(entry).port_guid = info.port_guid;
+  agent.use_key(engine_.keys().of(info.port_guid));
 
-  if (!node.is_switch()) {
-    if (is_new) read_description(node, agent);
+  if (!known) read_description(node, agent);
+  if (!node->is_switch()) {
     if (port_is_new) visit_end_port(entry, agent);
-  } else if (is_new) {
-    visit_switch(node, hubs_[node.guid] = {&agent, info.port_guid});
-  } else if (auto& detour = hubs_.at(node.guid).detour;
+  } else if (!hubs_.contains(node)) {
+    visit_switch(node, hubs_[node] = {&agent, info.port_guid});
+  } else if (auto& detour = hubs_.at(node).detour;
              !detour || agent.destination().route.size() <= detour->size()) {
     detour = agent.destination().route;
   }
@@ -218,43 +230,39 @@ void Discovery::arrive(FabricPort& from, Agent& agent, const NodeInfo& info) {
 
 /// Two cables lead to one port. Either two nodes share a GUID, and the first cable still leads to one of
 /// them, or the cable was moved while we looked.
-void Discovery::settle_conflict(FabricPort& from, FabricPort& claimed) {
-  const FabricPort& first = *claimed.peer;
-  const auto hub = hubs_.find(first.node->guid);
-  if (hub == hubs_.end() || hub->second.agent->destination().route.size() == longest_route) {
-    return report_conflict(GapKind::duplicate_guid, from, *claimed.node);
-  }
-  Agent& agent =
-      engine_.agent(directed_to(extended_by(hub->second.agent->destination().route, first.number)));
-  engine_.submit(agent, {IB_ATTR_NODE_INFO}, [this, &from, &claimed](const MadReply& reply) {
-    const bool still_there = reply.ok() && decode_node_info(reply.payload).guid == claimed.node->guid;
-    report_conflict(still_there ? GapKind::duplicate_guid : GapKind::changed, from, *claimed.node);
+void Discovery::settle_conflict(PortRef from, PortRef claimed) {
+  const NodeRef node = claimed.node();
+  Agent* agent = agent_beyond(claimed.peer());
+  if (agent == nullptr) return report_conflict(GapKind::duplicate_guid, from, node);
+  engine_.get(*agent, attribute::node_info, 0, [this, from, node](const Reply<NodeInfo>& reply) {
+    const bool still_there = reply.ok() && reply.value.guid == node->guid;
+    report_conflict(still_there ? GapKind::duplicate_guid : GapKind::changed, from, node);
   });
 }
 
-void Discovery::report_conflict(GapKind kind, FabricPort& from, const FabricNode& node) {
-  Gap gap = gap_at(kind, from);
-  gap.reason = guid_text(node.guid);
-  fabric_.gaps.push_back(std::move(gap));
+void Discovery::report_conflict(GapKind kind, PortRef from, NodeRef node) {
+  gaps_.push_back(gap_at(kind, from));
+  gaps_.back().reason = guid_text(node->guid);
 }
 
 /// One bad cable must not cost a switch that has other cables, nor what lies behind that switch.
 void Discovery::take_detours() {
-  for (auto& [guid, hub] : hubs_) {
+  for (auto& [node, hub] : hubs_) {
     if (!hub.troubled || !hub.detour || engine_.missed_deadline()) continue;
-    std::erase_if(fabric_.gaps, [node = guid](const Gap& gap) {
-      return gap.guid == node && gap.kind == GapKind::node_query;
+    std::erase_if(gaps_, [guid = node->guid](const Gap& gap) {
+      return gap.guid == guid && gap.kind == GapKind::node_query;
     });
-    hub.agent = &engine_.agent(directed_to(*hub.detour));
-    visit_switch(fabric_.node(guid), hub);
+    hub.agent = &engine_.agent(directed_to(*hub.detour, engine_.keys().of(hub.port_guid)));
+    read_description(node, *hub.agent);
+    visit_switch(node, hub);
   }
   engine_.run();
 }
 
 }  // namespace
 
-void discover(MadEngine& engine, Fabric& fabric, const std::function<void(PortGroup)>& on_addressed) {
-  Discovery(engine, fabric, on_addressed).run();
+void discover(MadEngine& engine, SweepBuilder& builder, const std::function<void(PortGroup)>& on_addressed) {
+  Discovery(engine, builder, on_addressed).run();
 }
 
 }  // namespace rdmakit

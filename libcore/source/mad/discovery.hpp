@@ -2,13 +2,15 @@
 
 #include <functional>
 
-#include "source/mad/counter_reader.hpp"
+#include "model/fabric/addresses.hpp"
+#include "model/fabric/sweep_builder.hpp"
+#include "source/mad/engine.hpp"
 
 namespace rdmakit {
 
-/// Walks the subnet by directed routes, which need no subnet manager, and fills in `fabric`.
-/// `on_addressed` gets each group of ports as soon as its LID is known; what it submits runs alongside.
+/// Walks the subnet by directed routes, which need no subnet manager, and adds what it finds to `builder`.
+/// `on_addressed` gets each group of ports as soon as its LID is known; what it asks for runs alongside.
 /// Throws Failure if not even this host's own port answers.
-void discover(MadEngine& engine, Fabric& fabric, const std::function<void(PortGroup)>& on_addressed);
+void discover(MadEngine& engine, SweepBuilder& builder, const std::function<void(PortGroup)>& on_addressed);
 
 }  // namespace rdmakit

@@ -1,15 +1,14 @@
 #include "source/mad/engine.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <stdexcept>
 
 namespace rdmakit {
 namespace {
 
 using std::chrono::milliseconds;
 
-/// How long the engine waits for a reply before it looks at its own timers.
+/// The longest that the engine waits for a reply before it looks at the deadline, and a busy agent's rest.
 constexpr milliseconds engine_tick{10};
 /// The kernel reports timeouts, but says nothing of a MAD that failed to leave. This is how much longer
 /// than the timeout the engine waits for its report.
@@ -18,20 +17,6 @@ constexpr unsigned most_busy_replies = 20;
 constexpr unsigned most_redirects = 3;
 
 }  // namespace
-
-std::string MadReply::reason() const {
-  constexpr std::array<std::string_view, 9> reasons{"answered",
-                                                    "no answer",
-                                                    "not supported",
-                                                    "",
-                                                    "the agent stayed busy",
-                                                    "unusable redirect",
-                                                    "malformed reply",
-                                                    "could not send",
-                                                    "the deadline passed"};
-  if (outcome == MadOutcome::rejected) return fmt::format("refused with status {:#x}", status);
-  return std::string(reasons[static_cast<size_t>(outcome)]);
-}
 
 MadEngine::MadEngine(MadTransport& transport, MadOptions options)
     : transport_(transport),
@@ -45,75 +30,90 @@ MadEngine::Agent& MadEngine::performance_agent(Lid lid) {
   return *known;
 }
 
-void MadEngine::submit(Agent& agent, Query query, Done done, std::function<bool()> still_wanted) {
-  agent.waiting_.push_back({query, std::move(done), std::move(still_wanted)});
+void MadEngine::clear(Agent& agent, PortNumber port, const CounterClear& what,
+                      std::function<void(const MadResult&)> done) {
+  submit(agent, {{attribute::of_counter_blocks[static_cast<size_t>(what.block)], port, what},
+                 [done = std::move(done)](const MadResult& result, Payload) { done(result); }});
+}
+
+void MadEngine::submit(Agent& agent, Request request) {
+  // The classes reuse each other's ids, so the wrong agent would answer with something else.
+  if (request.query.attribute->agent != agent.destination_.kind())
+    throw std::logic_error("an attribute was asked of the wrong kind of agent");
+  agent.waiting_.push_back(std::move(request));
   join_line(agent);
 }
 
 void MadEngine::run() {
   for (;;) {
-    fill(smps_);
-    fill(performance_);
-    if (flights_.empty()) {
-      // A request that was turned down without being sent may have queued others in the first lane.
-      if (smps_.lines[0].empty()) return;
-      continue;
-    }
+    // A request that is turned down without being sent may queue others in either lane.
+    const bool started_smps = fill(smps_);
+    if (fill(performance_) || started_smps) continue;
+    if (flights_.empty()) return;
     if (options_.on_progress) options_.on_progress();
-    const auto mad = past_deadline() ? std::nullopt : transport_.receive(engine_tick);
-    mad ? handle(*mad) : handle_overdue();
+    // Replies that are already here come before timers, or a stall of this process would look like loss.
+    const SteadyTime time = now();
+    const auto wait =
+        std::chrono::ceil<milliseconds>(std::clamp(next_timer_, time, time + engine_tick) - time);
+    const auto mad = past_deadline() ? std::nullopt : transport_.receive(wait);
+    mad ? handle(*mad) : handle_timers();
   }
 }
 
 MadEngine::Lane& MadEngine::lane_of(const Agent& agent) {
-  return agent.destination_.management_class == MadClass::performance ? performance_ : smps_;
+  return agent.destination_.kind() == AgentKind::performance ? performance_ : smps_;
 }
 
 void MadEngine::join_line(Agent& agent) {
-  const unsigned load = agent.in_flight_;
-  if (agent.waiting_.empty() || load >= window_per_agent || agent.in_line_[load]) return;
-  agent.in_line_[load] = true;
-  lane_of(agent).lines[load].push_back(&agent);
+  const unsigned line = agent.line();
+  if (agent.waiting_.empty() || line >= line_count || agent.in_line_[line]) return;
+  agent.in_line_[line] = true;
+  lane_of(agent).lines[line].push_back(&agent);
 }
 
 MadEngine::Agent* MadEngine::next_in_line(Lane& lane) {
-  for (unsigned load = 0; load < window_per_agent; ++load) {
-    for (auto& line = lane.lines[load]; !line.empty();) {
+  for (unsigned index = 0; index < line_count; ++index) {
+    for (auto& line = lane.lines[index]; !line.empty();) {
       Agent* agent = line.front();
       line.pop_front();
-      agent->in_line_[load] = false;
-      // An agent whose load has changed since it joined this line is in the right one too.
-      if (agent->in_flight_ == load && !agent->waiting_.empty()) return agent;
+      agent->in_line_[index] = false;
+      // An agent whose line has changed since it joined this one is in the right one too.
+      if (agent->line() == index && !agent->waiting_.empty()) return agent;
     }
   }
   return nullptr;
 }
 
-void MadEngine::fill(Lane& lane) {
-  while (lane.in_flight < lane.window) {
-    Agent* agent = next_in_line(lane);
-    if (agent == nullptr) return;
-    Request request = std::move(agent->waiting_.front());
-    agent->waiting_.pop_front();
-    if (!request.still_wanted || request.still_wanted()) {
-      if (const auto refusal = reason_not_to_send(*agent, request.query)) {
-        request.done({*refusal});
-      } else {
-        ++agent->in_flight_;
-        ++lane.in_flight;
-        send({agent, std::move(request)});
-      }
+/// Returns whether it took up any work.
+bool MadEngine::fill(Lane& lane) {
+  bool worked = false;
+  for (; lane.in_flight < lane.window; worked = true) {
+    if (!lane.repeats.empty()) {
+      repeat(lane.repeats.front());
+    } else if (Agent* agent = next_in_line(lane)) {
+      start_next(*agent);
+    } else if (!lane.doubtful_repeats.empty()) {
+      repeat(lane.doubtful_repeats.front());
+    } else {
+      break;
     }
-    join_line(*agent);
   }
+  return worked;
 }
 
-std::optional<MadOutcome> MadEngine::reason_not_to_send(const Agent& agent, const Query& query) {
-  const auto& unanswered = agent.unanswered_attributes_;
-  if (agent.silent_ || std::count(unanswered.begin(), unanswered.end(), query.attribute) > 0) {
-    return MadOutcome::no_answer;
+void MadEngine::start_next(Agent& agent) {
+  Request request = std::move(agent.waiting_.front());
+  agent.waiting_.pop_front();
+  if (!request.still_wanted || request.still_wanted()) {
+    const bool ignored = agent.record_.ignores(request.query.attribute);
+    if (ignored || past_deadline()) {
+      request.done({ignored ? MadOutcome::no_answer : MadOutcome::deadline, 0, request.query.attribute}, {});
+    } else {
+      ++agent.in_flight_;
+      send(flights_.insert(flights_.end(), {&agent, std::move(request)}));
+    }
   }
-  return past_deadline() ? std::optional(MadOutcome::deadline) : std::nullopt;
+  join_line(agent);
 }
 
 bool MadEngine::past_deadline() {
@@ -121,105 +121,149 @@ bool MadEngine::past_deadline() {
   return missed_deadline_;
 }
 
-void MadEngine::send(Flight flight) {
-  const Destination& to = flight.agent->destination_;
+void MadEngine::send(FlightRef flight) {
+  const Agent& agent = *flight->agent;
+  const milliseconds patience = agent.record_.patience(options_.timeout);
+  const milliseconds listen = patience * (options_.retries + 1 - flight->failed_tries);
   const uint32_t transaction = transport_.next_transaction();
-  if (transport_.send(build_mad(to, flight.request.query, transaction, options_.m_key), to.address,
-                      options_.timeout)) {
-    flight.paused = false;
-    flight.due = now() + options_.timeout + report_grace;
-    flights_.emplace(transaction, std::move(flight));
-  } else if (++flight.failed_tries > options_.retries) {
-    finish(flight, {MadOutcome::not_sent});
-  } else {
-    pause(std::move(flight));
+  if (!transport_.send(build_mad(agent.destination_, flight->request.query, transaction),
+                       agent.destination_.address, listen)) {
+    return ++flight->failed_tries > options_.retries ? finish(flight, MadOutcome::not_sent) : pause(*flight);
   }
+  const SteadyTime time = now();
+  tries_.emplace(transaction, Try{flight, time});
+  flight->open_tries.push_back(transaction);
+  flight->listening_ends = std::max(flight->listening_ends, time + listen);
+  set_timer(*flight, Flight::Phase::awaited, time + patience);
+  // A repeat to a node that has never answered is most likely dropped at once, and fills no buffer.
+  const bool doubtful = flight->failed_tries > 0 && !agent.record_.has_answered();
+  hold_place(*flight, doubtful ? time + patience / 4 : flight->due);
 }
 
-/// The flight keeps its place in the windows, under a transaction that was never sent.
-void MadEngine::pause(Flight flight) {
-  flight.paused = true;
-  flight.due = now() + engine_tick;
-  flights_.emplace(transport_.next_transaction(), std::move(flight));
+void MadEngine::pause(Flight& flight) {
+  set_timer(flight, Flight::Phase::paused, now() + engine_tick);
+  hold_place(flight, flight.due);
+}
+
+void MadEngine::hold_place(Flight& flight, SteadyTime until) {
+  if (!flight.holds_place_until) ++lane_of(*flight.agent).in_flight;
+  flight.holds_place_until = until;
+  next_timer_ = std::min(next_timer_, until);
+}
+
+void MadEngine::give_up_place(Flight& flight) {
+  if (flight.holds_place_until) --lane_of(*flight.agent).in_flight;
+  flight.holds_place_until.reset();
+}
+
+void MadEngine::set_timer(Flight& flight, Flight::Phase phase, SteadyTime due) {
+  flight.phase = phase;
+  flight.due = due;
+  next_timer_ = std::min(next_timer_, due);
 }
 
 void MadEngine::handle(const ReceivedMad& mad) {
-  auto entry = flights_.extract(transaction_of(mad.bytes));
-  if (entry.empty()) return;  // Late, or a duplicate.
-  Flight& flight = entry.mapped();
-  if (mad.timed_out) return handle_timeout(std::move(flight));
-
-  flight.agent->timeouts_in_a_row_ = 0;
-  flight.agent->has_answered_ = true;
-  if (answers(mad, flight.agent->destination_, flight.request.query))
-    return handle_status(std::move(flight), mad.bytes);
-  if (++flight.failed_tries > options_.retries) return finish(flight, {MadOutcome::garbled});
-  send(std::move(flight));
+  const auto entry = tries_.extract(transaction_of(mad.bytes));
+  if (entry.empty()) return;  // Another try was answered first, or this is a duplicate.
+  const auto [flight, sent] = entry.mapped();
+  const bool is_awaited = flight->phase == Flight::Phase::awaited && flight->open_tries.back() == entry.key();
+  std::erase(flight->open_tries, entry.key());
+  Agent& agent = *flight->agent;
+  if (!mad.timed_out) {
+    agent.record_.note_reply(flight->request.query.attribute, now() - sent);
+    join_line(agent);
+    if (answers(mad, agent.destination_, flight->request.query)) return handle_status(flight, mad.bytes);
+  }
+  if (is_awaited && mad.timed_out) return handle_silence(flight);
+  if (is_awaited)
+    return ++flight->failed_tries > options_.retries ? finish(flight, MadOutcome::garbled) : send(flight);
+  if (flight->phase == Flight::Phase::lingering && flight->open_tries.empty())
+    finish(flight, mad.timed_out ? MadOutcome::no_answer : MadOutcome::garbled);
 }
 
-void MadEngine::handle_status(Flight flight, const MadBytes& mad) {
+void MadEngine::handle_status(FlightRef flight, const MadBytes& mad) {
   const uint16_t status = status_of(mad);
-  Destination& destination = flight.agent->destination_;
-  if (status == 0) return finish(flight, {MadOutcome::answered, payload_of(mad)});
+  if (status == 0) return finish(flight, MadOutcome::answered, 0, payload_of(mad));
+  Destination& destination = flight->agent->destination_;
   if (status == IB_MAD_STS_BUSY) {
-    if (++flight.busy_replies > most_busy_replies) return finish(flight, {MadOutcome::busy});
-    return pause(std::move(flight));
-  }
-  if (status == IB_MAD_STS_REDIRECT && destination.management_class == MadClass::performance) {
+    if (++flight->busy_replies > most_busy_replies) return finish(flight, MadOutcome::busy);
+  } else if (status == IB_MAD_STS_REDIRECT && destination.kind() == AgentKind::performance) {
     const auto target = redirect_target(mad);
-    if (!target || ++flight.redirects > most_redirects) return finish(flight, {MadOutcome::bad_redirect});
+    if (!target || ++flight->redirects > most_redirects) return finish(flight, MadOutcome::bad_redirect);
     destination.address = *target;
-    return send(std::move(flight));
+  } else {
+    const bool unsupported =
+        status == IB_MAD_STS_METHOD_NOT_SUPPORTED || status == IB_MAD_STS_METHOD_ATTR_NOT_SUPPORTED;
+    return finish(flight, unsupported ? MadOutcome::unsupported : MadOutcome::rejected, status);
   }
-  const bool unsupported =
-      status == IB_MAD_STS_METHOD_NOT_SUPPORTED || status == IB_MAD_STS_METHOD_ATTR_NOT_SUPPORTED;
-  finish(flight, {unsupported ? MadOutcome::unsupported : MadOutcome::rejected, {}, status});
+  // The agent asks for another try, which it gets even if this reply was to the last one.
+  flight->failed_tries = std::min(flight->failed_tries, options_.retries);
+  leave_queue(flight);
+  pause(*flight);
 }
 
-// An agent that has answered before gets twice the patience, since a lossy cable also makes runs of
-// timeouts. When patience ends, only that attribute is given up: some agents ignore what they do not
-// support. One more timeout, on any other attribute, and the agent is silent.
-void MadEngine::handle_timeout(Flight flight) {
-  Agent& agent = *flight.agent;
-  const unsigned patience = (options_.retries + 1) * (agent.has_answered_ ? 2 : 1);
-  if (++agent.timeouts_in_a_row_ >= patience) {
-    auto& unanswered = agent.unanswered_attributes_;
-    const uint16_t attribute = flight.request.query.attribute;
-    if (std::count(unanswered.begin(), unanswered.end(), attribute) == 0) {
-      agent.silent_ = !agent.has_answered_ || agent.timeouts_in_a_row_ > patience;
-      unanswered.push_back(attribute);
-    }
+void MadEngine::handle_silence(FlightRef flight) {
+  AgentRecord& record = flight->agent->record_;
+  record.note_silence(flight->request.query.attribute, options_.retries + 1);
+  give_up_place(*flight);
+  if (++flight->failed_tries <= options_.retries && !record.is_silent()) {
+    Lane& lane = lane_of(*flight->agent);
+    (record.has_answered() ? lane.repeats : lane.doubtful_repeats).push_back(flight);
+    return set_timer(*flight, Flight::Phase::queued, SteadyTime::max());
   }
-  if (++flight.failed_tries > options_.retries || agent.silent_)
-    return finish(flight, {MadOutcome::no_answer});
-  send(std::move(flight));
+  if (flight->open_tries.empty()) return finish(flight, MadOutcome::no_answer);
+  set_timer(*flight, Flight::Phase::lingering, flight->listening_ends + report_grace);
 }
 
-void MadEngine::handle_overdue() {
+void MadEngine::handle_timers() {
   const bool give_up = past_deadline();
   const SteadyTime time = now();
-  std::vector<uint32_t> overdue;
-  for (const auto& [transaction, flight] : flights_) {
-    if (give_up || flight.due <= time) overdue.push_back(transaction);
-  }
-  std::sort(overdue.begin(), overdue.end());
-  for (const uint32_t transaction : overdue) {
-    Flight flight = std::move(flights_.extract(transaction).mapped());
+  if (!give_up && time < next_timer_) return;
+  next_timer_ = SteadyTime::max();
+  for (auto next = flights_.begin(); next != flights_.end();) {
+    const auto flight = next++;
     if (give_up) {
-      finish(flight, {MadOutcome::deadline});
-    } else if (flight.paused) {
-      send(std::move(flight));
+      finish(flight,
+             flight->phase == Flight::Phase::lingering ? MadOutcome::no_answer : MadOutcome::deadline);
+    } else if (flight->due > time) {
+      if (flight->holds_place_until <= time) give_up_place(*flight);
+      next_timer_ = std::min(next_timer_, flight->holds_place_until.value_or(flight->due));
+    } else if (flight->phase == Flight::Phase::paused) {
+      send(flight);
+    } else if (flight->phase == Flight::Phase::awaited) {
+      handle_silence(flight);
     } else {
-      handle_timeout(std::move(flight));
+      finish(flight, MadOutcome::no_answer);
     }
   }
 }
 
-void MadEngine::finish(const Flight& flight, const MadReply& reply) {
-  --flight.agent->in_flight_;
-  --lane_of(*flight.agent).in_flight;
-  join_line(*flight.agent);
-  flight.request.done(reply);
+void MadEngine::repeat(FlightRef flight) {
+  leave_queue(flight);
+  past_deadline() ? finish(flight, MadOutcome::deadline) : send(flight);
+}
+
+void MadEngine::leave_queue(FlightRef flight) {
+  if (flight->phase != Flight::Phase::queued) return;
+  Lane& lane = lane_of(*flight->agent);
+  for (auto* queue : {&lane.repeats, &lane.doubtful_repeats}) {
+    if (const auto place = std::find(queue->begin(), queue->end(), flight); place != queue->end()) {
+      queue->erase(place);
+      break;
+    }
+  }
+  flight->phase = Flight::Phase::paused;
+}
+
+void MadEngine::finish(FlightRef flight, MadOutcome outcome, uint16_t status, Payload payload) {
+  leave_queue(flight);
+  give_up_place(*flight);
+  for (const uint32_t transaction : flight->open_tries) tries_.erase(transaction);
+  --flight->agent->in_flight_;
+  join_line(*flight->agent);
+  const Request request = std::move(flight->request);
+  flights_.erase(flight);
+  request.done({outcome, status, request.query.attribute}, payload);
 }
 
 }  // namespace rdmakit

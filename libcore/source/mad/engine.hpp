@@ -3,126 +3,148 @@
 #include <deque>
 #include <functional>
 #include <list>
+#include <memory>
 #include <unordered_map>
 
+#include "source/mad/agent_record.hpp"
 #include "source/mad/packet.hpp"
+#include "source/mad/reply.hpp"
 
 namespace rdmakit {
 
 struct MadOptions {
-  std::chrono::milliseconds timeout{200};  ///< For each try.
+  std::chrono::milliseconds timeout{200};  ///< Before a query is repeated.
   unsigned retries = 3;
   /// SMPs share a lane that has no flow control, so their window is small.
   unsigned smp_window = 8;
   unsigned pma_window = 128;
-  uint64_t m_key = 0;
+  std::shared_ptr<const ManagementKeys> keys = std::make_shared<const ManagementKeys>();
   uint8_t service_level = 0;
   std::optional<SteadyTime> deadline;
   /// Called often while the engine runs, for a progress line.
   std::function<void()> on_progress;
 };
 
-enum class MadOutcome {
-  answered,
-  no_answer,
-  unsupported,
-  rejected,
-  busy,
-  bad_redirect,
-  garbled,
-  not_sent,
-  deadline
-};
-
-struct MadReply {
-  MadOutcome outcome = MadOutcome::answered;
-  std::span<const uint8_t> payload;  ///< Valid during the callback, if answered.
-  uint16_t status = 0;
-
-  bool ok() const { return outcome == MadOutcome::answered; }
-  /// Why it failed: "no answer".
-  std::string reason() const;
-};
-
 /// Keeps many MADs in flight within the windows, taking turns among agents, since each agent serves one
 /// MAD at a time. It retries, follows redirects, and stops asking an agent that has gone silent.
+///
+/// A try that is overdue gives up its place in the window, but the kernel goes on listening for it until
+/// the query's last try is over. So a slow agent is heard, and a dead one holds nobody up.
 class MadEngine {
- public:
-  static constexpr unsigned window_per_agent = 2;
-
-  using Done = std::function<void(const MadReply&)>;
-
+  using Done = std::function<void(const MadResult&, Payload)>;
   struct Request {
     Query query;
     Done done;
     std::function<bool()> still_wanted;
   };
+  static constexpr unsigned window_per_agent = 2;
+  static constexpr unsigned line_count = 2 * window_per_agent;
 
+ public:
   class Agent {
    public:
     explicit Agent(Destination destination) : destination_(std::move(destination)) {}
     const Destination& destination() const { return destination_; }
-    /// Whether it has let any query go unanswered for good.
-    bool is_silent() const { return !unanswered_attributes_.empty(); }
+    const AgentRecord& record() const { return record_; }
+    /// For when the agent has said who it is.
+    void use_key(MKey key) { destination_.key = key; }
 
    private:
     friend class MadEngine;
+    /// Idle agents go first, and among equals those that are known to answer.
+    unsigned line() const { return 2 * in_flight_ + (record_.has_answered() ? 0 : 1); }
+
     Destination destination_;
+    AgentRecord record_;
     std::list<Request> waiting_;
     unsigned in_flight_ = 0;
-    std::array<bool, window_per_agent> in_line_{};
-    unsigned timeouts_in_a_row_ = 0;
-    bool has_answered_ = false;
-    bool silent_ = false;
-    std::vector<uint16_t> unanswered_attributes_;
+    std::array<bool, line_count> in_line_{};
   };
 
   MadEngine(MadTransport& transport, MadOptions options);
 
-  /// Lives as long as the engine.
+  /// Agents live as long as the engine.
   Agent& agent(Destination destination) { return agents_.emplace_back(std::move(destination)); }
+  /// The subnet agent at a port's LID, with that port's key.
+  Agent& subnet_agent(const Port& port) {
+    return agent(subnet_agent_at(*port.lid, keys().of(port.port_guid)));
+  }
   /// There is one per LID, so that its window holds even if two ports claim that LID.
   Agent& performance_agent(Lid lid);
-  /// `done` is called once, from run(), and may submit more. If `still_wanted` is false when the query's
-  /// turn comes, the query is dropped without that call.
-  void submit(Agent& agent, Query query, Done done, std::function<bool()> still_wanted = {});
+
+  /// `done` is called once with a Reply<Value>, from run(), and may ask for more. If `still_wanted` is
+  /// false when the query's turn comes, the query is dropped without that call.
+  template <class Value, class Handler>
+  void get(Agent& agent, const Attribute<Value>& attribute, uint32_t selector, Handler done,
+           std::function<bool()> still_wanted = {}) {
+    auto decoding = [&attribute, done = std::move(done)](const MadResult& result, Payload payload) {
+      done(Reply<Value>{result, result.ok() ? attribute.decode(payload) : Value()});
+    };
+    submit(agent, {{&attribute, selector}, std::move(decoding), std::move(still_wanted)});
+  }
+  void clear(Agent& agent, PortNumber port, const CounterClear& what,
+             std::function<void(const MadResult&)> done);
   /// Returns when every request is done.
   void run();
 
+  const ManagementKeys& keys() const { return *options_.keys; }
+  std::optional<Guid> own_port_guid() const { return transport_.port_guid(); }
   SteadyTime now() const { return transport_.now(); }
   bool missed_deadline() const { return missed_deadline_; }
 
  private:
-  struct Lane {
-    unsigned window = 0;
-    unsigned in_flight = 0;
-    /// Agents with work, by how many MADs they have in flight. Idle ones go first.
-    std::array<std::deque<Agent*>, window_per_agent> lines;
-  };
+  /// A query from its first try to its end.
   struct Flight {
+    enum class Phase {
+      awaited,    ///< Its latest try is not overdue yet.
+      paused,     ///< It is sent again when it is due.
+      queued,     ///< It waits for a place in the window, to be repeated.
+      lingering,  ///< It has no tries left, but a late reply may still come.
+    };
     Agent* agent = nullptr;
     Request request;
+    Phase phase = Phase::awaited;
+    std::vector<uint32_t> open_tries;  ///< The transactions that the kernel still listens for.
+    SteadyTime due;
+    SteadyTime listening_ends;
+    std::optional<SteadyTime> holds_place_until;
     unsigned failed_tries = 0;
     unsigned busy_replies = 0;
     unsigned redirects = 0;
-    bool paused = false;  ///< Not on the wire; it is sent again when it is due.
-    SteadyTime due;
+  };
+  using FlightRef = std::list<Flight>::iterator;
+  struct Try {
+    FlightRef flight;
+    SteadyTime sent;
+  };
+  struct Lane {
+    unsigned window = 0;
+    unsigned in_flight = 0;
+    std::array<std::deque<Agent*>, line_count> lines;
+    std::deque<FlightRef> repeats;           ///< To agents that have answered. These go first.
+    std::deque<FlightRef> doubtful_repeats;  ///< To agents that never have. These go last.
   };
 
+  void submit(Agent& agent, Request request);
   Lane& lane_of(const Agent& agent);
   void join_line(Agent& agent);
-  Agent* next_in_line(Lane& lane);
-  void fill(Lane& lane);
-  std::optional<MadOutcome> reason_not_to_send(const Agent& agent, const Query& query);
+  static Agent* next_in_line(Lane& lane);
+  bool fill(Lane& lane);
+  void start_next(Agent& agent);
   bool past_deadline();
 
-  void send(Flight flight);
-  void pause(Flight flight);
+  void send(FlightRef flight);
+  void pause(Flight& flight);
+  void hold_place(Flight& flight, SteadyTime until);
+  void give_up_place(Flight& flight);
+  void set_timer(Flight& flight, Flight::Phase phase, SteadyTime due);
   void handle(const ReceivedMad& mad);
-  void handle_status(Flight flight, const MadBytes& mad);
-  void handle_timeout(Flight flight);
-  void handle_overdue();
-  void finish(const Flight& flight, const MadReply& reply);
+  void handle_status(FlightRef flight, const MadBytes& mad);
+  void handle_silence(FlightRef flight);
+  void handle_timers();
+  void repeat(FlightRef flight);
+  void leave_queue(FlightRef flight);
+  void finish(FlightRef flight, MadOutcome outcome, uint16_t status = 0, Payload payload = {});
 
   MadTransport& transport_;
   MadOptions options_;
@@ -130,7 +152,9 @@ class MadEngine {
   Lane performance_;
   std::deque<Agent> agents_;
   std::unordered_map<Lid, Agent*> performance_agents_;
-  std::unordered_map<uint32_t, Flight> flights_;  ///< By transaction.
+  std::list<Flight> flights_;
+  std::unordered_map<uint32_t, Try> tries_;  ///< By transaction.
+  SteadyTime next_timer_ = SteadyTime::max();
   bool missed_deadline_ = false;
 };
 

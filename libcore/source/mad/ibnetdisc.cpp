@@ -11,7 +11,7 @@
 #include "base/error.hpp"
 #include "base/fd.hpp"
 #include "base/text.hpp"
-#include "source/mad/smp_attributes.hpp"
+#include "source/mad/attributes.hpp"
 #include "source/mad/topology_records.hpp"
 #include "source/saved/diags_messages.hpp"
 
@@ -75,7 +75,7 @@ LibraryFabric call_library(LocalPort port, const MadOptions& options) {
   config.timeout_ms = static_cast<unsigned>(options.timeout.count());
   config.retries = std::max(1U, options.retries);  // Zero would mean the library's default.
   config.flags = IBND_CONFIG_MLX_EPI;
-  config.mkey = options.m_key;
+  config.mkey = static_cast<uint64_t>(options.keys->common);
   // The library has no deadline of its own, so it runs in a thread that can be cancelled.
   std::promise<ibnd_fabric_t*> promise;
   auto result = promise.get_future();
@@ -90,43 +90,45 @@ LibraryFabric call_library(LocalPort port, const MadOptions& options) {
 }
 
 /// Names the place of a lost SMP by following its route.
-Gap locate(const Fabric& fabric, const LostSmp& lost) {
+Gap locate(const Topology& topology, const LostSmp& lost) {
   Gap gap = unlocated_gap(lost);
-  gap.attribute = smp_attribute_name(lost.attribute);
-  const FabricNode* node = &fabric.nodes().front();
-  const FabricPort* exit = nullptr;
-  for (const PortNumber number : lost.route) {
-    exit = node != nullptr ? node->find_port(number) : nullptr;
-    node = exit != nullptr && exit->peer != nullptr ? exit->peer->node : nullptr;
+  for (const AttributeInfo* known : attribute::of_discovery) {
+    if (known->id == lost.attribute) gap.attribute = known->name;
   }
-  if (node != nullptr) {
+  NodeRef node(topology, NodeId{0});
+  PortRef exit;
+  for (const PortNumber number : lost.route) {
+    exit = node ? node.port(number) : PortRef();
+    node = exit && exit.peer() ? exit.peer().node() : NodeRef();
+  }
+  if (node) {
     gap.kind = GapKind::node_query;
     gap.guid = node->guid;
     if (lost.port != 0) gap.port = lost.port;
-  } else if (exit != nullptr) {
-    gap.guid = exit->node->guid;
+  } else if (exit) {
+    gap.guid = exit.node()->guid;
     gap.port = exit->number;
   }
   return gap;
 }
 
-void add_lost_smps(Fabric& fabric, const std::string& messages) {
+void add_lost_smps(Sweep& sweep, const std::string& messages) {
   for (const std::string_view line : split(messages, '\n')) {
     const auto lost = parse_lost_smp(line);
     if (!lost) continue;
-    const Gap gap = locate(fabric, *lost);
+    const Gap gap = locate(*sweep.topology, *lost);
     // The records showed the same hole, but not its route.
-    std::erase_if(fabric.gaps, [&](const Gap& known) {
+    std::erase_if(sweep.gaps, [&](const Gap& known) {
       return known.route.empty() && known.kind == gap.kind && known.guid == gap.guid &&
              known.port == gap.port;
     });
-    fabric.gaps.push_back(gap);
+    sweep.gaps.push_back(gap);
   }
 }
 
 }  // namespace
 
-Fabric discover_with_libibnetdisc(const LocalPort& port, const MadOptions& options) {
+Sweep discover_with_libibnetdisc(const LocalPort& port, const MadOptions& options) {
   const CapturedStderr captured;
   const LibraryFabric found = call_library(port, options);
   const std::string messages = captured.text();
@@ -135,9 +137,9 @@ Fabric discover_with_libibnetdisc(const LocalPort& port, const MadOptions& optio
     throw Failure("libibnetdisc could not discover the fabric ({}); try --discovery native",
                   lines.empty() ? "it gave no reason" : lines.back());
   }
-  Fabric fabric = fabric_from_records(records_of(*found));
-  add_lost_smps(fabric, messages);
-  return fabric;
+  Sweep sweep = sweep_from_records(records_of(*found));
+  add_lost_smps(sweep, messages);
+  return sweep;
 }
 
 }  // namespace rdmakit

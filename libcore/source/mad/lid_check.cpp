@@ -1,69 +1,66 @@
 #include "source/mad/lid_check.hpp"
 
-#include <fmt/format.h>
-
-#include "source/mad/smp_attributes.hpp"
-
 namespace rdmakit {
 namespace {
 
-/// Nothing if the reply comes from the port; otherwise, who it came from.
-std::optional<Guid> impostor(const FabricPort& port, const NodeInfo& info) {
-  const bool same =
-      info.guid == port.node->guid && (port.node->is_switch() || info.entry_port == port.number);
-  return same ? std::nullopt : std::optional(info.guid);
+bool comes_from(PortRef port, const NodeInfo& info) {
+  return info.guid == port.node()->guid && (port.node()->is_switch() || info.entry_port == port->number);
 }
 
-void update_link(Fabric& fabric, FabricPort& port, SmpData port_info, PortManagement management) {
-  management.lid = port.lid;  // It has been confirmed, and queries to it are under way.
-  const bool was_up = port.link_is_up();
-  apply_port_info(port, port_info, management);
-  if (FabricPort* adapter = port.peer; adapter != nullptr && !adapter->node->is_switch()) {
-    adapter->rate = port.rate;
-    adapter->state = port.state;
-    adapter->physical_state = port.physical_state;
+void update_link(SweepBuilder& builder, PortRef port, const PortInfo& info, PortManagement management) {
+  management.lid = port->lid;  // It has been confirmed, and queries to it are under way.
+  const bool was_up = port->link_is_up();
+  apply_port_info(builder.edit(port), info, management);
+  if (port.peer() && !port.peer().node()->is_switch()) {
+    Port& adapter = builder.edit(port.peer());
+    adapter.rate = port->rate;
+    adapter.state = port->state;
+    adapter.physical_state = port->physical_state;
   }
-  if (port.link_is_down()) disconnect(port);
-  if (port.link_is_up() && !was_up) {
-    fabric.gaps.push_back(gap_at(GapKind::silent_neighbor, port));
-    fabric.gaps.back().reason = "its link is newer than the cache";
+  if (port->link_is_down()) builder.disconnect(port);
+  if (port->link_is_up() && !was_up) {
+    Gap gap = gap_at(GapKind::silent_neighbor, port);
+    gap.reason = "its link is newer than the cache";
+    builder.add_gap(std::move(gap));
   }
 }
 
 }  // namespace
 
-void verify_lid(MadEngine& engine, Fabric& fabric, const PortGroup& group, std::function<void(bool)> then) {
-  auto done = [&fabric, group, then = std::move(then)](const MadReply& reply) {
+void verify_lid(MadEngine& engine, Sweep& sweep, const PortGroup& group, std::function<void()> if_confirmed) {
+  auto done = [&sweep, group, if_confirmed = std::move(if_confirmed)](const Reply<NodeInfo>& reply) {
     if (!reply.ok()) {
-      record_failure(fabric, gap_at(GapKind::node_query, group), smp_attribute_name(IB_ATTR_NODE_INFO),
-                     reply);
-    } else if (const auto other = impostor(*group[0], decode_node_info(reply.payload))) {
-      fabric.gaps.push_back(gap_at(GapKind::stale_lid, group));
-      fabric.gaps.back().reason = fmt::format("its LID leads to {}", guid_text(*other));
+      record_failure(sweep, gap_at(GapKind::node_query, group), reply);
+    } else if (!comes_from(group[0], reply.value)) {
+      sweep.gaps.push_back(gap_at(GapKind::stale_lid, group));
+      sweep.gaps.back().reason = fmt::format("its LID leads to {}", guid_text(reply.value.guid));
     } else {
-      return then(true);
+      if (if_confirmed) if_confirmed();
+      return;
     }
-    for (FabricPort* port : group) port->counters = {};
-    then(false);
+    for (const PortRef port : group) sweep.sample(port) = {};
   };
-  engine.submit(engine.agent(subnet_agent_at(*group[0]->lid)), {IB_ATTR_NODE_INFO}, std::move(done));
+  engine.get(engine.subnet_agent(*group[0]), attribute::node_info, 0, std::move(done));
 }
 
-void refresh_switch_links(MadEngine& engine, Fabric& fabric, const FabricNode& node) {
-  MadEngine::Agent& agent = engine.agent(subnet_agent_at(*node.ports[0]->lid));
-  engine.submit(agent, {IB_ATTR_PORT_INFO, 0}, [&](const MadReply& of_port_0) {
-    const auto management =
-        of_port_0.ok() ? std::optional(decode_port_management(of_port_0.payload)) : std::nullopt;
-    for (FabricPort* port : node.ports) {
-      if (!port->selected && (port->peer == nullptr || !port->peer->selected)) continue;
-      engine.submit(
-          agent, {IB_ATTR_PORT_INFO, port->number}, [&fabric, port, management](const MadReply& reply) {
-            if (reply.ok() && management) return update_link(fabric, *port, reply.payload, *management);
-            record_failure(fabric, gap_at(GapKind::node_query, *port), smp_attribute_name(IB_ATTR_PORT_INFO),
-                           reply.ok() ? MadReply{MadOutcome::no_answer} : reply);
-          });
-    }
-  });
+void refresh_switch_links(MadEngine& engine, SweepBuilder& builder, NodeRef node) {
+  MadEngine::Agent& agent = engine.subnet_agent(*node.ports()[0]);
+  engine.get(
+      agent, attribute::port_info, 0, [&engine, &builder, &agent, node](const Reply<PortInfo>& of_port_0) {
+        Sweep& sweep = builder.sweep();
+        for (const PortRef port : node.ports()) {
+          if (!sweep.selected.contains_any({port, port.peer()})) continue;
+          if (!of_port_0.ok()) {
+            record_failure(sweep, gap_at(GapKind::node_query, port), of_port_0);
+            continue;
+          }
+          engine.get(agent, attribute::port_info, port->number,
+                     [&builder, port, management = of_port_0.value.management](const Reply<PortInfo>& reply) {
+                       if (reply.ok()) return update_link(builder, port, reply.value, management);
+                       record_failure(builder.sweep(), gap_at(GapKind::node_query, port), reply);
+                     });
+        }
+      });
 }
 
 }  // namespace rdmakit

@@ -73,8 +73,8 @@ TopologyRecords read_cache(CacheCursor& cursor) {
     throw UsageError("its version is {}, not 1", version);
   const auto node_count = cursor.number<uint32_t>();
   const auto port_count = cursor.number<uint32_t>();
-  if (std::max(node_count, port_count) > Fabric::most_ports) {
-    throw UsageError("it claims more nodes or ports than the limit of {}", with_commas(Fabric::most_ports));
+  if (std::max(node_count, port_count) > Topology::most_ports) {
+    throw UsageError("it claims more nodes or ports than the limit of {}", with_commas(Topology::most_ports));
   }
   cursor.take(12);  // Where discovery started, and how far it went.
 
@@ -96,10 +96,10 @@ TopologyRecords read_cache(CacheCursor& cursor) {
 
 }  // namespace
 
-Fabric parse_topology_cache(const InputFile& file) {
+Sweep parse_topology_cache(const InputFile& file) {
   try {
     CacheCursor cursor(file.text);
-    return fabric_from_records(read_cache(cursor));
+    return sweep_from_records(read_cache(cursor));
   } catch (const UsageError& error) {
     throw UsageError("{} is not a usable topology cache: {}; write a new one with 'ibnetdiscover --cache'",
                      file.name, error.what());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/input_file.hpp"
-#include "model/fabric/fabric.hpp"
+#include "model/fabric/sweep.hpp"
 
 namespace rdmakit {
 
@@ -9,6 +9,6 @@ constexpr size_t topology_cache_limit = 48 * mebibyte;
 
 /// Reads what `ibnetdiscover --cache` wrote. Throws UsageError that names the file and the cause.
 /// libibnetdisc's own loader writes out of bounds on a damaged file, and refuses one that lost a PortInfo.
-Fabric parse_topology_cache(const InputFile& file);
+Sweep parse_topology_cache(const InputFile& file);
 
 }  // namespace rdmakit

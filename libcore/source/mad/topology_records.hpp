@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "model/fabric/fabric.hpp"
+#include "model/fabric/sweep.hpp"
 
 namespace rdmakit {
 
@@ -34,6 +34,6 @@ struct TopologyRecords {
 };
 
 /// What the records lack becomes gaps. Throws UsageError if they contradict each other.
-Fabric fabric_from_records(const TopologyRecords& records);
+Sweep sweep_from_records(const TopologyRecords& records);
 
 }  // namespace rdmakit

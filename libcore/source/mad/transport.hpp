@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "base/clock.hpp"
-#include "model/fabric/gap.hpp"
+#include "model/fabric/hardware.hpp"
 
 namespace rdmakit {
 
@@ -31,9 +31,12 @@ class MadTransport {
  public:
   virtual ~MadTransport() = default;
 
+  /// A reply is delivered if it comes within `timeout`; otherwise a timeout is.
   /// False if the MAD did not leave. One that did may still vanish without any report.
   virtual bool send(const MadBytes& mad, const MadAddress& to, std::chrono::milliseconds timeout) = 0;
   virtual std::optional<ReceivedMad> receive(std::chrono::milliseconds wait) = 0;
+  /// Of the port that it sends through.
+  virtual std::optional<Guid> port_guid() const { return std::nullopt; }
   virtual SteadyTime now() const { return SteadyClock::now(); }
 
   /// Never repeats on one transport, so a late reply cannot be taken for a later request's.

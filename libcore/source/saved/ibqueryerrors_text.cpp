@@ -29,8 +29,8 @@ std::optional<PortCounter> unswapped(PortCounter printed, std::optional<PortCoun
 }
 
 /// `[SymbolErrorCounter == 3] [PortXmitData == 1512 (5.906KB)]`
-CounterValues read_counter_list(Scanner& scanner) {
-  CounterValues values;
+PortSample read_counter_list(Scanner& scanner) {
+  PortSample values;
   std::optional<PortCounter> parent;
   while (!scanner.rest().empty()) {
     const std::string_view name = scanner.skip("[") ? scanner.word() : "";
@@ -59,7 +59,7 @@ std::optional<LinkSpeed> speed_with_lane_rate(double gbps) {
 }
 
 /// `4X 53.125 Gbps Active/  LinkUp`, or just the two states.
-void read_link_state(FabricPort& port, Scanner& scanner) {
+void read_link_state(Port& port, Scanner& scanner) {
   if (const auto width = scanner.decimal(); width && scanner.skip("X")) {
     auto speed = speed_with_lane_rate(scanner.real().value_or(0));
     scanner.skip("Gbps");
@@ -77,12 +77,12 @@ void read_link_state(FabricPort& port, Scanner& scanner) {
 
 class QueryErrorsReader {
  public:
-  explicit QueryErrorsReader(const InputFile& file) : lines_(file) { fabric_.whole = false; }
-  Fabric read();
+  explicit QueryErrorsReader(const InputFile& file) : lines_(file) { fabric_.sweep().whole = false; }
+  Sweep read();
 
  private:
   struct FarEnd {
-    FabricPort* from;
+    PortRef from;
     Guid port_guid;
     Lid lid;
     PortNumber number;
@@ -98,16 +98,16 @@ class QueryErrorsReader {
   void add_summary_gaps();
 
   LineReader lines_;
-  Fabric fabric_;
-  std::optional<FabricNode> heading_;
+  SweepBuilder fabric_;
+  std::optional<Node> heading_;
   bool rows_have_node_guids_ = false;
-  FabricPort* port_ = nullptr;
-  std::map<const FabricPort*, FarEnd> far_ends_;
+  PortRef port_;
+  std::map<PortRef, FarEnd> far_ends_;
   bool has_summary_ = false;
   uint64_t failures_in_summary_ = 0;
 };
 
-Fabric QueryErrorsReader::read() {
+Sweep QueryErrorsReader::read() {
   // With 2>&1, a warning lands wherever stdout's buffer last ended, even inside a word.
   std::string interrupted;
   while (const auto line = lines_.next_untrimmed()) {
@@ -120,7 +120,7 @@ Fabric QueryErrorsReader::read() {
   }
   lines_.locate_errors([&] { connect_far_ends(); });
   add_summary_gaps();
-  return std::move(fabric_);
+  return std::move(fabric_).finish();
 }
 
 void QueryErrorsReader::read_line(std::string_view line) {
@@ -131,11 +131,11 @@ void QueryErrorsReader::read_line(std::string_view line) {
   if (scanner.skip("Link info:")) return read_link_info(scanner);
   if (scanner.skip("##")) return read_summary(scanner);
   if (scanner.rest().empty() || scanner.skip("#")) return;
-  if (const auto lost = parse_lost_smp(line)) return add_saved_gap(fabric_, unlocated_gap(*lost));
+  if (const auto lost = parse_lost_smp(line)) return fabric_.add_gap(unlocated_gap(*lost));
   if (scanner.skip("ibwarn:")) {
-    if (auto gap = parse_failed_query(line)) add_saved_gap(fabric_, std::move(*gap));
+    if (auto gap = parse_failed_query(line)) fabric_.add_gap(std::move(*gap));
   } else if (scanner.skip("Query SA failed") || scanner.skip_past("iberror") || scanner.skip_past(".c:")) {
-    add_saved_gap(fabric_, {.reason = fmt::format("ibqueryerrors said {}", excerpt(trim(line)))});
+    fabric_.add_gap({.reason = fmt::format("ibqueryerrors said {}", excerpt(trim(line)))});
   } else {
     throw UsageError("{} is not a line that ibqueryerrors prints", excerpt(trim(line)));
   }
@@ -149,7 +149,7 @@ void QueryErrorsReader::read_heading(Scanner& scanner, bool data_counters) {
   heading_ = {.type = has_guid && !data_counters ? NodeType::switch_ : NodeType::ca,
               .name = std::string(trim(*name))};
   rows_have_node_guids_ = data_counters;
-  port_ = nullptr;
+  port_ = {};
 }
 
 void QueryErrorsReader::read_port(Scanner& scanner) {
@@ -159,30 +159,30 @@ void QueryErrorsReader::read_port(Scanner& scanner) {
   const auto number =
       scanner.skip("ALL") ? std::nullopt : std::optional(checked_port_number(scanner.decimal()));
   if (!scanner.skip(":")) throw UsageError("expected ':' after the port number");
-  const CounterValues values = read_counter_list(scanner);
+  const PortSample values = read_counter_list(scanner);
 
-  port_ = nullptr;
+  port_ = {};
   if (!number) return;  // The sum of the rows that follow.
-  FabricNode& node = fabric_.node(*guid);
-  node.name = heading_->name;
+  NodeRef node = fabric_.add_node(*guid);
+  fabric_.edit(node).name = heading_->name;
   // Data headings do not give the type, but they list every port, and no adapter has such a port.
   if (*number == 0 || *number > 2) heading_->type = NodeType::switch_;
-  if (!node.is_switch()) node.type = heading_->type;
-  port_ = &fabric_.port(node, *number);
-  if (!rows_have_node_guids_) port_->port_guid = guid;
+  if (!node->is_switch()) fabric_.edit(node).type = heading_->type;
+  port_ = fabric_.add_port(node, *number);
+  if (!rows_have_node_guids_) fabric_.edit(port_).port_guid = guid;
   for (const PortCounterInfo& counter : port_counters()) {
     if (values[counter.id])
-      port_->counters.set(counter.id, *values[counter.id], values.saturated(counter.id));
+      fabric_.sweep().sample(port_).set(counter.id, *values[counter.id], values.saturated(counter.id));
   }
 }
 
 /// `4 2[  ] ==( 4X 53.125 Gbps Active/  LinkUp)==>  0x0002c90300000201 7 1[  ] "peer" ( )`
 void QueryErrorsReader::read_link_info(Scanner& scanner) {
-  if (port_ == nullptr) throw UsageError("link info comes before any port");
+  if (!port_) throw UsageError("link info comes before any port");
   const auto lid = static_cast<Lid>(scanner.decimal().value_or(0));
-  if (lid != 0) port_->lid = lid;
+  if (lid != 0) fabric_.edit(port_).lid = lid;
   if (!scanner.skip_past("==(")) throw UsageError("expected '==(' before the link's state");
-  read_link_state(*port_, scanner);
+  read_link_state(fabric_.edit(port_), scanner);
   if (!scanner.skip_past("==>")) throw UsageError("expected ')==>' after the link's state");
   const auto guid = scanner.hex();
   if (!guid) return;
@@ -201,42 +201,42 @@ void QueryErrorsReader::read_summary(Scanner& scanner) {
 
 /// Far ends are given by port GUID, while rows may carry node GUIDs. LIDs tie the two together.
 void QueryErrorsReader::connect_far_ends() {
-  std::unordered_map<Lid, FabricNode*> by_lid;
+  std::unordered_map<Lid, NodeRef> by_lid;
   std::vector<const FarEnd*> in_file_order;
-  for (const FabricPort& port : fabric_.ports()) {
-    if (port.lid) by_lid.emplace(*port.lid, port.node);
-    if (const auto found = far_ends_.find(&port); found != far_ends_.end())
+  for (PortRef port : fabric_.topology().ports()) {
+    if (port->lid) by_lid.emplace(*port->lid, port.node());
+    if (const auto found = far_ends_.find(port); found != far_ends_.end())
       in_file_order.push_back(&found->second);
   }
   for (const FarEnd* end : in_file_order) {
     const auto listed = by_lid.find(end->lid);
-    const bool use_lid = listed != by_lid.end() && fabric_.find_node(end->port_guid) == nullptr;
-    FabricNode& node = use_lid ? *listed->second : fabric_.node(end->port_guid);
-    if (node.name.empty()) node.name = end->name;
-    const bool has_own_row = node.find_port(end->number) != nullptr;
-    FabricPort& peer = fabric_.port(node, end->number);
-    peer.port_guid = end->port_guid;
-    if (!has_own_row) peer.selected = false;
-    if (!peer.rate) peer.rate = end->from->rate;
-    connect(*end->from, peer);
+    const bool use_lid = listed != by_lid.end() && !fabric_.topology().find_node(end->port_guid);
+    NodeRef node = use_lid ? listed->second : fabric_.add_node(end->port_guid);
+    if (node->name.empty()) fabric_.edit(node).name = end->name;
+    PortRef peer = fabric_.add_far_end(node, end->number);
+    fabric_.edit(peer).port_guid = end->port_guid;
+    if (!peer->rate) fabric_.edit(peer).rate = end->from->rate;
+    fabric_.connect(end->from, peer);
   }
 }
 
 void QueryErrorsReader::add_summary_gaps() {
   const auto told =
-      static_cast<uint64_t>(std::count_if(fabric_.gaps.begin(), fabric_.gaps.end(),
+      static_cast<uint64_t>(std::count_if(fabric_.sweep().gaps.begin(), fabric_.sweep().gaps.end(),
                                           [](const Gap& gap) { return gap.kind == GapKind::counter_query; }));
   if (failures_in_summary_ > told) {
-    fabric_.gaps.push_back({.reason = fmt::format("ibqueryerrors counted {}, and the text does not say where",
-                                                  counted(failures_in_summary_ - told, "query failure"))});
+    fabric_.sweep().gaps.push_back(
+        {.reason = fmt::format("ibqueryerrors counted {}, and the text does not say where",
+                               counted(failures_in_summary_ - told, "query failure"))});
   }
   if (!has_summary_)
-    fabric_.gaps.push_back({.reason = "the text lacks ibqueryerrors' summary, so it may be cut short"});
+    fabric_.sweep().gaps.push_back(
+        {.reason = "the text lacks ibqueryerrors' summary, so it may be cut short"});
 }
 
 }  // namespace
 
-Fabric parse_ibqueryerrors_text(const InputFile& file) {
+Sweep parse_ibqueryerrors_text(const InputFile& file) {
   return QueryErrorsReader(file).read();
 }
 

@@ -2,10 +2,11 @@
 
 #include "base/scanner.hpp"
 #include "base/text.hpp"
+#include "store/fabric/snapshot.hpp"
 
 namespace rdmakit {
 
-Fabric parse_saved_fabric(const InputFile& file) {
+Sweep parse_saved_fabric(const InputFile& file, const Warn& /*warn*/) {
   if (trim(file.text).empty()) throw UsageError("{} is empty", file.name);
   if (trim(file.text).starts_with('{')) return parse_snapshot(file);
   // Both texts may open with comments or with stderr lines, so the first line that is typical decides.
@@ -25,19 +26,6 @@ Fabric parse_saved_fabric(const InputFile& file) {
       "{}:1: this is not a snapshot from 'ibfabricerr sweep --json', nor the output of ibqueryerrors or "
       "ibnetdiscover",
       file.name);
-}
-
-PortNumber checked_port_number(std::optional<uint64_t> number) {
-  constexpr uint64_t highest = 254;
-  if (!number || *number > highest) throw UsageError("expected a port number from 0 to {}", highest);
-  return static_cast<PortNumber>(*number);
-}
-
-void add_saved_gap(Fabric& fabric, Gap gap) {
-  if (fabric.gaps.size() >= Fabric::most_ports) {
-    throw UsageError("there are more failures than the limit of {}", with_commas(Fabric::most_ports));
-  }
-  fabric.gaps.push_back(std::move(gap));
 }
 
 }  // namespace rdmakit

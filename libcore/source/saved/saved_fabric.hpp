@@ -1,7 +1,8 @@
 #pragma once
 
 #include "base/input_file.hpp"
-#include "model/fabric/history.hpp"
+#include "base/warn.hpp"
+#include "model/fabric/sweep_builder.hpp"
 
 namespace rdmakit {
 
@@ -9,22 +10,12 @@ constexpr size_t saved_fabric_limit = 128 * mebibyte;
 
 // These throw UsageError with the file, line and cause.
 
-/// Tells the three kinds below apart by their contents.
-Fabric parse_saved_fabric(const InputFile& file);
+/// Tells a snapshot and the kinds below apart by their contents.
+Sweep parse_saved_fabric(const InputFile& file, const Warn& warn);
 
-/// What `ibfabricerr sweep --json` writes.
-Fabric parse_snapshot(const InputFile& file);
 /// What ibqueryerrors prints, in any of its modes, with or without its stderr.
-Fabric parse_ibqueryerrors_text(const InputFile& file);
+Sweep parse_ibqueryerrors_text(const InputFile& file);
 /// What ibnetdiscover prints.
-Fabric parse_ibnetdiscover_text(const InputFile& file);
-
-/// What --state keeps.
-FabricHistory parse_fabric_state(const InputFile& file);
-
-/// Throws UsageError unless the number can be a port's.
-PortNumber checked_port_number(std::optional<uint64_t> number);
-/// Throws UsageError past the limit on problems.
-void add_saved_gap(Fabric& fabric, Gap gap);
+Sweep parse_ibnetdiscover_text(const InputFile& file);
 
 }  // namespace rdmakit

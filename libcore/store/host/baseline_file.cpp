@@ -37,7 +37,9 @@ BaselineEntry parse_baseline_entry(const Json& row) {
   if (const Json* losses = optional_member(row, "carrier_losses")) {
     entry.carrier_losses = as_unsigned(*losses, "carrier_losses");
   }
-  for (const CounterGroup group : counter_groups) parse_saved_counters(row, group, entry.counters);
+  Counters counters;
+  for (const CounterGroup group : counter_groups) parse_saved_counters(row, group, counters);
+  entry.errors = error_sample(counters);
   return entry;
 }
 
@@ -48,7 +50,7 @@ HostBaseline parse_baseline(const InputFile& file) {
   size_t counters = 0;
   const Json head = parse_json(file, "entries", [&](const Json& row) {
     baseline.entries.push_back(parse_baseline_entry(row));
-    counters += baseline.entries.back().counters.size();
+    counters += baseline.entries.back().errors.entries().size();
     if (baseline.entries.size() > most_baseline_entries || counters > most_baseline_counters) {
       throw UsageError("it holds more than the limit of {} entries or {} counters",
                        with_commas(most_baseline_entries), with_commas(most_baseline_counters));
@@ -78,8 +80,8 @@ void write_baseline(JsonWriter& json, const HostBaseline& baseline) {
     json.member("carrier_losses", entry.carrier_losses);
     for (const CounterGroup group : counter_groups) {
       json.key(directory_of(group)).object([&] {
-        for (const Counter& counter : entry.counters) {
-          if (counter.group == group) json.member(counter.name, counter.value);
+        for (const HostSample::Entry& counter : entry.errors.entries()) {
+          if (counter.known && counter.key.group == group) json.member(counter.key.name, counter.value);
         }
       });
     }

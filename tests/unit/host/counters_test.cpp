@@ -63,17 +63,17 @@ TEST_CASE("a traffic total is made of counters that the catalogue knows, and nev
 }
 
 TEST_CASE("only error counters that both readings have can rise") {
-  const auto before = standard_readings(
-      {{"symbol_error", 5}, {"link_downed", 250}, {"port_rcv_errors", 9}, {"port_xmit_data", 1}});
-  const auto after = standard_readings({{"symbol_error", 8},
-                                        {"link_downed", 255},
-                                        {"port_rcv_errors", 0},
-                                        {"port_xmit_data", 99},
-                                        {"port_xmit_discards", 7}});
+  const auto before = error_sample(standard_readings(
+      {{"symbol_error", 5}, {"link_downed", 250}, {"port_rcv_errors", 9}, {"port_xmit_data", 1}}));
+  const auto after = error_sample(standard_readings({{"symbol_error", 8},
+                                                     {"link_downed", 255},
+                                                     {"port_rcv_errors", 0},
+                                                     {"port_xmit_data", 99},
+                                                     {"port_xmit_discards", 7}}));
   std::vector<std::string> texts;
-  for (const ErrorRise& rise : error_rises(before, after)) texts.push_back(to_string(rise));
-  CHECK(texts == std::vector<std::string>{"symbol_error +3", "link_downed +5 or more"});
-  CHECK(error_rises(after, after).empty());
+  for (const ErrorRise& rise : error_rises({&before, after})) texts.push_back(to_string(rise));
+  CHECK(texts == std::vector<std::string>{"link_downed +5 or more", "symbol_error +3"});
+  CHECK(error_rises({&after, after}).empty());
 }
 
 TEST_CASE("sysfs text") {

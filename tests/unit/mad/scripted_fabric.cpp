@@ -57,7 +57,7 @@ void answer_counters(std::span<uint8_t> data, uint16_t attribute, const Node& no
     put(data, 24, 4, std::min<uint64_t>(port.xmit_data, 0xffffffff));
   } else if (attribute == 0x1d) {
     put(data, 8, 8, port.xmit_data);
-    if (node.pma_mask_2 != 0) put(data, 72, 8, port.symbol_errors);
+    if (node.pma_mask_2 != 0) put(data, 72, 8, port.wide_symbol_errors.value_or(port.symbol_errors));
   }
 }
 
@@ -66,7 +66,7 @@ void answer_counters(std::span<uint8_t> data, uint16_t attribute, const Node& no
 void ScriptedFabric::Exchange::time_out() {
   ReceivedMad header{.length = 24, .timed_out = true};
   std::copy_n(request.begin(), header.length, header.bytes.begin());
-  replies = {{200ms, header}};
+  replies = {{0ms, header}};
 }
 
 void ScriptedFabric::Exchange::answer_status(uint8_t status) {
@@ -79,10 +79,14 @@ class ScriptedFabric::Transport : public MadTransport {
  public:
   explicit Transport(ScriptedFabric& fabric) : fabric_(fabric) {}
 
-  bool send(const MadBytes& mad, const MadAddress& to, std::chrono::milliseconds /*timeout*/) override {
+  bool send(const MadBytes& mad, const MadAddress& to, std::chrono::milliseconds timeout) override {
     Exchange exchange = fabric_.serve(mad, to);
     if (fabric_.script) fabric_.script(exchange);
     if (!exchange.leaves) return false;
+    // The kernel reports a timeout when it ends, and drops a reply that comes later.
+    if (!exchange.replies.empty() && exchange.replies[0].first > timeout) exchange.time_out();
+    if (!exchange.replies.empty() && exchange.replies[0].second.timed_out)
+      exchange.replies[0].first = timeout;
     for (const auto& [delay, reply] : exchange.replies) arriving_.emplace(fabric_.now + delay, reply);
     fabric_.log.push_back(std::move(exchange));
     return true;
@@ -95,6 +99,7 @@ class ScriptedFabric::Transport : public MadTransport {
     fabric_.now = std::max(fabric_.now, arriving_.begin()->first);
     return arriving_.extract(arriving_.begin()).mapped();
   }
+  std::optional<Guid> port_guid() const override { return fabric_.nodes.front().guid + 1; }
   SteadyTime now() const override { return fabric_.now; }
 
  private:
@@ -125,8 +130,8 @@ void ScriptedFabric::unplug(Node& node, PortNumber port) {
   std::exchange(end.peer, nullptr)->ports.at(end.peer_port).peer = nullptr;
 }
 
-LiveFabric ScriptedFabric::connect() {
-  return LiveFabric([this] { return std::make_unique<Transport>(*this); });
+LiveSource ScriptedFabric::connect(const MadOptions& options) {
+  return LiveSource({[this](Data) { return std::make_unique<Transport>(*this); }, options});
 }
 
 std::pair<Node*, PortNumber> ScriptedFabric::find_target(const MadBytes& request, const MadAddress& to) {
@@ -166,6 +171,10 @@ ScriptedFabric::Exchange ScriptedFabric::serve(const MadBytes& request, const Ma
     answer_smp(data, exchange.attribute(), request[23], *node, entry);
   }
   exchange.replies = {{300us, reply}};
+  if (node->service_time > 0us) {
+    node->busy_until = std::max(now, node->busy_until) + node->service_time;
+    exchange.replies[0].first = std::chrono::ceil<std::chrono::microseconds>(node->busy_until - now);
+  }
   return exchange;
 }
 

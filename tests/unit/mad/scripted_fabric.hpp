@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "source/mad/live_fabric.hpp"
+#include "source/mad/live_source.hpp"
 
 namespace rdmakit::testing {
 
@@ -20,6 +20,7 @@ class ScriptedFabric {
     Lid lid = 0;
     std::map<size_t, uint8_t> port_info_bytes;  ///< Overrides; the default is active 4X HDR.
     uint64_t symbol_errors = 0;
+    std::optional<uint64_t> wide_symbol_errors;  ///< If the 64-bit twin does not keep step.
     uint64_t xmit_data = 0;
   };
   struct Node {
@@ -33,6 +34,8 @@ class ScriptedFabric {
     uint64_t m_key = 0;
     bool enhanced_port_0 = false;
     bool fdr10 = false;
+    std::chrono::microseconds service_time{0};  ///< If set, it serves one MAD at a time, each this long.
+    SteadyTime busy_until;
   };
   struct Exchange {
     MadBytes request;
@@ -54,8 +57,10 @@ class ScriptedFabric {
   static void cable(Node& a, PortNumber a_port, Node& b, PortNumber b_port);
   static void unplug(Node& node, PortNumber port);
 
-  LiveFabric connect();
-  Fabric sweep(const SweepPlan& plan = {}) { return connect().sweep(plan); }
+  LiveSource connect(const MadOptions& options = {});
+  Sweep sweep(const MadOptions& options = {}, Data data = Data::counters) {
+    return connect(options).read({data});
+  }
 
   std::deque<Node> nodes;
   std::function<void(Exchange&)> script;

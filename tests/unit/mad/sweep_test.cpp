@@ -2,68 +2,12 @@
 #include <algorithm>
 #include <random>
 
-#include "analysis/fabric/gaps.hpp"
-#include "unit/catch.hpp"
-#include "unit/mad/scripted_fabric.hpp"
+#include "unit/mad/star.hpp"
 
 using namespace rdmakit;
 using namespace std::chrono_literals;
-using testing::ScriptedFabric;
+using namespace rdmakit::testing;
 using Exchange = ScriptedFabric::Exchange;
-
-namespace {
-
-/// This host and two others on one switch, whose port 4 is empty.
-struct Star : ScriptedFabric {
-  Node& self = add(NodeType::ca, "self", 1);
-  Node& hub = add(NodeType::switch_, "hub", 4);
-  Node& a = add(NodeType::ca, "a", 1);
-  Node& b = add(NodeType::ca, "b", 1);
-
-  Star() {
-    cable(self, 1, hub, 1);
-    cable(a, 1, hub, 2);
-    cable(b, 1, hub, 3);
-  }
-};
-
-const FabricPort& port_in(const Fabric& fabric, const ScriptedFabric::Node& node, PortNumber number) {
-  const FabricPort* port = fabric.find_port(node.guid, number);
-  REQUIRE(port != nullptr);
-  return *port;
-}
-
-/// Every value that was read is the right port's. Returns how many ports were read in full.
-size_t check_values(const Fabric& fabric, const ScriptedFabric& hardware) {
-  size_t whole = 0;
-  for (const auto& node : hardware.nodes) {
-    for (size_t number = 0; number < node.ports.size(); ++number) {
-      const FabricPort* port = fabric.find_port(node.guid, static_cast<PortNumber>(number));
-      if (port == nullptr) continue;
-      const auto errors = port->counters[PortCounter::symbol_errors];
-      const auto data = port->counters[PortCounter::xmit_data];
-      if (errors) REQUIRE(*errors == node.ports[number].symbol_errors);
-      if (data) REQUIRE(*data == node.ports[number].xmit_data);
-      if (errors && data) ++whole;
-    }
-  }
-  return whole;
-}
-
-std::string problems_in(Fabric& fabric) {
-  tidy_gaps(fabric);
-  std::string text;
-  for (const Gap& gap : fabric.gaps) text += gap_sentence(fabric, gap) + "\n";
-  return text;
-}
-
-ptrdiff_t counter_queries_to(const ScriptedFabric& hardware, const ScriptedFabric::Node& node) {
-  return std::count_if(hardware.log.begin(), hardware.log.end(), [&](const Exchange& exchange) {
-    return exchange.is_counter_query() && exchange.node == &node;
-  });
-}
-
-}  // namespace
 
 TEST_CASE("ClassPortInfo decides which counters are read, and from where") {
   Star star;
@@ -72,15 +16,15 @@ TEST_CASE("ClassPortInfo decides which counters are read, and from where") {
   star.hub.ports[3].symbol_errors = 1ULL << 40;
   star.a.pma_mask = 0;
   star.b.pma_mask = 0x8400;
-  const Fabric fabric = star.sweep();
+  const Sweep fabric = star.sweep();
 
-  CHECK(counter_queries_to(star, star.hub) == 1 + 4);
-  CHECK(port_in(fabric, star.hub, 3).counters[PortCounter::symbol_errors] == 1ULL << 40);
-  CHECK_FALSE(port_in(fabric, star.hub, 2).counters.saturated(PortCounter::symbol_errors));
-  const CounterValues& narrow = port_in(fabric, star.a, 1).counters;
+  CHECK(counter_queries_to(star, star.hub) == 1 + 2 * 4);
+  CHECK(counters_in(fabric, star.hub, 3)[PortCounter::symbol_errors] == 1ULL << 40);
+  CHECK(counters_in(fabric, star.hub, 2).saturated(PortCounter::symbol_errors));
+  const PortSample& narrow = counters_in(fabric, star.a, 1);
   CHECK(narrow.saturated(PortCounter::xmit_data));
   CHECK_FALSE(narrow[PortCounter::xmit_wait]);
-  const CounterValues& no_casts = port_in(fabric, star.b, 1).counters;
+  const PortSample& no_casts = counters_in(fabric, star.b, 1);
   CHECK(no_casts[PortCounter::xmit_data] == star.b.ports[1].xmit_data);
   CHECK(no_casts[PortCounter::qp1_dropped] == 0U);
   CHECK_FALSE(no_casts[PortCounter::unicast_rcv_packets]);
@@ -102,7 +46,7 @@ TEST_CASE("every width and speed is decoded") {
                                                 {{{62, 0x8f}, {56, 0x52}}, "4X XDR"}}) {
     Star star;
     star.a.ports[1].port_info_bytes = star.hub.ports[2].port_info_bytes = expected.bytes;
-    const Fabric fabric = star.sweep();
+    const Sweep fabric = star.sweep();
     CHECK(port_in(fabric, star.a, 1).rate.value().text() == expected.rate);
     CHECK(port_in(fabric, star.hub, 2).rate.value().text() == expected.rate);
     CHECK_FALSE(port_in(fabric, star.hub, 4).rate);
@@ -115,14 +59,14 @@ TEST_CASE("extended speed fields count only where the capability bits say so") {
   star.b.ports[1].port_info_bytes = {{62, 0}};
   star.b.device_id = 0x1003;
   star.b.fdr10 = true;
-  const Fabric fabric = star.sweep();
+  const Sweep fabric = star.sweep();
   CHECK(port_in(fabric, star.a, 1).rate.value().text() == "4X QDR");
   CHECK(port_in(fabric, star.b, 1).rate.value().text() == "4X FDR10");
 }
 
 TEST_CASE("port 0 is read only when it is enhanced") {
   Star star;
-  CHECK(star.sweep().find_port(star.hub.guid, 0) == nullptr);
+  CHECK_FALSE(star.sweep().topology->find_port(star.hub.guid, 0));
   star.hub.enhanced_port_0 = true;
   CHECK(check_values(star.sweep(), star) == 8);
 }
@@ -130,9 +74,10 @@ TEST_CASE("port 0 is read only when it is enhanced") {
 TEST_CASE("a wrong M_Key gets silence, and the right one gets through") {
   Star star;
   star.a.m_key = 0x1122334455667788;
-  Fabric locked_out = star.sweep();
+  Sweep locked_out = star.sweep();
   CHECK(problems_in(locked_out) == "cannot reach the node beyond hub port 2: no answer\n");
-  CHECK(star.sweep({{.m_key = star.a.m_key}}).gaps.empty());
+  CHECK(star.sweep({.keys = std::make_shared<ManagementKeys>(ManagementKeys{MKey{star.a.m_key}})})
+            .gaps.empty());
   star.self.m_key = 1;
   CHECK_THROWS_WITH(star.sweep(), Says("M_Key"));
 }
@@ -146,7 +91,7 @@ TEST_CASE("busy agents are asked again, but not for ever") {
       exchange.answer_status(1);
     }
   };
-  Fabric fabric = star.sweep();
+  Sweep fabric = star.sweep();
   CHECK(check_values(fabric, star) == 6);
   CHECK(problems_in(fabric) == "ClassPortInfo failed on b port 1: the agent stayed busy\n");
 }
@@ -164,7 +109,7 @@ TEST_CASE("redirects are followed and remembered, and loops end") {
     reply[64 + 35] = 7;
     reply[64 + 39] = 9;
   };
-  Fabric fabric = star.sweep();
+  Sweep fabric = star.sweep();
   CHECK(check_values(fabric, star) == 6);
   CHECK(counter_queries_to(star, star.a) == 4);
   CHECK(problems_in(fabric) == "ClassPortInfo failed on b port 1: unusable redirect\n");
@@ -176,10 +121,10 @@ TEST_CASE("an agent that goes silent is left alone") {
   hardware.script = [&](Exchange& exchange) {
     if (exchange.is_counter_query() && exchange.attribute() != CLASS_PORT_INFO) exchange.time_out();
   };
-  Fabric fabric = hardware.sweep({.details = Details::all});
+  Sweep fabric = hardware.sweep({}, Data::details);
   CHECK(counter_queries_to(hardware, hub) <= 12);
-  CHECK(hardware.now - SteadyTime() < 1500ms);
-  CHECK(fabric.ports()[5].counters.empty());
+  CHECK(hardware.now - SteadyTime() < 1700ms);
+  CHECK(fabric.samples[5].empty());
   CHECK_THAT(problems_in(fabric), Says("PortCounters failed on hub: no answer\n"));
 }
 
@@ -192,12 +137,12 @@ TEST_CASE("a failed attribute costs no other") {
     if (exchange.attribute() == lost) exchange.time_out();
     if (exchange.attribute() == IB_GSI_PORT_XMIT_DISCARD_DETAILS) exchange.answer_status(0x0c);
   };
-  Fabric fabric = star.sweep({.details = Details::all});
-  for (const FabricPort& port : fabric.ports()) {
-    CHECK(port.counters[PortCounter::symbol_errors].has_value() == (lost != IB_GSI_PORT_COUNTERS));
-    CHECK(port.counters[PortCounter::xmit_data].has_value() == (lost != IB_GSI_PORT_COUNTERS_EXT));
-    CHECK(port.counters[PortCounter::looping_errors].has_value() == (lost != IB_GSI_PORT_RCV_ERROR_DETAILS));
-    CHECK_FALSE(port.counters[PortCounter::inactive_discards]);
+  Sweep fabric = star.sweep({}, Data::details);
+  for (const PortSample& port : fabric.samples) {
+    CHECK(port[PortCounter::symbol_errors].has_value() == (lost != IB_GSI_PORT_COUNTERS));
+    CHECK(port[PortCounter::xmit_data].has_value() == (lost != IB_GSI_PORT_COUNTERS_EXT));
+    CHECK(port[PortCounter::looping_errors].has_value() == (lost != IB_GSI_PORT_RCV_ERROR_DETAILS));
+    CHECK_FALSE(port[PortCounter::inactive_discards]);
   }
   CHECK_THAT(problems_in(fabric), !Says("Discard"));
 }
@@ -221,7 +166,7 @@ TEST_CASE("late, duplicate, reordered, short, stray and unsent MADs never give a
         exchange.replies.emplace_back(7ms, reply.second);
         break;
       case 3:
-        exchange.time_out(), exchange.replies.emplace_back(201ms, reply.second);
+        exchange.time_out(), exchange.replies.emplace_back(801ms, reply.second);
         break;
       case 4:
         std::fill(sent.bytes.begin() + 66, sent.bytes.end(), 0), sent.length = 66;
@@ -234,7 +179,7 @@ TEST_CASE("late, duplicate, reordered, short, stray and unsent MADs never give a
         break;
     }
   };
-  Fabric fabric = star.sweep({{.retries = 8}});
+  Sweep fabric = star.sweep({.retries = 8});
   CHECK(problems_in(fabric).empty());
   CHECK(check_values(fabric, star) == 7);
 }
@@ -246,8 +191,8 @@ TEST_CASE("a reply about another port is refused") {
       exchange.replies[0].second.bytes[65] = 3;
     }
   };
-  Fabric fabric = star.sweep();
-  CHECK(port_in(fabric, star.hub, 2).counters.empty());
+  Sweep fabric = star.sweep();
+  CHECK(counters_in(fabric, star.hub, 2).empty());
   CHECK_THAT(problems_in(fabric), Says("PortCounters failed on hub port 2: malformed reply"));
 }
 
@@ -258,8 +203,8 @@ TEST_CASE("directed routes end after 63 hops") {
     auto& next = hardware.add(NodeType::switch_, "s" + std::to_string(hop), 2);
     ScriptedFabric::cable(*std::exchange(last, &next), 2, next, 1);
   }
-  Fabric fabric = hardware.sweep();
-  CHECK(fabric.nodes().size() == 64);
+  Sweep fabric = hardware.sweep();
+  CHECK(fabric.topology->node_count() == 64);
   CHECK(problems_in(fabric) ==
         "cannot reach the node beyond s63 port 2: directed routes end after 63 hops\n");
 }
@@ -275,7 +220,7 @@ TEST_CASE("a cable that fails mid-sweep does not cost the switch behind it") {
     const bool by_first_cable = exchange.request[1] == 0x81 && exchange.request[130] == 3;
     if (by_first_cable && exchange.attribute() != IB_ATTR_NODE_INFO) exchange.time_out();
   };
-  Fabric fabric = star.sweep();
+  Sweep fabric = star.sweep();
   CHECK(problems_in(fabric).empty());
   CHECK(check_values(fabric, star) == 10);
 }
@@ -284,7 +229,7 @@ TEST_CASE("a duplicate GUID is told from a cable that moves") {
   Star star;
   SECTION("two nodes") {
     star.b.guid = star.a.guid;
-    Fabric fabric = star.sweep();
+    Sweep fabric = star.sweep();
     CHECK_THAT(problems_in(fabric), Says("beyond hub port 3 was not read: another node has its GUID"));
   }
   SECTION("one node, twice") {
@@ -293,7 +238,7 @@ TEST_CASE("a duplicate GUID is told from a cable that moves") {
       ScriptedFabric::unplug(star.hub, 2);
       ScriptedFabric::cable(star.a, 1, star.hub, 4);
     };
-    Fabric fabric = star.sweep();
+    Sweep fabric = star.sweep();
     CHECK_THAT(problems_in(fabric), Says("the cable of hub port 4 moved during the sweep"));
   }
 }
@@ -301,9 +246,9 @@ TEST_CASE("a duplicate GUID is told from a cable that moves") {
 TEST_CASE("a shared LID gives its counters only to the port that it leads to") {
   Star star;
   star.b.ports[1].lid = star.a.ports[1].lid;
-  Fabric fabric = star.sweep();
+  Sweep fabric = star.sweep();
   CHECK(check_values(fabric, star) == 6);
-  CHECK(port_in(fabric, star.b, 1).counters.empty());
+  CHECK(counters_in(fabric, star.b, 1).empty());
   CHECK_THAT(problems_in(fabric), Says("a port 1 shares LID") && Says("b port 1 shares LID"));
 }
 
@@ -320,7 +265,7 @@ TEST_CASE("the deadline ends a sweep with what was read") {
   star.script = [&](Exchange& exchange) {
     if (exchange.node == &star.b) exchange.time_out();
   };
-  Fabric fabric = star.sweep({{.deadline = SteadyTime() + 100ms}});
+  Sweep fabric = star.sweep({.deadline = SteadyTime() + 100ms});
   CHECK(star.now - SteadyTime() <= 110ms);
   CHECK(check_values(fabric, star) == 6);
   CHECK_FALSE(fabric.whole);
@@ -329,32 +274,35 @@ TEST_CASE("the deadline ends a sweep with what was read") {
 
 TEST_CASE("a poll notices swapped LIDs and new links") {
   Star star;
-  LiveFabric live = star.connect();
-  Fabric fabric = live.sweep({});
+  LiveSource live = star.connect();
+  Sweep fabric = live.read({});
   star.a.ports[1].xmit_data += 1000;
-  REQUIRE(live.poll(fabric, {}));
-  CHECK(port_in(fabric, star.a, 1).counters[PortCounter::xmit_data] == star.a.ports[1].xmit_data);
+  const LiveSource::Poll poll = live.poll(fabric);
+  REQUIRE_FALSE(poll.changed);
+  CHECK(poll.sweep.topology == fabric.topology);
+  CHECK(counters_in(poll.sweep, star.a, 1)[PortCounter::xmit_data] == star.a.ports[1].xmit_data);
   SECTION("LIDs") {
     std::swap(star.a.ports[1].lid, star.b.ports[1].lid);
   }
   SECTION("a link") {
     ScriptedFabric::cable(star.add(NodeType::ca, "c", 1), 1, star.hub, 4);
   }
-  CHECK_FALSE(live.poll(fabric, {}));
+  CHECK(live.poll(poll.sweep).changed);
 }
 
 TEST_CASE("only a clear sends Sets, and each selects just its counters") {
   Star star;
   star.hub.pma_mask_2 = 2;
-  LiveFabric live = star.connect();
-  Fabric fabric = live.sweep({.details = Details::all});
+  LiveSource live = star.connect();
+  Sweep fabric = live.read({Data::details});
   CHECK(std::all_of(star.log.begin(), star.log.end(), [](const Exchange& e) { return e.request[3] == 1; }));
 
   star.log.clear();
   CounterSet counters;
   counters.insert(PortCounter::link_downed);
   counters.insert(PortCounter::xmit_wait);
-  CHECK(live.clear(fabric, {{&port_in(fabric, star.hub, 2), counters}}, {}).empty());
+  CHECK(
+      live.clear(ibfabricerr::permit_clearing(), fabric, {{find_in(fabric, star.hub, 2), counters}}).empty());
   REQUIRE(star.log.size() == 2);
   const auto bytes = [&](size_t i) {
     return std::vector<uint8_t>(&star.log[i].request[64], &star.log[i].request[72]);

@@ -39,11 +39,11 @@ class Bench {
   std::vector<PortRates> after(SteadyClock::duration interval) {
     if (!sampler_) sampler_.emplace(sysroot_, PortSelection(), [this] { return now_; });
     now_ += interval;
-    const TrafficSample before = std::exchange(last, sampler_->sample());
+    const TrafficReading before = std::exchange(last, sampler_->sample());
     return rates_between(before, last).rows;
   }
 
-  TrafficSample last;
+  TrafficReading last;
 
  private:
   testing::Scratch scratch_;
@@ -83,11 +83,11 @@ TEST_CASE("a stuck error counter does not hide the others") {
   CHECK(bench.after(1s).at(0).errors == 500U);
 }
 
-TEST_CASE("a cleared, saturated or unreadable counter gives no rate, and costs no other") {
+TEST_CASE("a cleared or unreadable counter gives no rate, and costs no other") {
   Bench bench;
   bench.set_counter("port_xmit_data", 1000);
   bench.after(0s);
-  bench.set("mlx5_0", "counters/port_xmit_data", GENERATE("10", "4294967295", "garbage"));
+  bench.set("mlx5_0", "counters/port_xmit_data", GENERATE("10", "garbage"));
   const PortRates row = bench.after(1s).at(0);
   CHECK_FALSE(row.per_second[Flow::tx_bytes]);
   CHECK(row.per_second[Flow::rx_bytes] == 0.0);
@@ -96,6 +96,24 @@ TEST_CASE("a cleared, saturated or unreadable counter gives no rate, and costs n
   bench.after(1s);
   bench.set_counter("port_xmit_data", 30);
   CHECK(bench.after(1s).at(0).per_second[Flow::tx_bytes] == 40.0);
+}
+
+TEST_CASE("a counter that sticks during an interval gives a lower bound, and then nothing") {
+  Bench bench;
+  bench.set_counter("port_xmit_data", 4'294'967'000);
+  bench.set_counter("symbol_error", 35);
+  bench.after(0s);
+  bench.set_counter("port_xmit_data", 4'294'967'295);
+  bench.set_counter("symbol_error", 65'535);
+  const PortRates burst = bench.after(1s).at(0);
+  CHECK(burst.amounts[Flow::tx_bytes] == 295U * 4);
+  CHECK(burst.errors == 65'500U);
+  CHECK((burst.is_lower_bound[Flow::tx_bytes] && burst.errors_are_lower_bound));
+  CHECK_FALSE(burst.is_lower_bound[Flow::rx_bytes]);
+
+  const PortRates blind = bench.after(1s).at(0);
+  CHECK_FALSE(blind.per_second[Flow::tx_bytes]);
+  CHECK_FALSE(blind.errors);
 }
 
 TEST_CASE("a file that keeps failing is dropped, and taken up again when it mends") {

@@ -48,17 +48,14 @@ void PortWatch::finish(BenchResult& result) const {
   explain_netlink_counters(after.devices, result.notes, result.problems);
 
   const HostPort& port = only_port(after);
-  const Counters& earlier = only_port(before_).counters;
-  PortErrors errors{port.device, port.number, 0, error_rises(earlier, port.counters)};
-  for (const Counter& counter : port.counters) {
-    const Counter* then = find_counter(earlier, counter.group, counter.name);
-    if (then == nullptr) continue;
-    if (then->saturated && counter.saturated) {
-      errors.saturated.push_back(counter.name);
-    } else {
-      ++errors.watched;
-    }
-  }
+  const HostSample earlier = error_sample(only_port(before_).counters);
+  const HostSample now = error_sample(port.counters);
+  const Delta delta(&earlier, now);
+  PortErrors errors{port.device, port.number, 0, error_rises(delta)};
+  delta.for_each([&](const CounterName& counter, const Change& change) {
+    if (change.blind) errors.saturated.push_back(counter.name);
+    if (!change.blind && !change.is_total) ++errors.watched;
+  });
   if (errors.watched == 0 && errors.saturated.empty()) {
     result.problems.push_back(
         host_problem(port.device, port.number, "it has no error counter that can be read"));

@@ -73,7 +73,7 @@ void write_bench_metrics(MetricWriter& metrics, const Plan& plan, const BenchRes
         result.port_errors->risen.size());
   metrics.family("rdma_kv_port_error_increase", MetricType::gauge, "How far such a counter rose, at least.");
   for (const ErrorRise& counter : result.port_errors->risen)
-    metrics.sample(run.with("counter", counter.name), counter.change.at_least);
+    metrics.sample(run.with("counter", counter.name), counter.change.count);
 }
 
 }  // namespace rdmakit::kv

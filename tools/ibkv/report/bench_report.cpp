@@ -45,8 +45,8 @@ void write_port_errors(JsonWriter& json, const PortErrors& port) {
   json.members({{"device", port.device}, {"port", port.port}, {"watched", port.watched}});
   json.key("risen").objects(port.risen, [&](const ErrorRise& counter) {
     json.members({{"counter", counter.name},
-                  {"increase", counter.change.at_least},
-                  {"exact", counter.change.exact},
+                  {"increase", counter.change.count},
+                  {"exact", counter.change.exact()},
                   {"fault", is_fault(counter.info->symptom)}});
   });
   json.key("saturated").values(port.saturated);

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cli/fabric/fabric_options.hpp"
+#include "cli/output.hpp"
+
+// From the command line and the host's own settings to a source, and a plan for it.
+namespace rdmakit {
+
+/// The chosen ports, with the name map.
+Plan plan_for(const FabricOptions& options, Data data, const Output& output);
+
+/// The file, or the live fabric if `path` is empty. Nothing of either is touched before the first read.
+std::unique_ptr<Source> open_source(const std::string& path, const FabricOptions& options,
+                                    const Output& output);
+/// For what only a live fabric can do.
+std::unique_ptr<LiveSource> open_live_source(const FabricOptions& options, const Output& output);
+/// Shows a line on the terminal while the sweep takes long.
+Sweep read_with_progress(LiveSource& live, const Plan& plan);
+
+/// Throws Failure if names or GUIDs were asked for and none of them is in the sweep.
+void require_a_match(const Sweep& sweep);
+
+}  // namespace rdmakit

@@ -1,0 +1,216 @@
+#include "source/mad/live_source.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "model/delta.hpp"
+#include "source/mad/discovery.hpp"
+#include "source/mad/lid_check.hpp"
+
+namespace rdmakit {
+namespace {
+
+bool has_errors_and_traffic(const PortSample& sample) {
+  return sample[PortCounter::rcv_errors] &&
+         (sample[PortCounter::rcv_data] || sample.invalid(PortCounter::rcv_data));
+}
+
+bool has_counters(const Sweep& sweep, const PortGroup& group) {
+  return std::any_of(group.begin(), group.end(), [&](PortRef port) { return !sweep.sample(port).empty(); });
+}
+
+void report_deadline(Sweep& sweep, bool discovery_was_cut, Data data) {
+  uint64_t unread = 0;
+  for (const PortRef port : sweep.topology->ports()) {
+    const bool is_read = data == Data::cabling ? port->state != PortState::unknown
+                                               : has_errors_and_traffic(sweep.sample(port));
+    if (sweep.selected.contains(port) && !is_read) ++unread;
+  }
+  sweep.whole = !discovery_was_cut;
+  sweep.gaps.push_back({.kind = GapKind::deadline,
+                        .reason = counted(unread, "known port") + " not fully read" +
+                                  (discovery_was_cut ? ", and more may not have been found" : "")});
+}
+
+std::vector<PortGroup> report_duplicate_lids(Sweep& sweep) {
+  std::vector<PortGroup> duplicates;
+  for (const LidClash& clash : find_lid_clashes(*sweep.topology)) {
+    for (const PortGroup& group : clash.claimants) {
+      sweep.gaps.push_back(gap_at(GapKind::duplicate_lid, group));
+      sweep.gaps.back().lid = clash.lid;
+      duplicates.push_back(group);
+    }
+  }
+  return duplicates;
+}
+
+void read_selected(MadEngine& engine, SweepBuilder& builder, CounterReader& reader) {
+  for (const PortGroup& group : selected_port_groups(builder.sweep())) {
+    if (builder.sweep().cabling_is_cached && is_addressable(group)) {
+      verify_lid(engine, builder.sweep(), group, [&, group] {
+        if (group[0].node()->is_switch()) refresh_switch_links(engine, builder, group[0].node());
+        if (is_addressable(group)) reader.read(group);
+      });
+    } else if (group[0]->lid || group[0]->state != PortState::unknown) {
+      reader.read(group);
+    }
+  }
+}
+
+void name_and_select(SweepBuilder& builder, const Plan& plan) {
+  builder.settle_names(plan.names);
+  apply_filter(builder.sweep(), plan.ports);
+}
+
+/// Counters are read during discovery, unless the plan must first see the names to choose among them.
+void ask_the_fabric(MadEngine& engine, SweepBuilder& builder, const Plan& plan,
+                    CapabilitiesByLid& capabilities) {
+  Sweep& sweep = builder.sweep();
+  CounterReader reader(engine, sweep, capabilities, plan.data);
+  const bool must_discover = builder.topology().node_count() == 0;
+  const bool read_at_once = plan.data != Data::cabling && must_discover && plan.ports.everything();
+  if (must_discover) {
+    discover(engine, builder, [&](PortGroup group) {
+      if (read_at_once) reader.read(std::move(group));
+    });
+  }
+  const bool discovery_was_cut = engine.missed_deadline();
+  const std::vector<PortGroup> duplicates = report_duplicate_lids(sweep);
+  name_and_select(builder, plan);
+
+  if (plan.data != Data::cabling && !read_at_once) read_selected(engine, builder, reader);
+  engine.run();
+  // Of the ports that claim one LID, only the one that it leads to may keep what was read there.
+  for (const PortGroup& group : duplicates) {
+    if (has_counters(sweep, group)) verify_lid(engine, sweep, group);
+  }
+  engine.run();
+  if (engine.missed_deadline()) report_deadline(sweep, discovery_was_cut, plan.data);
+}
+
+bool a_link_fell(const Sweep& before, const Sweep& after) {
+  for (size_t port = 0; port < after.samples.size(); ++port) {
+    const auto change = Delta(&before.samples[port], after.samples[port])[PortCounter::link_downed];
+    if (change && change->count > 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+MadTransport& LiveSource::transport(Data data) {
+  if (!transport_) transport_ = settings_.connect(data);
+  return *transport_;
+}
+
+MadOptions LiveSource::limited_options() const {
+  MadOptions options = settings_.mad;
+  if (settings_.time_limit) options.deadline = SteadyClock::now() + steady_duration(*settings_.time_limit);
+  return options;
+}
+
+/// Empty if it is left to native discovery.
+Sweep LiveSource::known_cabling(Data data, const MadOptions& options) {
+  if (!settings_.cache && !settings_.discovery) return {};
+  transport_.reset();  // libibnetdisc opens the port itself, and ibsim serves one opener at a time.
+  Sweep cabling = settings_.cache ? settings_.cache() : settings_.discovery(data, options);
+  cabling.cabling_is_cached = static_cast<bool>(settings_.cache);
+  return cabling;
+}
+
+Sweep LiveSource::read(const Plan& plan, const std::function<void(size_t nodes)>& on_progress) {
+  MadOptions options = limited_options();
+  SweepBuilder builder(known_cabling(plan.data, options));
+  const WallTime time = WallClock::now();
+  if (plan.data == Data::cabling && builder.topology().node_count() > 0) {
+    name_and_select(builder, plan);
+  } else {
+    if (on_progress) options.on_progress = [&] { on_progress(builder.topology().node_count()); };
+    MadEngine engine(transport(plan.data), options);
+    capabilities_.clear();
+    ask_the_fabric(engine, builder, plan, capabilities_);
+  }
+  Sweep sweep = std::move(builder).finish();
+  // A saved sweep has one time, so a live one that is compared with it must count from the same point.
+  sweep.set_time(time);
+  tidy_gaps(sweep);
+  return sweep;
+}
+
+LiveSource::Poll LiveSource::poll(const Sweep& earlier) {
+  Poll poll{earlier};
+  Sweep& sweep = poll.sweep;
+  MadEngine engine(transport(Data::counters), limited_options());
+  CounterReader reader(engine, sweep, capabilities_, Data::counters);
+  // Agents that gave nothing are left alone until the next sweep: waiting for them would break the beat.
+  std::vector<PortGroup> groups = selected_port_groups(earlier);
+  for (PortGroup& group : groups) {
+    std::erase_if(group, [&](PortRef port) {
+      return !port->link_is_up() || !has_errors_and_traffic(earlier.sample(port));
+    });
+    for (const PortRef port : group) sweep.sample(port) = {};
+    if (!group.empty()) reader.read(group);
+  }
+  watch_some_links(engine, poll);
+  engine.run();
+
+  // Only after the counters: a LID that still leads to its node now did so while they were read.
+  for (const PortGroup& group : groups) {
+    if (has_counters(sweep, group)) verify_lid(engine, sweep, group);
+  }
+  engine.run();
+  const bool lid_moved = std::any_of(sweep.gaps.begin() + std::ssize(earlier.gaps), sweep.gaps.end(),
+                                     [](const Gap& gap) { return gap.kind == GapKind::stale_lid; });
+  poll.changed = poll.changed || lid_moved || a_link_fell(earlier, sweep);
+  tidy_gaps(sweep);
+  return poll;
+}
+
+/// No counter tells of a link that came up, so each poll looks at the state of a few more switch ports.
+void LiveSource::watch_some_links(MadEngine& engine, Poll& poll) {
+  constexpr size_t ports_per_poll = 256;
+  std::unordered_map<Lid, MadEngine::Agent*> agents;
+  std::set<std::optional<Guid>> troubled;
+  for (const Gap& gap : poll.sweep.gaps) {
+    if (gap.kind != GapKind::silent_neighbor) troubled.insert(gap.guid);
+  }
+  const auto ports = poll.sweep.topology->ports();
+  for (size_t seen = 0, asked = 0; seen < ports.size() && asked < ports_per_poll; ++seen) {
+    const PortRef port = ports[next_watched_port_++ % ports.size()];
+    if (!port.node()->is_switch() || !port->lid || troubled.contains(port.node()->guid) ||
+        port->state == PortState::unknown)
+      continue;
+    MadEngine::Agent*& agent = agents[*port->lid];
+    if (agent == nullptr) agent = &engine.subnet_agent(*port);
+    engine.get(*agent, attribute::port_info, port->number, [port, &poll](const Reply<PortInfo>& reply) {
+      poll.changed = poll.changed || (reply.ok() && reply.value.state != port->state);
+    });
+    ++asked;
+  }
+}
+
+Selection LiveSource::clear(ClearPermit permit, Sweep& sweep, const ResetPlan& targets) {
+  // The Sets get no deadline: one that is cut short would leave nobody knowing what was cleared.
+  MadEngine engine(transport(Data::counters), settings_.mad);
+  Selection failed;
+  for (const auto& [port, counters] : targets) {
+    const auto done = [&, target = port](const MadResult& result) {
+      if (result.ok()) return;
+      failed.insert(target);
+      Gap gap = gap_at(GapKind::counter_query, target);
+      gap.attribute = fmt::format("reset of {}", result.attribute->name);
+      gap.reason = result.reason();
+      sweep.gaps.push_back(std::move(gap));
+    };
+    for (size_t index = 0; index < attribute::of_counter_blocks.size(); ++index) {
+      const auto block = static_cast<CounterBlock>(index);
+      if (const uint32_t mask = clearing_mask(capabilities_.at(*port->lid), block, counters); mask != 0)
+        engine.clear(engine.performance_agent(*port->lid), port->number, {permit, block, mask}, done);
+    }
+  }
+  engine.run();
+  return failed;
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,42 @@
+#include "source/mad/local_fabric.hpp"
+
+#include "source/mad/ibnetdisc.hpp"
+#include "source/mad/topology_cache.hpp"
+#include "source/mad/umad_transport.hpp"
+
+namespace rdmakit {
+
+LiveSettings settings_for(const LocalFabric& fabric) {
+  // The first choice stays, so that two sweeps of one run never see two subnets.
+  const auto port_for = [wish = fabric.port,
+                         chosen = std::make_shared<std::optional<LocalPort>>()](Data data) {
+    if (*chosen) return **chosen;
+    const LocalPort port = choose_local_port(list_local_ports(), wish);
+    if (data != Data::cabling && port.state < PortState::armed) {
+      throw Failure(
+          "no subnet manager has activated port {}, so counters cannot be read; start one, such as opensm "
+          "('ibfabricerr links' works without)",
+          port.text());
+    }
+    return chosen->emplace(port);
+  };
+  LiveSettings settings{.mad = fabric.mad, .time_limit = fabric.time_limit};
+  settings.connect = [port_for, pkey_index = fabric.pkey_index](Data data) {
+    return std::make_unique<UmadTransport>(port_for(data), pkey_index);
+  };
+  if (!fabric.cache.empty()) {
+    settings.cache = [path = fabric.cache] {
+      return parse_topology_cache(read_binary_file(path, topology_cache_limit));
+    };
+  }
+  if (fabric.discovery == DiscoveryMethod::libibnetdisc) {
+    settings.discovery = [port_for](Data data, const MadOptions& mad) {
+      const LocalPort port = port_for(data);
+      require_access(port);
+      return discover_with_libibnetdisc(port, mad);
+    };
+  }
+  return settings;
+}
+
+}  // namespace rdmakit

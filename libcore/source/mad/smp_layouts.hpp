@@ -1,0 +1,71 @@
+#pragma once
+
+#include <string>
+
+#include "model/fabric/hardware.hpp"
+#include "source/mad/mad_field.hpp"
+
+// What the subnet management attributes hold.
+namespace rdmakit {
+
+std::string decode_description(Payload data);
+
+struct NodeInfo {
+  Guid guid = 0;
+  Guid port_guid = 0;
+  NodeType type = NodeType::unknown;
+  PortNumber port_count = 0;
+  PortNumber entry_port = 0;  ///< The port by which the query came in.
+  uint32_t vendor_id = 0;
+  uint16_t device_id = 0;
+
+  bool plausible() const;
+};
+NodeInfo decode_node_info(Payload data);
+void apply_node_info(Node& node, const NodeInfo& info);
+
+struct SwitchInfo {
+  bool enhanced_port_0 = false;  ///< Only such a port 0 has counters.
+};
+SwitchInfo decode_switch_info(Payload data);
+
+/// The part of PortInfo that a switch gives only for port 0, and that holds for all of its ports.
+struct PortManagement {
+  std::optional<Lid> lid;
+  uint8_t lmc = 0;
+  bool extended_speeds = false;
+  bool extended_speeds_2 = false;
+};
+
+struct PortInfo {
+  /// Three generations of fields. Only port 0's capabilities say which of them count.
+  struct Speeds {
+    uint8_t first = 0;
+    uint8_t extended = 0;
+    bool xdr = false;
+  };
+
+  PortState state = PortState::unknown;
+  PhysicalState physical_state = PhysicalState::unknown;
+  PortManagement management;
+  uint16_t active_widths = 0;  ///< Bit n: n lanes.
+  uint16_t enabled_widths = 0;
+  Speeds active;
+  Speeds supported;
+  Speeds enabled;
+};
+PortInfo decode_port_info(Payload data);
+/// Sets the states, and for a port with a link its rate and abilities. Without `management` the speed
+/// cannot be told, so the rate stays unknown.
+void apply_port_info(Port& port, const PortInfo& info, const std::optional<PortManagement>& management);
+
+/// FDR10 shows as QDR in PortInfo; only Mellanox's extended PortInfo tells them apart.
+struct MellanoxPortInfo {
+  bool fdr10_enabled = false;
+  bool fdr10_active = false;
+};
+bool has_mellanox_port_info(const Node& node);
+MellanoxPortInfo decode_mellanox_port_info(Payload data);
+void apply_mellanox_port_info(Port& port, const MellanoxPortInfo& info);
+
+}  // namespace rdmakit

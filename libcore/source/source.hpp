@@ -1,0 +1,35 @@
+#pragma once
+
+#include "model/fabric/port_filter.hpp"
+#include "model/fabric/settings.hpp"
+
+namespace rdmakit {
+
+/// Each step includes those before it.
+enum class Data {
+  cabling,
+  counters,
+  details_of_errors,  ///< The causes of receive errors and discards, on the ports that have any.
+  details,
+};
+
+/// Which ports to read, and what of them. A source that has more at no cost may give more data.
+struct Plan {
+  Data data = Data::counters;
+  PortFilter ports;
+  NameMap names;  ///< Applied first, so that the filter can use them.
+};
+
+/// Somewhere that sweeps come from: the live fabric, or a file.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  /// What could not be read becomes gaps, in a stable order. Throws Error if there is nothing to show.
+  virtual Sweep read(const Plan& plan) = 0;
+};
+
+/// A sweep that was read whole, with the plan's names and selection.
+Sweep as_planned(Sweep stored, const Plan& plan);
+
+}  // namespace rdmakit

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/fabric/sweep_builder.hpp"
+#include "store/json_input.hpp"
+
+namespace rdmakit {
+
+/// Reads back what the tables of fields/fabric.hpp write. Members that a later release adds are passed over.
+PortRef read_port_row(SweepBuilder& builder, const Json& row);
+/// The member `name` as write_counters() writes it.
+PortSample read_counters(const Json& object, const char* name);
+
+}  // namespace rdmakit

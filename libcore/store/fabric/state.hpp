@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/input_file.hpp"
+#include "format/json_writer.hpp"
+#include "model/fabric/state.hpp"
+
+// What `ibfabricerr --state` keeps in a StateFile. Every later release must open it.
+namespace rdmakit {
+
+constexpr const char* fabric_state_kind = "ibfabricerr";
+constexpr unsigned fabric_state_version = 1;
+
+/// The members that follow the kind and version.
+void write_fabric_state(JsonWriter& json, const FabricState& state);
+/// Throws UsageError with the file, line and cause.
+FabricState parse_fabric_state(const InputFile& file);
+
+}  // namespace rdmakit

@@ -1,0 +1,112 @@
+// A preload library, placed before libumad2sim. It answers LID-routed Gets from a table, so that recorded
+// values reach a tool through its live path. Everything else goes on to ibsim.
+//   CANNED  a file of lines "CLASS LID ATTRIBUTE SELECTOR OFFSET HEX". SELECTOR is PortSelect for class 4 and
+//           the attribute modifier otherwise; -1 matches any. HEX is written at OFFSET of the reply.
+//   CANNED_KEYS  a file to which the directed route and the M_Key of each subnet query are appended
+#include <arpa/inet.h>
+#include <dlfcn.h>
+#include <endian.h>
+#include <infiniband/umad.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <fstream>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace {
+
+constexpr size_t mad_size = 256;
+
+struct Row {
+  size_t offset = 0;
+  std::string hex;
+};
+struct Reply {
+  int agent;
+  std::vector<char> bytes;
+};
+
+std::string path_in(const char* variable) {
+  return std::getenv(variable) != nullptr ? std::getenv(variable) : "";
+}
+
+struct Cannery {
+  Cannery() {
+    std::ifstream in(path_in("CANNED"));
+    int management_class = 0, lid = 0, attribute = 0;
+    long selector = 0;
+    for (Row row; in >> management_class >> lid >> attribute >> selector >> row.offset >> row.hex;)
+      rows[{management_class, lid, attribute, selector}] = row;
+  }
+
+  std::map<std::tuple<int, int, int, long>, Row> rows;
+  std::map<int, std::deque<Reply>> ready;
+  std::ofstream keys{path_in("CANNED_KEYS"), std::ios::app};
+};
+
+Cannery& cannery() {
+  static Cannery instance;
+  return instance;
+}
+
+template <class Function>
+Function* original(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+template <class Number>
+Number raw_at(const uint8_t* bytes) {
+  Number number = 0;
+  std::memcpy(&number, bytes, sizeof number);
+  return number;
+}
+
+void note_key(const uint8_t* request) {
+  std::ofstream& keys = cannery().keys;
+  keys << '0';
+  for (size_t hop = 1; hop <= request[7]; ++hop) keys << ',' << unsigned{request[128 + hop]};
+  keys << ' ' << be64toh(raw_at<uint64_t>(request + 24)) << '\n';
+}
+
+}  // namespace
+
+extern "C" int umad_send(int portid, int agentid, void* umad, int length, int timeout_ms, int retries) {
+  const auto* request = static_cast<uint8_t*>(umad_get_mad(umad));
+  if (request[1] == 0x81) note_key(request);
+  const int lid = ntohs(static_cast<ib_user_mad_t*>(umad)->addr.lid);
+  const int attribute = ntohs(raw_at<uint16_t>(request + 16));
+  const long selector = request[1] == 4 ? request[65] : ntohl(raw_at<uint32_t>(request + 20));
+  const auto& rows = cannery().rows;
+  auto row = rows.find({request[1], lid, attribute, selector});
+  if (row == rows.end()) row = rows.find({request[1], lid, attribute, -1});
+  if (row == rows.end() || request[3] != 1)
+    return original<decltype(umad_send)>("umad_send")(portid, agentid, umad, length, timeout_ms, retries);
+
+  Reply reply{agentid, std::vector<char>(umad_size() + mad_size)};
+  std::memcpy(reply.bytes.data(), umad, umad_size() + static_cast<size_t>(length));
+  auto* mad = static_cast<uint8_t*>(umad_get_mad(reply.bytes.data()));
+  mad[3] = 0x81;
+  const auto& [offset, hex] = row->second;
+  for (size_t i = 0; i < hex.size(); i += 2)
+    mad[offset + i / 2] = static_cast<uint8_t>(std::stoi(hex.substr(i, 2), nullptr, 16));
+  cannery().ready[portid].push_back(std::move(reply));
+  return 0;
+}
+
+extern "C" int umad_poll(int portid, int timeout_ms) {
+  return cannery().ready[portid].empty() ? original<decltype(umad_poll)>("umad_poll")(portid, timeout_ms) : 0;
+}
+
+extern "C" int umad_recv(int portid, void* umad, int* length, int timeout_ms) {
+  auto& ready = cannery().ready[portid];
+  if (ready.empty()) return original<decltype(umad_recv)>("umad_recv")(portid, umad, length, timeout_ms);
+  const Reply reply = std::move(ready.front());
+  ready.pop_front();
+  *length = std::min(*length, static_cast<int>(mad_size));
+  std::memcpy(umad, reply.bytes.data(), umad_size() + static_cast<size_t>(*length));
+  return reply.agent;
+}
