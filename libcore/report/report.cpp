@@ -18,17 +18,4 @@ void write_json(Sink& sink, const Report& report, const Origin& here_and_now) {
   sink.write('\n');
 }
 
-void write_rows(JsonWriter& json, const Table& table) {
-  json.array([&] {
-    for (size_t row = 0; row < table.rows; ++row) {
-      json.object([&] {
-        for (size_t column = 0; column < table.columns.size(); ++column) {
-          const ColumnSpec& spec = table.columns[column];
-          if (spec.uses != In::table) json.member(spec.name, table.value(row, column));
-        }
-      });
-    }
-  });
-}
-
 }  // namespace rdmakit

@@ -50,8 +50,5 @@ struct Origin {
 
 /// The whole JSON object: the common head, then the report's own members.
 void write_json(Sink& sink, const Report& report, const Origin& here_and_now = {});
-/// Each row as an object with a member per column, for reports whose JSON is flat.
-/// Digests for people (In::table) are left out.
-void write_rows(JsonWriter& json, const Table& table);
 
 }  // namespace rdmakit
