@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <vector>
 
@@ -13,6 +14,10 @@ class AgentRecord {
  public:
   void note_reply(const AttributeInfo* attribute, SteadyClock::duration took);
   void note_silence(const AttributeInfo* attribute, unsigned tries_per_query);
+  /// For an agent on the same chip as another, whose queue it shares.
+  void expect_pace_of(const AgentRecord& other) {
+    slowest_reply_ = std::max(slowest_reply_, other.slowest_reply_);
+  }
 
   bool has_answered() const { return has_answered_; }
   /// It is not worth another try for anything.

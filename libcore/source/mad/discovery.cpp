@@ -34,6 +34,7 @@ class Discovery {
   void visit_switch(NodeRef node, Hub& hub);
   void visit_switch_ports(NodeRef node, Hub& hub);
   void visit_end_port(PortRef port, Agent& agent);
+  void announce(PortGroup group, const Agent& agent);
   void read_description(NodeRef node, Agent& agent);
   void take_port_info(PortRef port, Agent& agent, const PortInfo& info,
                       const std::optional<PortManagement>& management);
@@ -117,7 +118,7 @@ void Discovery::visit_switch(NodeRef node, Hub& hub) {
   const auto one_basic_done = [this, node, &hub, had_lid] {
     if (--hub.unanswered_basics > 0) return;
     visit_switch_ports(node, hub);
-    if (hub.management && !had_lid && node.port_count() > 0) on_addressed_(node.ports());
+    if (hub.management && !had_lid && node.port_count() > 0) announce(node.ports(), *hub.agent);
   };
   hub.unanswered_basics = 2;
   ask(*hub.agent, node, attribute::port_info, 0, [&hub, one_basic_done](const Reply<PortInfo>& reply) {
@@ -150,8 +151,13 @@ void Discovery::visit_end_port(PortRef port, Agent& agent) {
       [this, port, &agent](const Reply<PortInfo>& reply) {
         if (!reply.ok()) return;
         take_port_info(port, agent, reply.value, reply.value.management);
-        on_addressed_({port});
+        announce({port}, agent);
       });
+}
+
+void Discovery::announce(PortGroup group, const Agent& agent) {
+  if (const auto lid = group[0]->lid) engine_.performance_agent(*lid).shares_chip_with(agent);
+  on_addressed_(std::move(group));
 }
 
 void Discovery::read_description(NodeRef node, Agent& agent) {

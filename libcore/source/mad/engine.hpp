@@ -48,6 +48,7 @@ class MadEngine {
     const AgentRecord& record() const { return record_; }
     /// For when the agent has said who it is.
     void use_key(MKey key) { destination_.key = key; }
+    void shares_chip_with(const Agent& other) { record_.expect_pace_of(other.record_); }
 
    private:
     friend class MadEngine;

@@ -97,12 +97,10 @@ TEST_CASE("a random baseline is read back as it was written") {
   HostBaseline baseline{WallTime(std::chrono::seconds(1'800'000'000)), "boot"};
   for (unsigned port = 1; port <= 50; ++port) {
     const CatalogueEntry& entry = entries[random() % entries.size()];
-    baseline.entries.push_back({"dev \"" + std::to_string(random() % 5),
-                                port,
-                                random(),
-                                port % 2 == 0,
-                                random(),
-                                {{entry.group, std::string(entry.name), random() >> (random() % 64)}}});
+    baseline.entries.push_back(
+        {"dev \"" + std::to_string(random() % 5), port, random(), port % 2 == 0, random(),
+         error_sample(
+             {{entry.group, std::string(entry.name), random() >> (random() % 64), false, entry.info}})});
   }
   const auto text_of = [](const HostBaseline& written) {
     Sink sink;
