@@ -54,6 +54,8 @@ struct PortCounterInfo {
   std::string_view metric;      ///< Its metric, without prefix and _total. Words are exported as bytes.
   /// Named as perfquery names it. The width is the narrowest in use; at all ones the counter sticks.
   CounterInfo info;
+  /// What older releases of infiniband-diags, or ibdiagnet, call it.
+  std::array<std::string_view, 2> other_names{};
 };
 
 std::span<const PortCounterInfo, port_counter_count> port_counters();
@@ -62,7 +64,7 @@ inline const PortCounterInfo& describe(PortCounter counter) {
   return port_counters()[static_cast<size_t>(counter)];
 }
 
-/// By perfquery's or sysfs's name, in any letter case.
+/// By any of its names, in any letter case.
 std::optional<PortCounter> find_port_counter(std::string_view name);
 
 }  // namespace rdmakit

@@ -7,7 +7,7 @@ using namespace rdmakit;
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) try {
   if (size == 0) return 0;
   const InputFile file{"input", decode_text(std::string(data + 1, data + size))};
-  if (data[0] == 'n') parse_name_map(file);
+  if (data[0] == 'n') parse_name_map(file, [](const std::string&) {});
   if (data[0] == 't') parse_thresholds(file);
   // Long ranges are slow under the sanitizers, and a unit test covers their limit.
   if (data[0] == 'h' && file.text.size() < 24) expand_hostlist(file.text);

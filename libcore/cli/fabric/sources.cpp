@@ -85,7 +85,8 @@ class LiveSourceWithProgress : public Source {
 
 Plan plan_for(const FabricOptions& options, Data data, const Output& output) {
   const SettingsFile file(options.name_map, "/etc/rdma/ib-node-name-map");
-  return {data, options.ports, file.load(name_map_limit, parse_name_map, output)};
+  const auto parse = [&](const InputFile& map) { return parse_name_map(map, warn_through(output)); };
+  return {data, options.ports, file.load(name_map_limit, parse, output)};
 }
 
 std::unique_ptr<Source> open_source(const std::string& path, const FabricOptions& options,

@@ -80,12 +80,28 @@ PortCounter counter_named(std::string_view name) {
                    guess ? fmt::format("did you mean {}?", *guess) : "the names are perfquery's");
 }
 
-NameMap parse_name_map(const InputFile& file) {
+NameMap parse_name_map(const InputFile& file, const Warn& warn) {
+  constexpr size_t most_warnings = 10;
+  constexpr size_t most_bad_lines = 10'000;
   NameMap names;
+  std::vector<std::string> faults;
+  size_t bad_lines = 0;
   LineReader lines(file);
   while (const auto line = lines.next()) {
-    if (!line->starts_with('#')) lines.locate_errors([&] { read_name(names, *line); });
+    try {
+      if (!line->starts_with('#')) read_name(names, *line);
+    } catch (const UsageError& cause) {
+      if (++bad_lines <= most_warnings) faults.emplace_back(lines.error("{}", cause.what()).what());
+      if (bad_lines > most_bad_lines)
+        throw UsageError("{}; more lines are bad than the limit of {}", faults[0],
+                         with_commas(most_bad_lines));
+    }
   }
+  if (names.empty() && !faults.empty()) throw UsageError("{}", faults[0]);
+  for (const std::string& fault : faults) warn(fault + "; going on without this line");
+  if (bad_lines > most_warnings)
+    warn(fmt::format("{}: going on without {}", file.name,
+                     counted(bad_lines - most_warnings, "more bad line")));
   return names;
 }
 

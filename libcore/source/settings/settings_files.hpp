@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/input_file.hpp"
+#include "base/warn.hpp"
 #include "model/fabric/settings.hpp"
 
 namespace rdmakit {
@@ -11,7 +12,8 @@ constexpr size_t threshold_file_limit = mebibyte;
 // These throw UsageError with the file, line and cause.
 
 /// Lines of `0xGUID "name"`, as infiniband-diags read them. The first of two entries for a GUID wins.
-NameMap parse_name_map(const InputFile& file);
+/// A bad line is only a warning, unless there is no good one.
+NameMap parse_name_map(const InputFile& file, const Warn& warn);
 /// Lines of `Counter=COUNT` or `Counter=COUNT/h`.
 Thresholds parse_thresholds(const InputFile& file);
 

@@ -202,12 +202,13 @@ TEST_CASE("a name selects by host, by switch name and by port") {
 }
 
 TEST_CASE("edited files name their bad line") {
-  CHECK(parse_name_map({"m", "0X1 \"a # b\" # c\n0x1 second\n 0x2\tplain name # c\n"}) ==
+  const Warn unexpected = [](const std::string& warning) { FAIL(warning); };
+  CHECK(parse_name_map({"m", "0X1 \"a # b\" # c\n0x1 second\n 0x2\tplain name # c\n"}, unexpected) ==
         NameMap{{1, "a # b"}, {2, "plain name"}});
-  CHECK_THROWS_WITH(parse_name_map({"m", "\n0xZ a"}), Says("m:2: '0xZ' is not a GUID"));
-  CHECK_THROWS_WITH(parse_name_map({"m", "0x1 \"a"}), Says("m:1: the name has no closing"));
+  CHECK_THROWS_WITH(parse_name_map({"m", "\n0xZ a"}, unexpected), Says("m:2: '0xZ' is not a GUID"));
+  CHECK_THROWS_WITH(parse_name_map({"m", "0x1 \"a"}, unexpected), Says("m:1: the name has no closing"));
   CHECK_THROWS_WITH(parse_thresholds({"t", "# c\nSymbolErrorCounter 5"}), Says("t:2:") && Says("has no '='"));
-  CHECK_THROWS_WITH(parse_thresholds({"t", "SymbolErrors=5"}), Says("t:1: there is no counter"));
+  CHECK_THROWS_WITH(parse_thresholds({"t", "SymbolError=5"}), Says("t:1: there is no counter"));
   CHECK_THROWS_WITH(parse_thresholds({"t", "PortRcvErrors=5/week"}), Says("not a unit of time"));
 }
 
