@@ -26,7 +26,7 @@ void require_comparable(const Sweep& baseline, const Sweep& sweep, const Setting
         "totals from 'sweep --state' cannot be compared with raw counters; take the snapshot without "
         "--state");
   }
-  if (!settings.from_file.empty() && sweep.time && sweep.time < baseline.time) {
+  if (!settings.from_file.empty() && sweep.counter_time() && sweep.counter_time() < baseline.counter_time()) {
     throw UsageError("{} is newer than {}; swap them", settings.since, settings.from_file);
   }
 }

@@ -31,7 +31,7 @@ FabricState KeptState::advanced_by(const Sweep& sweep) const {
   require_own_state(state_.last, settings_.state_file, sweep);
   // Either would look like a fabric-wide clear, and be counted twice.
   if (sweep.totals) throw UsageError("--state needs raw counters, and this snapshot holds totals");
-  if (!settings_.from_file.empty() && sweep.time && sweep.time < state_.last.time)
+  if (!settings_.from_file.empty() && sweep.counter_time() && sweep.counter_time() < state_.last.time)
     throw UsageError("the snapshot is older than the state");
   return advance_state(state_, sweep);
 }

@@ -55,11 +55,12 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
   const PortLookup known_ports(*before.last.topology);
   FabricState after;
   SweepBuilder last;
-  last.sweep().time = sweep.time;
+  const auto time = sweep.counter_time();
+  last.sweep().time = time;
   for (const PortRef port : before.last.topology->ports()) {
     const PortSample& sample = before.last.sample(port);
     if (!before.last.selected.contains(port) ||
-        (sample.time && sweep.time && *sweep.time - *sample.time > state_retention))
+        (sample.time && time && *time - *sample.time > state_retention))
       continue;
     const PortRef twin = remember_link(last, port, known_ports);
     last.sweep().sample(twin) = sample;

@@ -32,6 +32,11 @@ void merge_whole_node_gaps(Sweep& sweep) {
 
 }  // namespace
 
+std::optional<WallTime> Sweep::counter_time() const {
+  const auto is_empty = [](const PortSample& each) { return each.empty(); };
+  return host && std::all_of(samples.begin(), samples.end(), is_empty) ? std::nullopt : time;
+}
+
 void Sweep::set_time(std::optional<WallTime> when) {
   time = when;
   for (PortSample& each : samples) each.time = when;

@@ -30,6 +30,9 @@ struct Sweep {
 
   const PortSample& sample(PortRef port) const { return samples[index_of(port.id())]; }
   PortSample& sample(PortRef port) { return samples[index_of(port.id())]; }
+  /// The time for rates and for ordering sweeps. A file without counters has none, since a topology's own
+  /// time may be in an unknown zone.
+  std::optional<WallTime> counter_time() const;
   /// Sets the time of the sweep, and of each of its samples.
   void set_time(std::optional<WallTime> when);
 

@@ -29,8 +29,9 @@ Report fabric_check_report(const FabricCheck& check, const std::vector<Finding>&
   for (const PortRef port : sweep.topology->ports()) {
     if (sweep.selected.contains(port) && has_error_counters(sweep.sample(port))) ++read;
   }
-  const auto seconds =
-      check.baseline != nullptr ? seconds_between(check.baseline->time, sweep.time) : std::nullopt;
+  const auto seconds = check.baseline != nullptr
+                           ? seconds_between(check.baseline->counter_time(), sweep.counter_time())
+                           : std::nullopt;
 
   std::string scope =
       fmt::format("Checked {} and the error counters of {}", counted(cables, "cable"), counted(read, "port"));
