@@ -110,10 +110,11 @@ def test_stock_threshold_file(saved, tmp_path):
     assert [finding["kind"] for finding in report["findings"] if finding["severity"] != "info"] == ["flap"]
 
 
-@pytest.mark.parametrize("name, option", [("plain", "--from-file"), ("cabling", "--expect"), ("names", "--node-name-map"), ("thresholds", "--threshold-file")])
-def test_bad_line_is_named(saved, tmp_path, name, option):
+@pytest.mark.parametrize("name, option, line", [("plain", "--from-file", "GUID 0x1 what is this"), ("cabling", "--expect", "[1] what is this"),
+                                                ("thresholds", "--threshold-file", "what is this")])
+def test_bad_line_is_named(saved, tmp_path, name, option, line):
     lines = (saved / name).read_text().splitlines()
-    (tmp_path / name).write_text("\n".join([*lines, "what is this"]))
+    (tmp_path / name).write_text("\n".join([*lines, line]))
     result = run("ibfabricerr", "--from-file", saved / "snapshot", option, tmp_path / name, exit=2)
     assert f"{tmp_path / name}:{len(lines) + 1}: " in result.stderr and result.stdout == ""
 

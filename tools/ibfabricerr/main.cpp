@@ -26,10 +26,11 @@ Options counter_options(Settings& settings) {
 Tool make_tool(Settings& settings) {
   const Options fabric = settings.fabric.options();
   const Options counters = counter_options(settings);
-  const Option from_file = text_option("--from-file", "FILE",
-                                       "Read a snapshot, or the output of ibqueryerrors or ibnetdiscover, "
-                                       "instead of the fabric; - is standard input",
-                                       settings.from_file);
+  const Option from_file =
+      text_option("--from-file", "FILE",
+                  "Read a snapshot, or the output of ibdiagnet, ibnetdiscover, iblinkinfo or ibqueryerrors, "
+                  "instead of the fabric; - is standard input",
+                  settings.from_file);
   const Option thresholds =
       text_option("--threshold-file", "FILE",
                   "Report a counter only above its threshold, given as SymbolErrorCounter=10 or =120/h",
@@ -38,12 +39,15 @@ Tool make_tool(Settings& settings) {
   const Options of_check{
       real_option("-i,--interval", "SECONDS", "Sweep twice, this far apart, and judge the change",
                   settings.interval, 0.01, 86400),
-      text_option("--since", "SNAPSHOT", "Judge the change since this output of sweep --json",
+      text_option("--since", "SNAPSHOT",
+                  "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors",
                   settings.since),
       text_option("--state", "FILE", "Judge the change since the last run with this file",
                   settings.state_file),
       text_option("--expect", "TOPOLOGY",
-                  "The cabling that there should be: a snapshot, or ibnetdiscover's output", settings.expect),
+                  "The cabling that there should be: a snapshot, or the output of ibdiagnet, ibnetdiscover "
+                  "or iblinkinfo",
+                  settings.expect),
       thresholds,
       from_file,
   };

@@ -63,4 +63,23 @@ std::optional<Gap> parse_failed_query(std::string_view line) {
   return gap;
 }
 
+bool read_discovery_message(std::string_view line, SweepBuilder& builder) {
+  if (const auto lost = parse_lost_smp(line)) {
+    builder.add_gap(unlocated_gap(*lost));
+    return true;
+  }
+  Scanner scanner(line);
+  return scanner.skip("ibwarn:") || scanner.skip("DR path");
+}
+
+size_t find_ibwarn(std::string_view line) {
+  constexpr std::string_view start = "ibwarn: [";
+  const size_t at = line.find(start);
+  if (at == std::string_view::npos) return at;
+  Scanner scanner(line.substr(at + start.size()));
+  const auto is_enclosed_by = [&](char mark) { return line.find(mark) < at && line.rfind(mark) > at; };
+  const bool is_in_name = is_enclosed_by('"') || is_enclosed_by('\'') || line.ends_with(':');
+  return scanner.decimal() && scanner.skip("]") && !is_in_name ? at : std::string_view::npos;
+}
+
 }  // namespace rdmakit

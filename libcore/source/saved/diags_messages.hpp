@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/fabric/gap.hpp"
+#include "model/fabric/sweep_builder.hpp"
 
 namespace rdmakit {
 
@@ -23,5 +23,11 @@ Gap unlocated_gap(const LostSmp& lost);
 
 /// `ibwarn: [7] print_errors: IB_GSI_PORT_COUNTERS query failed on leaf01, Lid 4 port 1`
 std::optional<Gap> parse_failed_query(std::string_view line);
+
+/// Whether the line is one that any tool may print while it discovers the fabric: a warning, a progress line
+/// or a lost SMP. The last becomes a gap.
+bool read_discovery_message(std::string_view line, SweepBuilder& builder);
+/// Where `ibwarn: [7] ` starts in the line, unless that is part of a node's name.
+size_t find_ibwarn(std::string_view line);
 
 }  // namespace rdmakit

@@ -1,13 +1,148 @@
+// ibnetdiscover's topology file, with or without -s, -g and -f, and ibdiagnet's copy of that format.
+#include <algorithm>
+#include <utility>
+
 #include "base/scanner.hpp"
 #include "base/text.hpp"
+#include "source/saved/cable_list.hpp"
 #include "source/saved/diags_messages.hpp"
-#include "source/saved/saved_fabric.hpp"
+#include "source/saved/text_reader.hpp"
+#include "source/saved/text_values.hpp"
 
 namespace rdmakit {
 namespace {
 
+bool skip_any_of(Scanner& scanner, std::initializer_list<std::string_view> starts) {
+  return std::any_of(starts.begin(), starts.end(),
+                     [&](std::string_view start) { return scanner.skip(start); });
+}
+
+bool skip_node_keyword(Scanner& scanner) {
+  return skip_any_of(scanner, {"Switch", "Ca", "Hca", "Rt"});
+}
+
+bool has_node_id(Scanner scanner) {
+  return scanner.skip_past("\"") && skip_any_of(scanner, {"S-", "H-", "R-"});
+}
+
+bool starts_like_node_line(std::string_view line) {
+  Scanner scanner(line);
+  if (!skip_node_keyword(scanner) || scanner.skip("0x") || scanner.skip(":")) return false;
+  return has_node_id(scanner) || (scanner.decimal() && !is_ibnetdiscover_ports_line(line));
+}
+
+/// Prompts such as `[root@admin1 ~]#` and a shell's `[1] 4242` and `[1]+ Done` start with a bracket too.
+bool starts_like_cable_line(std::string_view line) {
+  Scanner scanner(line);
+  if (!scanner.skip("[")) return false;
+  if (has_node_id(scanner)) return true;
+  if (!scanner.decimal()) return false;
+  if (!scanner.skip("]")) return scanner.rest().empty();
+  return !skip_any_of(scanner, {"+", "-", "Done", "Exit"}) && !parse_integer(scanner.rest());
+}
+
+std::optional<uint64_t> decimal_after(Scanner& scanner, std::string_view words) {
+  return scanner.skip(words) ? scanner.decimal() : std::nullopt;
+}
+
+std::optional<std::string_view> read_parenthesised(Scanner& scanner) {
+  if (!scanner.skip("(")) return std::nullopt;
+  const std::string_view rest = scanner.rest();
+  const std::string_view text = trim(rest.substr(0, rest.find_first_of(")\"#")));
+  scanner.skip(text);
+  scanner.skip(")");
+  return text;
+}
+
+class NetDiscoverReader : public TextReader {
+ public:
+  bool read_line(const TextLine& line) override;
+  Sweep finish() override;
+
+ private:
+  void read_comment(std::string_view line);
+  void read_node_line(Scanner& scanner);
+  void read_cable_line(Scanner& scanner);
+  NodeRef read_node_id(Scanner& scanner);
+  PortRef read_port(NodeRef node, Scanner& scanner);
+
+  CableList cables_;
+  NodeRef node_;
+  /// These come before the line of the node that they belong to.
+  std::optional<uint64_t> vendor_id_;
+  std::optional<uint64_t> device_id_;
+};
+
+bool NetDiscoverReader::read_line(const TextLine& line) {
+  Scanner scanner(line.text);
+  if (starts_like_cable_line(line.text)) {
+    read_cable_line(scanner);
+  } else if (line.text.starts_with('#')) {
+    read_comment(line.text);
+  } else if (scanner.skip("vendid")) {
+    vendor_id_ = scanner.skip("=") ? scanner.hex() : std::nullopt;
+  } else if (scanner.skip("devid")) {
+    device_id_ = scanner.skip("=") ? scanner.hex() : std::nullopt;
+  } else if (skip_any_of(scanner, {"sysimgguid", "switchguid", "caguid", "hcaguid", "rtguid", "Chassis",
+                                   "Non-Chassis", "Hostname"})) {
+    return true;
+  } else if (starts_like_node_line(line.text)) {
+    read_node_line(scanner);
+  } else {
+    return read_discovery_message(line.text, cables_);
+  }
+  return true;
+}
+
+void NetDiscoverReader::read_comment(std::string_view line) {
+  Scanner scanner(line);
+  auto& time = cables_.sweep().time;
+  if (const auto with_zone = time_in_ibdiagnet_comment(line)) time = with_zone;
+  if (!time && scanner.skip("# Topology file: generated on")) time = parse_ctime(scanner.rest());
+}
+
+/// `Switch 36 "S-0002c90300001100" # "name" base port 0 lid 3 lmc 0`
+void NetDiscoverReader::read_node_line(Scanner& scanner) {
+  skip_node_keyword(scanner);
+  const PortNumber count = checked_port_number(scanner.decimal());
+  node_ = read_node_id(scanner);
+  cables_.add_record(node_);
+  if (const auto id = std::exchange(vendor_id_, {}); id && *id <= 0xffffff)
+    cables_.edit(node_).vendor_id = static_cast<uint32_t>(*id);
+  if (const auto id = std::exchange(device_id_, {}); id && *id <= 0xffff)
+    cables_.edit(node_).device_id = static_cast<uint16_t>(*id);
+  if (const auto name = scanner.skip("#") ? scanner.quoted() : std::nullopt)
+    cables_.set_name(node_, *name, Told::in_own_record);
+  if (!node_->is_switch()) return;
+  const auto lid = scanner.skip_past("port 0") ? decimal_after(scanner, "lid") : std::nullopt;
+  const uint8_t lmc = saved_lmc(decimal_after(scanner, "lmc"));
+  for (unsigned number = 1; number <= count; ++number) {
+    const PortRef port = cables_.add_port(node_, static_cast<PortNumber>(number));
+    cables_.set_lid(port, lid, Told::in_own_record);
+    cables_.edit(port).lmc = lmc;
+  }
+}
+
+/// `[1](2c90300000101) "S-0002c90300001100"[7] # lid 1 lmc 0 "peer's name" lid 3 4xHDR`
+void NetDiscoverReader::read_cable_line(Scanner& scanner) {
+  if (!node_) throw UsageError("a cable comes before any node");
+  const PortRef port = read_port(node_, scanner);
+  const PortRef peer = read_port(read_node_id(scanner), scanner);
+  std::optional<LinkRate> rate;
+  if (scanner.skip("#")) {
+    cables_.set_lid(port, decimal_after(scanner, "lid"), Told::in_own_record);
+    if (const auto lmc = decimal_after(scanner, "lmc")) cables_.edit(port).lmc = saved_lmc(lmc);
+    if (const auto name = scanner.quoted()) cables_.set_name(peer.node(), *name, Told::as_far_end);
+    cables_.set_lid(peer, decimal_after(scanner, "lid"), Told::as_far_end);
+    const auto lanes = scanner.decimal();
+    if (scanner.skip("x")) rate = saved_rate(lanes, parse_link_speed(scanner.word()));
+  }
+  if (!cables_.add_cable(port, peer, rate))
+    throw UsageError("an earlier line gives one of these ports another cable");
+}
+
 /// "S-0002c90300001100", with its quotation marks.
-NodeRef node_with_id(SweepBuilder& fabric, Scanner& scanner) {
+NodeRef NetDiscoverReader::read_node_id(Scanner& scanner) {
   const bool opened = scanner.skip("\"");
   const NodeType type = scanner.skip("S-")   ? NodeType::switch_
                         : scanner.skip("H-") ? NodeType::ca
@@ -17,97 +152,51 @@ NodeRef node_with_id(SweepBuilder& fabric, Scanner& scanner) {
   if (!opened || type == NodeType::unknown || !guid || !scanner.skip("\"")) {
     throw UsageError("expected a node ID such as \"S-0002c90300001100\"");
   }
-  NodeRef node = fabric.add_node(*guid);
-  fabric.edit(node).type = type;
+  const NodeRef node = cables_.add_node(*guid);
+  cables_.edit(node).type = type;
   return node;
 }
 
-/// `[3]`, then perhaps `[ext 9]` and a port GUID in parentheses.
-PortRef port_with_number(SweepBuilder& fabric, NodeRef node, Scanner& scanner) {
+/// `[3]`, then perhaps a chassis's `[ext 9]`, and in parentheses ibdiagnet's label, a port GUID, or both.
+PortRef NetDiscoverReader::read_port(NodeRef node, Scanner& scanner) {
   if (!scanner.skip("[")) throw UsageError("expected a port number in brackets");
-  PortRef port = fabric.add_port(node, checked_port_number(scanner.decimal()));
+  const PortRef port = cables_.add_port(node, checked_port_number(scanner.decimal()));
   if (!scanner.skip("]")) throw UsageError("expected ']' after the port number");
-  if (scanner.skip("[ext")) scanner.skip_past("]");
-  if (scanner.skip("(")) {
-    fabric.edit(port).port_guid = scanner.hex();
-    scanner.skip(")");
+  if (scanner.skip("[ext")) {
+    if (const auto number = scanner.decimal()) cables_.edit(port).label = fmt::format("ext{}", *number);
+    scanner.skip_past("]");
   }
+  std::string_view label;
+  std::string_view guid = read_parenthesised(scanner).value_or("");
+  // A label may be a bare number, but that is short, and a switch's ports have no GUIDs of their own.
+  constexpr size_t longest_bare_label = 3;
+  if (const auto second = read_parenthesised(scanner)) {
+    label = std::exchange(guid, *second);
+  } else if (!parse_hex(guid) || (node->is_switch() && guid.size() <= longest_bare_label)) {
+    label = std::exchange(guid, {});
+  }
+  if (parse_hex(guid)) cables_.edit(port).port_guid = parse_hex(guid);
+  if (!label.empty() && label != "N/A") cables_.edit(port).label = label;
   return port;
 }
 
-std::optional<Lid> lid_after(Scanner& scanner, std::string_view words) {
-  const uint64_t lid = scanner.skip(words) ? scanner.decimal().value_or(0) : 0;
-  return lid > 0 && lid <= 0xffff ? std::optional(static_cast<Lid>(lid)) : std::nullopt;
-}
-
-/// The comment of a cable line: `# lid 1 lmc 0 "peer's name" lid 3 4xHDR`.
-void read_cable_comment(Port& port, Port& peer, Node& far_node, Scanner& scanner) {
-  if (!scanner.skip("#")) return;
-  if (const auto lid = lid_after(scanner, "lid")) port.lid = lid;
-  if (scanner.skip("lmc")) scanner.decimal();
-  const auto name = scanner.quoted();
-  if (name && far_node.name.empty()) far_node.name = trim(*name);
-  if (const auto lid = lid_after(scanner, "lid")) peer.lid = lid;
-  const uint64_t width = scanner.decimal().value_or(0);
-  const auto speed = scanner.skip("x") ? parse_link_speed(scanner.word()) : std::nullopt;
-  if (speed && width >= 1 && width <= 12)
-    port.rate = peer.rate = LinkRate{static_cast<uint8_t>(width), *speed};
-}
-
-void read_cable_line(SweepBuilder& fabric, NodeRef node, Scanner& scanner) {
-  PortRef port = port_with_number(fabric, node, scanner);
-  PortRef peer = port_with_number(fabric, node_with_id(fabric, scanner), scanner);
-  if ((port.peer() && port.peer() != peer) || (peer.peer() && peer.peer() != port)) {
-    throw UsageError("an earlier line gives one of these ports another cable");
-  }
-  fabric.connect(port, peer);
-  fabric.edit(port).physical_state = fabric.edit(peer).physical_state = PhysicalState::link_up;
-  read_cable_comment(fabric.edit(port), fabric.edit(peer), fabric.edit(peer.node()), scanner);
-}
-
-bool is_decoration(std::string_view line) {
-  Scanner scanner(line);
-  for (const char* start : {"#", "vendid", "devid", "sysimgguid", "switchguid", "caguid", "rtguid", "Chassis",
-                            "Non-Chassis", "Hostname", "ibwarn:"}) {
-    if (scanner.skip(start)) return true;
-  }
-  return false;
+Sweep NetDiscoverReader::finish() {
+  if (!node_) throw UsageError("the file ends before its first node");
+  cables_.look_for_loose_ends();
+  if (cables_.sweep().gaps.empty()) cables_.take_uncabled_ports_for_down();
+  return std::move(cables_).finish();
 }
 
 }  // namespace
 
-Sweep parse_ibnetdiscover_text(const InputFile& file) {
-  SweepBuilder fabric;
-  NodeRef node;
-  LineReader lines(file);
-  while (const auto line = lines.next()) {
-    if (is_decoration(*line)) continue;
-    lines.locate_errors([&] {
-      Scanner scanner(*line);
-      if (line->starts_with('[')) {
-        if (!node) throw UsageError("a cable comes before any node");
-        read_cable_line(fabric, node, scanner);
-      } else if ((scanner.skip("Switch") || scanner.skip("Ca") || scanner.skip("Rt")) &&
-                 !scanner.rest().empty()) {
-        const PortNumber count = checked_port_number(scanner.decimal());
-        node = node_with_id(fabric, scanner);
-        for (unsigned number = 1; node->is_switch() && number <= count; ++number)
-          fabric.add_port(node, static_cast<PortNumber>(number));
-        if (const auto name = scanner.skip("#") ? scanner.quoted() : std::nullopt)
-          fabric.edit(node).name = trim(*name);
-      } else if (const auto lost = parse_lost_smp(*line)) {
-        fabric.add_gap(unlocated_gap(*lost));
-      } else {
-        throw UsageError("{} is not a line that ibnetdiscover prints", excerpt(*line));
-      }
-    });
-  }
-  if (fabric.topology().nodes().empty()) throw lines.error("the file ends before its first node");
-  // The listing has every cable, so a port that it passes over is down, unless queries were lost.
-  for (PortRef port : fabric.topology().ports()) {
-    if (!port.peer() && fabric.sweep().gaps.empty()) fabric.edit(port).state = PortState::down;
-  }
-  return std::move(fabric).finish();
+bool is_ibnetdiscover_line(std::string_view line) {
+  Scanner scanner(line);
+  if (skip_any_of(scanner, {"vendid =", "switchguid =", "caguid ="})) return scanner.hex().has_value();
+  return skip_node_keyword(scanner) && scanner.decimal() && scanner.skip("\"");
+}
+
+std::unique_ptr<TextReader> ibnetdiscover_reader() {
+  return std::make_unique<NetDiscoverReader>();
 }
 
 }  // namespace rdmakit

@@ -1,11 +1,14 @@
+// ibqueryerrors in any of its modes, back to the Perl script of OFED 1.2.
 #include <algorithm>
-#include <cmath>
 #include <map>
+#include <unordered_map>
 
 #include "base/scanner.hpp"
 #include "base/text.hpp"
 #include "source/saved/diags_messages.hpp"
-#include "source/saved/saved_fabric.hpp"
+#include "source/saved/link_line.hpp"
+#include "source/saved/text_reader.hpp"
+#include "source/saved/text_values.hpp"
 #include "source/settings/settings_files.hpp"
 
 namespace rdmakit {
@@ -50,95 +53,66 @@ PortSample read_counter_list(Scanner& scanner) {
   return values;
 }
 
-std::optional<LinkSpeed> speed_with_lane_rate(double gbps) {
-  for (auto code = 0U; code <= static_cast<unsigned>(LinkSpeed::xdr); ++code) {
-    if (std::abs(lane_rate(static_cast<LinkSpeed>(code)).signalling - gbps) < 0.01)
-      return static_cast<LinkSpeed>(code);
-  }
-  return std::nullopt;
+bool starts_like_counter_row(std::string_view line) {
+  Scanner scanner(line);
+  return scanner.skip("GUID") && (scanner.skip("0x") || scanner.skip_past("port") || scanner.rest().empty());
 }
 
-/// `4X 53.125 Gbps Active/  LinkUp`, or just the two states.
-void read_link_state(Port& port, Scanner& scanner) {
-  if (const auto width = scanner.decimal(); width && scanner.skip("X")) {
-    auto speed = speed_with_lane_rate(scanner.real().value_or(0));
-    scanner.skip("Gbps");
-    if (scanner.skip("(FDR10)")) speed = LinkSpeed::fdr10;
-    if (speed && *width >= 1 && *width <= 12) port.rate = LinkRate{static_cast<uint8_t>(*width), *speed};
-  }
-  if (scanner.skip("undefined")) scanner.skip_past(")");
-  port.state = scanner.skip("Initialize") ? PortState::init
-                                          : parse_port_state(scanner.word()).value_or(PortState::unknown);
-  if (!scanner.skip_past("/")) return;
-  port.physical_state = scanner.skip("LinkUp")
-                            ? PhysicalState::link_up
-                            : parse_physical_state(scanner.word()).value_or(PhysicalState::unknown);
-}
-
-class QueryErrorsReader {
+class QueryErrorsReader : public TextReader {
  public:
-  explicit QueryErrorsReader(const InputFile& file) : lines_(file) { fabric_.sweep().whole = false; }
-  Sweep read();
+  bool read_line(const TextLine& line) override;
+  Sweep finish() override;
 
  private:
-  struct FarEnd {
-    PortRef from;
-    Guid port_guid;
-    Lid lid;
-    PortNumber number;
-    std::string name;
-  };
-
-  void read_line(std::string_view line);
+  bool read_message(std::string_view line);
   void read_heading(Scanner& scanner, bool data_counters);
   void read_port(Scanner& scanner);
-  void read_link_info(Scanner& scanner);
+  void read_link_info(std::string_view text);
   void read_summary(Scanner& scanner);
   void connect_far_ends();
   void add_summary_gaps();
 
-  LineReader lines_;
-  SweepBuilder fabric_;
+  SweepBuilder builder_;
   std::optional<Node> heading_;
   bool rows_have_node_guids_ = false;
   PortRef port_;
-  std::map<PortRef, FarEnd> far_ends_;
+  std::map<PortRef, LinkLine::End> far_ends_;
   bool has_summary_ = false;
   uint64_t failures_in_summary_ = 0;
 };
 
-Sweep QueryErrorsReader::read() {
-  // With 2>&1, a warning lands wherever stdout's buffer last ended, even inside a word.
-  std::string interrupted;
-  while (const auto line = lines_.next_untrimmed()) {
-    lines_.locate_errors([&] {
-      const size_t warning = line->find("ibwarn: [");
-      interrupted += line->substr(0, warning);
-      if (interrupted.size() > LineReader::longest_line) throw UsageError("the line is too long");
-      read_line(warning != std::string_view::npos ? line->substr(warning) : std::exchange(interrupted, {}));
-    });
+bool QueryErrorsReader::read_line(const TextLine& line) {
+  Scanner scanner(line.text);
+  if (scanner.skip("Errors for")) {
+    read_heading(scanner, false);
+  } else if (scanner.skip("Data Counters for")) {
+    read_heading(scanner, true);
+  } else if (starts_like_counter_row(line.text)) {
+    read_port(scanner);
+  } else if (scanner.skip("Link info:")) {
+    read_link_info(scanner.rest());
+  } else if (scanner.skip("##")) {
+    read_summary(scanner);
+  } else if (scanner.skip("[") && !scanner.word().empty() && scanner.skip("==")) {
+    throw UsageError("these counters have no port; join the line to the one that it was wrapped from");
+  } else {
+    return read_message(line.text);
   }
-  lines_.locate_errors([&] { connect_far_ends(); });
-  add_summary_gaps();
-  return std::move(fabric_).finish();
+  return true;
 }
 
-void QueryErrorsReader::read_line(std::string_view line) {
+bool QueryErrorsReader::read_message(std::string_view line) {
   Scanner scanner(line);
-  if (scanner.skip("Errors for")) return read_heading(scanner, false);
-  if (scanner.skip("Data Counters for")) return read_heading(scanner, true);
-  if (scanner.skip("GUID")) return read_port(scanner);
-  if (scanner.skip("Link info:")) return read_link_info(scanner);
-  if (scanner.skip("##")) return read_summary(scanner);
-  if (scanner.rest().empty() || scanner.skip("#")) return;
-  if (const auto lost = parse_lost_smp(line)) return fabric_.add_gap(unlocated_gap(*lost));
-  if (scanner.skip("ibwarn:")) {
-    if (auto gap = parse_failed_query(line)) fabric_.add_gap(std::move(*gap));
-  } else if (scanner.skip("Query SA failed") || scanner.skip_past("iberror") || scanner.skip_past(".c:")) {
-    fabric_.add_gap({.reason = fmt::format("ibqueryerrors said {}", excerpt(trim(line)))});
-  } else {
-    throw UsageError("{} is not a line that ibqueryerrors prints", excerpt(trim(line)));
+  if (scanner.skip("#") || scanner.skip("Suppressing:")) return true;
+  if (auto gap = scanner.skip("ibwarn:") ? parse_failed_query(line) : std::nullopt) {
+    builder_.add_gap(std::move(*gap));
+    return true;
   }
+  if (read_discovery_message(line, builder_)) return true;
+  if (!scanner.skip("Query SA failed") && !scanner.skip_past("iberror") && !scanner.skip_past(".c:"))
+    return false;
+  builder_.add_gap({.reason = fmt::format("ibqueryerrors said {}", excerpt(line))});
+  return true;
 }
 
 void QueryErrorsReader::read_heading(Scanner& scanner, bool data_counters) {
@@ -154,90 +128,100 @@ void QueryErrorsReader::read_heading(Scanner& scanner, bool data_counters) {
 
 void QueryErrorsReader::read_port(Scanner& scanner) {
   if (!heading_) throw UsageError("a port comes before any node's heading");
-  const auto guid = scanner.hex();
+  const auto guid = scanner.skip("GUID") ? scanner.hex() : std::nullopt;
   if (!guid || !scanner.skip("port")) throw UsageError("expected 'GUID 0x... port N:'");
-  const auto number =
-      scanner.skip("ALL") ? std::nullopt : std::optional(checked_port_number(scanner.decimal()));
+  // Old releases write ALL as the number that selects it.
+  const bool is_sum = scanner.skip("ALL") || scanner.skip("255");
+  const PortNumber number = is_sum ? 0 : checked_port_number(scanner.decimal());
   if (!scanner.skip(":")) throw UsageError("expected ':' after the port number");
   const PortSample values = read_counter_list(scanner);
 
   port_ = {};
-  if (!number) return;  // The sum of the rows that follow.
-  NodeRef node = fabric_.add_node(*guid);
-  fabric_.edit(node).name = heading_->name;
+  if (is_sum) return;  // The sum of the rows that follow.
+  const NodeRef node = builder_.add_node(*guid);
+  builder_.edit(node).name = heading_->name;
   // Data headings do not give the type, but they list every port, and no adapter has such a port.
-  if (*number == 0 || *number > 2) heading_->type = NodeType::switch_;
-  if (!node->is_switch()) fabric_.edit(node).type = heading_->type;
-  port_ = fabric_.add_port(node, *number);
-  if (!rows_have_node_guids_) fabric_.edit(port_).port_guid = guid;
-  for (const PortCounterInfo& counter : port_counters()) {
-    if (values[counter.id])
-      fabric_.sweep().sample(port_).set(counter.id, *values[counter.id], values.saturated(counter.id));
+  if (number == 0 || number > 2) heading_->type = NodeType::switch_;
+  if (!node->is_switch()) builder_.edit(node).type = heading_->type;
+  port_ = builder_.add_port(node, number);
+  if (!rows_have_node_guids_) builder_.edit(port_).port_guid = guid;
+  PortSample& sample = builder_.sweep().sample(port_);
+  for (const PortSample::Entry& entry : values.entries()) {
+    if (entry.known) sample.set(entry.key, entry.value, entry.saturated);
+    if (entry.invalid) sample.mark_invalid(entry.key);
   }
 }
 
-/// `4 2[  ] ==( 4X 53.125 Gbps Active/  LinkUp)==>  0x0002c90300000201 7 1[  ] "peer" ( )`
-void QueryErrorsReader::read_link_info(Scanner& scanner) {
+void QueryErrorsReader::read_link_info(std::string_view text) {
   if (!port_) throw UsageError("link info comes before any port");
-  const auto lid = static_cast<Lid>(scanner.decimal().value_or(0));
-  if (lid != 0) fabric_.edit(port_).lid = lid;
-  if (!scanner.skip_past("==(")) throw UsageError("expected '==(' before the link's state");
-  read_link_state(fabric_.edit(port_), scanner);
-  if (!scanner.skip_past("==>")) throw UsageError("expected ')==>' after the link's state");
-  const auto guid = scanner.hex();
-  if (!guid) return;
-  const auto peer_lid = static_cast<Lid>(scanner.decimal().value_or(0));
-  const PortNumber number = checked_port_number(scanner.decimal());
-  const auto name = scanner.skip_past("]") ? scanner.quoted() : std::nullopt;
-  if (!name) throw UsageError("expected the far end's name in quotation marks");
-  far_ends_[port_] = {port_, *guid, peer_lid, number, std::string(trim(*name))};
+  LinkLine link = parse_link_line(text);
+  Port& port = builder_.edit(port_);
+  if (const auto lid = unicast_lid(link.near.lid.value_or(0))) port.lid = lid;
+  port.label = link.near.label;
+  port.rate = link.rate;
+  port.state = link.state;
+  port.physical_state = link.physical_state;
+  if (link.far) far_ends_[port_] = std::move(*link.far);
 }
 
 void QueryErrorsReader::read_summary(Scanner& scanner) {
-  has_summary_ = true;
   const auto count = scanner.decimal();
   if (count && scanner.skip("PMA query failures")) failures_in_summary_ = *count;
+  // A banner of hashes is no summary.
+  has_summary_ = has_summary_ || count || scanner.skip("Summary") || scanner.skip("Suppressed");
 }
 
 /// Far ends are given by port GUID, while rows may carry node GUIDs. LIDs tie the two together.
 void QueryErrorsReader::connect_far_ends() {
-  std::unordered_map<Lid, NodeRef> by_lid;
-  std::vector<const FarEnd*> in_file_order;
-  for (PortRef port : fabric_.topology().ports()) {
+  const Topology& topology = builder_.topology();
+  std::unordered_map<uint64_t, NodeRef> by_lid;
+  for (const PortRef port : topology.ports()) {
     if (port->lid) by_lid.emplace(*port->lid, port.node());
-    if (const auto found = far_ends_.find(port); found != far_ends_.end())
-      in_file_order.push_back(&found->second);
   }
-  for (const FarEnd* end : in_file_order) {
-    const auto listed = by_lid.find(end->lid);
-    const bool use_lid = listed != by_lid.end() && !fabric_.topology().find_node(end->port_guid);
-    NodeRef node = use_lid ? listed->second : fabric_.add_node(end->port_guid);
-    if (node->name.empty()) fabric_.edit(node).name = end->name;
-    PortRef peer = fabric_.add_far_end(node, end->number);
-    fabric_.edit(peer).port_guid = end->port_guid;
-    if (!peer->rate) fabric_.edit(peer).rate = end->from->rate;
-    fabric_.connect(end->from, peer);
+  for (const auto& [from, end] : far_ends_) {
+    if (!end.port_guid) continue;
+    const auto listed = by_lid.find(end.lid.value_or(0));
+    const bool use_lid = listed != by_lid.end() && !topology.find_node(*end.port_guid);
+    const NodeRef node = use_lid ? listed->second : builder_.add_node(*end.port_guid);
+    if (node->name.empty()) builder_.edit(node).name = end.name;
+    const PortRef peer = builder_.add_far_end(node, end.number);
+    builder_.edit(peer).port_guid = end.port_guid;
+    if (!peer->rate) builder_.edit(peer).rate = from->rate;
+    if (peer->label.empty()) builder_.edit(peer).label = end.label;
+    builder_.connect(from, peer);
   }
 }
 
 void QueryErrorsReader::add_summary_gaps() {
-  const auto told =
-      static_cast<uint64_t>(std::count_if(fabric_.sweep().gaps.begin(), fabric_.sweep().gaps.end(),
-                                          [](const Gap& gap) { return gap.kind == GapKind::counter_query; }));
+  const auto& gaps = builder_.sweep().gaps;
+  const auto told = static_cast<uint64_t>(std::count_if(
+      gaps.begin(), gaps.end(), [](const Gap& gap) { return gap.kind == GapKind::counter_query; }));
   if (failures_in_summary_ > told) {
-    fabric_.sweep().gaps.push_back(
-        {.reason = fmt::format("ibqueryerrors counted {}, and the text does not say where",
-                               counted(failures_in_summary_ - told, "query failure"))});
+    builder_.add_gap({.reason = fmt::format("ibqueryerrors counted {}, and the text does not say where",
+                                            counted(failures_in_summary_ - told, "query failure"))});
   }
   if (!has_summary_)
-    fabric_.sweep().gaps.push_back(
-        {.reason = "the text lacks ibqueryerrors' summary, so it may be cut short"});
+    builder_.add_gap({.reason = "the text lacks ibqueryerrors' summary, so it may be cut short"});
+}
+
+Sweep QueryErrorsReader::finish() {
+  builder_.sweep().whole = false;
+  connect_far_ends();
+  add_summary_gaps();
+  return std::move(builder_).finish();
 }
 
 }  // namespace
 
-Sweep parse_ibqueryerrors_text(const InputFile& file) {
-  return QueryErrorsReader(file).read();
+bool is_ibqueryerrors_line(std::string_view line) {
+  Scanner scanner(line);
+  if (scanner.skip("Errors for") || scanner.skip("Data Counters for"))
+    return scanner.skip("\"") || (scanner.hex() && scanner.skip("\""));
+  return scanner.skip("GUID") ? scanner.hex() && scanner.skip("port") : scanner.skip("## Summary");
+}
+
+std::unique_ptr<TextReader> ibqueryerrors_reader() {
+  return std::make_unique<QueryErrorsReader>();
 }
 
 }  // namespace rdmakit

@@ -2,20 +2,19 @@
 
 #include "base/input_file.hpp"
 #include "base/warn.hpp"
-#include "model/fabric/sweep_builder.hpp"
+#include "model/fabric/sweep.hpp"
 
 namespace rdmakit {
 
+/// For the formats that are read into memory whole.
 constexpr size_t saved_fabric_limit = 128 * mebibyte;
+/// ibdiagnet's .db_csv is mostly tables that a sweep does not need, so it is read piece by piece.
+constexpr size_t ibdiagnet_csv_limit = 4096 * mebibyte;
 
-// These throw UsageError with the file, line and cause.
+bool is_snapshot_text(std::string_view text);
 
-/// Tells a snapshot and the kinds below apart by their contents.
+/// Reads a snapshot, or any format of the table in text_formats.cpp, and tells them apart by their contents.
+/// Throws UsageError with the file, line and cause.
 Sweep parse_saved_fabric(const InputFile& file, const Warn& warn);
-
-/// What ibqueryerrors prints, in any of its modes, with or without its stderr.
-Sweep parse_ibqueryerrors_text(const InputFile& file);
-/// What ibnetdiscover prints.
-Sweep parse_ibnetdiscover_text(const InputFile& file);
 
 }  // namespace rdmakit
