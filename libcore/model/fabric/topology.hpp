@@ -30,7 +30,7 @@ class NodeRef {
   NodeRef(const Topology& topology, NodeId id) : topology_(&topology), id_(id) {}
 
   explicit operator bool() const { return topology_ != nullptr; }
-  auto operator<=>(const NodeRef&) const = default;
+  auto operator<=>(const NodeRef&) const = default;  // NOLINT(modernize-use-nullptr)
   NodeId id() const { return id_; }
   const Node& operator*() const;
   const Node* operator->() const { return &**this; }
@@ -52,7 +52,7 @@ class PortRef {
   PortRef(const Topology& topology, PortId id) : topology_(&topology), id_(id) {}
 
   explicit operator bool() const { return topology_ != nullptr; }
-  auto operator<=>(const PortRef&) const = default;
+  auto operator<=>(const PortRef&) const = default;  // NOLINT(modernize-use-nullptr)
   PortId id() const { return id_; }
   const Port& operator*() const;
   const Port* operator->() const { return &**this; }
