@@ -1,5 +1,7 @@
 #include "base/hostlist.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -75,6 +77,48 @@ std::vector<std::string> expand_hostlist(std::string_view list) {
   }
   if (names.empty()) throw UsageError("the list is empty");
   return names;
+}
+
+std::string fold_hostlist(std::vector<std::string> names) {
+  struct Range {
+    std::string first;
+    std::string last;
+  };
+  struct Family {
+    std::string prefix;
+    std::vector<Range> ranges;
+  };
+  std::sort(names.begin(), names.end(), natural_less);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  std::vector<Family> families;
+  for (const std::string& name : names) {
+    const size_t digits_start = name.find_last_not_of("0123456789") + 1;
+    const std::string digits = name.substr(digits_start);
+    const auto number = parse_integer<uint32_t>(digits);
+    if (!number) {
+      families.push_back({name});
+      continue;
+    }
+    const std::string prefix = name.substr(0, digits_start);
+    if (families.empty() || families.back().prefix != prefix || families.back().ranges.empty())
+      families.push_back({prefix});
+    auto& ranges = families.back().ranges;
+    // A range pads its numbers to the width of its first.
+    const bool continues = !ranges.empty() && parse_integer<uint32_t>(ranges.back().last) == *number - 1 &&
+                           fmt::format("{:0{}}", *number, ranges.back().first.size()) == digits;
+    continues ? void(ranges.back().last = digits) : ranges.push_back({digits, digits});
+  }
+  std::vector<std::string> entries;
+  for (const auto& [prefix, ranges] : families) {
+    std::vector<std::string> parts;
+    parts.reserve(ranges.size());
+    for (const auto& [first, last] : ranges)
+      parts.push_back(first == last ? first : fmt::format("{}-{}", first, last));
+    const bool is_one_name = ranges.empty() || (ranges.size() == 1 && ranges[0].first == ranges[0].last);
+    entries.push_back(is_one_name ? prefix + join(parts, "")
+                                  : fmt::format("{}[{}]", prefix, join(parts, ",")));
+  }
+  return join(entries, ",");
 }
 
 }  // namespace rdmakit

@@ -34,10 +34,12 @@ class LineReader {
   /// The same with its spaces, blank or not.
   std::optional<std::string_view> next_untrimmed();
 
+  /// "FILE:LINE".
+  std::string place() const { return fmt::format("{}:{}", name_, line_number_); }
   /// An error that names the file and the current line.
   template <class... Args>
   UsageError error(fmt::format_string<Args...> cause, Args&&... args) const {
-    return UsageError("{}:{}: {}", name_, line_number_, fmt::format(cause, std::forward<Args>(args)...));
+    return UsageError("{}: {}", place(), fmt::format(cause, std::forward<Args>(args)...));
   }
   /// Runs `read_line`, and adds the file and the current line to any UsageError that it throws.
   template <class ReadLine>

@@ -4,81 +4,81 @@
 #include <array>
 #include <set>
 
-#include "base/text.hpp"
+#include "base/hostlist.hpp"
+#include "report/findings_prose.hpp"
 
 namespace rdmakit {
 namespace {
 
-constexpr std::array severities{Severity::critical, Severity::warning, Severity::info};
-
-Tone tone_of(Severity severity) {
-  return severity == Severity::critical  ? Tone::critical
-         : severity == Severity::warning ? Tone::warning
-                                         : Tone::faint;
+void write_ends(JsonWriter& json, const std::vector<WordedEnd>& ends) {
+  json.objects(ends, [&](const WordedEnd& end) { json.members(end.fields); });
 }
 
-uint64_t count_of(const std::vector<Finding>& findings, Severity severity) {
-  return static_cast<uint64_t>(std::count_if(findings.begin(), findings.end(),
-                                             [&](const Finding& f) { return f.severity == severity; }));
+void write_measurement(JsonWriter& json, const Measurement<WordedEnd>& measurement) {
+  // Its place is given by identity alone: "name" is what was measured.
+  for (const auto& [name, value] : measurement.at.fields) {
+    if (name != "name" && name != "label") json.member(name, value);
+  }
+  json.members({{"name", measurement.name}, {"value", measurement.value}, {"limit", measurement.limit}});
 }
 
-std::string place_of(const Finding& finding) {
-  std::vector<std::string> labels;
-  labels.reserve(finding.ends.size());
-  for (const FindingEnd& end : finding.ends) labels.push_back(end.label);
-  return join(labels, labels.size() == 2 ? " <-> " : ", ");
-}
-
-FieldTable<const Finding*> columns_of_findings() {
-  using Row = const Finding*;
+FieldTable<const WordedFinding*> finding_fields() {
+  using Row = const WordedFinding*;
+  constexpr In everywhere = In::json | In::labels;
   return {
-      {{"severity", Cell::text, In::columns, "critical, warning or info"},
+      {{"severity", Cell::text, In::columns | everywhere, "critical, warning or info"},
        [](Row f) { return to_string(f->severity); },
        [](Row f) { return tone_of(f->severity); }},
-      {{"kind", Cell::text, In::columns, "What sort of fault it is"},
-       [](Row f) { return to_string(f->kind); }},
-      {{"where", Cell::elastic, In::columns, "The cable, node or port"}, [](Row f) { return place_of(*f); }},
-      {{"evidence", Cell::elastic, In::columns, "What was seen"}, [](Row f) { return f->evidence; }},
-      {{"advice", Cell::elastic, In::csv, "What to do"}, [](Row f) { return f->advice; }},
+      {{"kind", Cell::text, In::columns | everywhere, "What sort of fault it is"},
+       [](Row f) { return to_string(f->rule->kind); }},
+      {{"rule", Cell::text, In::csv_end | everywhere, "The rule that fired; explain describes it"},
+       [](Row f) { return f->rule->name; }},
+      {{"where", Cell::elastic, In::columns, "The cable, node or port"},
+       [](Row f) { return place_text(f->ends); }},
+      {.spec = {.name = "ends", .uses = In::json},
+       .json = [](JsonWriter& json, Row f) { write_ends(json, f->ends); }},
+      {.spec = {.name = "measurements", .uses = In::json},
+       .json =
+           [](JsonWriter& json, Row f) {
+             json.objects(f->measurements, [&](const auto& each) { write_measurement(json, each); });
+           }},
+      {.spec = {.name = "members", .uses = In::json},
+       .json =
+           [](JsonWriter& json, Row f) {
+             json.objects(f->members, [&](const auto& ends) { write_ends(json.key("ends"), ends); });
+           }},
+      {.spec = {"hosts", Cell::elastic, In::csv_end | In::json, "The hosts that it touches"},
+       .value = [](Row f) { return fold_hostlist(f->hosts); },
+       .json = [](JsonWriter& json, Row f) { json.values(f->hosts); }},
+      {{"acknowledged", Cell::elastic, In::csv_end | In::json, "The reason from --acknowledged"},
+       [](Row f) { return f->acknowledged; }},
+      {{"evidence", Cell::elastic, In::columns | In::json, "What was seen"},
+       [](Row f) { return f->evidence; }},
+      {{"advice", Cell::elastic, In::csv | In::json, "What to do"}, [](Row f) { return f->advice; }},
   };
 }
 
-void write_finding_prose(Page& page, const std::vector<Finding>& findings, const std::string& scope) {
-  constexpr size_t indent = 10;
-  for (const Finding& finding : findings) {
-    page.write(to_upper(to_string(finding.severity)), tone_of(finding.severity)).pad_to(indent);
-    const std::string place = place_of(finding);
-    page.paragraph(fmt::format("{}{}{}", to_string(finding.kind), place.empty() ? "" : ": ", place), indent,
-                   Tone::strong);
-    page.paragraph(finding.evidence, indent);
-    page.pad_to(indent).write("-> ", Tone::good).paragraph(finding.advice, indent + 3);
-    page.end_line();
-  }
-  std::vector<std::string> counts;
-  for (const Severity severity : severities) {
-    if (const auto count = count_of(findings, severity); count > 0) {
-      counts.push_back(severity == Severity::warning ? counted(count, "warning")
-                                                     : fmt::format("{} {}", count, to_string(severity)));
-    }
-  }
-  page.paragraph(fmt::format("{}. {}", counts.empty() ? "No findings" : join(counts, ", "), scope));
-}
-
-void write_finding_metrics(MetricWriter& metrics, const std::vector<Finding>& findings,
+void write_finding_metrics(MetricWriter& metrics, const std::vector<WordedFinding>& findings,
                            const std::string& prefix) {
   metrics.family(prefix + "_finding", MetricType::gauge,
                  "1 for each finding; the labels say what and where.");
+  const auto fields = finding_fields();
+  const std::vector<size_t> leaders = leaders_of(findings);
   std::set<std::string> written;  // The textfile collector drops a series that appears twice.
-  for (const Finding& finding : findings) {
-    Labels labels{{"kind", to_string(finding.kind)}, {"severity", to_string(finding.severity)}};
+  for (size_t index = 0; index < findings.size(); ++index) {
+    const WordedFinding& finding = findings[index];
+    Labels labels = labels_of(fields, &finding);
     for (size_t i = 0; i < std::min<size_t>(finding.ends.size(), 2); ++i) {
       for (const auto& [name, value] : finding.ends[i].fields)
         labels.add(i == 0 ? name : "peer_" + name, value);
     }
-    if (written.insert(labels.text()).second) metrics.sample(labels, 1);
+    if (!written.insert(labels.text()).second) continue;
+    // An alert rule that leaves these out fires once for each place.
+    if (leaders[index] != index) labels.add("secondary", true);
+    metrics.sample(labels, 1);
   }
   metrics.family(prefix + "_findings", MetricType::gauge, "Findings of each severity.");
-  for (const Severity severity : severities) {
+  for (const Severity severity : {Severity::critical, Severity::warning, Severity::info}) {
     metrics.sample({{"severity", to_string(severity)}}, count_of(findings, severity));
   }
 }
@@ -86,31 +86,53 @@ void write_finding_metrics(MetricWriter& metrics, const std::vector<Finding>& fi
 }  // namespace
 
 std::vector<ColumnSpec> finding_columns() {
-  return column_specs(columns_of_findings());
+  return column_specs(finding_fields());
+}
+
+Report findings_report(std::vector<WordedFinding> ranked, const FindingsContext& context) {
+  const auto findings = std::make_shared<const std::vector<WordedFinding>>(std::move(ranked));
+  Report report;
+  report.is_verdict = true;
+  report.failed_check = count_of(*findings, Severity::info) < findings->size();
+  report.table = [findings] { return make_table(finding_fields(), pointers_to(*findings)); };
+  report.prose = [findings, context](Page& page) {
+    write_findings_prose(page, *findings, context.scope, context.verbose);
+  };
+  report.json = [findings, summary = context.summary](JsonWriter& json) {
+    json.members(summary);
+    write_objects(json.key("findings"), finding_fields(), pointers_to(*findings));
+  };
+  report.metrics = [findings, prefix = context.metric_prefix](MetricWriter& metrics) {
+    write_finding_metrics(metrics, *findings, prefix);
+  };
+  return report;
 }
 
 Report findings_report(const std::vector<Finding>& findings, const FindingsContext& context) {
-  Report report;
-  report.is_verdict = true;
-  report.failed_check = count_of(findings, Severity::info) < findings.size();
-  report.table = [&findings] { return make_table(columns_of_findings(), pointers_to(findings)); };
-  report.prose = [&findings, scope = context.scope](Page& page) {
-    write_finding_prose(page, findings, scope);
-  };
-  report.json = [&findings, summary = context.summary](JsonWriter& json) {
-    json.members(summary);
-    json.key("findings").objects(findings, [&](const Finding& finding) {
-      json.member("kind", to_string(finding.kind));
-      json.member("severity", to_string(finding.severity));
-      json.key("ends").objects(finding.ends, [&](const FindingEnd& end) { json.members(end.fields); });
-      json.member("evidence", finding.evidence);
-      json.member("advice", finding.advice);
-    });
-  };
-  report.metrics = [&findings, prefix = context.metric_prefix](MetricWriter& metrics) {
-    write_finding_metrics(metrics, findings, prefix);
-  };
-  return report;
+  static const auto by_kind = [] {
+    std::array<Rule, static_cast<size_t>(FindingKind::congestion) + 1> rules{};
+    for (size_t kind = 0; kind < rules.size(); ++kind)
+      rules[kind] = {to_string(static_cast<FindingKind>(kind)), static_cast<FindingKind>(kind)};
+    return rules;
+  }();
+  std::vector<WordedFinding> worded;
+  for (const Finding& finding : findings) {
+    worded.push_back({{&by_kind[static_cast<size_t>(finding.kind)], finding.severity},
+                      {},
+                      finding.evidence,
+                      finding.advice});
+    for (const FindingEnd& end : finding.ends) worded.back().ends.push_back({end.label, end.fields});
+  }
+  return findings_report(std::move(worded), context);
+}
+
+std::string troubled_hosts(const std::vector<WordedFinding>& findings) {
+  std::vector<std::string> hosts;
+  for (const WordedFinding& finding : findings) {
+    if (finding.severity != Severity::info)
+      hosts.insert(hosts.end(), finding.hosts.begin(), finding.hosts.end());
+  }
+  return fold_hostlist(std::move(hosts));
 }
 
 }  // namespace rdmakit

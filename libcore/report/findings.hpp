@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/finding.hpp"
 #include "report/report.hpp"
+#include "report/worded_finding.hpp"
 
 namespace rdmakit {
 
@@ -15,10 +15,16 @@ struct FindingsContext {
   std::string metric_prefix;
   /// JSON members that come before "findings".
   NamedValues summary;
+  bool verbose = false;
 };
 
 std::vector<ColumnSpec> finding_columns();
-/// The report of every `check` command. `findings` are ranked, and must outlive the report.
+/// The report of every `check` command. `ranked` is worst first.
+Report findings_report(std::vector<WordedFinding> ranked, const FindingsContext& context);
+/// For the checks that still word their own findings.
 Report findings_report(const std::vector<Finding>& findings, const FindingsContext& context);
+
+/// The hosts that have a finding above info, as a hostlist.
+std::string troubled_hosts(const std::vector<WordedFinding>& findings);
 
 }  // namespace rdmakit

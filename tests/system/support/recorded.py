@@ -65,6 +65,8 @@ class RecordedFabric(Fabric):
         lids = {end["guid"]: end["lid"] for end in ends}
         # Extended counters and PortXmitWait, and in CapabilityMask2 the 64-bit errors.
         rows = [f"4 {lid} 1 -1 64 010112000000{2 << 5 | 18:04x}" for lid in lids.values()]
+        # Ports with no link were not recorded. ibsim would leave their 64-bit errors as stale bytes.
+        rows += [f"4 {lid} {0x1D} -1 68 {'00' * 188}" for lid in lids.values()]
         rows += [f'4 {lids[row["NodeGUID"]]} {attribute} {row["PortNumber"]} 64 {payload.hex()}'
                  for row in section("PM_INFO") for attribute, payload in counter_replies(row).items()]
         (self.directory / "canned").write_text("\n".join(rows) + "\n")

@@ -1,0 +1,64 @@
+#include "report/rules_report.hpp"
+
+#include "base/text.hpp"
+
+namespace rdmakit {
+namespace {
+
+FieldTable<const Rule*> rule_fields() {
+  using Row = const Rule*;
+  return {
+      {{"rule", Cell::text, In::columns | In::json | In::labels, "The rule's name"},
+       [](Row rule) { return rule->name; }},
+      {{"kind", Cell::text, In::columns | In::json | In::labels, "The kind of its findings"},
+       [](Row rule) { return to_string(rule->kind); }},
+      {{"fires", Cell::elastic, In::columns | In::json, "What makes it fire"},
+       [](Row rule) { return rule->fires; }},
+      {{"matters", Cell::elastic, In::csv | In::json, "Why that matters"},
+       [](Row rule) { return rule->matters; }},
+      {{"advice", Cell::elastic, In::csv | In::json, "What to do"}, [](Row rule) { return rule->advice; }},
+  };
+}
+
+void write_rule(Page& page, const Rule& rule) {
+  constexpr size_t indent = 11;
+  page.write(rule.name, Tone::strong).write(fmt::format(" ({})", to_string(rule.kind))).end_line();
+  page.pad_to(2).write("Fires").paragraph(rule.fires, indent);
+  page.pad_to(2).write("Matters").paragraph(rule.matters, indent);
+  page.pad_to(2).write("Try").paragraph(rule.advice, indent);
+}
+
+}  // namespace
+
+Rules rules_matching(std::span<const Rule* const> table, const std::string& glob) {
+  std::string pattern = to_lower(glob);
+  std::replace(pattern.begin(), pattern.end(), '-', '_');
+  Rules found;
+  std::copy_if(table.begin(), table.end(), std::back_inserter(found), [&](const Rule* rule) {
+    return glob_matches(pattern, std::string(rule->name)) || pattern == to_string(rule->kind);
+  });
+  return found;
+}
+
+std::vector<ColumnSpec> rule_columns() {
+  return column_specs(rule_fields());
+}
+
+Report rules_report(const Rules& rules, const std::string& metric_prefix) {
+  Report report;
+  report.table = [rules] { return make_table(rule_fields(), rules); };
+  report.prose = [rules](Page& page) {
+    for (const Rule* rule : rules) {
+      if (rule != rules.front()) page.end_line();
+      write_rule(page, *rule);
+    }
+  };
+  report.json = [rules](JsonWriter& json) { write_objects(json.key("rules"), rule_fields(), rules); };
+  report.metrics = [rules, metric_prefix](MetricWriter& metrics) {
+    metrics.family(metric_prefix + "_rule_info", MetricType::gauge, "1 for each rule.");
+    for (const Rule* rule : rules) metrics.sample(labels_of(rule_fields(), rule), 1);
+  };
+  return report;
+}
+
+}  // namespace rdmakit

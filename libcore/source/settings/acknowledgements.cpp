@@ -1,0 +1,96 @@
+#include "source/settings/acknowledgements.hpp"
+
+#include <ctime>
+
+#include "base/hostlist.hpp"
+#include "base/text.hpp"
+
+namespace rdmakit {
+namespace {
+
+/// What may stand between the three parts, as a person types them or a spreadsheet saves them.
+constexpr std::string_view between_parts = " \t,;|\"";
+
+std::string_view without_separators(std::string_view text) {
+  const size_t first = text.find_first_not_of(between_parts);
+  return first == std::string_view::npos
+             ? ""
+             : text.substr(first, text.find_last_not_of(between_parts) - first + 1);
+}
+
+struct Expiry {
+  WallTime time;
+  size_t length = 0;
+};
+
+/// The date or time at the very start of `text`. Without a zone it is local, and a day lasts to its end.
+std::optional<Expiry> leading_expiry(std::string_view text) {
+  const std::string_view word = text.substr(0, text.find_first_of(between_parts));
+  if (const auto exact = parse_rfc3339(word)) return Expiry{*exact, word.size()};
+  const std::string upper = to_upper(text.substr(0, 40));
+  for (const char* form :
+       {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M", "%Y-%m-%d"}) {
+    std::tm parts{.tm_sec = 0, .tm_hour = 24, .tm_isdst = -1};
+    const char* end = strptime(upper.c_str(), form, &parts);
+    const bool ends_there =
+        end != nullptr && (*end == '\0' || between_parts.find(*end) != std::string_view::npos);
+    if (!ends_there || parts.tm_year < 70) continue;
+    // The clock ends in 2262, and people write 9999 for "never".
+    parts.tm_year = std::min(parts.tm_year, 300);
+    return Expiry{WallClock::from_time_t(std::mktime(&parts)), static_cast<size_t>(end - upper.c_str())};
+  }
+  return std::nullopt;
+}
+
+/// The expiry parts the line, so a hostlist and a reason may both hold commas and spaces.
+std::optional<Acknowledgement> read_entry(std::string_view line) {
+  for (size_t start = 1; start < line.size(); ++start) {
+    const bool starts_word = between_parts.find(line[start - 1]) != std::string_view::npos &&
+                             line[start] >= '0' && line[start] <= '9';
+    const auto expiry = starts_word ? leading_expiry(line.substr(start)) : std::nullopt;
+    if (!expiry) continue;
+    const std::string selection(without_separators(line.substr(0, start)));
+    const std::string reason(without_separators(line.substr(start + expiry->length)));
+    if (reason.empty()) throw UsageError("give a reason after the expiry, such as a ticket's number");
+    return Acknowledgement{selection, expand_hostlist(selection), expiry->time, reason};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Acknowledgement> parse_acknowledgements(const InputFile& file, WallTime now, const Warn& warn) {
+  std::vector<Acknowledgement> entries;
+  size_t names = 0;
+  bool in_heading = true;
+  LineReader lines(file);
+  while (const auto line = lines.next()) {
+    const std::string_view text = without_separators(*line);
+    if (text.empty() || text.starts_with('#')) continue;
+    std::optional<Acknowledgement> entry;
+    lines.locate_errors([&] { entry = read_entry(text); });
+    // Titles and headings may come first. An entry with a mistake has digits, as nearly every host's name
+    // does.
+    if (!entry && in_heading && text.find_first_of("0123456789") == std::string_view::npos) {
+      warn(fmt::format("{}: {} has no expiry, and was taken for a heading", lines.place(), excerpt(text)));
+      continue;
+    }
+    if (!entry)
+      throw lines.error(
+          "{} has no expiry; write a hostlist, a date such as 2026-01-09 or 2026-01-09T18:00, and a reason",
+          excerpt(text));
+    in_heading = false;
+    if ((names += entry->names.size()) > most_hostlist_names)
+      throw lines.error("there are more names than the limit of {}", with_commas(most_hostlist_names));
+    entry->origin = lines.place();
+    if (entry->expiry > now) {
+      entries.push_back(std::move(*entry));
+    } else {
+      warn(fmt::format("{}: the entry for {} has expired ({})", entry->origin, entry->selection,
+                       entry->reason));
+    }
+  }
+  return entries;
+}
+
+}  // namespace rdmakit
