@@ -23,6 +23,14 @@ struct Change {
 constexpr Change change_between(std::optional<CounterReading> before, CounterReading after) {
   if (!before) return {.count = after.value, .is_total = true, .stuck = after.saturated};
   const bool fell = after.value < before->value;
+  if (after.wrap_bits != 0) {
+    if (!fell) return {.count = after.value - before->value};
+    // A fall is a wrap if that is the short way round. Otherwise the driver has started again.
+    const uint64_t range = uint64_t{1} << after.wrap_bits;
+    const uint64_t fall = before->value - after.value;
+    if (before->value < range && fall > range / 2) return {.count = range - fall};
+    return {.count = after.value, .cleared_from = before->value};
+  }
   // A saturated reading is a lower bound. Beside a wider twin's reading, it proves no fall and no rise.
   if (fell ? after.saturated : before->saturated) {
     return {

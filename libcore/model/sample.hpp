@@ -20,6 +20,7 @@ class Sample {
     bool known = false;
     bool saturated = false;
     bool invalid = false;  ///< The subject gave a value that cannot be a count.
+    uint8_t wrap_bits = 0;
   };
 
   std::optional<WallTime> time;
@@ -27,7 +28,7 @@ class Sample {
   std::optional<CounterReading> reading(const Key& key) const {
     const Entry* entry = find(key);
     if (entry == nullptr || !entry->known) return std::nullopt;
-    return CounterReading{entry->value, entry->saturated};
+    return CounterReading{entry->value, entry->saturated, entry->wrap_bits};
   }
   std::optional<uint64_t> operator[](const Key& key) const {
     const auto found = reading(key);
@@ -40,8 +41,9 @@ class Sample {
   const std::vector<Entry>& entries() const { return entries_; }
 
   /// A value that cannot be a count is not kept, and marks the counter invalid.
-  void set(const Key& key, uint64_t value, bool saturated = false) {
-    place(key) = can_be_count(value) ? Entry{value, key, true, saturated} : Entry{0, key, false, false, true};
+  void set(const Key& key, uint64_t value, bool saturated = false, uint8_t wrap_bits = 0) {
+    place(key) = can_be_count(value) ? Entry{value, key, true, saturated, false, wrap_bits}
+                                     : Entry{0, key, false, false, true};
   }
   /// Keeps the counter's value, if it has one: that came from another source, which stands in.
   void mark_invalid(const Key& key) { place(key).invalid = true; }

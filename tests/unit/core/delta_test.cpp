@@ -50,3 +50,13 @@ TEST_CASE("changes never add up to more than happened, and to all of it if each 
     last = now;
   }
 }
+
+TEST_CASE("a counter that wraps has risen, unless it fell from far below its top") {
+  const auto change = [](uint64_t before, uint64_t after) {
+    return change_between(CounterReading{before}, {.value = after, .wrap_bits = 16});
+  };
+  CHECK(change(65'530, 4).count == 10);
+  CHECK(change(65'530, 4).exact());
+  CHECK(change(900, 4).cleared_from == 900U);
+  CHECK(change(70'000, 4).cleared_from == 70'000U);
+}
