@@ -220,6 +220,8 @@ def test_killing_the_tool_leaves_no_process(host):
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("command", ["show", "list", "check"])
 def test_no_rdma_at_all(tmp_path, command, format):
+    if command == "check":
+        (tmp_path / "sys").mkdir()
     result = rdmastat(tmp_path, command, "--format", format)
     assert result.stderr == ("rdmastat: no RDMA devices\n" if format == "table" and command != "check" else "")
     if format == "json":

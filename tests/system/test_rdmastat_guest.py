@@ -23,6 +23,16 @@ keep healthy nobody check --state /tmp/state --expect-ports 1 -J
 ip link set d0 down && ip link set d0 up
 keep flapped nobody check --state /tmp/state -J
 
+ip link add bond0 type bond mode active-backup miimon 100
+for n in 0 1; do
+  ip link add m$n type veth peer name p$n && ip link set m$n master bond0 && ip link set p$n up
+done
+ip link set bond0 up && rdma link add rxe1 type rxe netdev bond0
+links_are() { until [ "$(cat /sys/class/net/m?/bonding_slave/mii_status | xargs)" = "$1" ]; do sleep .1; done; }
+links_are "up up" && keep bond nobody check rxe1 --expect-rate 10 -J
+ip link set p1 down && links_are "up down" && keep bond_degraded nobody check rxe1 -J
+rdmastat capture /tmp/bond && keep bond_replay rdmastat check rxe1 -J --sysroot /tmp/bond
+
 # A frozen thread cannot be killed, just like one that waits for dead firmware.
 mkdir /tmp/freezer && mount -t cgroup -o freezer none /tmp/freezer && mkdir /tmp/freezer/stuck
 gate=/tmp/host/sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts
@@ -71,6 +81,13 @@ def test_a_capture_of_the_real_sysfs_replays(out, live, replay):
 def test_check_finds_a_real_flap(out):
     assert kept(out, "healthy")["findings"] == []
     assert [finding["kind"] for finding in kept(out, "flapped", exit=1)["findings"]] == ["flap"]
+
+
+def test_check_names_the_member_that_a_real_bond_has_lost(out):
+    assert kept(out, "bond")["findings"] == []
+    [finding] = kept(out, "bond_degraded", exit=1)["findings"]
+    assert finding["rule"] == "bond_degraded" and "m1 has no link" in finding["evidence"]
+    assert kept(out, "bond_replay", exit=1)["findings"] == [finding]
 
 
 def test_the_tool_ends_although_a_thread_cannot(out):

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "rdmastat/commands.hpp"
+#include "source/host/pci.hpp"
 
 namespace rdmakit::rdmastat {
 namespace {
@@ -9,6 +10,7 @@ void capture(const Settings& settings, Output& output) {
   Recording recording;
   Sysroot sysroot(settings.sysroot);
   sysroot.record_into(recording);
+  sysroot.require_sysfs();
 
   // No command needs the kernel's version, but whoever reads the bug report does.
   const Directory kernel = sysroot.open("proc/sys/kernel");
@@ -16,7 +18,9 @@ void capture(const Settings& settings, Output& output) {
   DeviceList list = list_devices(sysroot, settings.selection);
   complain_of_unmatched(sysroot, list);
   const HostSnapshot host =
-      read_host(sysroot, std::move(list), {.inventory = true, .history = true, .timeout = settings.timeout});
+      read_host(sysroot, std::move(list),
+                {.inventory = true, .surroundings = true, .history = true, .timeout = settings.timeout});
+  if (settings.selection.include.empty()) find_bare_adapters(sysroot);
 
   write_capture(recording, sysroot.locate(""), {host.time}, settings.capture_directory);
   output.publish({.problems = host.problems});

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/host/acknowledge.hpp"
 #include "analysis/host/health.hpp"
 #include "analysis/host/history.hpp"
 #include "base/humanize.hpp"
@@ -8,7 +9,10 @@
 #include "model/host/catalogue.hpp"
 #include "rdmastat/commands.hpp"
 #include "report/findings.hpp"
+#include "report/host/finding_words.hpp"
 #include "source/host/netlink_counters.hpp"
+#include "source/host/pci.hpp"
+#include "source/settings/acknowledgements.hpp"
 #include "store/host/baseline_file.hpp"
 #include "store/state_file.hpp"
 
@@ -25,7 +29,7 @@ class CheckHistory {
     set_aside_unselected(settings.selection);
   }
 
-  std::vector<Finding> judge(const HostSnapshot& host) {
+  HostFindings judge(const HostSnapshot& host) {
     now_ = baseline_of(host);
     return judge_history(before_, now_);
   }
@@ -79,42 +83,82 @@ HostReadPlan check_plan(const Settings& settings, bool history) {
         can_saturate(group, name, info) || (history && info != nullptr && is_error(info->symptom));
     return matters && settings.selects_counter(group, name);
   };
-  return {.inventory = true, .history = history, .counters = wanted, .timeout = settings.timeout};
+  return {.inventory = true,
+          .surroundings = true,
+          .history = history,
+          .counters = wanted,
+          .data_counters_only = true,
+          .timeout = settings.timeout};
 }
 
 HostExpectations expectations_of(const Settings& settings, const DeviceList& list) {
-  HostExpectations expected{settings.expected_ports, settings.expected_gbps, {}, list.unmatched};
-  if (expected.gbps && !expected.ports) expected.ports = 1;  // A host without ports has no rate at all.
+  HostExpectations expected = settings.expected;
+  expected.absent = list.unmatched;
   for (const HostDevice& device : list.devices) {
     if (settings.selection.names(device.name)) expected.named_devices.insert(device.name);
   }
   return expected;
 }
 
+/// Adapters without a device have no name to be selected by, but --exclude takes their PCI address.
+std::vector<BareAdapter> selected_bare_adapters(const Sysroot& sysroot, const PortSelection& selection) {
+  if (!selection.include.empty()) return {};
+  std::vector<BareAdapter> adapters = find_bare_adapters(sysroot);
+  std::erase_if(adapters,
+                [&](const BareAdapter& adapter) { return !selection.selects(adapter.pci_address, 1); });
+  return adapters;
+}
+
+std::vector<Acknowledgement> read_acknowledgements(const std::string& path, const Output& output) {
+  if (path.empty()) return {};
+  return parse_acknowledgements(read_text_file(path, acknowledgements_limit), WallClock::now(),
+                                [&](const std::string& text) { output.warn(text); });
+}
+
+FindingsContext context_of(const HostSnapshot& host, const std::optional<CheckHistory>& history) {
+  const auto all = all_ports(host);
+  const auto ports = static_cast<size_t>(std::count_if(
+      all.begin(), all.end(), [](const HostPort* port) { return port->role == PortRole::data; }));
+  const auto devices =
+      static_cast<size_t>(std::count_if(host.devices.begin(), host.devices.end(),
+                                        [](const HostDevice& device) { return device.carries_data(); }));
+  std::string scope = host.devices.empty()
+                          ? "Found no RDMA device, so no port was checked."
+                          : fmt::format("Checked {} of {}{}", counted(ports, "port"),
+                                        counted(devices, "device"), history ? history->scope() : ".");
+  if (ports < all.size())
+    scope +=
+        fmt::format(" Left out {} for management or as representors.", counted(all.size() - ports, "port"));
+  const auto period = history ? history->period() : std::nullopt;
+  return {scope,
+          "rdma_check",
+          {{"ports_checked", ports}, {"seconds", period ? Value(period->count()) : Value()}}};
+}
+
 void check(const Settings& settings, Output& output) {
   const Sysroot sysroot(settings.sysroot);
+  sysroot.require_sysfs();
+  const std::vector<Acknowledgement> known = read_acknowledgements(settings.acknowledged_path, output);
   std::optional<CheckHistory> history;
   if (!settings.state_path.empty()) history.emplace(settings, output);
   DeviceList list = list_devices(sysroot, settings.selection);
   const HostExpectations expected = expectations_of(settings, list);
-  const HostSnapshot host = read_host(sysroot, std::move(list), check_plan(settings, history.has_value()));
+  HostSnapshot host = read_host(sysroot, std::move(list), check_plan(settings, history.has_value()));
+  host.bare_adapters = selected_bare_adapters(sysroot, settings.selection);
 
-  std::vector<Finding> findings = judge_host(host, expected);
-  if (history) {
-    const std::vector<Finding> changes = history->judge(host);
-    findings.insert(findings.end(), changes.begin(), changes.end());
-  }
-  rank_findings(findings);
+  HostFindings findings = judge_host(host, expected, history ? history->judge(host) : HostFindings());
+  const std::string name = short_host_name(sysroot.any_host_name());
+  for (const Acknowledgement* entry : acknowledge_host_findings(findings, known, name))
+    output.warn(
+        fmt::format("{}: the entry for {} matches no finding on this host", entry->origin, entry->selection));
+  rank_worst_first(findings);
 
-  const size_t ports = all_ports(host).size();
-  const auto period = history ? history->period() : std::nullopt;
-  const std::string scope =
-      fmt::format("Checked {} of {}{}", counted(ports, "port"), counted(host.devices.size(), "device"),
-                  history ? history->scope() : ".");
-  Report report = findings_report(
-      findings, {scope,
-                 "rdma_check",
-                 {{"ports_checked", ports}, {"seconds", period ? Value(period->count()) : Value()}}});
+  std::vector<WordedFinding> worded;
+  worded.reserve(findings.size());
+  for (const HostFinding& finding : findings) worded.push_back(word_host_finding(finding, name));
+  FindingsContext context = context_of(host, history);
+  context.verbose = output.options().table.verbose;
+  Report report = findings_report(std::move(worded), context);
   report.problems = host.problems;
   report.host = host.host;
   report.time = host.time;
@@ -136,14 +180,28 @@ Command check_command(Settings& settings) {
       "check",
       "A health check for prologs and probes; exits 1 if something is wrong",
       reading_options(settings) +
-          Options{counters_option(settings),
-                  integer_option("--expect-ports", "N", "Fail unless at least this many ports are active",
-                                 settings.expected_ports),
-                  real_option("--expect-rate", "GBPS", "Fail if an active port is slower than this",
-                              settings.expected_gbps, 0, fastest_gbps),
-                  text_option("--state", "FILE",
-                              "Also report errors, flaps and lost adapters since the last run with this file",
-                              settings.state_path)},
+          Options{
+              counters_option(settings),
+              integer_option(
+                  "--expect-ports", "N",
+                  "Fail unless this many data ports are active and meet --link-layer and --expect-rate",
+                  settings.expected.ports),
+              real_option("--expect-rate", "GBPS",
+                          "Fail if an active data port is slower than this, apart from an Ethernet front end",
+                          settings.expected.gbps, 0, fastest_gbps),
+              choice_option("--link-layer", "LAYER",
+                            "Count only ports of this link layer; faults on others are only info",
+                            settings.expected.link_layer,
+                            {{"infiniband", "InfiniBand"}, {"ethernet", "Ethernet"}}),
+              list_option("--expect-firmware", "VERSION",
+                          "Fail if an adapter has other firmware; takes a list and globs",
+                          settings.expected.firmware),
+              text_option("--acknowledged", "FILE",
+                          "Make info of known faults: lines of devices or hosts, an expiry and a reason",
+                          settings.acknowledged_path),
+              text_option("--state", "FILE",
+                          "Also report errors, flaps and lost adapters since the last run with this file",
+                          settings.state_path)},
       "rdma_check",
       finding_columns,
       [&](Output& output) { check(settings, output); }};

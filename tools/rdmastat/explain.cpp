@@ -1,21 +1,52 @@
+#include "analysis/host/rules.hpp"
+#include "base/text.hpp"
 #include "cli/host_options.hpp"
 #include "rdmastat/commands.hpp"
 #include "report/host/catalogue_report.hpp"
+#include "report/rules_report.hpp"
 
 namespace rdmakit::rdmastat {
+namespace {
+
+/// Counters come first, so that a glob which matches both gives one kind of row.
+Rules rules_asked_for(const std::string& query) {
+  if (!search_catalogue(query).empty()) return {};
+  return rules_matching(host_rules(),
+                        equals_ignoring_case(trim(query), "rules") ? "*" : std::string(trim(query)));
+}
+
+UsageError unknown_name(const std::string& query) {
+  std::vector<std::string> names;
+  for (const CatalogueEntry& entry : catalogue_entries()) names.emplace_back(entry.name);
+  for (const Rule* rule : host_rules()) names.emplace_back(rule->name);
+  const auto guess = closest_match(query, names);
+  return UsageError("there is no counter or rule {}; {}", excerpt(query),
+                    guess ? fmt::format("did you mean '{}'?", *guess)
+                          : "a glob such as '*cnp*' searches the counters, and 'rules' lists the rules");
+}
+
+void explain(const std::string& query, Output& output) {
+  if (const Rules rules = rules_asked_for(query); !rules.empty())
+    return output.publish(rules_report(rules, "rdma_explain"));
+  const std::vector<CatalogueEntry> entries = search_catalogue(query);
+  if (entries.empty()) throw unknown_name(query);
+  output.publish(catalogue_report(entries));
+}
+
+}  // namespace
 
 Command explain_command(Settings& settings) {
   // It reads no host, but takes --sysroot so that one alias or wrapper serves every command.
   return {"explain",
-          "What a counter means, why it rises and what to try",
-          {argument("COUNTER", "A name from sysfs, perfquery or the metrics, or a glob", settings.query),
+          "What a counter or a rule of check means, and what to try",
+          {argument("NAME",
+                    "A counter by its name in sysfs, perfquery or the metrics; a rule; a glob; or 'rules' "
+                    "for all rules",
+                    settings.query),
            sysroot_option(settings.sysroot)},
           "rdma_explain",
-          catalogue_columns,
-          [&](Output& output) {
-            const std::vector<CatalogueEntry> entries = search_catalogue(settings.query);
-            output.publish(catalogue_report(entries));
-          }};
+          [&] { return rules_asked_for(settings.query).empty() ? catalogue_columns() : rule_columns(); },
+          [&](Output& output) { explain(settings.query, output); }};
 }
 
 }  // namespace rdmakit::rdmastat

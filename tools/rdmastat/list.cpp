@@ -10,7 +10,8 @@ Command list_command(Settings& settings) {
           "rdma_list",
           inventory_columns,
           [&](Output& output) {
-            const HostSnapshot host = read_selection(settings, {.inventory = true, .counters = nullptr});
+            const HostSnapshot host =
+                read_selection(settings, {.inventory = true, .surroundings = true, .counters = nullptr});
             output.publish(inventory_report(host, output.options().table.verbose));
           }};
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/host/judged_host.hpp"
 #include "cli/option.hpp"
 #include "report/host/compat_metrics.hpp"
 #include "source/host/host_reader.hpp"
@@ -21,8 +22,8 @@ struct Settings {
   std::optional<HostExporter> compat;
 
   std::string state_path;
-  std::optional<unsigned> expected_ports;
-  std::optional<double> expected_gbps;
+  std::string acknowledged_path;
+  HostExpectations expected;
 
   std::string query;
   std::string capture_directory;

@@ -7,11 +7,13 @@
 
 namespace rdmakit {
 
-std::vector<ErrorRise> error_rises(const Delta<CounterName>& delta) {
+std::vector<ErrorRise> error_rises(const Delta<CounterName>& delta, std::string_view driver) {
   std::vector<ErrorRise> rises;
   delta.for_each([&](const CounterName& counter, const Change& change) {
-    if (change.count > 0 && !change.is_total)
-      rises.push_back({counter.name, describe_counter(counter.group, counter.name), change});
+    if (change.count == 0 || change.is_total) return;
+    const CounterInfo* truth = misnamed_counter(driver, counter.group, counter.name);
+    rises.push_back(
+        {counter.name, truth != nullptr ? truth : describe_counter(counter.group, counter.name), change});
   });
   return rises;
 }

@@ -17,7 +17,7 @@ struct ErrorRise {
 
 /// The error counters that rose between two readings of one port or device.
 /// A counter that either reading lacks says nothing.
-std::vector<ErrorRise> error_rises(const Delta<CounterName>& delta);
+std::vector<ErrorRise> error_rises(const Delta<CounterName>& delta, std::string_view driver = {});
 
 /// "symbol_error +3", or "symbol_error +3 or more" after a clear or at saturation.
 std::string to_string(const ErrorRise& rise);

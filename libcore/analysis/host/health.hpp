@@ -1,29 +1,30 @@
 #pragma once
 
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
+#include "analysis/host/judged_host.hpp"
 
-#include "analysis/finding.hpp"
-#include "model/host/host.hpp"
-
+/// The rules on the host as it is now. Each is pure, and knows nothing of the others.
 namespace rdmakit {
 
-/// What the operator says that the host should have.
-struct HostExpectations {
-  std::optional<unsigned> ports;
-  std::optional<double> gbps;
-  /// Devices that were asked for by name. Such a VF is in use, and is judged like any adapter.
-  std::set<std::string> named_devices;
-  /// Devices and ports that were asked for and are not there.
-  std::vector<std::string> absent;
-};
+HostFindings find_absent_devices(const JudgedHost& judged);
+HostFindings find_too_few_ports(const JudgedHost& judged);
+/// port_silent, port_down, port_disabled and no_subnet_manager.
+HostFindings find_inactive_ports(const JudgedHost& judged);
+/// slow_port, slower_than_peers, front_end and rate_unknown.
+HostFindings find_slow_ports(const JudgedHost& judged);
+HostFindings find_stuck_counters(const JudgedHost& judged);
 
-/// What is wrong with the host as it is now. Needs the inventory. The findings are not ranked.
-std::vector<Finding> judge_host(const HostSnapshot& host, const HostExpectations& expected);
+HostFindings find_missing_rdma_devices(const JudgedHost& judged);
+HostFindings find_degraded_pcie(const JudgedHost& judged);
+HostFindings find_slot_limits(const JudgedHost& judged);
+HostFindings find_unexpected_firmware(const JudgedHost& judged);
+HostFindings find_mismatched_firmware(const JudgedHost& judged);
 
-/// A port, or without one a whole device.
-FindingEnd host_end(const std::string& device, std::optional<unsigned> port);
+HostFindings find_degraded_bonds(const JudgedHost& judged);
+HostFindings find_ipoib_down(const JudgedHost& judged);
+
+/// Runs them all, adds the `changes` since an earlier check, and makes info of whatever concerns only another
+/// link layer than the expected one. Needs the inventory and surroundings. The findings are not ranked.
+HostFindings judge_host(const HostSnapshot& host, const HostExpectations& expected,
+                        HostFindings changes = {});
 
 }  // namespace rdmakit

@@ -1,16 +1,11 @@
 #include "analysis/host/history.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "analysis/grading.hpp"
 #include "analysis/host/error_rises.hpp"
-#include "analysis/host/health.hpp"
-#include "base/humanize.hpp"
-#include "base/text.hpp"
 #include "model/port_counters.hpp"
 
 namespace rdmakit {
@@ -36,7 +31,7 @@ class EarlierEntries {
 };
 
 std::vector<ErrorRise> rises_between(const BaselineEntry& before, const BaselineEntry& now) {
-  std::vector<ErrorRise> rises = error_rises({&before.errors, now.errors});
+  std::vector<ErrorRise> rises = error_rises({&before.errors, now.errors}, now.driver);
   if (!before.carrier_losses || !now.carrier_losses) return rises;
   // A netdev's count falls only when the netdev is made anew, which says nothing of the link.
   const Change losses = change_between(CounterReading{*before.carrier_losses}, {*now.carrier_losses});
@@ -45,33 +40,51 @@ std::vector<ErrorRise> rises_between(const BaselineEntry& before, const Baseline
   return rises;
 }
 
-/// One finding for each sort of trouble, with the advice for the counter that rose most.
-void judge_rises(const BaselineEntry& before, const BaselineEntry& now, std::optional<double> seconds,
-                 std::vector<Finding>& findings) {
-  const std::string period =
-      seconds ? "in the last " + human_duration(Seconds(*seconds)) : "since the last check";
-  std::map<std::pair<FindingKind, Severity>, std::vector<ErrorRise>> sorts;
-  for (ErrorRise& rise : rises_between(before, now)) {
-    const Severity severity = grade_rise(*rise.info, {rise.change.count, false, seconds});
-    sorts[{kind_of_rise(*rise.info), severity}].push_back(std::move(rise));
+HostRule rule_for_rise(const CounterInfo& counter) {
+  switch (kind_of_rise(counter)) {
+    case FindingKind::physical:
+      return HostRule::bit_errors;
+    case FindingKind::flap:
+      return HostRule::link_flap;
+    case FindingKind::config:
+      return HostRule::config_errors;
+    default:
+      return HostRule::discards;
   }
+}
+
+/// One finding for each rule and severity. The counter that rose most comes first.
+void judge_rises(const BaselineEntry& before, const BaselineEntry& now, std::optional<double> seconds,
+                 HostFindings& findings) {
+  std::map<std::pair<HostRule, Severity>, std::vector<ErrorRise>> sorts;
+  for (ErrorRise& rise : rises_between(before, now)) {
+    const HostRule rule = rule_for_rise(*rise.info);
+    // A VF's link goes down whenever it is handed over or back. A real flap shows on its adapter.
+    const bool is_handover = now.is_virtual && rule == HostRule::link_flap;
+    const Severity severity =
+        is_handover ? Severity::info : grade_rise(*rise.info, {rise.change.count, false, seconds});
+    sorts[{rule, severity}].push_back(std::move(rise));
+  }
+  const HostEnd end{now.device, now.port};
   for (auto& [sort, rises] : sorts) {
     std::stable_sort(rises.begin(), rises.end(),
                      [](const ErrorRise& a, const ErrorRise& b) { return a.change.count > b.change.count; });
-    std::vector<std::string> texts;
-    for (const ErrorRise& rise : rises) texts.push_back(to_string(rise));
-    const ErrorRise& largest = rises.front();
-    findings.push_back({sort.first,
-                        sort.second,
-                        {host_end(now.device, now.port)},
-                        fmt::format("{} {}. {}", join(texts, ", "), period, largest.info->cause),
-                        std::string(largest.info->advice),
-                        static_cast<double>(largest.change.count)});
+    HostFinding finding = host_finding(sort.first, sort.second, end);
+    for (const ErrorRise& rise : rises) {
+      finding.measurements.push_back({.at = end,
+                                      .name = rise.name,
+                                      .value = rise.change.count,
+                                      .counter = rise.info,
+                                      .is_lower_bound = !rise.change.exact(),
+                                      .seconds = seconds});
+    }
+    finding.weight = static_cast<double>(rises.front().change.count);
+    findings.push_back(std::move(finding));
   }
 }
 
 /// VFs come and go with the jobs that use them, and an adapter that was only renamed keeps its GUID.
-void judge_vanished(const HostBaseline& before, const HostBaseline& now, std::vector<Finding>& findings) {
+void judge_vanished(const HostBaseline& before, const HostBaseline& now, HostFindings& findings) {
   std::map<std::string, std::optional<uint64_t>> names;
   std::set<uint64_t> guids;
   for (const BaselineEntry& entry : now.entries) {
@@ -86,12 +99,8 @@ void judge_vanished(const HostBaseline& before, const HostBaseline& now, std::ve
     if (!entry.port || entry.is_virtual || (entry.guid && guids.contains(*entry.guid))) continue;
     const auto heir = names.find(entry.device);
     if (heir != names.end() && !(fewer && entry.guid && heir->second)) continue;
-    findings.push_back({FindingKind::missing,
-                        Severity::critical,
-                        {host_end(entry.device, entry.port)},
-                        fmt::format("The adapter{} that had this name at the last check is gone.",
-                                    entry.guid ? fmt::format(" {}", guid_text(*entry.guid)) : ""),
-                        "Look for it with lspci, and for its driver's errors in the kernel log."});
+    findings.push_back(host_finding(HostRule::adapter_gone, Severity::critical, {entry.device, entry.port},
+                                    {{"node_guid", guid_text(entry.guid)}}));
   }
 }
 
@@ -100,14 +109,19 @@ void judge_vanished(const HostBaseline& before, const HostBaseline& now, std::ve
 HostBaseline baseline_of(const HostSnapshot& host) {
   HostBaseline baseline{host.time, host.boot_id};
   const auto add = [&](const HostDevice& device, std::optional<unsigned> port, const Counters& counters) {
-    baseline.entries.push_back(
-        {device.name, port, device.guid, device.is_virtual(), {}, error_sample(counters)});
+    baseline.entries.push_back({device.name,
+                                port,
+                                device.guid,
+                                device.is_virtual() || !device.carries_data(),
+                                {},
+                                error_sample(counters),
+                                device.driver.value_or("")});
   };
   for (const HostDevice& device : host.devices) {
-    add(device, std::nullopt, device.counters);
+    add(device, std::nullopt, device.carries_data() ? device.counters : Counters());
     for (const HostPort& port : device.ports) {
-      add(device, port.number, port.counters);
-      baseline.entries.back().carrier_losses = port.carrier_losses;
+      add(device, port.number, port.role == PortRole::data ? port.counters : Counters());
+      if (port.role == PortRole::data) baseline.entries.back().carrier_losses = port.carrier_losses;
     }
   }
   return baseline;
@@ -117,20 +131,14 @@ bool rebooted_between(const HostBaseline& before, const HostBaseline& now) {
   return before.boot_id && now.boot_id && before.boot_id != now.boot_id;
 }
 
-std::vector<Finding> judge_history(const HostBaseline& before, const HostBaseline& now) {
-  std::vector<Finding> findings;
+HostFindings judge_history(const HostBaseline& before, const HostBaseline& now) {
+  HostFindings findings;
   judge_vanished(before, now, findings);
   const auto seconds = seconds_between(before.time, now.time);
   const EarlierEntries earlier(before, now);
   for (const BaselineEntry& entry : now.entries) {
     const BaselineEntry* then = earlier.find(entry);
-    if (then == nullptr) continue;
-    const size_t first = findings.size();
-    judge_rises(*then, entry, seconds, findings);
-    // A VF's link goes down whenever it is handed over or back. A real flap shows on its adapter.
-    for (size_t i = first; i < findings.size(); ++i) {
-      if (entry.is_virtual && findings[i].kind == FindingKind::flap) findings[i].severity = Severity::info;
-    }
+    if (then != nullptr) judge_rises(*then, entry, seconds, findings);
   }
   return findings;
 }

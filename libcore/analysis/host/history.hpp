@@ -1,8 +1,6 @@
 #pragma once
 
-#include <vector>
-
-#include "analysis/finding.hpp"
+#include "analysis/host/rules.hpp"
 #include "model/host/baseline.hpp"
 
 namespace rdmakit {
@@ -13,7 +11,7 @@ HostBaseline baseline_of(const HostSnapshot& host);
 bool rebooted_between(const HostBaseline& before, const HostBaseline& now);
 
 /// Errors, flaps and vanished adapters between two checks of the same ports. The findings are not ranked.
-std::vector<Finding> judge_history(const HostBaseline& before, const HostBaseline& now);
+HostFindings judge_history(const HostBaseline& before, const HostBaseline& now);
 
 /// Keeps the earlier value of each counter that could not be read now, so that its rise is found later.
 void carry_over_unread(const HostBaseline& before, HostBaseline& now);

@@ -13,9 +13,10 @@ struct BaselineEntry {
   std::string device;
   std::optional<unsigned> port;
   std::optional<uint64_t> guid;
-  bool is_virtual = false;
+  bool is_virtual = false;  ///< It may come and go: a VF, or a device that carries no data.
   std::optional<uint64_t> carrier_losses;
   HostSample errors;
+  std::string driver;  ///< Not saved: only the later of two checks needs it.
 };
 
 struct HostBaseline {

@@ -95,6 +95,12 @@ const CounterInfo* describe_counter(CounterGroup group, std::string_view name) {
   return name == receive_discards.name ? &receive_discards : nullptr;
 }
 
+const CounterInfo* misnamed_counter(std::string_view driver, CounterGroup group, std::string_view name) {
+  const bool counts_discards =
+      driver == "bnxt_re" && group == CounterGroup::standard && name == "port_rcv_constraint_errors";
+  return counts_discards ? &receive_discards : nullptr;
+}
+
 std::vector<std::string> drivers_with(std::string_view name) {
   std::vector<std::string> drivers;
   const CounterInfo* wanted = find_hardware_counter(name);

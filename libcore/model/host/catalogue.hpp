@@ -10,8 +10,11 @@
 
 namespace rdmakit {
 
-/// The catalogue's entry for a file of that group, or null. A name means the same on every driver.
+/// The catalogue's entry for a file of that group, or null.
 const CounterInfo* describe_counter(CounterGroup group, std::string_view name);
+
+/// What the file really counts, on a driver that fills it with something else than its name says; or null.
+const CounterInfo* misnamed_counter(std::string_view driver, CounterGroup group, std::string_view name);
 
 /// The standard counter that a file in counters/ or counters_ext/ holds.
 std::optional<PortCounter> standard_counter(CounterGroup group, std::string_view name);

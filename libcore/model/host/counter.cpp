@@ -7,6 +7,16 @@
 namespace rdmakit {
 namespace {
 
+/// Vendors' narrow counters wrap. So do bnxt_re's standard ones, which it cuts from wider counts.
+uint8_t wrap_bits_of(std::string_view driver, const Counter& counter) {
+  const CounterInfo* info = counter.info;
+  if (info == nullptr || info->bits >= 64 || info->type != CounterType::counter) return 0;
+  const bool wraps = counter.group == CounterGroup::hardware
+                         ? !can_saturate(counter.group, counter.name, info)
+                         : driver == "bnxt_re" && is_error(info->symptom);
+  return wraps ? static_cast<uint8_t>(info->bits) : 0;
+}
+
 bool is_saturated(const Counter& counter) {
   const bool vendors = counter.group == CounterGroup::hardware;
   if (!vendors && counter.value == all_ones(64)) return true;
@@ -37,7 +47,9 @@ std::optional<Counter> make_counter(std::string_view driver, CounterGroup group,
   Counter counter{group, std::move(name), value};
   if (means_no_value(driver, counter)) return std::nullopt;
   counter.info = describe_counter(group, counter.name);
-  counter.saturated = is_saturated(counter);
+  counter.wrap_bits = wrap_bits_of(driver, counter);
+  counter.saturated = counter.wrap_bits == 0 && is_saturated(counter);
+  if (const CounterInfo* truth = misnamed_counter(driver, group, counter.name)) counter.info = truth;
   return counter;
 }
 
@@ -58,7 +70,7 @@ HostSample error_sample(const Counters& counters) {
   HostSample sample;
   for (const Counter& counter : counters) {
     if (is_error(counter.symptom()))
-      sample.set({counter.group, counter.name}, counter.value, counter.saturated);
+      sample.set({counter.group, counter.name}, counter.value, counter.saturated, counter.wrap_bits);
   }
   return sample;
 }

@@ -29,6 +29,7 @@ struct Counter {
   uint64_t value = 0;
   bool saturated = false;             ///< Stuck at its largest value, which is only a lower bound.
   const CounterInfo* info = nullptr;  ///< Null if the catalogue does not know it.
+  uint8_t wrap_bits = 0;              ///< Its width, if it starts again from 0 instead of sticking.
 
   Symptom symptom() const { return info != nullptr ? info->symptom : Symptom::none; }
   CounterType type() const { return info != nullptr ? info->type : CounterType::counter; }

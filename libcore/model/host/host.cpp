@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.hpp"
-
 namespace rdmakit {
 
 std::string HostPort::label() const {
@@ -14,7 +12,10 @@ std::string HostPort::label() const {
 }
 
 std::optional<PortRate> HostPort::rate() const {
-  if (!reported_rate || reported_rate->gbps <= 0 || state() == PortState::down) return std::nullopt;
+  if (state() == PortState::down) return std::nullopt;
+  if (netdev_gbps)
+    return reported_rate && reported_rate->gbps == netdev_gbps ? reported_rate : PortRate{*netdev_gbps};
+  if (!reported_rate || reported_rate->gbps <= 0 || rate_trust == RateTrust::made_up) return std::nullopt;
   return reported_rate;
 }
 
@@ -28,21 +29,14 @@ std::string_view to_string(PciFunction function) {
   return names[static_cast<size_t>(function)];
 }
 
-std::string to_string(const PcieLink& link) {
-  constexpr std::array generations{2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0};
-  std::vector<std::string> words;
-  if (link.gigatransfers) {
-    const auto* found = std::find(generations.begin(), generations.end(), *link.gigatransfers);
-    words.push_back(found != generations.end() ? fmt::format("Gen{}", found - generations.begin() + 1)
-                                               : fmt::format("{} GT/s", *link.gigatransfers));
-  }
-  if (link.width) words.push_back(fmt::format("x{}", *link.width));
-  return join(words, " ");
+std::string_view to_string(PortRole role) {
+  constexpr std::array<std::string_view, 3> names{"data", "management", "representor"};
+  return names[static_cast<size_t>(role)];
 }
 
-bool HostDevice::pcie_downgraded() const {
-  return (pcie.width && pcie.width < pcie_capability.width) ||
-         (pcie.gigatransfers && pcie.gigatransfers < pcie_capability.gigatransfers);
+bool HostDevice::carries_data() const {
+  return ports.empty() || std::any_of(ports.begin(), ports.end(),
+                                      [](const HostPort& port) { return port.role == PortRole::data; });
 }
 
 std::vector<const HostPort*> all_ports(const HostSnapshot& host) {

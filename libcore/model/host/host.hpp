@@ -9,6 +9,8 @@
 #include "base/clock.hpp"
 #include "model/guid.hpp"
 #include "model/host/counter.hpp"
+#include "model/host/pci_ids.hpp"
+#include "model/host/pcie.hpp"
 #include "model/link.hpp"
 #include "model/problem.hpp"
 
@@ -25,14 +27,47 @@ struct PortRate {
 
 enum class CounterSource { none, sysfs, netlink };
 
+/// What a port is for. Only data ports carry the host's workloads.
+enum class PortRole { data, management, representor };
+std::string_view to_string(PortRole role);
+
+/// How far the rate that a driver reports can be believed.
+enum class RateTrust {
+  exact,
+  unconfirmed,  ///< It may be true, or a filler or a ceiling. It is shown, and nothing is held against it.
+  made_up,
+};
+
+struct BondMember {
+  std::string name;
+  std::optional<bool> has_link;
+  std::optional<unsigned> aggregator;  ///< With LACP.
+};
+
+struct Bond {
+  std::string name;
+  std::vector<BondMember> members;
+  /// With LACP: the aggregator that carries the traffic, and how many members it has.
+  std::optional<unsigned> aggregator;
+  std::optional<unsigned> aggregated;
+};
+
+struct InterfaceState {
+  bool enabled = true;  ///< Somebody has set it up.
+  bool running = false;
+};
+
 /// One port of an RDMA device on this host. Whatever was not read is absent.
 struct HostPort {
   std::string device;
   unsigned number = 1;
+  PortRole role = PortRole::data;
 
   std::optional<unsigned> state_code;
   std::optional<unsigned> physical_state_code;
   std::optional<PortRate> reported_rate;
+  RateTrust rate_trust = RateTrust::exact;
+  std::optional<double> netdev_gbps;  ///< Read only where it is truer than the reported rate.
   std::optional<std::string> link_layer;
   std::optional<std::string> netdev;
   std::optional<uint64_t> guid;
@@ -40,16 +75,22 @@ struct HostPort {
   std::optional<unsigned> sm_lid;
   /// Times that the netdev lost its carrier. On Ethernet, link_downed does not count those.
   std::optional<uint64_t> carrier_losses;
+  std::optional<Bond> bond;  ///< The one that its netdev is, or is a member of.
+  std::optional<InterfaceState> ipoib;
 
   Counters counters;
   CounterSource counter_source = CounterSource::none;
+  bool errors_are_partial = false;  ///< It has error counters that were not read.
 
   /// "mlx5_0/1".
   std::string label() const;
   PortState state() const { return port_state_from_code(state_code.value_or(0)); }
   PhysicalState physical_state() const { return physical_state_from_code(physical_state_code.value_or(0)); }
   bool active() const { return state() == PortState::active || state() == PortState::active_defer; }
-  /// Nothing where the kernel prints a mere placeholder: on a port that is down, or a rate of 0.
+  bool is_infiniband() const { return link_layer == "InfiniBand"; }
+  bool is_ethernet() const { return link_layer == "Ethernet"; }
+  /// Nothing where the kernel prints a mere placeholder: on a port that is down, a rate of 0, or one that the
+  /// driver made up.
   std::optional<PortRate> rate() const;
   std::optional<double> gbps() const;
 };
@@ -57,13 +98,6 @@ struct HostPort {
 enum class PciFunction { physical, virtual_function, subfunction };
 /// "PF", "VF" or "SF".
 std::string_view to_string(PciFunction function);
-
-struct PcieLink {
-  std::optional<double> gigatransfers;  ///< Per second and lane.
-  std::optional<unsigned> width;
-};
-/// "Gen4 x16"; empty if nothing is known.
-std::string to_string(const PcieLink& link);
 
 struct HostDevice {
   std::string name;
@@ -79,16 +113,29 @@ struct HostDevice {
   std::optional<std::string> pci_id;  ///< Vendor and device: "15b3:1021".
   std::optional<PciFunction> function;
   std::optional<std::string> parent_pci_address;  ///< Of a VF's physical function.
+  bool in_guest = false;                          ///< A VF that was given to this virtual machine.
   std::optional<unsigned> numa_node;
   PcieLink pcie;
   PcieLink pcie_capability;
+  std::vector<PcieHop> pcie_path;  ///< From its own link up to the root's.
 
   Counters counters;  ///< Those of the whole device.
   std::vector<HostPort> ports;
 
-  bool is_virtual() const { return function && *function != PciFunction::physical; }
-  /// Its PCIe link is slower or narrower than the adapter can do.
-  bool pcie_downgraded() const;
+  /// A VF or subfunction of an adapter that is here too. A guest's VF is the guest's adapter.
+  bool is_virtual() const { return function && *function != PciFunction::physical && !in_guest; }
+  /// False if all of its ports have another role.
+  bool carries_data() const;
+  /// Its own PCIe link is slower or narrower than both ends can do.
+  bool pcie_downgraded() const { return !pcie_path.empty() && pcie_path.front().is_degraded(); }
+};
+
+/// A PCI function that should have an RDMA device, and has none.
+struct BareAdapter {
+  std::string pci_address;
+  AdapterKind kind = AdapterKind::infiniband;
+  std::optional<std::string> driver;
+  bool may_be_in_namespace = false;  ///< Another network namespace may own its device.
 };
 
 struct HostSnapshot {
@@ -97,6 +144,7 @@ struct HostSnapshot {
   std::optional<std::string> boot_id;
   std::vector<HostDevice> devices;
   Problems problems;
+  std::vector<BareAdapter> bare_adapters;
 };
 
 std::vector<const HostPort*> all_ports(const HostSnapshot& host);

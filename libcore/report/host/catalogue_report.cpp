@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "model/host/vendors/tables.hpp"
 #include "report/host/counter_metrics.hpp"
@@ -122,18 +121,13 @@ std::vector<CatalogueEntry> search_catalogue(const std::string& query) {
   if (variant != nullptr && variant->name != trim(query))
     return {{CounterGroup::hardware, trim(query), variant}};
   std::vector<CatalogueEntry> found;
-  std::vector<std::string> names;
   for (const CatalogueEntry& entry : catalogue_entries()) {
     const auto matches = [&](std::string_view name) { return glob_matches(pattern, to_lower(name)); };
     const bool by_perfquery_name = entry.group == CounterGroup::standard && matches(entry.info->name);
     const bool by_metric = pattern.starts_with("rdma_port_") && matches(metric_of(entry).text());
     if (matches(entry.name) || by_perfquery_name || by_metric) found.push_back(entry);
-    names.emplace_back(entry.name);
   }
-  if (!found.empty()) return found;
-  const auto guess = closest_match(query, names);
-  throw UsageError("the catalogue has no counter {}; {}", excerpt(query),
-                   guess ? fmt::format("did you mean '{}'?", *guess) : "a glob such as '*cnp*' searches it");
+  return found;
 }
 
 std::vector<ColumnSpec> catalogue_columns() {

@@ -9,7 +9,7 @@
 namespace rdmakit {
 
 /// The entries that a file's name, perfquery's name, a metric's name or a glob means, in any letter case.
-/// Throws UsageError, with a suggestion, if there are none. The entries may refer to `query`.
+/// The entries may refer to `query`.
 std::vector<CatalogueEntry> search_catalogue(const std::string& query);
 
 std::vector<ColumnSpec> catalogue_columns();

@@ -15,8 +15,10 @@ FieldTable<PortRow> columns_per_port() {
   using Row = const PortRow&;
   const FieldTable<PortRow> digests{
       {{"errors", Cell::count, In::columns, "The sum of the port's error counters"},
-       [](Row row) { return error_total(row.port->counters); },
-       [](Row row) { return error_total(row.port->counters) > 0U ? Tone::warning : Tone::plain; }},
+       [](Row row) { return error_total(*row.port); },
+       [](Row row) { return error_total(*row.port) > 0U ? Tone::warning : Tone::plain; },
+       nullptr,
+       [](Row row) { return row.port->errors_are_partial && error_total(*row.port); }},
       {{"counters", Cell::elastic, In::csv,
         "Every counter of the port as NAME=VALUE; + marks a saturated one"},
        [](Row row) { return all_counters(row.port->counters); }},
@@ -42,7 +44,8 @@ FieldTable<PortRow> columns_per_port() {
        "errors",
        "netdev",
        "counters",
-       "device_counters"});
+       "device_counters",
+       "role"});
 }
 
 /// Whose counters: a port's or a whole device's.

@@ -61,7 +61,7 @@ FieldTable<PortRow> columns_of_inventory() {
   auto columns = port_row_fields(inventory_device_fields(), {});
   columns.insert(columns.begin() + 1, pick_fields(of_port, {"port"}).front());
   return columns + pick_fields(of_port, {"link_layer", "state", "physical_state", "gbps", "width", "speed",
-                                         "lid", "sm_lid", "port_guid", "netdev"});
+                                         "lid", "sm_lid", "port_guid", "netdev", "role"});
 }
 
 /// One row per port has too many columns for a terminal, so people get several narrow tables.
@@ -76,7 +76,7 @@ void write_inventory_prose(Page& page, const HostSnapshot& host, bool verbose) {
   };
   write(devices, "device,driver,firmware,board,pci_address,numa_node,pcie");
   page.end_line();
-  write(ports, "device,port,function,link_layer,state,gbps,lid,netdev");
+  write(ports, "device,port,function,role,link_layer,state,gbps,lid,netdev");
   if (!verbose) return;
   page.end_line();
   write(devices, "device,model,guid,pci_id,parent_pci_address,description");

@@ -37,7 +37,8 @@ const HostPort& blank_port() {
 
 /// It takes the device too, because an idle virtual function is normally down.
 Tone state_tone(const PortRow& row) {
-  return row.port->active() ? Tone::good : row.device->is_virtual() ? Tone::faint : Tone::critical;
+  const bool may_be_down = row.device->is_virtual() || row.port->role != PortRole::data;
+  return row.port->active() ? Tone::good : may_be_down ? Tone::faint : Tone::critical;
 }
 
 Value counter_source_of(const HostPort& port) {
@@ -154,6 +155,8 @@ FieldTable<HostPort> port_link_fields() {
       {{"speed", Cell::text, In::csv | In::json, "A lane's speed, such as HDR"}, speed_of},
       {{"netdev", Cell::elastic, everywhere, "The port's network interface"},
        [](Row port) { return port.netdev; }},
+      {{"role", Cell::text, In::csv_end | In::json, "data, management or representor"},
+       [](Row port) { return &port != &blank_port() ? Value(to_string(port.role)) : Value(); }},
   };
 }
 
@@ -193,13 +196,13 @@ Report host_report(const HostSnapshot& host) {
   return report;
 }
 
-std::optional<uint64_t> error_total(const Counters& counters) {
+std::optional<uint64_t> error_total(const HostPort& port) {
   std::optional<uint64_t> total;
-  for (const Counter& counter : counters) {
+  for (const Counter& counter : port.counters) {
     if (!is_error(counter.symptom())) continue;
     total = total.value_or(0) + std::min(counter.value, all_ones(64) - total.value_or(0));
   }
-  return total;
+  return port.errors_are_partial && total == 0U ? std::nullopt : total;
 }
 
 std::string notable_counters(const Counters& counters) {

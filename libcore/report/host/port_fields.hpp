@@ -36,8 +36,9 @@ void write_devices_and_ports(JsonWriter& json, const HostSnapshot& host,
 /// A report that has the snapshot's host, time and problems, and a note if there are no devices.
 Report host_report(const HostSnapshot& host);
 
-/// The sum of the error counters; nothing if none was read.
-std::optional<uint64_t> error_total(const Counters& counters);
+/// The sum of the error counters; nothing if none was read, or if those that were not may hold the only
+/// errors.
+std::optional<uint64_t> error_total(const HostPort& port);
 /// "symbol_error=65535+ link_downed=1": the errors that are not 0, and whatever is saturated.
 std::string notable_counters(const Counters& counters);
 /// The same for all counters.

@@ -2,6 +2,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/host/drivers.hpp"
+#include "source/host/interfaces.hpp"
+#include "source/host/pci.hpp"
 #include "source/host/sysfs_text.hpp"
 
 namespace rdmakit {
@@ -57,12 +60,6 @@ std::optional<unsigned> assigned_lid(const std::optional<std::string>& text) {
   return lid == 0xffffU ? std::nullopt : lid;
 }
 
-PcieLink read_pcie_link(const Directory& pci, const std::string& which) {
-  constexpr unsigned unknown_width = 63;  // All ones, from a function that has no link of its own.
-  return {parse_pcie_speed(pci.read(which + "_link_speed").text),
-          number_in(pci.value(which + "_link_width"), 1, unknown_width)};
-}
-
 /// Kernels before 4.20 give an IPoIB interface's port in dev_id and leave dev_port 0.
 unsigned port_of_netdev(const Directory& netdev) {
   constexpr unsigned limit = 1U << 16;
@@ -72,12 +69,13 @@ unsigned port_of_netdev(const Directory& netdev) {
 
 }  // namespace
 
-void read_port_link(const Directory& directory, HostPort& port, Problems& problems) {
+void read_port_link(const Directory& directory, std::string_view driver, HostPort& port, Problems& problems) {
   AttributeReader reader(directory, port, problems);
   port.state_code = reader.parsed("state", parse_state_code, AttributeReader::Need::required);
-  // Several drivers fail this read while there is no link, and then nothing is amiss.
-  port.reported_rate = port.state() == PortState::down ? parse_port_rate(directory.read("rate").text)
-                                                       : reader.parsed("rate", parse_port_rate);
+  // Several drivers fail this read while there is no link, and the first mana always does. Nothing is amiss.
+  const bool may_fail = port.state() == PortState::down || takes_rate_from_netdev(driver);
+  port.reported_rate =
+      may_fail ? parse_port_rate(directory.read("rate").text) : reader.parsed("rate", parse_port_rate);
 }
 
 void read_port_medium(const Directory& directory, HostPort& port, Problems& problems) {
@@ -106,10 +104,10 @@ void read_port_netdev(const Directory& directory, const Directory& device, unsig
   const Directory netdevs = device.open("device/net");
   for (const std::string& name : netdevs.list()) {
     const Directory netdev = netdevs.open(name);
-    if (port_count == 1 || port_of_netdev(netdev) == port.number) {
-      port.netdev = name;
-      return;
-    }
+    if (port_count != 1 && port_of_netdev(netdev) != port.number) continue;
+    port.netdev = name;
+    // Representors all claim the first port, which is the uplink's.
+    if (port.is_infiniband() || !is_representor(netdev)) return;
   }
 }
 
@@ -127,13 +125,9 @@ void read_device_placement(const Directory& devices, HostDevice& device) {
   if (device.driver == "rxe" || device.driver == "siw") return;
 
   const Directory pci = directory.open("device");
-  const std::string uevent = pci.read("uevent").text;
   const std::string bus_link = directory.link_target("device").value_or("");
-  device.pci_address = find_pci_address(bus_link);
-  if (!device.pci_address) device.pci_address = find_uevent_value(uevent, "PCI_SLOT_NAME");
-  if (!device.pci_address)
-    device.pci_address = find_pci_address(devices.link_target(device.name).value_or(""));
-  if (const auto id = find_uevent_value(uevent, "PCI_ID")) device.pci_id = to_lower(*id);
+  device.pci_address = read_pci_address(devices, device.name);
+  device.pci_id = read_pci_id(pci);
   device.numa_node = number_in(pci.value("numa_node"), 0, ~0U);
 
   if (pci.has("physfn")) {
@@ -141,6 +135,9 @@ void read_device_placement(const Directory& devices, HostDevice& device) {
     device.parent_pci_address = find_pci_address(pci.link_target("physfn").value_or(""));
   } else if (base_name(bus_link).find(".sf.") != std::string_view::npos) {
     device.function = PciFunction::subfunction;
+  } else if (is_virtual_function_id(device.pci_id.value_or(""))) {
+    device.function = PciFunction::virtual_function;
+    device.in_guest = true;
   } else if (pci) {
     if (device.pci_address) device.function = PciFunction::physical;
     device.pcie = read_pcie_link(pci, "current");

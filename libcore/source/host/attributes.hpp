@@ -8,7 +8,7 @@
 namespace rdmakit {
 
 /// State and rate, which is all that can change from one moment to the next.
-void read_port_link(const Directory& directory, HostPort& port, Problems& problems);
+void read_port_link(const Directory& directory, std::string_view driver, HostPort& port, Problems& problems);
 /// Physical state and link layer.
 void read_port_medium(const Directory& directory, HostPort& port, Problems& problems);
 /// GUID and LIDs, which only an InfiniBand port has. Needs the link layer.

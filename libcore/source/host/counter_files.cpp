@@ -29,23 +29,36 @@ class CounterFileReader {
         gave_up_ = false;
         accept(name, file.text);
       } else if (++failures_in_a_row_ < (any_answered ? patience_once_answered : patience)) {
+        note_missed(name);
         complain(fmt::format("cannot read {}/{}: {}", directory_of(group_), name, errno_text(file.error)));
       } else {
+        for (auto rest = std::find(names.begin(), names.end(), name); rest != names.end(); ++rest)
+          note_missed(*rest);
         return give_up(file.error);
       }
     }
   }
 
+  bool missed_errors() const { return missed_errors_; }
+
  private:
   static constexpr size_t patience = 3;
   static constexpr size_t patience_once_answered = 8;
+
+  void note_missed(const std::string& name) {
+    const CounterInfo* info = describe_counter(group_, name);
+    missed_errors_ = missed_errors_ || (info != nullptr && is_error(info->symptom));
+  }
 
   void accept(const std::string& name, std::string_view text) {
     if (const auto value = parse_counter_text(text)) {
       if (auto counter = make_counter(owner_.driver, group_, name, *value)) {
         counters_.push_back(std::move(*counter));
       }
-    } else if (!says_not_available(text)) {
+      return;
+    }
+    note_missed(name);
+    if (!says_not_available(text)) {
       complain(fmt::format("cannot understand {}/{}: {}", directory_of(group_), name, excerpt(trim(text))));
     }
   }
@@ -69,6 +82,7 @@ class CounterFileReader {
   Problems& problems_;
   size_t failures_in_a_row_ = 0;
   bool gave_up_ = false;
+  bool missed_errors_ = false;
 };
 
 /// Traffic comes from another query than errors do, and a restricted function may answer only that one.
@@ -79,10 +93,10 @@ bool is_traffic_file(CounterGroup group, const std::string& name) {
 
 }  // namespace
 
-bool read_counter_group(const Directory& directory, CounterGroup group, const CounterOwner& owner,
-                        const CounterFilter& wanted, Counters& counters, Problems& problems) {
+GroupReading read_counter_group(const Directory& directory, CounterGroup group, const CounterOwner& owner,
+                                const CounterFilter& wanted, Counters& counters, Problems& problems) {
   const Directory files = directory.open(std::string(directory_of(group)));
-  if (files.missing()) return false;
+  if (files.missing()) return GroupReading::absent;
   if (!files) {
     problems.push_back(
         host_problem(owner.device, owner.port,
@@ -101,7 +115,7 @@ bool read_counter_group(const Directory& directory, CounterGroup group, const Co
   reader.read_batch(traffic);
   std::inplace_merge(counters.begin() + first, counters.begin() + middle, counters.end(),
                      [](const Counter& a, const Counter& b) { return natural_less(a.name, b.name); });
-  return true;
+  return !files || reader.missed_errors() ? GroupReading::errors_missed : GroupReading::read;
 }
 
 }  // namespace rdmakit

@@ -23,9 +23,11 @@ struct CounterOwner {
   std::string driver;
 };
 
-/// Adds the wanted counters of one group, reading each file once, and returns whether the group exists.
+enum class GroupReading { absent, read, errors_missed };
+
+/// Adds the wanted counters of one group, reading each file once.
 /// `directory` is the port's or the device's.
-bool read_counter_group(const Directory& directory, CounterGroup group, const CounterOwner& owner,
-                        const CounterFilter& wanted, Counters& counters, Problems& problems);
+GroupReading read_counter_group(const Directory& directory, CounterGroup group, const CounterOwner& owner,
+                                const CounterFilter& wanted, Counters& counters, Problems& problems);
 
 }  // namespace rdmakit

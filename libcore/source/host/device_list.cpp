@@ -113,6 +113,12 @@ DeviceList list_devices(const Sysroot& sysroot, const PortSelection& selection) 
   return list;
 }
 
+/// The parameter follows `rdma system set netns`. A kernel without it shares its devices.
+bool devices_are_exclusive(const Sysroot& sysroot) {
+  const auto shared = sysroot.open("sys/module/ib_core/parameters").value("netns_mode");
+  return shared == "N" || shared == "0";
+}
+
 Problem vanished_device(const std::string& device) {
   return host_problem(device, {}, "it vanished while it was being read");
 }

@@ -36,6 +36,9 @@ struct DeviceList {
 /// Throws Failure if the devices cannot be listed; a host without RDMA simply has none.
 DeviceList list_devices(const Sysroot& sysroot, const PortSelection& selection);
 
+/// Whether each device is visible in one network namespace only.
+bool devices_are_exclusive(const Sysroot& sysroot);
+
 Problem vanished_device(const std::string& device);
 
 /// Makes a problem of each pattern that matches nothing. Throws UsageError, which names the ports that

@@ -4,7 +4,10 @@
 
 #include "base/error.hpp"
 #include "source/host/attributes.hpp"
+#include "source/host/interfaces.hpp"
 #include "source/host/netlink_counters.hpp"
+#include "source/host/pci.hpp"
+#include "source/host/roles.hpp"
 #include "source/host/sysfs_text.hpp"
 
 namespace rdmakit {
@@ -78,7 +81,11 @@ class HostReader {
 
   void read_device(const Directory& directory, HostPart& part, Watch& watch) const {
     read_device_identity(directory, *part.device, part.problems);
-    if (plan_.inventory) read_device_placement(sysroot_.open(device_class_path, &watch), *part.device);
+    if (plan_.inventory) {
+      const Directory devices = sysroot_.open(device_class_path, &watch);
+      read_device_placement(devices, *part.device);
+      if (plan_.surroundings) part.device->pcie_path = read_pcie_path(devices, *part.device);
+    }
     if (!plan_.counters) return;
     read_counter_group(directory, CounterGroup::hardware, part.owner(), plan_.counters, part.device->counters,
                        part.problems);
@@ -86,24 +93,39 @@ class HostReader {
 
   void read_port(const Directory& directory, HostPart& part, Watch& watch) const {
     HostPort& port = *part.port;
-    read_port_link(directory, port, part.problems);
+    const CounterOwner owner = part.owner();
+    read_port_link(directory, owner.driver, port, part.problems);
     read_port_medium(directory, port, part.problems);
     read_port_netdev(directory, sysroot_.open(device_path(port.device), &watch), part.device->port_count,
                      port);
+    correct_port_rate(sysroot_, owner.driver, port, &watch);
+    const PortUse use = read_port_use(sysroot_, *part.device, port, plan_.surroundings, &watch);
+    port.role = role_of(use);
+    if (plan_.surroundings) read_port_interface(sysroot_, port, &watch);
     if (plan_.inventory) read_port_addresses(directory, port, part.problems);
     if (plan_.history && port.netdev && port.link_layer == "Ethernet") {
-      const Directory netdev = sysroot_.open("sys/class/net/" + *port.netdev, &watch);
+      const Directory netdev = open_netdev(sysroot_, *port.netdev, &watch);
       port.carrier_losses = parse_counter_text(netdev.read("carrier_down_count").text);
     }
-    if (!plan_.counters) return;
-    const CounterOwner owner = part.owner();
-    bool found = false;
+    if (plan_.counters && (port.role == PortRole::data || !plan_.data_counters_only))
+      read_port_counters(directory, part, owner, use);
+  }
+
+  void read_port_counters(const Directory& directory, HostPart& part, const CounterOwner& owner,
+                          PortUse use) const {
+    HostPort& port = *part.port;
+    const bool refuses = use == PortUse::nvlink_management;
+    bool missed_errors = refuses;
+    port.errors_are_partial = true;  // In case a read never returns.
     for (const CounterGroup group : counter_groups) {
-      found =
-          read_counter_group(directory, group, owner, plan_.counters, port.counters, part.problems) || found;
-      if (found) port.counter_source = CounterSource::sysfs;
+      if (refuses && group != CounterGroup::hardware) continue;
+      const GroupReading reading =
+          read_counter_group(directory, group, owner, plan_.counters, port.counters, part.problems);
+      if (reading != GroupReading::absent) port.counter_source = CounterSource::sysfs;
+      missed_errors = missed_errors || reading == GroupReading::errors_missed;
     }
-    part.lacks_counter_directories = !found;
+    port.errors_are_partial = missed_errors;
+    part.lacks_counter_directories = !refuses && port.counter_source != CounterSource::sysfs;
   }
 
   const Sysroot& sysroot_;

@@ -10,11 +10,13 @@ namespace rdmakit {
 
 constexpr std::chrono::milliseconds default_device_timeout{2000};
 
-/// What to read beyond each device's identity and each port's state, rate and netdev.
+/// What to read beyond each device's identity and each port's state, rate, netdev and role.
 struct HostReadPlan {
-  bool inventory = false;                  ///< PCI placement, port GUIDs and LIDs.
-  bool history = false;                    ///< The boot id and carrier losses, to compare runs.
+  bool inventory = false;     ///< PCI placement, port GUIDs and LIDs.
+  bool surroundings = false;  ///< With the inventory: PCIe bridges, bonds, IPoIB, and every sign of a role.
+  bool history = false;       ///< The boot id and carrier losses, to compare runs.
   CounterFilter counters = every_counter;  ///< Null for none. Several threads call it.
+  bool data_counters_only = false;         ///< No counters of ports that have another role.
   Seconds timeout = default_device_timeout;
 };
 

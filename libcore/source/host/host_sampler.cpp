@@ -7,6 +7,7 @@
 #include "model/host/catalogue.hpp"
 #include "source/host/attributes.hpp"
 #include "source/host/host_reader.hpp"
+#include "source/host/interfaces.hpp"
 #include "source/host/sysfs_text.hpp"
 
 namespace rdmakit {
@@ -25,7 +26,7 @@ bool is_worth_sampling(CounterGroup group, const std::string& name) {
 std::optional<double> data_capacity(const HostPort& port) {
   if (port.state() != PortState::unknown && !port.active()) return 0;
   const auto rate = port.rate();
-  if (!rate) return std::nullopt;
+  if (!rate || port.rate_trust != RateTrust::exact) return std::nullopt;
   const bool by_lanes = port.link_layer == "InfiniBand" && rate->width && rate->speed;
   return by_lanes ? data_bytes_per_second(*rate->width, *rate->speed) : rate->bytes_per_second();
 }
@@ -59,10 +60,11 @@ TrafficPort HostSampler::Port::take_sample(bool with_faults) {
   }
   sources_changed = false;
   if (with_faults) faults = {};
+  sample.faults_are_partial = with_faults && port.errors_are_partial;
   for (const Counter& counter : counters) {
     if (!with_faults || !is_fault(counter.symptom())) continue;
     const Counter* now = find_counter(port.counters, counter.group, counter.name);
-    if (now != nullptr) faults.set(counter.info->name, now->value, now->saturated);
+    if (now != nullptr) faults.set(counter.info->name, now->value, now->saturated, now->wrap_bits);
     if (now == nullptr || faults.invalid(counter.info->name)) sample.faults_are_partial = true;
   }
   sample.faults = faults;
@@ -188,8 +190,10 @@ void HostSampler::read(Port& port, bool everything, Watch& watch) const {
                                    file ? "it holds no number" : errno_text(file.error))));
     }
   }
+  if (!everything) return;
   Problems already_told;
-  if (everything) read_port_link(sysroot_.open(port_path(now), &watch), now, already_told);
+  read_port_link(sysroot_.open(port_path(now), &watch), driver, now, already_told);
+  correct_port_rate(sysroot_, driver, now, &watch);
 }
 
 void HostSampler::note_outcome(Port& port, const std::optional<std::string>& hung_at, bool read_everything) {

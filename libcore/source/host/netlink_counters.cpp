@@ -69,6 +69,7 @@ void NetlinkCounters::read(HostPort& port, const std::string& driver, const Coun
     return;
   }
   port.counter_source = CounterSource::netlink;
+  port.errors_are_partial = netlink_hides_port_errors(driver);
   port.counters.clear();
   for (const std::string_view line : split(answer.text, '\n')) {
     const size_t space = line.rfind(' ');

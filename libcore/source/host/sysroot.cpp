@@ -31,4 +31,17 @@ std::optional<std::string> Sysroot::host_name() const {
   return live() ? std::nullopt : open("proc/sys/kernel").value("hostname");
 }
 
+std::string Sysroot::any_host_name() const {
+  return open("proc/sys/kernel").value("hostname").value_or("");
+}
+
+void Sysroot::require_sysfs() const {
+  if (live() && !open("sys/class")) throw Failure("cannot see any device; is /sys mounted?");
+  // The first captures kept nothing of a sysfs without RDMA devices.
+  if (live() || capture_ || open("sys")) return;
+  throw UsageError("{} has no sys/; {}", root_,
+                   open("class") ? "it looks like sysfs itself, so name the directory above it"
+                                 : "mount the host's /sys there");
+}
+
 }  // namespace rdmakit

@@ -29,6 +29,10 @@ class Sysroot {
 
   /// The name of the host that the tree is from, unless that is the live one or the tree does not say.
   std::optional<std::string> host_name() const;
+  /// The same, for the live host too. Empty if the tree does not say.
+  std::string any_host_name() const;
+  /// Throws UsageError or Failure if there is no sysfs, so that a wrong mount cannot pass for a healthy host.
+  void require_sysfs() const;
   /// When a capture was taken; otherwise now.
   WallTime time() const { return capture_ ? capture_->time : WallClock::now(); }
 

@@ -51,7 +51,8 @@ void PortWatch::finish(BenchResult& result) const {
   const HostSample earlier = error_sample(only_port(before_).counters);
   const HostSample now = error_sample(port.counters);
   const Delta delta(&earlier, now);
-  PortErrors errors{port.device, port.number, 0, error_rises(delta)};
+  PortErrors errors{port.device, port.number, 0,
+                    error_rises(delta, after.devices.front().driver.value_or(""))};
   delta.for_each([&](const CounterName& counter, const Change& change) {
     if (change.blind) errors.saturated.push_back(counter.name);
     if (!change.blind && !change.is_total) ++errors.watched;

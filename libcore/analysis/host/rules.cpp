@@ -1,0 +1,138 @@
+#include "analysis/host/rules.hpp"
+
+#include <array>
+
+namespace rdmakit {
+namespace {
+
+using Kind = FindingKind;
+
+constexpr std::string_view look_for_adapter =
+    "Look for the adapter with lspci, and for its driver's errors in the kernel log.";
+constexpr std::string_view check_cable_rate =
+    "Reseat the cable, and check that it and the switch port are made for the full rate.";
+
+constexpr auto host_rule_table = std::to_array<Rule>({
+    {"port_silent", Kind::unreachable, "A port's state cannot be read.",
+     "The adapter's firmware may have stopped answering.",
+     "Look in the kernel log for firmware errors; the adapter may need a reset."},
+    {"device_absent", Kind::missing, "A device or port that is named on the command line is not there.",
+     "Jobs that ask for it fail, or fall back to a slower network.", look_for_adapter},
+    {"too_few_ports", Kind::missing,
+     "Fewer data ports are active than --expect-ports asks for. Only those that meet --link-layer and "
+     "--expect-rate count.",
+     "A job that spans hosts runs at the pace of the one with the fewest ports.",
+     "Repair the ports that do not count. If an adapter is gone, look for it with lspci and in the kernel "
+     "log."},
+    {"no_rdma_device", Kind::missing,
+     "An InfiniBand, Omni-Path, EFA or ConnectX adapter is on the PCI bus and has no RDMA device.",
+     "Its driver is missing or has failed, so no application can use it.",
+     "Look for its PCI address in the kernel log. If it is unused, --exclude that address."},
+    {"adapter_gone", Kind::missing, "With --state: an adapter of the last check is no longer there.",
+     "It has fallen off the PCI bus, or its driver has given up on it.", look_for_adapter},
+    {"port_down", Kind::physical,
+     "A data port has no link. It is only info if the host has the ports of --expect-ports without it.",
+     "The port carries no traffic. A port that was never cabled looks just the same.",
+     "Check the cable and the switch port. If it is unused, give --expect-ports or --exclude it."},
+    {"port_disabled", Kind::config,
+     "An InfiniBand port is disabled. It is only info if the host has the ports of --expect-ports without "
+     "it.",
+     "Somebody has turned it off, or the adapter has, to protect itself from a bad transceiver.",
+     "Look in the kernel log for a transceiver fault, or enable the port. If it is unused, --exclude it."},
+    {"no_subnet_manager", Kind::config, "A port has its link, and has not been made active.",
+     "A port carries no traffic until the subnet manager has given it an address.",
+     "Check that a subnet manager is running, and look in its log for this port."},
+    {"slow_port", Kind::degraded,
+     "An active data port is slower than --expect-rate, and is not the front end.",
+     "A job that spans hosts runs at the pace of its slowest link.", check_cable_rate},
+    {"slower_than_peers", Kind::degraded,
+     "A port is slower than another one of an identical adapter with the same link layer.",
+     "Its link has probably lost lanes, or has trained at a lower speed.", check_cable_rate},
+    {"front_end", Kind::degraded,
+     "An Ethernet port is slower than --expect-rate, which InfiniBand ports or another model reach, and no "
+     "identical adapter does.",
+     "It is taken for the network of logins and storage, which is slower by design.",
+     "Nothing, unless jobs are meant to use it. Then check it by name, with its own --expect-rate."},
+    {"rate_unknown", Kind::degraded,
+     "A port's rate cannot be held against --expect-rate. It is only info where the driver is known not to "
+     "tell the true rate.",
+     "The port may be slow without anybody noticing.",
+     "Compare with ethtool or the switch's view of the port, and look in the kernel log for firmware "
+     "errors."},
+    {"pcie_degraded", Kind::degraded,
+     "A PCIe link between an adapter and the processor is slower or narrower than both of its ends can do.",
+     "All of the adapter's traffic crosses that link.",
+     "Reseat the card and its riser, and check the slot's lanes and generation in the BIOS."},
+    {"pcie_slot_limit", Kind::degraded,
+     "An adapter's slot, or a PCIe link above it, offers less than the adapter can use.",
+     "Nothing is broken, but the port may not reach its full rate.",
+     "Nothing, if the server was built that way. Otherwise move the adapter to a faster slot."},
+    {"bond_degraded", Kind::degraded,
+     "A member of a port's bond has no link, or LACP has left it out. A bond of one member is only info.",
+     "The RDMA port stays active, with less bandwidth or no spare link.",
+     "Check the member's cable and switch port, and that the switch has it in the same LACP group."},
+    {"ipoib_down", Kind::config,
+     "An active port's IPoIB interface is down while others are up. It is only info if nobody has set it up, "
+     "or if most of its model's are down.",
+     "Whatever connects by IP address, such as storage and the RDMA connection manager, cannot use the port.",
+     "Check the interface's configuration, and look in the kernel log for a failed multicast join."},
+    {"firmware_unexpected", Kind::config,
+     "An adapter's firmware is not that of --expect-firmware. It is only info on another kind of chip than "
+     "those that have it.",
+     "The host has missed an update, or has not been restarted since.",
+     "Install the expected firmware. A new one runs only after a reset or reboot."},
+    {"firmware_mismatch", Kind::config, "An adapter's firmware differs from that of most identical adapters.",
+     "An update has missed it, so it may behave differently.",
+     "Put the same firmware on all of them. A new one runs only after a reset or reboot."},
+    {"counter_stuck", Kind::saturated,
+     "A counter has stopped at its largest value. It is only info unless it counts faults.",
+     "New errors go unseen until it is cleared.",
+     "Clear the port's counters with ibfabricerr reset, then see whether they rise again."},
+    {"bit_errors", Kind::physical,
+     "With --state: a counter of damaged data or of adapter failures rose since the last check.",
+     "Damaged packets are sent again, which stalls jobs, and the link may fail outright.",
+     "Follow the finding's advice, which is that of the counter that rose most."},
+    {"link_flap", Kind::flap, "With --state: a link went down since the last check. On a VF it is only info.",
+     "Each time, the connections on the port stall or break.",
+     "If nobody rebooted or replugged either end, reseat or replace the cable."},
+    {"discards", Kind::discard,
+     "With --state: a counter of dropped packets or failed requests rose since the last check.",
+     "Lost packets are sent again after a timeout, which stalls jobs.",
+     "Follow the finding's advice, which is that of the counter that rose most."},
+    {"config_errors", Kind::config,
+     "With --state: a counter of packets that broke a setting, such as a partition, rose since the last "
+     "check.",
+     "The two ends disagree, so some traffic never arrives.",
+     "Follow the finding's advice, which is that of the counter that rose most."},
+});
+static_assert(host_rule_table.size() == static_cast<size_t>(HostRule::config_errors) + 1);
+
+}  // namespace
+
+std::span<const Rule* const> host_rules() {
+  static constexpr auto rules = [] {
+    std::array<const Rule*, host_rule_table.size()> pointers{};
+    for (size_t i = 0; i < pointers.size(); ++i) pointers[i] = &host_rule_table[i];
+    return pointers;
+  }();
+  return rules;
+}
+
+const Rule& describe(HostRule rule) {
+  return host_rule_table[static_cast<size_t>(rule)];
+}
+
+HostRule rule_of(const HostFinding& finding) {
+  return static_cast<HostRule>(finding.rule - host_rule_table.data());
+}
+
+HostFinding host_finding(HostRule rule, Severity severity, const HostEnd& at,
+                         std::vector<HostReading> readings) {
+  HostFinding finding{&describe(rule), severity, {at}};
+  for (HostReading& reading : readings)
+    finding.measurements.push_back(
+        {at, std::move(reading.name), std::move(reading.value), std::move(reading.limit)});
+  return finding;
+}
+
+}  // namespace rdmakit

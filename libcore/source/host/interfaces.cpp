@@ -1,0 +1,85 @@
+#include "source/host/interfaces.hpp"
+
+#include <net/if.h>
+
+#include "base/text.hpp"
+#include "model/host/drivers.hpp"
+
+namespace rdmakit {
+namespace {
+
+std::optional<unsigned> read_number(const Directory& directory, const std::string& name) {
+  return parse_integer<unsigned>(directory.value(name).value_or(""));
+}
+
+std::optional<bool> is_running(const Directory& netdev) {
+  const auto state = netdev.value("operstate");
+  return state && state != "unknown" ? std::optional(state == "up") : std::nullopt;
+}
+
+/// A backup has its link too. Without link monitoring, mii_status stays up whatever happens.
+BondMember read_bond_member(const Directory& netdev, std::string name) {
+  BondMember member{std::move(name), is_running(netdev),
+                    read_number(netdev, "bonding_slave/ad_aggregator_id")};
+  if (const auto status = netdev.value("bonding_slave/mii_status"))
+    member.has_link = status == "up" && member.has_link.value_or(true);
+  return member;
+}
+
+std::optional<Bond> read_bond(const Sysroot& sysroot, const std::string& name, Watch* watch) {
+  const Directory bonding = open_netdev(sysroot, name, watch).open("bonding");
+  const FileText members = bonding.read("slaves");
+  if (!members) return std::nullopt;
+  Bond bond{name, {}, read_number(bonding, "ad_aggregator"), read_number(bonding, "ad_num_ports")};
+  for (const std::string_view word : split(members.text, ' ')) {
+    const std::string member(word);
+    bond.members.push_back(read_bond_member(open_netdev(sysroot, member, watch), member));
+  }
+  return bond;
+}
+
+}  // namespace
+
+Directory open_netdev(const Sysroot& sysroot, const std::string& name, Watch* watch) {
+  return sysroot.open("sys/class/net/" + name, watch);
+}
+
+/// pf0vf3, pf0sf1, or with a controller's number c1pf0. An uplink is p0.
+bool is_representor(const Directory& netdev) {
+  const std::string name = netdev.value("phys_port_name").value_or("");
+  return glob_matches("pf[0-9]*", name) || glob_matches("c[0-9]*pf[0-9]*", name);
+}
+
+void correct_port_rate(const Sysroot& sysroot, std::string_view driver, HostPort& port, Watch* watch) {
+  port.rate_trust =
+      trust_in_rate(driver, port.reported_rate ? std::optional(port.reported_rate->gbps) : std::nullopt);
+  if (driver == "efa" && port.rate_trust == RateTrust::unconfirmed) {
+    const auto version = sysroot.open("sys/module/efa", watch).value("version");
+    if (version && efa_always_reports_filler(*version)) port.rate_trust = RateTrust::made_up;
+  }
+  port.netdev_gbps.reset();
+  if (!port.netdev || port.state() == PortState::down || !takes_rate_from_netdev(driver)) return;
+  // An unknown speed is -1, which older kernels print without its sign.
+  const auto megabits =
+      parse_integer<int32_t>(open_netdev(sysroot, *port.netdev, watch).value("speed").value_or(""));
+  if (!megabits || *megabits <= 0) return;
+  port.netdev_gbps = *megabits / 1000.0;
+  port.rate_trust = RateTrust::exact;
+}
+
+void read_port_interface(const Sysroot& sysroot, HostPort& port, Watch* watch) {
+  if (!port.netdev) return;
+  const Directory netdev = open_netdev(sysroot, *port.netdev, watch);
+  if (port.is_infiniband()) {
+    const auto flags = parse_unsigned(netdev.value("flags").value_or(""));
+    if (const auto running = is_running(netdev))
+      port.ipoib = {(flags.value_or(IFF_UP) & IFF_UP) != 0, *running};
+    return;
+  }
+  port.bond = read_bond(sysroot, *port.netdev, watch);
+  if (port.bond) return;
+  if (const auto master = netdev.link_target("master"))
+    port.bond = read_bond(sysroot, std::string(base_name(*master)), watch);
+}
+
+}  // namespace rdmakit
