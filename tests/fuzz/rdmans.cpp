@@ -11,6 +11,7 @@
 #include "source/owners/cgroup_text.hpp"
 #include "source/owners/processes.hpp"
 #include "source/owners/runtime_files.hpp"
+#include "source/owners/slurm_jobs.hpp"
 
 using namespace rdmakit;
 
@@ -57,6 +58,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const InputFile file{"input", std::string(reinterpret_cast<const char*>(data), size)};
   const std::string& text = file.text;
   parse_placement(text, {{"/one", {"one", "runc"}}});
+  parse_step_daemon_title(text);
   parse_rdma_cgroup(text);
   parse_namespace_link(text);
   find_status_number(text, "Tgid");

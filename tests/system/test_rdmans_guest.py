@@ -67,6 +67,7 @@ keep by_thread rdmans show "pid:$(rdma -j resource show qp | jq '[.[].pid // emp
 keep one rdmans show one -J
 keep unprivileged nobody -J
 keep other_pid_namespace unshare --pid --fork --mount-proc rdmans ps -J
+keep other_pid_namespace_list unshare --pid --fork --mount-proc rdmans -J
 keep hidepid unshare --mount bash -c 'mount -t proc -o hidepid=2 proc /proc && setpriv --reuid 65534 --regid 65534 --clear-groups /tmp/rdmans ps -J'
 keep mounted rdmans --sysroot / -J
 for words in list ps "show one"; do rdmans $words; done >"$OUT/tables"
@@ -162,6 +163,11 @@ def test_without_privileges_it_shows_what_it_can_and_says_what_needs_root(out):
 def test_objects_of_processes_out_of_sight_are_charged_to_nobody(out, name):
     report = kept(out, name, exit=4)
     assert [(process["kind"], process["qps"]) for process in report["processes"] if not process["command"]] == [(None, 314)]
+
+
+def test_an_owner_that_may_hold_objects_out_of_sight_has_no_count(out):
+    host = by_name(kept(out, "other_pid_namespace_list", exit=4)["owners"])["host"]
+    assert {device["device"]: device["qps"] for device in host["devices"]} == {"rxe0": None, "rxe1": 0}
 
 
 def test_a_mounted_host_as_sysroot_shows_users_by_their_open_files(out):

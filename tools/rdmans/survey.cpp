@@ -28,7 +28,6 @@ NamespacePlan namespace_plan(const SurveyPlan& plan, NetnsMode mode, std::set<Na
   if (plan.depth == Depth::processes && mode == NetnsMode::shared) namespaces.clear();
   return {.mode = mode,
           .namespaces = std::move(namespaces),
-          .inventory = plan.depth != Depth::processes,
           .counters = plan.depth >= Depth::exclusive_counters,
           .timeout = plan.timeout};
 }

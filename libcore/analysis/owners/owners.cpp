@@ -23,7 +23,7 @@ Owner namespace_owner(const Census& census, NamespaceId id) {
 
 Owner identify_owner(const Census& census, const CensusProcess& process) {
   const Placement& placement = census.placements[process.placement];
-  Owner owner{.job = placement.job, .rdma_cgroup = placement.rdma_cgroup};
+  Owner owner{.job = placement.job, .sluid = placement.sluid, .rdma_cgroup = placement.rdma_cgroup};
   if (placement.container) {
     owner.kind = OwnerKind::container;
     owner.id = *placement.container;
@@ -96,7 +96,9 @@ class DeviceLedger {
     for (size_t i = 0; i < owners_.size(); ++i) {
       Owner& owner = owners_[i];
       for (auto& [name, device] : parts_[i]) {
-        if (!device.resources && counted_.contains(name)) device.resources = Resources{};
+        // Objects that lead to nobody may be this owner's, so then it is not known to have none.
+        const bool all_attributed = counted_.contains(name) && !holders_[name].contains(unknown_holder);
+        if (!device.resources && all_attributed) device.resources = Resources{};
         add_netdevs(owner, device);
         std::sort(device.pids.begin(), device.pids.end());
         owner.devices.push_back(std::move(device));

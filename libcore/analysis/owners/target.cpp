@@ -25,7 +25,7 @@ class TargetSearch {
       case Target::Kind::pod:
         return find_pod();
       case Target::Kind::job:
-        return where([&](const Owner& owner) { return owner.job == name_; });
+        return where([&](const Owner& owner) { return owner.job == name_ || owner.sluid == name_; });
       case Target::Kind::netns:
         return find_namespace();
       case Target::Kind::pid:

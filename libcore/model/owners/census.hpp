@@ -17,11 +17,14 @@ using NamespaceId = uint64_t;
 /// What a process's cgroups say about whom it belongs to.
 struct Placement {
   std::optional<std::string> container;
-  std::optional<std::string> runtime;  ///< If the cgroup's name gives it away.
-  std::optional<std::string> job;
+  std::optional<std::string> runtime;    ///< If the cgroup's name gives it away.
+  std::optional<std::string> job;        ///< Its id, or its SLUID until the id is known.
   std::optional<unsigned> session_user;  ///< For a rootless container, the user whose it is.
   /// The container's or job's directory in the hierarchy of the rdma controller, within the sysroot.
   std::optional<std::string> rdma_cgroup;
+  std::optional<std::string> sluid;
+  std::string job_cgroup;       ///< With a SLUID: the job's path in the unified hierarchy.
+  bool is_step_daemon = false;  ///< It is the cgroup of one of the job's slurmstepd processes.
 };
 
 /// What a runtime's state files say about a container.

@@ -43,6 +43,7 @@ struct Owner {
   std::string id;
   ContainerRecord record;  ///< Any kind of owner may have the name in it.
   std::optional<std::string> job;
+  std::optional<std::string> sluid;
   std::optional<std::string> rdma_cgroup;
 
   std::vector<Pid> pids;

@@ -17,6 +17,8 @@ uint64_t Resources::qps() const {
 }
 
 void Resources::add(const RdmaObject& object) {
+  const bool is_users = object.kernel_module.empty();
+  has_user_objects = has_user_objects || is_users;
   switch (object.kind) {
     case ObjectKind::context:
       ++contexts;
@@ -29,6 +31,7 @@ void Resources::add(const RdmaObject& object) {
       break;
     case ObjectKind::mr:
       ++mrs;
+      has_unsized_mrs = has_unsized_mrs || (is_users && object.bytes == 0);
       // A region that is paged in on demand may span the whole address space, and pins none of it.
       if (object.bytes != all_ones(64)) registered_bytes = capped_sum(registered_bytes, object.bytes);
       break;
@@ -46,6 +49,8 @@ void Resources::add(const Resources& other) {
   pds += other.pds;
   contexts += other.contexts;
   registered_bytes = capped_sum(registered_bytes, other.registered_bytes);
+  has_user_objects = has_user_objects || other.has_user_objects;
+  has_unsized_mrs = has_unsized_mrs || other.has_unsized_mrs;
 }
 
 std::string_view to_string(NetnsMode mode) {

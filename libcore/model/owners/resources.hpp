@@ -39,7 +39,16 @@ struct Resources {
   uint64_t pds = 0;
   uint64_t contexts = 0;
   uint64_t registered_bytes = 0;
+  bool has_user_objects = false;
+  bool has_unsized_mrs = false;  ///< bnxt_re gives no length for a region of GPU memory.
 
+  std::optional<uint64_t> known_bytes() const {
+    return has_unsized_mrs ? std::nullopt : std::optional(registered_bytes);
+  }
+  /// A process's objects all have a context, so none means that the kernel cannot list them.
+  std::optional<uint64_t> known_contexts() const {
+    return has_user_objects && contexts == 0 ? std::nullopt : std::optional(contexts);
+  }
   uint64_t qps() const;
   void add(const RdmaObject& object);
   void add(const Resources& other);

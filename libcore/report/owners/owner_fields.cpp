@@ -76,6 +76,8 @@ FieldTable<Owner> owner_fields() {
        [](Row owner) { return owner.record.pod_namespace; }},
       {{"job", Cell::text, data | In::labels, "The Slurm job that it is, or is part of"},
        [](Row owner) { return owner.job; }},
+      {{"sluid", Cell::text, In::csv_end | In::json, "That job's SLUID, if its cgroup is named so"},
+       [](Row owner) { return owner.sluid; }},
   };
 }
 
@@ -97,10 +99,10 @@ FieldTable<Resources> resource_fields(In states) {
       {{"mrs", Cell::number, In::columns | In::json, "Memory regions"}, [](Row held) { return held.mrs; }},
       {{"registered_bytes", Cell::bytes, In::columns | In::json,
         "The lengths of the memory regions, added up", "MEMORY"},
-       [](Row held) { return held.registered_bytes; }},
+       [](Row held) { return held.known_bytes(); }},
       {{"pds", Cell::number, In::csv | In::json, "Protection domains"}, [](Row held) { return held.pds; }},
       {{"contexts", Cell::number, In::csv | In::json, "Times that the device is open"},
-       [](Row held) { return held.contexts; }},
+       [](Row held) { return held.known_contexts(); }},
   };
 }
 

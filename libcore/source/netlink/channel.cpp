@@ -80,6 +80,7 @@ void NetlinkChannel::send(const NetlinkRequest& request) {
   if (request.kind == NetlinkRequest::Kind::dump) message->nlmsg_flags |= NLM_F_DUMP;
   message->nlmsg_seq = ++sequence_;
   for (const auto& [type, value] : request.attributes) mnl_attr_put_u32(message, type, value);
+  for (const uint16_t type : request.flags) mnl_attr_put_u8(message, type, 1);
   transport_->send({buffer_.data(), message->nlmsg_len});
 }
 

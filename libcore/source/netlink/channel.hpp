@@ -42,6 +42,7 @@ struct NetlinkRequest {
   uint16_t command = 0;
   Kind kind = Kind::single;
   std::vector<std::pair<uint16_t, uint32_t>> attributes;
+  std::vector<uint16_t> flags;  ///< One-byte attributes that are set to 1.
 };
 
 /// Requests to the kernel's RDMA device interface, and their answers.

@@ -11,6 +11,10 @@ namespace {
 
 using RequestKind = NetlinkRequest::Kind;
 
+// From Linux 6.10, and so not in every system's headers.
+constexpr uint16_t driver_details_attribute = 97;
+constexpr uint16_t subtype_attribute = 98;
+
 /// Gathers the items that `extract(message, items)` finds in each message of the answer.
 template <class Item, class Extract>
 std::vector<Item> collect(NetlinkChannel& channel, const NetlinkRequest& request, const Extract& extract) {
@@ -38,13 +42,15 @@ constexpr std::array<ObjectTable, 5> object_tables{{
 
 RdmaObject object_from(ObjectKind kind, const NetlinkAttributes& row) {
   const auto thread = row.u32(RDMA_NLDEV_ATTR_RES_PID);
+  // mlx5's QP for registering memory is the driver's own.
+  const char* module = row.text(subtype_attribute) == "REG_UMR" ? "mlx5_ib" : "";
   return {kind,
           row.u8(RDMA_NLDEV_ATTR_RES_STATE).value_or(qp_state_names.size() - 1),
           thread == 0U ? std::nullopt : thread,
           row.u32(RDMA_NLDEV_ATTR_RES_PDN),
           row.u32(RDMA_NLDEV_ATTR_RES_CTXN),
           row.u64(RDMA_NLDEV_ATTR_RES_MRLEN).value_or(0),
-          row.text(RDMA_NLDEV_ATTR_RES_KERN_NAME).value_or("")};
+          row.text(RDMA_NLDEV_ATTR_RES_KERN_NAME).value_or(module)};
 }
 
 /// The kernel resumes a long dump by position, so an object made meanwhile can make it repeat another.
@@ -59,7 +65,11 @@ std::vector<RdmaObject> list_table(NetlinkChannel& channel, uint32_t device, con
       if (!number || seen.emplace(*number, port).second) objects.push_back(object_from(table.kind, row));
     }
   };
-  channel.request({table.command, RequestKind::dump, {{RDMA_NLDEV_ATTR_DEV_INDEX, device}}}, handle, [&] {
+  NetlinkRequest request{table.command, RequestKind::dump, {{RDMA_NLDEV_ATTR_DEV_INDEX, device}}};
+  // Without this, newer kernels leave out the drivers' own types: EFA's SRD and mlx5's DCI. Older ones ignore
+  // it.
+  if (table.kind == ObjectKind::qp) request.flags = {driver_details_attribute};
+  channel.request(request, handle, [&] {
     objects.clear();
     seen.clear();
   });

@@ -85,6 +85,12 @@ std::string_view place_in_hierarchy(std::string_view path, const KnownCgroups& k
   for (const PathStep& step : steps_of(path)) {
     if (!user) user = user_named(step.name);
     if (auto job = job_named(step); job && (!placement.job || placement.job == job)) {
+      if (job == step.name) {
+        placement.sluid = job;
+        placement.job_cgroup = step.path;
+        placement.is_step_daemon =
+            path.substr(step.path.size()) == std::string("/").append(step.child).append("/slurm");
+      }
       placement.job = std::move(job);
       own = step.path;
     }

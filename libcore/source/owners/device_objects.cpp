@@ -69,10 +69,8 @@ void read_device_objects(const Sysroot& sysroot, Seconds timeout, NamespaceView&
   }
 }
 
-/// The parameter follows `rdma system set netns`. A kernel without it shares its devices.
 NetnsMode read_netns_mode(const Sysroot& sysroot) {
-  const auto shared = sysroot.open("sys/module/ib_core/parameters").value("netns_mode");
-  return shared == "N" || shared == "0" ? NetnsMode::exclusive : NetnsMode::shared;
+  return devices_are_exclusive(sysroot) ? NetnsMode::exclusive : NetnsMode::shared;
 }
 
 }  // namespace rdmakit

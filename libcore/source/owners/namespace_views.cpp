@@ -25,11 +25,8 @@ std::vector<HostDevice> read_listed_devices(const Sysroot& tree, DeviceList list
 std::vector<NamespaceView> read_namespace_views(const Sysroot& sysroot, const Census& census,
                                                 const NamespacePlan& plan, Problems& problems) {
   const auto read_devices_and_objects = [&](NamespaceId id, const Sysroot& tree, bool counters) {
-    DeviceList list = list_devices(tree, {});
-    NamespaceView view{id};
-    view.devices = plan.inventory
-                       ? read_listed_devices(tree, std::move(list), counters, plan.timeout, problems)
-                       : std::move(list.devices);
+    NamespaceView view{id,
+                       read_listed_devices(tree, list_devices(tree, {}), counters, plan.timeout, problems)};
     read_device_objects(tree, plan.timeout, view, problems);
     return view;
   };

@@ -12,7 +12,6 @@ namespace rdmakit {
 struct NamespacePlan {
   NetnsMode mode = NetnsMode::shared;
   std::set<NamespaceId> namespaces;
-  bool inventory = true;  ///< Without it, devices are only listed.
   /// Of the devices outside the host's namespace. Each namespace is entered only once, so they are read
   /// before it is known whether they will be shown.
   bool counters = false;

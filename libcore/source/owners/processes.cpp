@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "source/owners/runtime_stores.hpp"
+#include "source/owners/slurm_jobs.hpp"
 
 namespace rdmakit {
 namespace {
@@ -112,6 +113,7 @@ Census take_census(const Sysroot& sysroot, Seconds timeout) {
     census.problems.push_back({"/proc hides other users' processes; seeing them needs root"});
   }
   place_processes(sysroot, texts, timeout, census);
+  find_job_ids(sysroot, census);
   census.home = find_home(sysroot, proc, census);
   if (sysroot.live()) note_vantage_point(proc, census);
   name_namespaces(sysroot, census);

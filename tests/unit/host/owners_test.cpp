@@ -105,6 +105,36 @@ TEST_CASE("a dump may come in parts, repeat an object, and follow a stale answer
         std::vector<Pid>{10, 11, 12});
 }
 
+TEST_CASE("QPs are asked for with the drivers' own types, and nothing else is") {
+  class Listener : public ScriptedKernel {
+   public:
+    explicit Listener(std::vector<bool>& asked)
+        : ScriptedKernel({Datagram().end(1), Datagram().end(2), Datagram().end(3), Datagram().end(4),
+                          Datagram().end(5)}),
+          asked_(asked) {}
+    void send(std::string_view datagram) override {
+      constexpr uint16_t driver_details = 97;
+      asked_.push_back(NetlinkAttributes(datagram.substr(sizeof(nlmsghdr))).u8(driver_details) == 1);
+    }
+
+   private:
+    std::vector<bool>& asked_;
+  };
+  std::vector<bool> asked;
+  RdmaNetlink(std::make_unique<Listener>(asked)).objects(0);
+  CHECK(asked == std::vector<bool>{false, false, false, false, true});
+}
+
+TEST_CASE("bytes and contexts that the kernel does not tell are unknown") {
+  Resources held;
+  held.add({.kind = ObjectKind::mr, .kernel_module = "nvme_rdma"});
+  CHECK((held.known_bytes() == 0U && held.known_contexts() == 0U));
+  held.add({.kind = ObjectKind::mr, .bytes = 4096});
+  CHECK((held.known_bytes() == 4096U && !held.known_contexts()));
+  held.add({.kind = ObjectKind::mr});
+  CHECK(!held.known_bytes());
+}
+
 TEST_CASE("an interrupted dump is read to its end and asked for again") {
   CHECK(threads_of_qps({Datagram().qps(5, {10}), Datagram().qps(5, {11}, NLM_F_DUMP_INTR), Datagram().end(5),
                         Datagram().qps(6, {10, 12}).end(6)}) == std::vector<Pid>{10, 12});
