@@ -51,7 +51,8 @@ Options shared_options(TransportOptions& link, CpuList& cpus) {
       choice_option("--transport", "NAME", "How messages travel; both ends must agree (default rdma)",
                     link.transport, {{"rdma", Transport::rdma}, {"tcp", Transport::tcp}}),
       {"-d,--device", "DEV[/PORT]",
-       "The local port (default: the one with the TCP connection's address, or else the first active one)",
+       "The local port (default: the one with the TCP connection's address, or else the first active data "
+       "port)",
        [&link](const std::string& text) { set_device(link.route, text); }},
       integer_option("--gid-index", "N", "The local GID (default: chosen to match the addresses in use)",
                      link.route.gid_index),

@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include "base/text.hpp"
+#include "ibkv/transport/rdma/data_ports.hpp"
 
 namespace rdmakit::kv {
 namespace {
@@ -82,6 +83,8 @@ class RouteSearch {
     const auto reject = [&](std::string_view reason) {
       obstacles_.push_back(fmt::format("{}/{} {}", context->device->name, port, reason));
     };
+    if (is_passed_over(local_ports(), options_, context->device->name, port))
+      return reject("is not a data port");
     ibv_port_attr attributes{};
     if (ibv_query_port(context, port, &attributes) != 0) return reject("does not exist");
     if (attributes.state != IBV_PORT_ACTIVE) return reject("is not active");

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "ibkv/transport/rdma/route.hpp"
+#include "model/host/host.hpp"
+
+namespace rdmakit::kv {
+
+/// This host's devices and the roles of their ports, read once.
+const HostSnapshot& local_ports();
+
+/// Whether a port is left out because it carries no data. One that the options ask for is not: by its number,
+/// or by a device that has no data port.
+bool is_passed_over(const HostSnapshot& host, const RouteOptions& options, const std::string& device,
+                    unsigned port);
+
+}  // namespace rdmakit::kv
