@@ -197,6 +197,13 @@ def test_the_netdev_corrects_a_made_up_rate(host, driver):
         assert ports(host, "gbps") == [gbps] and check(host, "--expect-rate", 100) == found
 
 
+def test_only_mana_may_fail_to_give_its_rate(host):
+    rates = [host.add(name, driver, link_layer="Ethernet").port() / "rate"
+             for name, driver in (("mana_0", "mana"), ("bnxt_re0", "bnxt_en"))]
+    report = json.loads(traced("rdmastat", "--sysroot", host, "-J", fail=rates, exit=4)[0].stdout)
+    assert [problem["device"] for problem in report["problems"]] == ["bnxt_re0"]
+
+
 def utilization(host):
     return run_json("ibtraffic", "--sysroot", host, "-i", 0.01, "--count", 1)["ports"][0]["tx_utilization"]
 

@@ -93,7 +93,13 @@ bool JudgedHost::is_spare(const DataPort& port) const {
 }
 
 bool JudgedHost::is_spare_adapter(bool ethernet) const {
-  return has_enough_without(ethernet, counted);
+  // It may be of the fastest model, for which a slower one cannot stand in.
+  const auto fastest = tally_layer(counted, ethernet).fastest;
+  std::vector<DataPort> stand_ins = counted;
+  std::erase_if(stand_ins, [&](const DataPort& other) {
+    return other.port->is_ethernet() == ethernet && other.exact_gbps() && other.exact_gbps() < fastest;
+  });
+  return has_enough_without(ethernet, stand_ins);
 }
 
 bool JudgedHost::has_enough_without(bool ethernet, const std::vector<DataPort>& stand_ins) const {

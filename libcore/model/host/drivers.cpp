@@ -82,6 +82,10 @@ bool efa_always_reports_filler(std::string_view module_version) {
   return natural_less(module_version, "2.13");
 }
 
+bool may_have_no_rate(std::string_view driver) {
+  return driver == "mana";
+}
+
 bool takes_rate_from_netdev(std::string_view driver) {
   return rate_origin_of(driver) == RateOrigin::netdev;
 }
@@ -92,7 +96,8 @@ RateTrust trust_in_rate(std::string_view driver, std::optional<double> gbps) {
   constexpr double efa_ceiling = 400;
   switch (rate_origin_of(driver)) {
     case RateOrigin::netdev:
-      return !gbps || gbps == filler || gbps == no_speed ? RateTrust::made_up : RateTrust::exact;
+      if (!gbps) return may_have_no_rate(driver) ? RateTrust::made_up : RateTrust::exact;
+      return gbps == filler || gbps == no_speed ? RateTrust::made_up : RateTrust::exact;
     case RateOrigin::efa:
       return gbps == filler || gbps == efa_ceiling ? RateTrust::unconfirmed : RateTrust::exact;
     case RateOrigin::link:

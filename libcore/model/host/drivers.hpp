@@ -20,6 +20,8 @@ std::optional<std::string> rdma_driver_naming(std::string_view device);
 std::string_view hidden_from_netlink(std::string_view driver);
 bool netlink_hides_port_errors(std::string_view driver);
 
+/// The first versions of mana set no width, so reading the rate fails.
+bool may_have_no_rate(std::string_view driver);
 /// Whether the netdev's speed is truer than the port's rate, which is only derived from it.
 bool takes_rate_from_netdev(std::string_view driver);
 /// What to make of a rate that this driver reports, or fails to.

@@ -72,8 +72,8 @@ unsigned port_of_netdev(const Directory& netdev) {
 void read_port_link(const Directory& directory, std::string_view driver, HostPort& port, Problems& problems) {
   AttributeReader reader(directory, port, problems);
   port.state_code = reader.parsed("state", parse_state_code, AttributeReader::Need::required);
-  // Several drivers fail this read while there is no link, and the first mana always does. Nothing is amiss.
-  const bool may_fail = port.state() == PortState::down || takes_rate_from_netdev(driver);
+  // Several drivers fail this read while there is no link, and then nothing is amiss.
+  const bool may_fail = port.state() == PortState::down || may_have_no_rate(driver);
   port.reported_rate =
       may_fail ? parse_port_rate(directory.read("rate").text) : reader.parsed("rate", parse_port_rate);
 }

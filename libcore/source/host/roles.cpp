@@ -12,11 +12,13 @@ namespace rdmakit {
 namespace {
 
 /// Only some functions of the chip carry the mark, so the whole slot goes by any of them.
-bool manages_nvlink(const Directory& devices, const std::string& device) {
+bool manages_nvlink(const Directory& devices, const std::string& device, bool any_chip) {
+  constexpr std::string_view connectx_7 = "15b3:1021";
   constexpr size_t vpd_limit = 64 * 1024;
   constexpr size_t management_functions = 4;
   const Directory function = devices.open(device + "/device");
   if (function.has("physfn")) return false;
+  if (const auto id = any_chip ? std::nullopt : read_pci_id(function); id && id != connectx_7) return false;
   const auto address = read_pci_address(devices, device);
   size_t refused = 0;
   for (const Directory& mate : address ? functions_in_slot(function, *address) : std::vector<Directory>()) {
@@ -79,7 +81,7 @@ PortUse read_port_use(const Sysroot& sysroot, const HostDevice& device, const Ho
   const bool may_manage_nvlink = thorough || port.gbps() <= management_gbps;
   if (!may_be_smi && !may_manage_nvlink) return PortUse::data;
   const Directory devices = sysroot.open(device_class_path, watch);
-  if (may_manage_nvlink && manages_nvlink(devices, device.name)) return PortUse::nvlink_management;
+  if (may_manage_nvlink && manages_nvlink(devices, device.name, thorough)) return PortUse::nvlink_management;
   return may_be_smi && is_smi_port(devices, device, port) ? PortUse::smi : PortUse::data;
 }
 

@@ -175,6 +175,8 @@ TEST_CASE("an adapter without an RDMA device fails, unless the host has enough o
   host.bare_adapters = {{"0000:17:00.0", AdapterKind::infiniband, "mlx5_core"}};
   CHECK(judged(host) == Verdicts{"critical no_rdma_device 0000:17:00.0"});
   CHECK(judged(host, {.ports = 2}) == Verdicts{"info no_rdma_device 0000:17:00.0"});
+  host.add(1, "InfiniBand", 200, "storage");
+  CHECK(judged(host, {.ports = 3}) == Verdicts{"critical no_rdma_device 0000:17:00.0"});
   host.bare_adapters[0].may_be_in_namespace = true;
   CHECK(judged(host) == Verdicts{"info no_rdma_device 0000:17:00.0"});
 }
