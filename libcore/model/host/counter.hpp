@@ -52,7 +52,7 @@ struct CounterName {
   CounterGroup group = CounterGroup::standard;
   std::string name;
 
-  auto operator<=>(const CounterName&) const = default;
+  auto operator<=>(const CounterName&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 /// The counters of one port or device of this host, for comparing with an earlier reading.
 using HostSample = Sample<CounterName>;
