@@ -8,7 +8,6 @@ Severity grade_rise(const CounterInfo& counter, const Rise& rise) {
   // The specification's worst allowed bit error rate, 1e-12, comes to about 120 errors an hour on 4X QDR.
   constexpr double tolerable_errors_per_second = 120.0 / 3600;
   constexpr uint64_t few_errors = 10;
-  constexpr uint64_t many_errors = 100;
   constexpr uint64_t many_flaps = 3;
   const auto is = [&](PortCounter standard) { return &counter == &describe(standard).info; };
 

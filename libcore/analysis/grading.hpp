@@ -8,6 +8,9 @@
 
 namespace rdmakit {
 
+/// From here on, errors are damage and not wear.
+constexpr uint64_t many_errors = 100;
+
 /// What a counter has to answer for: its change since a baseline, or else its total.
 struct Rise {
   uint64_t count = 0;

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <thread>
 
+#include "analysis/fabric/acknowledge.hpp"
 #include "analysis/fabric/comparable.hpp"
 #include "cli/fabric/sources.hpp"
 #include "ibfabricerr/inputs.hpp"
 #include "report/fabric/check_report.hpp"
+#include "source/settings/acknowledgements.hpp"
 
 namespace rdmakit::ibfabricerr {
 namespace {
@@ -17,6 +19,11 @@ void require_one_baseline(const Settings& settings) {
   if (settings.interval && !settings.from_file.empty()) {
     throw UsageError("-i needs a live fabric; compare two files with --from-file and --since");
   }
+}
+
+std::vector<Acknowledgement> load_acknowledgements(const std::string& path, const Warn& warn) {
+  if (path.empty()) return {};
+  return parse_acknowledgements(read_text_file(path, acknowledgements_limit), WallClock::now(), warn);
 }
 
 void require_comparable(const Sweep& baseline, const Sweep& sweep, const Settings& settings) {
@@ -35,6 +42,10 @@ void require_comparable(const Sweep& baseline, const Sweep& sweep, const Setting
 
 void check(const Settings& settings, Output& output) {
   require_one_baseline(settings);
+  if (settings.print_hosts && output.options().format != Format::table)
+    throw UsageError("--print-hosts has its own format; leave out --format and --json");
+  const Warn warn = [&](const std::string& text) { output.warn(text); };
+  const auto known_faults = load_acknowledgements(settings.acknowledged, warn);
   const Plan plan = counter_plan(settings, output);
   const Thresholds thresholds = load_thresholds(settings);
   const auto read_file = [&](const std::string& path) {
@@ -53,20 +64,22 @@ void check(const Settings& settings, Output& output) {
     if (!expected) require_a_match(*baseline);
     std::this_thread::sleep_until(second_sweep);
   }
-  Sweep sweep = source->read(plan);
+  const Sweep sweep = source->read(plan);
   if (!settings.since.empty()) require_comparable(*baseline, sweep, settings);
   if (expected) require_same_fabric(*expected, settings.expect, sweep);
 
   const FabricState next = state ? state->advanced_by(sweep) : FabricState();
   if (state && state->last() != nullptr) baseline = as_planned(*state->last(), plan);
-  suppress_counters(sweep, settings.suppressed);
 
-  const FabricCheck check{sweep, baseline ? &*baseline : nullptr, expected ? &*expected : nullptr,
-                          thresholds};
+  const FabricCheck check{sweep, baseline ? &*baseline : nullptr, expected ? &*expected : nullptr, thresholds,
+                          settings.suppressed};
   if (check.expected_cabling() == nullptr || check.expected_cabling()->selected.empty())
     require_a_match(sweep);
-  const std::vector<Finding> findings = check_fabric(check);
-  output.publish(fabric_check_report(check, findings));
+  FabricFindings findings = apply_rules(check);
+  acknowledge(findings, check, known_faults, warn);
+  findings = group_by_cause(std::move(findings));
+  output.publish(settings.print_hosts ? troubled_hosts_report(sweep, findings)
+                                      : fabric_check_report(check, findings, output.options().table.verbose));
   // Findings are out before the state forgets them, so a crash repeats them rather than losing them.
   output.finish();
   if (state) state->save(next);

@@ -6,6 +6,8 @@
 
 namespace rdmakit::ibfabricerr {
 
+constexpr std::string_view explain_prefix = "ibfabric_explain";
+
 struct Settings {
   FabricOptions fabric;
   std::string from_file;
@@ -19,6 +21,10 @@ struct Settings {
   std::string since;
   std::string expect;
   std::optional<Seconds> interval;
+  std::string acknowledged;
+  bool print_hosts = false;
+
+  std::string rule = "*";
 
   ResetScope reset_scope;
   bool all = false;
@@ -30,5 +36,6 @@ void check(const Settings& settings, Output& output);
 void sweep(const Settings& settings, Output& output);
 void links(const Settings& settings, Output& output);
 void reset(const Settings& settings, Output& output);
+void explain(const Settings& settings, Output& output);
 
 }  // namespace rdmakit::ibfabricerr

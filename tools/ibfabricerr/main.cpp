@@ -6,6 +6,7 @@
 #include "report/fabric/reset_report.hpp"
 #include "report/fabric/sweep_report.hpp"
 #include "report/findings.hpp"
+#include "report/rules_report.hpp"
 #include "source/settings/settings_files.hpp"
 
 namespace rdmakit::ibfabricerr {
@@ -48,6 +49,12 @@ Tool make_tool(Settings& settings) {
                   "The cabling that there should be: a snapshot, or the output of ibdiagnet, ibnetdiscover "
                   "or iblinkinfo",
                   settings.expect),
+      text_option(
+          "--acknowledged", "FILE",
+          "Known faults, which are only info until they expire: lines of a hostlist, a date and a reason",
+          settings.acknowledged),
+      flag_option("--print-hosts", "Print only the hostlist of the hosts that have a finding above info",
+                  settings.print_hosts),
       thresholds,
       from_file,
   };
@@ -82,6 +89,12 @@ Tool make_tool(Settings& settings) {
                "ibfabric_links", links_columns, bound(links)},
               {"reset", "Clear counters, and print what they held", of_reset + counters + fabric,
                "ibfabric_reset", reset_columns, bound(reset)},
+              {"explain",
+               "What fires a rule of check, why it matters and what to do",
+               {text_option("RULE", "RULE", "A rule's name, a kind or a glob (default: all)", settings.rule)},
+               std::string(explain_prefix),
+               rule_columns,
+               bound(explain)},
           }};
 }
 

@@ -18,6 +18,7 @@ enum class GapKind {
   duplicate_lid,
   stale_lid,  ///< The port's LID now leads to another node.
   changed,    ///< The port's cable moved during the sweep.
+  link_lost,  ///< The port's link went down during the sweep.
   too_far,    ///< Directed routes end at this port.
   not_found,  ///< A node that was asked for is not on the fabric.
   deadline,

@@ -12,6 +12,8 @@ namespace {
 /// its domain, or the switch in "MF0;leaf7:MQM8700/U1".
 std::set<std::string> aliases_of(const Node& node) {
   std::set<std::string> aliases;
+  // Switches that share a name can be told apart only by their GUIDs.
+  aliases.insert(guid_text(node.guid));
   for (const std::string& name : {to_lower(node.name), to_lower(node.description)}) {
     const std::string host = name.substr(0, name.find(' '));
     aliases.insert({name, host, host.substr(0, host.find('.'))});
@@ -27,38 +29,6 @@ bool is_called(const Port& port, std::string_view number_or_label) {
   return number ? port.number == *number
                 : !port.label.empty() && equals_ignoring_case(port.label, number_or_label);
 }
-
-class NameIndex {
- public:
-  explicit NameIndex(const Topology& topology) {
-    for (const NodeRef node : topology.nodes()) {
-      for (const std::string& alias : aliases_of(*node)) by_alias_.emplace(alias, node);
-    }
-  }
-
-  /// Names and labels may both hold slashes, so each slash is tried as the one between them.
-  std::vector<PortRef> ports_called(std::string_view entry) const {
-    for (size_t slash = entry.rfind('/'); slash != std::string_view::npos && slash > 0;
-         slash = entry.rfind('/', slash - 1)) {
-      auto ports = ports_of(entry.substr(0, slash));
-      std::erase_if(ports, [&](PortRef port) { return !is_called(*port, entry.substr(slash + 1)); });
-      if (!ports.empty()) return ports;
-    }
-    return ports_of(entry);
-  }
-
- private:
-  std::vector<PortRef> ports_of(std::string_view name) const {
-    std::vector<PortRef> ports;
-    const auto [first, last] = by_alias_.equal_range(to_lower(name));
-    for (auto match = first; match != last; ++match) {
-      for (const PortRef port : match->second.ports()) ports.push_back(port);
-    }
-    return ports;
-  }
-
-  std::unordered_multimap<std::string, NodeRef> by_alias_;
-};
 
 void choose_by_name(Sweep& sweep, const std::vector<std::string>& names, Selection& chosen) {
   const NameIndex index(*sweep.topology);
@@ -92,9 +62,7 @@ bool touches_selection(const Sweep& sweep, const Gap& gap) {
 
 void set_other_gaps_aside(Sweep& sweep, const PortFilter& filter) {
   // What could not be identified may be what was asked for, unless all of that has been found.
-  const bool still_looking =
-      !filter.names_nodes() || std::any_of(sweep.gaps.begin(), sweep.gaps.end(),
-                                           [](const Gap& gap) { return gap.kind == GapKind::not_found; });
+  const bool still_looking = !filter.names_nodes() || sweep.has_gap(GapKind::not_found);
   for (Gap& gap : sweep.gaps) {
     const bool hides_nodes = gap.kind == GapKind::silent_neighbor || gap.kind == GapKind::too_far ||
                              gap.kind == GapKind::duplicate_guid || gap.kind == GapKind::node_query;
@@ -103,6 +71,32 @@ void set_other_gaps_aside(Sweep& sweep, const PortFilter& filter) {
 }
 
 }  // namespace
+
+NameIndex::NameIndex(const Topology& topology) {
+  for (const NodeRef node : topology.nodes()) {
+    for (const std::string& alias : aliases_of(*node)) by_alias_.emplace(alias, node);
+  }
+}
+
+// Names and labels may both hold slashes, so each slash is tried as the one between them.
+std::vector<PortRef> NameIndex::ports_called(std::string_view entry) const {
+  for (size_t slash = entry.rfind('/'); slash != std::string_view::npos && slash > 0;
+       slash = entry.rfind('/', slash - 1)) {
+    auto ports = ports_of(entry.substr(0, slash));
+    std::erase_if(ports, [&](PortRef port) { return !is_called(*port, entry.substr(slash + 1)); });
+    if (!ports.empty()) return ports;
+  }
+  return ports_of(entry);
+}
+
+std::vector<PortRef> NameIndex::ports_of(std::string_view name) const {
+  std::vector<PortRef> ports;
+  const auto [first, last] = by_alias_.equal_range(to_lower(name));
+  for (auto match = first; match != last; ++match) {
+    for (const PortRef port : match->second.ports()) ports.push_back(port);
+  }
+  return ports;
+}
 
 void apply_filter(Sweep& sweep, const PortFilter& filter) {
   if (filter.everything()) return;

@@ -22,6 +22,18 @@ struct PortFilter {
   bool everything() const { return !names_nodes() && types.empty(); }
 };
 
+/// Finds ports by what an entry of a hostlist may call them: NAME, NAME/PORT or NAME/LABEL.
+class NameIndex {
+ public:
+  explicit NameIndex(const Topology& topology);
+  std::vector<PortRef> ports_called(std::string_view entry) const;
+
+ private:
+  std::vector<PortRef> ports_of(std::string_view name) const;
+
+  std::unordered_multimap<std::string, NodeRef> by_alias_;
+};
+
 /// Narrows the sweep's selection, and sets the other ports' gaps aside. What matched nothing becomes a
 /// not_found gap.
 void apply_filter(Sweep& sweep, const PortFilter& filter);

@@ -37,6 +37,10 @@ std::optional<WallTime> Sweep::counter_time() const {
   return host && std::all_of(samples.begin(), samples.end(), is_empty) ? std::nullopt : time;
 }
 
+bool Sweep::has_gap(GapKind kind) const {
+  return std::any_of(gaps.begin(), gaps.end(), [kind](const Gap& gap) { return gap.kind == kind; });
+}
+
 void Sweep::set_time(std::optional<WallTime> when) {
   time = when;
   for (PortSample& each : samples) each.time = when;

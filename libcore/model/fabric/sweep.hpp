@@ -11,6 +11,14 @@
 
 namespace rdmakit {
 
+/// How many queries got lost on their way to agents that do answer.
+struct QueryLosses {
+  uint64_t sent = 0;
+  uint64_t lost = 0;
+  uint64_t agents = 0;  ///< Those that lost any.
+  uint64_t tries = 0;   ///< That each query was allowed.
+};
+
 /// One reading of a subnet, live or saved: its cabling, its ports' counters, and what could not be read.
 struct Sweep {
   std::shared_ptr<const Topology> topology = std::make_shared<const Topology>();
@@ -18,6 +26,7 @@ struct Sweep {
   /// The ports that the sweep is about. The others are only their surroundings, and are not reported.
   Selection selected;
   std::vector<Gap> gaps;
+  QueryLosses losses;
 
   std::optional<std::string> host;  ///< Nothing for this host; empty if a file does not say.
   std::optional<WallTime> time;     ///< Saved text may have none.
@@ -36,6 +45,7 @@ struct Sweep {
   /// Sets the time of the sweep, and of each of its samples.
   void set_time(std::optional<WallTime> when);
 
+  bool has_gap(GapKind kind) const;
   /// The gap's node and port, as far as the topology has them.
   NodeRef node_of(const Gap& gap) const { return gap.guid ? topology->find_node(*gap.guid) : NodeRef(); }
   PortRef port_of(const Gap& gap) const {

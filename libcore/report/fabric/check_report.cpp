@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "model/fabric/links.hpp"
 #include "report/fabric/common.hpp"
+#include "report/fabric/wording.hpp"
 #include "report/findings.hpp"
 
 namespace rdmakit {
@@ -20,8 +21,8 @@ bool has_error_counters(const PortSample& sample) {
 
 }  // namespace
 
-Report fabric_check_report(const FabricCheck& check, const std::vector<Finding>& findings) {
-  const Sweep& sweep = check.fabric;
+Report fabric_check_report(const FabricCheck& check, const FabricFindings& findings, bool verbose) {
+  const Sweep& sweep = check.sweep;
   const auto links = listed_links(sweep);
   const auto cables = static_cast<uint64_t>(
       std::count_if(links.begin(), links.end(), [](const Link& l) { return static_cast<bool>(l.far); }));
@@ -45,13 +46,29 @@ Report fabric_check_report(const FabricCheck& check, const std::vector<Finding>&
     scope += seconds ? fmt::format(", for changes in {}.", human_duration(Seconds(*seconds)))
                      : ", for changes since the baseline.";
   }
-  Report report = findings_report(findings, {scope,
-                                             std::string(fabric_check_prefix),
-                                             {{"judged", check.baseline != nullptr ? "change" : "totals"},
-                                              {"seconds", seconds},
-                                              {"cables_checked", cables},
-                                              {"ports_checked", read}}});
+  Report report = findings_report(word_findings(sweep, findings),
+                                  {scope,
+                                   std::string(fabric_check_prefix),
+                                   {{"judged", check.baseline != nullptr ? "change" : "totals"},
+                                    {"seconds", seconds},
+                                    {"cables_checked", cables},
+                                    {"ports_checked", read}},
+                                   verbose});
   describe_source(report, sweep);
+  return report;
+}
+
+Report troubled_hosts_report(const Sweep& sweep, FabricFindings findings) {
+  Report report;
+  describe_source(report, sweep);
+  report.failed_check = std::any_of(findings.begin(), findings.end(),
+                                    [](const auto& f) { return f.severity > Severity::info; });
+  // What a lossy sweep left unread is not known to be at fault, and must not be drained for it.
+  std::erase_if(findings,
+                [](const FabricFinding& finding) { return finding.is(FabricRule::lossy_management); });
+  report.prose = [hosts = troubled_hosts(word_findings(sweep, findings))](Page& page) {
+    if (!hosts.empty()) page.write(hosts).end_line();
+  };
   return report;
 }
 

@@ -7,6 +7,8 @@ namespace rdmakit {
 
 constexpr std::string_view fabric_check_prefix = "ibfabric_check";
 
-Report fabric_check_report(const FabricCheck& check, const std::vector<Finding>& findings);
+Report fabric_check_report(const FabricCheck& check, const FabricFindings& findings, bool verbose = false);
+/// Only the hostlist of the hosts that have a finding above info, for scontrol and clush.
+Report troubled_hosts_report(const Sweep& sweep, FabricFindings findings);
 
 }  // namespace rdmakit

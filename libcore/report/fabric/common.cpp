@@ -1,7 +1,7 @@
 #include "report/fabric/common.hpp"
 
-#include "analysis/fabric/gaps.hpp"
 #include "base/text.hpp"
+#include "report/fabric/gaps.hpp"
 
 namespace rdmakit {
 namespace {

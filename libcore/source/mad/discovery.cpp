@@ -14,7 +14,7 @@ class Discovery {
   Discovery(MadEngine& engine, SweepBuilder& builder, const std::function<void(PortGroup)>& on_addressed)
       : engine_(engine), builder_(builder), gaps_(builder.sweep().gaps), on_addressed_(on_addressed) {}
 
-  void run();
+  Hubs run();
 
  private:
   /// A node that SMPs can pass through: a switch, or this host.
@@ -55,7 +55,7 @@ class Discovery {
   std::map<PortRef, Gap> uncrossed_;
 };
 
-void Discovery::run() {
+Hubs Discovery::run() {
   Agent& self = engine_.agent(directed_to({}, engine_.keys().of(engine_.own_port_guid())));
   engine_.get(self, attribute::node_info, 0, [&](const Reply<NodeInfo>& reply) { start(reply, self); });
   engine_.run();
@@ -63,6 +63,9 @@ void Discovery::run() {
   for (auto& [port, gap] : uncrossed_) {
     if (!port.peer()) gaps_.push_back(std::move(gap));
   }
+  Hubs agents;
+  for (const auto& [node, hub] : hubs_) agents.emplace(node, hub.agent);
+  return agents;
 }
 
 /// Sends a query to a known node; a failure becomes a gap before `done` hears of it.
@@ -267,8 +270,8 @@ void Discovery::take_detours() {
 
 }  // namespace
 
-void discover(MadEngine& engine, SweepBuilder& builder, const std::function<void(PortGroup)>& on_addressed) {
-  Discovery(engine, builder, on_addressed).run();
+Hubs discover(MadEngine& engine, SweepBuilder& builder, const std::function<void(PortGroup)>& on_addressed) {
+  return Discovery(engine, builder, on_addressed).run();
 }
 
 }  // namespace rdmakit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "model/fabric/addresses.hpp"
 #include "model/fabric/sweep_builder.hpp"
@@ -8,9 +9,12 @@
 
 namespace rdmakit {
 
+/// The nodes that SMPs can pass through, and the agents by which they are reached.
+using Hubs = std::map<NodeRef, MadEngine::Agent*>;
+
 /// Walks the subnet by directed routes, which need no subnet manager, and adds what it finds to `builder`.
 /// `on_addressed` gets each group of ports as soon as its LID is known; what it asks for runs alongside.
 /// Throws Failure if not even this host's own port answers.
-void discover(MadEngine& engine, SweepBuilder& builder, const std::function<void(PortGroup)>& on_addressed);
+Hubs discover(MadEngine& engine, SweepBuilder& builder, const std::function<void(PortGroup)>& on_addressed);
 
 }  // namespace rdmakit

@@ -22,7 +22,8 @@ MadEngine::MadEngine(MadTransport& transport, MadOptions options)
     : transport_(transport),
       options_(std::move(options)),
       smps_{options_.smp_window},
-      performance_{options_.pma_window} {}
+      performance_{options_.pma_window},
+      losses_{.tries = options_.retries + 1} {}
 
 MadEngine::Agent& MadEngine::performance_agent(Lid lid) {
   Agent*& known = performance_agents_[lid];
@@ -131,7 +132,7 @@ void MadEngine::send(FlightRef flight) {
     return ++flight->failed_tries > options_.retries ? finish(flight, MadOutcome::not_sent) : pause(*flight);
   }
   const SteadyTime time = now();
-  tries_.emplace(transaction, Try{flight, time});
+  tries_.emplace(transaction, Try{flight, time, flight->failed_tries});
   flight->open_tries.push_back(transaction);
   flight->listening_ends = std::max(flight->listening_ends, time + listen);
   set_timer(*flight, Flight::Phase::awaited, time + patience);
@@ -165,12 +166,13 @@ void MadEngine::set_timer(Flight& flight, Flight::Phase phase, SteadyTime due) {
 void MadEngine::handle(const ReceivedMad& mad) {
   const auto entry = tries_.extract(transaction_of(mad.bytes));
   if (entry.empty()) return;  // Another try was answered first, or this is a duplicate.
-  const auto [flight, sent] = entry.mapped();
+  const auto [flight, sent, earlier_failures] = entry.mapped();
   const bool is_awaited = flight->phase == Flight::Phase::awaited && flight->open_tries.back() == entry.key();
   std::erase(flight->open_tries, entry.key());
   Agent& agent = *flight->agent;
   if (!mad.timed_out) {
     agent.record_.note_reply(flight->request.query.attribute, now() - sent);
+    count_losses(agent, earlier_failures + 1, earlier_failures);
     join_line(agent);
     if (answers(mad, agent.destination_, flight->request.query)) return handle_status(flight, mad.bytes);
   }
@@ -206,6 +208,8 @@ void MadEngine::handle_silence(FlightRef flight) {
   AgentRecord& record = flight->agent->record_;
   record.note_silence(flight->request.query.attribute, options_.retries + 1);
   give_up_place(*flight);
+  // With no second try, a loss shows only in an agent that answers other queries.
+  if (options_.retries == 0 && record.has_answered()) count_losses(*flight->agent, 1, 1);
   if (++flight->failed_tries <= options_.retries && !record.is_silent()) {
     Lane& lane = lane_of(*flight->agent);
     (record.has_answered() ? lane.repeats : lane.doubtful_repeats).push_back(flight);
@@ -213,6 +217,12 @@ void MadEngine::handle_silence(FlightRef flight) {
   }
   if (flight->open_tries.empty()) return finish(flight, MadOutcome::no_answer);
   set_timer(*flight, Flight::Phase::lingering, flight->listening_ends + report_grace);
+}
+
+void MadEngine::count_losses(Agent& agent, unsigned sent, unsigned lost) {
+  losses_.sent += sent;
+  losses_.lost += lost;
+  if (lost > 0 && !std::exchange(agent.has_lost_a_query_, true)) ++losses_.agents;
 }
 
 void MadEngine::handle_timers() {

@@ -59,6 +59,7 @@ class MadEngine {
     AgentRecord record_;
     std::list<Request> waiting_;
     unsigned in_flight_ = 0;
+    bool has_lost_a_query_ = false;
     std::array<bool, line_count> in_line_{};
   };
 
@@ -91,6 +92,7 @@ class MadEngine {
   const ManagementKeys& keys() const { return *options_.keys; }
   std::optional<Guid> own_port_guid() const { return transport_.port_guid(); }
   SteadyTime now() const { return transport_.now(); }
+  const QueryLosses& losses() const { return losses_; }
   bool missed_deadline() const { return missed_deadline_; }
 
  private:
@@ -117,6 +119,7 @@ class MadEngine {
   struct Try {
     FlightRef flight;
     SteadyTime sent;
+    unsigned earlier_failures = 0;
   };
   struct Lane {
     unsigned window = 0;
@@ -142,6 +145,7 @@ class MadEngine {
   void handle(const ReceivedMad& mad);
   void handle_status(FlightRef flight, const MadBytes& mad);
   void handle_silence(FlightRef flight);
+  void count_losses(Agent& agent, unsigned sent, unsigned lost);
   void handle_timers();
   void repeat(FlightRef flight);
   void leave_queue(FlightRef flight);
@@ -156,6 +160,7 @@ class MadEngine {
   std::list<Flight> flights_;
   std::unordered_map<uint32_t, Try> tries_;  ///< By transaction.
   SteadyTime next_timer_ = SteadyTime::max();
+  QueryLosses losses_;
   bool missed_deadline_ = false;
 };
 

@@ -5,8 +5,10 @@
 
 #include "base/text.hpp"
 #include "model/delta.hpp"
+#include "model/fabric/port_lookup.hpp"
 #include "source/mad/discovery.hpp"
 #include "source/mad/lid_check.hpp"
+#include "source/mad/link_recheck.hpp"
 
 namespace rdmakit {
 namespace {
@@ -64,14 +66,16 @@ void name_and_select(SweepBuilder& builder, const Plan& plan) {
 }
 
 /// Counters are read during discovery, unless the plan must first see the names to choose among them.
-void ask_the_fabric(MadEngine& engine, SweepBuilder& builder, const Plan& plan,
-                    CapabilitiesByLid& capabilities) {
+/// Returns the ports whose link was lost meanwhile.
+std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, const Plan& plan,
+                                    CapabilitiesByLid& capabilities) {
   Sweep& sweep = builder.sweep();
   CounterReader reader(engine, sweep, capabilities, plan.data);
   const bool must_discover = builder.topology().node_count() == 0;
   const bool read_at_once = plan.data != Data::cabling && must_discover && plan.ports.everything();
+  Hubs hubs;
   if (must_discover) {
-    discover(engine, builder, [&](PortGroup group) {
+    hubs = discover(engine, builder, [&](PortGroup group) {
       if (read_at_once) reader.read(std::move(group));
     });
   }
@@ -87,6 +91,17 @@ void ask_the_fabric(MadEngine& engine, SweepBuilder& builder, const Plan& plan,
   }
   engine.run();
   if (engine.missed_deadline()) report_deadline(sweep, discovery_was_cut, plan.data);
+  sweep.losses = engine.losses();
+  return recheck_links(engine, builder, hubs);
+}
+
+/// Carries a link that an earlier attempt lost over to this one, which may have found it down.
+void remember_lost_link(SweepBuilder& builder, PortRef earlier) {
+  const PortLookup lookup(builder.topology());
+  const PortRef port = lookup.find(earlier);
+  const PortRef peer = lookup.find(earlier.peer());
+  if (port && peer && !port.peer() && !peer.peer()) builder.connect(port, peer);
+  if (port) note_lost_link(builder, port);
 }
 
 bool a_link_fell(const Sweep& before, const Sweep& after) {
@@ -127,9 +142,19 @@ Sweep LiveSource::read(const Plan& plan, const std::function<void(size_t nodes)>
     name_and_select(builder, plan);
   } else {
     if (on_progress) options.on_progress = [&] { on_progress(builder.topology().node_count()); };
-    MadEngine engine(transport(plan.data), options);
-    capabilities_.clear();
-    ask_the_fabric(engine, builder, plan, capabilities_);
+    const auto attempt = [&] {
+      MadEngine engine(transport(plan.data), options);
+      capabilities_.clear();
+      return ask_the_fabric(engine, builder, plan, capabilities_);
+    };
+    const std::vector<PortRef> lost = attempt();
+    // Directed routes across a lost cable made healthy nodes look silent, and a new discovery goes around it.
+    const auto led_to_a_switch = [](PortRef port) { return port.peer() && port.peer().node()->is_switch(); };
+    if (std::any_of(lost.begin(), lost.end(), led_to_a_switch)) {
+      const SweepBuilder first = std::exchange(builder, SweepBuilder());
+      attempt();
+      for (const PortRef port : lost) remember_lost_link(builder, port);
+    }
   }
   Sweep sweep = std::move(builder).finish();
   // A saved sweep has one time, so a live one that is compared with it must count from the same point.

@@ -9,6 +9,12 @@ namespace {
 
 constexpr uint64_t newest_snapshot_schema = 1;
 
+constexpr std::array<std::pair<const char*, uint64_t QueryLosses::*>, 4> loss_members{
+    {{"sent", &QueryLosses::sent},
+     {"lost", &QueryLosses::lost},
+     {"agents", &QueryLosses::agents},
+     {"tries", &QueryLosses::tries}}};
+
 Gap read_gap(const Json& problem) {
   const auto kind = parse_gap_kind(text_in(problem, "kind"));
   return {.kind = kind.value_or(GapKind::other),
@@ -37,6 +43,10 @@ void read_snapshot_head(SweepBuilder& builder, const Json& head) {
   sweep.whole = truth_in(head, "whole_fabric", true);
   sweep.totals = truth_in(head, "totals", false);
   sweep.cabling_is_cached = truth_in(head, "cabling_cached", false);
+  if (const Json* losses = optional_member(head, "losses")) {
+    for (const auto& [name, member] : loss_members)
+      sweep.losses.*member = number_in<uint32_t>(*losses, name).value_or(0);
+  }
   for_each_in(head, "problems", [&](const Json& problem) { sweep.gaps.push_back(read_gap(problem)); });
   if (!truth_in(head, "complete", true) && sweep.gaps.empty())
     sweep.gaps.push_back({.reason = "the snapshot is incomplete"});
@@ -49,6 +59,12 @@ void write_snapshot(JsonWriter& json, const Sweep& sweep) {
   json.member("whole_fabric", sweep.whole && sweep.selected.size() == sweep.topology->port_count());
   json.member("totals", sweep.totals);
   json.member("cabling_cached", sweep.cabling_is_cached);
+  // Only losses are worth keeping: they say how far the problems can be trusted.
+  if (const QueryLosses& losses = sweep.losses; losses.lost > 0) {
+    json.key("losses").object([&] {
+      for (const auto& [name, member] : loss_members) json.member(name, losses.*member);
+    });
+  }
   const auto fields =
       sweep_link_fields() + sweep_byte_fields() + sweep_counter_fields() + sweep_ability_fields();
   json.key("ports").objects(sweep_rows(sweep), [&](const SweepRow& row) {

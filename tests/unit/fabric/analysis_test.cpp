@@ -4,6 +4,7 @@
 #include "analysis/fabric/totals.hpp"
 #include "base/hostlist.hpp"
 #include "model/fabric/port_filter.hpp"
+#include "report/fabric/wording.hpp"
 #include "source/saved/saved_fabric.hpp"
 #include "source/settings/settings_files.hpp"
 #include "store/fabric/state.hpp"
@@ -18,12 +19,16 @@ using Names = std::vector<std::string>;
 
 namespace {
 
+std::vector<WordedFinding> worded(const FabricCheck& check) {
+  return word_findings(check.sweep, check_fabric(check));
+}
+
 /// "severity kind first-end" for each finding.
 Names digest(const FabricCheck& check) {
   Names lines;
-  for (const Finding& finding : check_fabric(check)) {
-    lines.push_back(fmt::format("{} {} {}", to_string(finding.severity), to_string(finding.kind),
-                                finding.ends.empty() ? "-" : finding.ends[0].label));
+  for (const WordedFinding& finding : worded(check)) {
+    lines.push_back(fmt::format("{} {} {}", to_string(finding.severity), to_string(finding.rule->kind),
+                                finding.ends.empty() ? "-" : finding.ends[0].text));
   }
   return lines;
 }
@@ -44,7 +49,7 @@ TEST_CASE("both ends of a cable make one finding, with direction, rate and bit e
   now.counters(102, 1).set(PortCounter::rcv_errors, 4);
   now.counters(103, 1).set(PortCounter::rcv_remote_physical_errors, 9);
   REQUIRE(digest({now, &before.sweep()}) == Names{"critical physical leaf port 2"});
-  CHECK_THAT(check_fabric({now, &before.sweep()})[0].evidence,
+  CHECK_THAT(worded({now, &before.sweep()})[0].evidence,
              Says("From h2 to leaf: SymbolErrorCounter +2,125 (212/s), bit error rate about 1e-09. From leaf "
                   "to h2: PortRcvErrors +4"));
 }
@@ -79,7 +84,7 @@ TEST_CASE("a clear hides no errors, and a counter that was already full is a war
   for (HandBuilt* fabric : {&before, &now}) fabric->counters(1, 2).set(PortCounter::link_downed, 255, true);
   CHECK(digest({now, &before.sweep()}) ==
         Names{"warning physical leaf port 1", "warning saturated leaf port 2"});
-  CHECK_THAT(check_fabric({now, &before.sweep()})[0].evidence, Says("+2 or more"));
+  CHECK_THAT(worded({now, &before.sweep()})[0].evidence, Says("+2 or more"));
 }
 
 TEST_CASE("a link is degraded against its ends and its like, but not for being older or split") {
@@ -173,7 +178,7 @@ TEST_CASE("a port that missed sweeps is judged over its own interval, and forgot
   state = saved_and_loaded(advance_state(state, leaf_with_hosts(1, WallTime() + 90s)));
   HandBuilt now = leaf_with_hosts(2, WallTime() + 100s);
   now.counters(102, 1).set(PortCounter::xmit_discards, 200);
-  CHECK_THAT(check_fabric({now, &state.last}).at(0).evidence, Says("+200 (2/s)"));
+  CHECK_THAT(worded({now, &state.last}).at(0).evidence, Says("+200 (2/s)"));
   CHECK(advance_state(state, leaf_with_hosts(1, WallTime() + state_retention + 1s))
             .last.topology->find_node(102) == NodeRef());
 }

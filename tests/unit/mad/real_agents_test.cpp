@@ -1,4 +1,5 @@
 // Agents that are slow, silent, protected by keys, or wrong about their wide counters.
+#include "analysis/fabric/check.hpp"
 #include "source/mad/local_port.hpp"
 #include "source/settings/host_settings.hpp"
 #include "unit/mad/star.hpp"
@@ -82,7 +83,8 @@ TEST_CASE("silent nodes wait their turn behind healthy ones, and never overfill 
   SteadyTime last_to_healthy;
   std::vector<SteadyTime> to_hung;
   hardware.script = [&](ScriptedFabric::Exchange& exchange) {
-    if (exchange.node->name != "hung") return void(last_to_healthy = hardware.now);
+    if (exchange.node->name == "well") last_to_healthy = hardware.now;
+    if (exchange.node->name != "hung") return;
     exchange.time_out();
     to_hung.push_back(hardware.now);
   };
@@ -134,4 +136,29 @@ TEST_CASE("a port with IsSMDisabled is never the default") {
   CHECK(choose_local_port({nvlink, cabled}, {.number = 1}).adapter == "mlx5_1");
   CHECK(choose_local_port({nvlink, active}, {"mlx5_0"}).adapter == "mlx5_0");
   CHECK_THROWS_WITH(choose_local_port({nvlink}, {}), Says("IsSMDisabled"));
+}
+
+TEST_CASE("a cable that is pulled during the sweep is no hung node") {
+  Star star;
+  auto& far = star.add(NodeType::switch_, "far", 3);
+  ScriptedFabric::unplug(star.hub, 3);
+  ScriptedFabric::cable(star.hub, 3, far, 1);
+  ScriptedFabric::cable(star.hub, 4, far, 2);
+  ScriptedFabric::cable(star.b, 1, far, 3);
+  const Sweep healthy = star.sweep();
+  const size_t queries = std::exchange(star.log, {}).size();
+  const PortNumber pulled = GENERATE(as<PortNumber>(), 2, 3);
+  const size_t moment = GENERATE_COPY(range<size_t>(0, queries));
+  star.script = [&](ScriptedFabric::Exchange&) {
+    if (star.log.size() == moment) ScriptedFabric::unplug(star.hub, pulled);
+  };
+  const Sweep sweep = star.sweep();
+  CAPTURE(pulled, moment, problems_in(sweep));
+  // If the pull came before the port's turn, or after its last query, there is less to tell.
+  const FabricFindings findings = check_fabric({sweep, nullptr, &healthy});
+  for (const FabricFinding& finding : findings) {
+    if (finding.rule->kind > FindingKind::missing) continue;
+    CHECK((finding.is(FabricRule::link_lost_in_sweep) ||
+           finding.is(pulled == 2 ? FabricRule::host_down : FabricRule::cable_down)));
+  }
 }

@@ -138,7 +138,8 @@ std::pair<Node*, PortNumber> ScriptedFabric::find_target(const MadBytes& request
   if (request[1] != 0x81) {
     for (Node& node : nodes) {
       for (size_t number = 0; number < node.ports.size(); ++number) {
-        if (node.ports[number].lid == to.lid) return {&node, static_cast<PortNumber>(number)};
+        const bool is_reachable = number == 0 || node.ports[number].peer != nullptr;
+        if (node.ports[number].lid == to.lid && is_reachable) return {&node, static_cast<PortNumber>(number)};
       }
     }
     return {nullptr, 0};

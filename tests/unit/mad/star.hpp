@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/fabric/gaps.hpp"
+#include "report/fabric/gaps.hpp"
 #include "unit/catch.hpp"
 #include "unit/mad/scripted_fabric.hpp"
 

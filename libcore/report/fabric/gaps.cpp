@@ -1,16 +1,16 @@
-#include "analysis/fabric/gaps.hpp"
+#include "report/fabric/gaps.hpp"
 
 #include <fmt/format.h>
 
-#include "analysis/fabric/naming.hpp"
 #include "base/text.hpp"
+#include "report/fabric/naming.hpp"
 
 namespace rdmakit {
 namespace {
 
 std::string place_of_gap(const Sweep& sweep, const Gap& gap) {
-  if (const PortRef port = sweep.port_of(gap)) return port_label(port);
-  std::string place = sweep.node_of(gap) ? node_label(sweep.node_of(gap)) : gap.name;
+  if (const PortRef port = sweep.port_of(gap)) return port_text(port);
+  std::string place = sweep.node_of(gap) ? node_text(sweep.node_of(gap)) : gap.name;
   if (place.empty()) place = gap.guid ? guid_text(*gap.guid) : "route " + gap.route;
   return gap.port ? fmt::format("{} port {}", place, *gap.port) : place;
 }
@@ -35,6 +35,8 @@ std::string gap_sentence(const Sweep& sweep, const Gap& gap) {
       return fmt::format("cannot read the counters of {}: {}", place, gap.reason);
     case GapKind::changed:
       return fmt::format("the cable of {} moved during the sweep; run again", place);
+    case GapKind::link_lost:
+      return fmt::format("the link of {} went down during the sweep", place);
     case GapKind::too_far:
       return fmt::format("cannot reach the node beyond {}: directed routes end after 63 hops", place);
     case GapKind::not_found:

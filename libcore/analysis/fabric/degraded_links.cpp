@@ -1,13 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 
-#include "analysis/fabric/check.hpp"
-#include "analysis/fabric/naming.hpp"
-#include "analysis/fabric/switch_wide.hpp"
-#include "base/text.hpp"
-#include "model/fabric/port_lookup.hpp"
+#include "analysis/fabric/facts.hpp"
 
 namespace rdmakit {
 namespace {
@@ -15,8 +9,9 @@ namespace {
 /// A better rate that the link should have, and why.
 struct Shortfall {
   LinkRate due;
-  std::string because;
+  Sign sign;
   Severity severity = Severity::warning;
+  NodeRef compared_on;  ///< The switch whose other cables are better.
 };
 
 bool is_below(LinkRate rate, LinkRate other) {
@@ -31,13 +26,13 @@ std::optional<Shortfall> below_what_is_enabled(const Link& link, LinkRate rate) 
   LinkRate due = rate;
   if (widths != 0) due.width = std::max(due.width, static_cast<uint8_t>(std::bit_width(widths) - 1));
   if (speeds != 0) due.speed = std::max(due.speed, static_cast<LinkSpeed>(std::bit_width(speeds) - 1));
-  return due != rate ? std::optional(Shortfall{due, "both ends have enabled"}) : std::nullopt;
+  return due != rate ? std::optional(Shortfall{due, Sign::enabled}) : std::nullopt;
 }
 
-std::optional<Shortfall> below_its_past(const Link& link, LinkRate rate, const PortLookup& plan) {
-  PortRef planned = plan.find(link.near);
-  if (!planned || !planned->rate || planned.peer() != plan.find(link.far)) return std::nullopt;
-  return planned->rate->gbps() > rate.gbps() ? std::optional(Shortfall{*planned->rate, "it used to run at"})
+std::optional<Shortfall> below_its_past(const Link& link, LinkRate rate, const Facts& facts) {
+  PortRef planned = facts.planned(link.near);
+  if (!planned || !planned->rate || planned.peer() != facts.planned(link.far)) return std::nullopt;
+  return planned->rate->gbps() > rate.gbps() ? std::optional(Shortfall{*planned->rate, Sign::earlier})
                                              : std::nullopt;
 }
 
@@ -69,7 +64,7 @@ Siblings siblings_of(PortRef port, LinkRate rate) {
   return siblings;
 }
 
-std::optional<Shortfall> below_its_like(const Link& link, LinkRate rate) {
+std::optional<Shortfall> below_its_peers(const Link& link, LinkRate rate) {
   std::optional<Shortfall> shortfall;
   for (PortRef end : link.ends()) {
     if (!end.node()->is_switch()) continue;
@@ -78,7 +73,7 @@ std::optional<Shortfall> below_its_like(const Link& link, LinkRate rate) {
     if (siblings.count > 0 && siblings.better == 0 && rate.width > 1) return std::nullopt;
     const bool single_lane = rate.width == 1 && siblings.best.width > 1;
     if (!shortfall && (single_lane || siblings.stands_out())) {
-      shortfall = {siblings.best, fmt::format("its like on {} run at", node_label(end.node()))};
+      shortfall = {siblings.best, Sign::peers, Severity::warning, end.node()};
     }
   }
   if (!shortfall) return std::nullopt;
@@ -95,7 +90,7 @@ std::optional<Shortfall> below_its_like(const Link& link, LinkRate rate) {
 
 /// Some adapters enable a width and a speed that they cannot run together, and some sites use slower
 /// cables on purpose. Then every cable of that sort falls short in the same way.
-bool is_the_local_norm(const Link& link, LinkRate rate) {
+bool is_shared_by_its_peers(const Link& link, LinkRate rate) {
   constexpr size_t fewest_alike = 4;
   size_t alike = 0;
   for (PortRef port : link.near.node().ports()) {
@@ -109,62 +104,33 @@ bool is_the_local_norm(const Link& link, LinkRate rate) {
   return alike >= fewest_alike && rate.width > 1;
 }
 
-Finding degraded_finding(const Link& link, LinkRate rate, const Shortfall& shortfall) {
-  const char* advice =
-      shortfall.severity == Severity::info ? "Nothing, if it was split or slowed on purpose."
-      : rate.width < shortfall.due.width
-          ? "A lane has failed to train. Reseat the cable, reset the port, then replace the cable."
-          : "Check that the cable is rated for that speed and both ports allow it; then reseat it.";
-  return {FindingKind::degraded,
-          shortfall.severity,
-          finding_ends(link),
-          fmt::format("It runs at {} ({} Gb/s), but {} {} ({} Gb/s).", rate.text(), rate.gbps(),
-                      shortfall.because, shortfall.due.text(), shortfall.due.gbps()),
-          advice,
-          shortfall.due.gbps() / rate.gbps()};
-}
-
-Finding stuck_finding(std::vector<FindingEnd> ends, std::string evidence) {
-  return {FindingKind::config, Severity::warning, std::move(ends), std::move(evidence),
-          "Make sure that a subnet manager is running, and look in its log for this node."};
-}
-
-bool is_stuck(PortRef port) {
-  return port->state == PortState::init || port->state == PortState::armed;
+std::optional<Shortfall> shortfall_of(const Facts& facts, const Link& link, LinkRate rate) {
+  auto enabled = below_what_is_enabled(link, rate);
+  if (enabled && !is_shared_by_its_peers(link, rate)) return enabled;
+  if (const auto past = below_its_past(link, rate, facts)) return past;
+  if (!enabled) return below_its_peers(link, rate);
+  enabled->severity = Severity::info;
+  return enabled;
 }
 
 }  // namespace
 
-void judge_links(const FabricCheck& check, Verdict& verdict) {
-  std::optional<PortLookup> plan;
-  if (check.expected_cabling() != nullptr) plan.emplace(*check.expected_cabling()->topology);
-  LinkFindings stuck_links;
-  for (const Link& link : listed_links(check.fabric)) {
-    if (verdict.explained.contains(link.near) || link.near->number == 0) continue;
-    const auto ends = link.ends();
-    if (const auto stuck = std::find_if(ends.begin(), ends.end(), is_stuck); stuck != ends.end()) {
-      stuck_links.emplace_back(
-          link, stuck_finding(finding_ends(link),
-                              fmt::format("The link is up but stuck in state {}, so it carries no traffic.",
-                                          to_string((*stuck)->state))));
-    }
+FabricFindings find_degraded_links(const Facts& facts) {
+  FabricFindings findings;
+  for (const Link& link : facts.links) {
     const auto rate = link.rate();
-    if (!rate || !link.far) continue;
-    auto shortfall = below_what_is_enabled(link, *rate);
-    if (shortfall && is_the_local_norm(link, *rate)) {
-      shortfall->severity = Severity::info;
-      const auto worse_than_before = plan ? below_its_past(link, *rate, *plan) : std::nullopt;
-      if (worse_than_before) shortfall = worse_than_before;
-    }
-    if (!shortfall && plan) shortfall = below_its_past(link, *rate, *plan);
-    if (!shortfall) shortfall = below_its_like(link, *rate);
-    if (shortfall) verdict.findings.push_back(degraded_finding(link, *rate, *shortfall));
+    const auto shortfall = rate && link.far ? shortfall_of(facts, link, *rate) : std::nullopt;
+    if (!shortfall) continue;
+    FabricFinding& finding =
+        findings.emplace_back(FabricRule::link_degraded, shortfall->severity, ends_of(link));
+    finding.measure(link.near, "gbps", rate->gbps(), shortfall->due.gbps());
+    finding.measure(link.near, "width", rate->width, shortfall->due.width);
+    finding.sign = shortfall->sign;
+    finding.due_rate = shortfall->due;
+    finding.weight = shortfall->due.gbps() / rate->gbps();
+    if (shortfall->compared_on) finding.related = {shortfall->compared_on};
   }
-  const auto stuck = merge_switch_wide(std::move(stuck_links), [](NodeRef node, size_t cables) {
-    return stuck_finding({finding_end(node)},
-                         fmt::format("{} of this switch are up, but not active.", counted(cables, "link")));
-  });
-  verdict.findings.insert(verdict.findings.end(), stuck.begin(), stuck.end());
+  return findings;
 }
 
 }  // namespace rdmakit

@@ -1,0 +1,83 @@
+#include "analysis/fabric/facts.hpp"
+
+#include "model/fabric/hosts.hpp"
+
+namespace rdmakit {
+
+Facts::Facts(const FabricCheck& of)
+    : check(of), sweep(of.sweep), links(listed_links(of.sweep)), in_sweep_(*of.sweep.topology) {
+  if (check.baseline != nullptr) in_baseline_.emplace(*check.baseline->topology);
+  if (check.expected_cabling() != nullptr) in_plan_.emplace(*check.expected_cabling()->topology);
+  for (const NodeRef node : sweep.topology->nodes()) {
+    // Adapters that share a name may be on any number of hosts.
+    const auto host = node->name_is_shared ? std::nullopt : host_of(*node);
+    for (const PortRef port : host ? node.ports() : std::vector<PortRef>()) {
+      if (port.peer()) rails_[*host].push_back(port);
+    }
+  }
+  selection_is_down_ = sweep.whole && !links.empty() &&
+                       std::all_of(links.begin(), links.end(),
+                                   [](const Link& link) { return !link.far && link.near->link_is_down(); });
+}
+
+Delta<PortCounter> Facts::delta(PortRef port) const {
+  const PortRef before = earlier(port);
+  return {before ? &check.baseline->sample(before) : nullptr, sweep.sample(port)};
+}
+
+std::optional<Change> Facts::change(PortRef port, PortCounter counter) const {
+  return port ? delta(port)[counter] : std::nullopt;
+}
+
+PortRef Facts::lost_peer(PortRef port) const {
+  const PortRef in_plan = port.peer() ? PortRef() : planned(port);
+  const PortRef far = in_plan ? in_plan.peer() : PortRef();
+  return present(far) && present(far).peer() ? PortRef() : far;
+}
+
+FabricEnds Facts::place_of(const Link& link) const {
+  const PortRef far = lost_peer(link.near);
+  return ends_of(far ? link_of(far) : link);
+}
+
+bool Facts::concerns(PortRef port) const {
+  const PortRef far = lost_peer(port);
+  return sweep.selected.contains(port) ||
+         (far && check.expected_cabling()->selected.contains_any({far, far.peer()}));
+}
+
+std::vector<PortRef> Facts::rails_of(NodeRef adapter) const {
+  const auto host = adapter->name_is_shared ? std::nullopt : host_of(*adapter);
+  if (host) return rails_.contains(*host) ? rails_.at(*host) : std::vector<PortRef>();
+  std::vector<PortRef> own = present(adapter) ? present(adapter).ports() : std::vector<PortRef>();
+  std::erase_if(own, [](PortRef port) { return !port.peer(); });
+  return own;
+}
+
+std::vector<const Gap*> Facts::gaps(std::initializer_list<GapKind> kinds) const {
+  std::vector<const Gap*> found;
+  for (const Gap& gap : sweep.gaps) {
+    if (!gap.elsewhere && std::count(kinds.begin(), kinds.end(), gap.kind) > 0) found.push_back(&gap);
+  }
+  return found;
+}
+
+FabricEnds Facts::place_of(const Gap& gap) const {
+  if (const PortRef port = sweep.port_of(gap)) return place_of(link_of(port));
+  if (const NodeRef node = sweep.node_of(gap)) return {node};
+  return gap.name.empty() ? FabricEnds() : FabricEnds{gap};
+}
+
+FabricFindings apply_rules(const FabricCheck& check) {
+  const Facts facts(check);
+  FabricFindings all;
+  for (const auto family :
+       {find_lost_links, find_silent_nodes, find_unread_nodes, find_miscabling, find_bad_addresses,
+        find_degraded_links, find_counter_faults, find_stuck_counters}) {
+    FabricFindings found = family(facts);
+    std::move(found.begin(), found.end(), std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+
+#include "analysis/fabric/check.hpp"
+#include "model/delta.hpp"
+#include "model/fabric/port_lookup.hpp"
+
+namespace rdmakit {
+
+/// What the rules may look up. It never changes, so no rule can depend on another.
+class Facts {
+ public:
+  explicit Facts(const FabricCheck& check);
+
+  const FabricCheck& check;
+  const Sweep& sweep;
+  /// Those with a selected end.
+  const std::vector<Link> links;
+
+  /// The port in the baseline.
+  PortRef earlier(PortRef port) const { return in_baseline_ ? in_baseline_->find(port) : PortRef(); }
+  Delta<PortCounter> delta(PortRef port) const;
+  /// Nothing if the counter was not read, or there is no port.
+  std::optional<Change> change(PortRef port, PortCounter counter) const;
+
+  /// A port or node of the sweep in the expected cabling, and the other way round.
+  template <class Ref>
+  Ref planned(Ref now) const {
+    return in_plan_ ? in_plan_->find(now) : Ref();
+  }
+  template <class Ref>
+  Ref present(Ref in_plan) const {
+    return in_sweep_.find(in_plan);
+  }
+  /// For a port with no far end: the one that it should have, unless that is now cabled elsewhere.
+  PortRef lost_peer(PortRef port) const;
+  /// A link's ends, with the expected far end if it has none.
+  FabricEnds place_of(const Link& link) const;
+  /// Whether the selection covers the port, or either end of the cable that it should have.
+  bool concerns(PortRef port) const;
+  /// Whether there are selected ports, and none of them has a link.
+  bool selection_is_down() const { return selection_is_down_; }
+
+  /// The linked ports of all adapters of the same host, this adapter's included. For a node that is not
+  /// known to be a host's, its own.
+  std::vector<PortRef> rails_of(NodeRef adapter) const;
+  std::vector<const Gap*> gaps(std::initializer_list<GapKind> kinds) const;
+  FabricEnds place_of(const Gap& gap) const;
+
+ private:
+  PortLookup in_sweep_;
+  std::optional<PortLookup> in_baseline_;
+  std::optional<PortLookup> in_plan_;
+  std::map<std::string, std::vector<PortRef>> rails_;
+  bool selection_is_down_ = false;
+};
+
+// Each of these is a family of rules, in a file of its name.
+FabricFindings find_miscabling(const Facts& facts);
+FabricFindings find_lost_links(const Facts& facts);
+FabricFindings find_silent_nodes(const Facts& facts);
+FabricFindings find_unread_nodes(const Facts& facts);
+FabricFindings find_bad_addresses(const Facts& facts);
+FabricFindings find_degraded_links(const Facts& facts);
+FabricFindings find_counter_faults(const Facts& facts);
+FabricFindings find_stuck_counters(const Facts& facts);
+
+}  // namespace rdmakit

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "analysis/fabric/rules.hpp"
+#include "model/fabric/links.hpp"
+
+namespace rdmakit {
+
+/// A port, or a whole node. It may be of the expected cabling, when the sweep no longer has it.
+struct FabricEnd {
+  NodeRef node;
+  PortRef port;
+  const Gap* gap = nullptr;  ///< Names the place when no topology has it.
+
+  FabricEnd(PortRef of) : node(of.node()), port(of) {}
+  FabricEnd(NodeRef whole) : node(whole) {}
+  FabricEnd(const Gap& unplaced) : gap(&unplaced) {}
+
+  /// The same in every topology.
+  using Identity = std::tuple<std::optional<Guid>, std::optional<PortNumber>, std::string_view>;
+  Identity identity() const;
+};
+using FabricEnds = std::vector<FabricEnd>;
+FabricEnds ends_of(const Link& link);
+
+/// Which of its signs made a rule fire.
+enum class Sign {
+  none,
+  between_switches,    ///< link_flap: no host's boot can explain it.
+  own_count,           ///< link_flap: the adapter counted it itself.
+  other_rails,         ///< link_flap: the host's other links went down far less often.
+  too_often,           ///< link_flap: more often than a host boots.
+  counters_restarted,  ///< switch_restart
+  enabled,             ///< link_degraded: below what both ends have enabled,
+  earlier,             ///< below what it was (for node_not_found: it was there),
+  peers,               ///< or below the other cables of its switch.
+  like_a_host,         ///< silent_ports: their places lead to adapters elsewhere.
+  damaged,             ///< A lost cable had errors or flaps before.
+  lost_route,          ///< unread_node: a link between switches is gone too.
+};
+
+struct FabricFinding : BasicFinding<FabricEnd> {
+  Sign sign = Sign::none;
+  /// Other places that the evidence speaks of, such as where a cable should lead.
+  FabricEnds related;
+  std::optional<LinkRate> due_rate;
+  const Gap* gap = nullptr;
+
+  FabricFinding(FabricRule which, Severity how_bad, FabricEnds where)
+      : BasicFinding{describe(which), how_bad, std::move(where)} {}
+
+  bool is(FabricRule which) const { return rule == describe(which); }
+  /// Adds a measurement that is no counter.
+  FabricFinding& measure(const FabricEnd& at, std::string name, Value value, Value limit = {});
+  /// The first measurement of that name, or an absent value.
+  Value measured(std::string_view name) const;
+};
+using FabricFindings = std::vector<FabricFinding>;
+
+}  // namespace rdmakit

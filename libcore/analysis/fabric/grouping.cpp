@@ -1,0 +1,258 @@
+#include <list>
+#include <map>
+
+#include "analysis/fabric/check.hpp"
+#include "model/fabric/hosts.hpp"
+
+namespace rdmakit {
+namespace {
+
+using enum FabricRule;
+using Pile = std::list<FabricFinding>;
+
+/// More findings of one rule than this are a flood, with one cause.
+constexpr size_t most_separate = 16;
+
+bool is_any(const FabricFinding& finding, std::initializer_list<FabricRule> rules) {
+  return std::any_of(rules.begin(), rules.end(), [&](FabricRule rule) { return finding.is(rule); });
+}
+
+void add_measurements(FabricFinding& cause, const FabricFinding& effect) {
+  cause.measurements.insert(cause.measurements.end(), effect.measurements.begin(), effect.measurements.end());
+}
+
+void add_member(FabricFinding& group, const FabricFinding& part) {
+  add_measurements(group, part);
+  if (part.members.empty()) group.members.push_back(part.ends);
+  group.members.insert(group.members.end(), part.members.begin(), part.members.end());
+}
+
+/// Removes each finding for which `take` returns true. `take` has joined it to another.
+template <class Take>
+void take_each(Pile& pile, const Take& take) {
+  for (auto finding = pile.begin(); finding != pile.end();)
+    finding = take(*finding) ? pile.erase(finding) : std::next(finding);
+}
+
+/// Joins the findings that have the same key, where `is_enough` says so of their number. `key_of` gives
+/// nothing for one that stays alone, and `ends_for` the ends of a group.
+template <class KeyOf, class IsEnough, class EndsFor>
+void join_by_key(Pile& pile, const KeyOf& key_of, const IsEnough& is_enough, const EndsFor& ends_for) {
+  using Key = typename std::invoke_result_t<KeyOf, FabricFinding>::value_type;
+  std::map<std::tuple<const Rule*, std::optional<std::string>, Key>, std::vector<Pile::iterator>> groups;
+  for (auto finding = pile.begin(); finding != pile.end(); ++finding) {
+    if (const auto key = key_of(*finding))
+      groups[{finding->rule, finding->acknowledged, *key}].push_back(finding);
+  }
+  for (auto& [full_key, parts] : groups) {
+    const Key& key = std::get<2>(full_key);
+    if (!is_enough(key, parts.size())) continue;
+    std::stable_sort(parts.begin(), parts.end(), [](auto a, auto b) {
+      return std::tie(a->severity, a->weight) > std::tie(b->severity, b->weight);
+    });
+    FabricFinding group = *parts[0];
+    group.ends = ends_for(key, group);
+    group.measurements.clear();
+    group.members.clear();
+    for (const auto part : parts) add_member(group, *part);
+    *parts[0] = std::move(group);
+    for (size_t i = 1; i < parts.size(); ++i) pile.erase(parts[i]);
+  }
+}
+
+/// All findings that pass `wanted` become one for each rule, with no place of its own.
+template <class Wanted>
+void join_all(Pile& pile, size_t fewest, const Wanted& wanted) {
+  join_by_key(
+      pile, [&](const FabricFinding& finding) { return wanted(finding) ? std::optional(0) : std::nullopt; },
+      [fewest](int, size_t count) { return count >= fewest; },
+      [](int, const FabricFinding&) { return FabricEnds(); });
+}
+
+/// When the sweep loses enough queries for some to fail by chance, silence proves nothing.
+void blame_lossy_path(Pile& pile) {
+  const auto lossy =
+      std::find_if(pile.begin(), pile.end(), [](const FabricFinding& f) { return f.is(lossy_management); });
+  if (lossy == pile.end() || lossy->measured("failures_by_chance").number() < 0.01) return;
+  take_each(pile, [&](const FabricFinding& finding) {
+    const bool on_few_cables =
+        is_any(finding, {silent_switch, silent_ports}) && finding.measured("cables").number() < 3;
+    if (finding.acknowledged ||
+        (!is_any(finding, {silent_node, unread_node, node_not_found}) && !on_few_cables))
+      return false;
+    add_member(*lossy, finding);
+    lossy->severity = Severity::warning;
+    return true;
+  });
+}
+
+/// Whatever else a lost cable shows is its story: errors before the loss tell a dying cable from a host
+/// that was switched off. The cables of a lost switch keep their own faults.
+void join_effects_of_lost_links(Pile& pile) {
+  std::map<FabricEnd::Identity, FabricFinding*> lost_cables;
+  std::map<FabricEnd::Identity, FabricFinding*> cables_of_outages;
+  for (const FabricRule rule : {link_lost_in_sweep, silent_node, cable_down, host_down, no_link}) {
+    for (FabricFinding& finding : pile) {
+      for (const FabricEnd& end : finding.is(rule) ? finding.ends : FabricEnds())
+        lost_cables.emplace(end.identity(), &finding);
+    }
+  }
+  for (FabricFinding& finding : pile) {
+    if (!is_any(finding, {switch_down, silent_switch, silent_ports})) continue;
+    for (const FabricEnds& member : finding.members)
+      cables_of_outages.emplace(member[0].identity(), &finding);
+  }
+  take_each(pile, [&](const FabricFinding& finding) {
+    if (finding.ends.empty() ||
+        is_any(finding, {switch_down, silent_switch, silent_ports, duplicate_guid, duplicate_lid}))
+      return false;
+    const auto cable = lost_cables.find(finding.ends[0].identity());
+    if (cable != lost_cables.end() && cable->second != &finding &&
+        (finding.severity == Severity::info || !cable->second->acknowledged)) {
+      FabricFinding& cause = *cable->second;
+      // The findings that lost_cables points to must stay.
+      if (std::any_of(finding.ends.begin(), finding.ends.end(), [&](const FabricEnd& end) {
+            return lost_cables.contains(end.identity()) && lost_cables.at(end.identity()) == &finding;
+          }))
+        return false;
+      add_measurements(cause, finding);
+      if (is_any(finding, {bit_errors, link_flap}) && finding.severity > Severity::info) {
+        cause.sign = Sign::damaged;
+        cause.severity = std::max(cause.severity, finding.severity);
+      }
+      return true;
+    }
+    const auto outage = cables_of_outages.find(finding.ends[0].identity());
+    const bool is_effect = finding.severity == Severity::info || is_any(finding, {discards, link_not_active});
+    if (outage == cables_of_outages.end() || !is_effect || finding.is(bit_errors)) return false;
+    add_measurements(*outage->second, finding);
+    return true;
+  });
+}
+
+/// The lost cables of a node that the expected cabling knows say more than its name.
+void join_absent_names(Pile& pile) {
+  const auto lost = std::find_if(pile.begin(), pile.end(), [](const FabricFinding& f) {
+    return is_any(f, {switch_down, silent_switch, silent_node, cable_down, host_down});
+  });
+  take_each(pile, [&](const FabricFinding& finding) {
+    if (lost == pile.end() || !finding.is(node_not_found) || finding.sign != Sign::earlier) return false;
+    lost->measure(finding.ends[0], "nodes_not_found", 1);
+    return true;
+  });
+  join_by_key(
+      pile, [](const FabricFinding& f) { return f.is(node_not_found) ? std::optional(0) : std::nullopt; },
+      [](int, size_t count) { return count > 1; },
+      [](int, const FabricFinding& first) { return first.ends; });
+}
+
+/// The ports that pass damage on are innocent, so they become no members.
+void join_echoes(Pile& pile) {
+  const auto is_damage = [](const FabricFinding& f) { return f.is(bit_errors) || f.sign == Sign::damaged; };
+  const auto worst =
+      std::max_element(pile.begin(), pile.end(), [&](const FabricFinding& a, const FabricFinding& b) {
+        return std::tuple(is_damage(a), a.severity, a.weight) <
+               std::tuple(is_damage(b), b.severity, b.weight);
+      });
+  if (worst == pile.end() || !is_damage(*worst)) return;
+  take_each(pile, [&](const FabricFinding& finding) {
+    if (!finding.is(damage_elsewhere) || finding.severity > Severity::info) return false;
+    add_measurements(*worst, finding);
+    return true;
+  });
+}
+
+void join_by_host(Pile& pile) {
+  const auto host_of_finding = [](const FabricFinding& f) -> std::optional<std::string> {
+    if (!is_any(f, {host_down, silent_node, unread_node, link_lost_in_sweep}) || f.sign == Sign::damaged ||
+        f.ends.size() != 2)
+      return std::nullopt;
+    return f.ends[1].node->name_is_shared ? std::nullopt : host_of(*f.ends[1].node);
+  };
+  join_by_key(
+      pile, host_of_finding, [](const std::string&, size_t count) { return count > 1; },
+      [](const std::string&, const FabricFinding& first) { return first.ends; });
+}
+
+void join_by_switch(Pile& pile) {
+  const auto whole_switch = [](NodeRef node, const FabricFinding&) { return FabricEnds{node}; };
+  join_by_key(
+      pile,
+      [](const FabricFinding& f) {
+        return f.is(switch_restart) && !f.measurements[0].is_total ? std::optional(f.related[0].node)
+                                                                   : std::nullopt;
+      },
+      [](NodeRef, size_t) { return true; }, whole_switch);
+  const auto nearly_all_cables = [](NodeRef node, size_t count) {
+    const auto ports = node.ports();
+    const auto cables = std::count_if(ports.begin(), ports.end(),
+                                      [](PortRef port) { return static_cast<bool>(port.peer()); });
+    return count >= 4 && count * 10 >= static_cast<size_t>(cables) * 9;
+  };
+  std::map<NodeRef, size_t> inactive;
+  const auto is_inactive_link = [](const FabricFinding& f) {
+    return f.is(link_not_active) && f.members.empty();
+  };
+  for (const FabricFinding& finding : pile) {
+    for (const FabricEnd& end : is_inactive_link(finding) ? finding.ends : FabricEnds()) ++inactive[end.node];
+  }
+  const auto inactive_switch = [&](const FabricFinding& f) -> std::optional<NodeRef> {
+    for (const FabricEnd& end : is_inactive_link(f) ? f.ends : FabricEnds()) {
+      if (nearly_all_cables(end.node, inactive[end.node])) return end.node;
+    }
+    return std::nullopt;
+  };
+  join_by_key(
+      pile, inactive_switch, [](NodeRef, size_t) { return true; }, whole_switch);
+}
+
+void join_floods(Pile& pile) {
+  // Routes may still lead into a lost switch, or a lost cable between switches.
+  const bool routes_are_suspect = std::any_of(pile.begin(), pile.end(), [](const FabricFinding& f) {
+    const bool between_switches = f.ends.size() == 2 && f.ends[1].node->is_switch();
+    return is_any(f, {switch_down, silent_switch}) || (f.is(silent_ports) && f.sign == Sign::none) ||
+           (between_switches && is_any(f, {cable_down, silent_node, link_lost_in_sweep}));
+  });
+  join_all(pile, (routes_are_suspect ? 2 : most_separate) + 1,
+           [](const FabricFinding& f) { return f.is(unread_node); });
+  for (FabricFinding& finding : pile) {
+    if (!finding.is(unread_node)) continue;
+    if (routes_are_suspect) finding.sign = Sign::lost_route;
+    if (!routes_are_suspect && finding.members.size() > most_separate && !finding.acknowledged)
+      finding.severity = Severity::critical;
+  }
+  join_all(pile, most_separate + 1, [](const FabricFinding& f) {
+    return f.sign != Sign::damaged &&
+           is_any(f, {silent_node, silent_ports, host_down, stale_topology, link_not_active, no_lid});
+  });
+}
+
+/// The background of a working cluster: one summary for each rule.
+void join_background(Pile& pile) {
+  const auto is_background = [](const FabricFinding& f) {
+    return f.severity == Severity::info && !f.acknowledged &&
+           (is_any(f, {host_reboot, link_down_unknown, link_down_discards, relay_errors, management_drops,
+                       discards, config_errors, traffic_counter_stuck, transmit_wait}) ||
+            (f.is(switch_restart) && f.measurements[0].is_total));
+  };
+  join_all(pile, 2, is_background);
+  // These must not blame the cable that only saw them.
+  join_all(pile, 1, [](const FabricFinding& f) {
+    return f.severity == Severity::info && is_any(f, {damage_elsewhere, silent_elsewhere});
+  });
+}
+
+}  // namespace
+
+FabricFindings group_by_cause(FabricFindings findings) {
+  Pile pile(std::make_move_iterator(findings.begin()), std::make_move_iterator(findings.end()));
+  for (const auto step : {blame_lossy_path, join_effects_of_lost_links, join_absent_names, join_echoes,
+                          join_by_host, join_by_switch, join_floods, join_background}) {
+    step(pile);
+  }
+  FabricFindings grouped(std::make_move_iterator(pile.begin()), std::make_move_iterator(pile.end()));
+  rank_worst_first(grouped);
+  return grouped;
+}
+
+}  // namespace rdmakit

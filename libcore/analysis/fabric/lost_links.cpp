@@ -1,0 +1,67 @@
+#include "analysis/fabric/lost_switches.hpp"
+
+namespace rdmakit {
+namespace {
+
+FabricFinding down_cable_finding(const Facts& facts, PortRef port) {
+  const NodeRef far = facts.lost_peer(port).node();
+  const bool whole_host =
+      !far->is_switch() && facts.rails_of(far).empty() && port->physical_state != PhysicalState::disabled;
+  FabricFinding finding(whole_host ? FabricRule::host_down : FabricRule::cable_down, Severity::warning,
+                        facts.place_of(link_of(port)));
+  finding.related = {port};
+  return finding;
+}
+
+void add_down_cables(const Facts& facts, FabricFindings& findings) {
+  std::vector<PortRef> ports = facts.sweep.topology->ports();
+  std::erase_if(ports, [&](PortRef port) { return !port->link_is_down() || !facts.lost_peer(port); });
+  std::sort(ports.begin(), ports.end(), [](PortRef a, PortRef b) { return listed_before(a, b); });
+  std::vector<PortRef> to_lost_switches;
+  for (const PortRef port : ports) {
+    const PortRef far = facts.present(facts.lost_peer(port));
+    if (leads_to_lost_switch(facts, port)) {
+      to_lost_switches.push_back(port);
+    } else if (facts.concerns(port) && !(far && far->link_is_down() && listed_before(far, port))) {
+      findings.push_back(down_cable_finding(facts, port));
+    }
+  }
+  const FabricFindings outages = lost_switch_findings(facts, FabricRule::switch_down, to_lost_switches);
+  findings.insert(findings.end(), outages.begin(), outages.end());
+}
+
+/// A name that the expected cabling knows is told by its cables too, and its sign says so.
+void add_absent_names(const Facts& facts, FabricFindings& findings) {
+  if (!facts.sweep.whole) return;
+  const Sweep* plan = facts.check.expected_cabling();
+  for (const Gap* gap : facts.gaps({GapKind::not_found})) {
+    const bool is_planned =
+        plan != nullptr && std::none_of(plan->gaps.begin(), plan->gaps.end(), [&](const Gap& other) {
+          return other.kind == GapKind::not_found && other.name == gap->name;
+        });
+    findings.emplace_back(FabricRule::node_not_found, Severity::warning, FabricEnds{*gap});
+    findings.back().sign = is_planned ? Sign::earlier : Sign::none;
+  }
+}
+
+}  // namespace
+
+FabricFindings find_lost_links(const Facts& facts) {
+  FabricFindings findings;
+  for (const Gap& gap : facts.sweep.gaps) {
+    const PortRef port = gap.kind == GapKind::link_lost ? facts.sweep.port_of(gap) : PortRef();
+    if (port && (!gap.elsewhere || facts.concerns(port)))
+      findings.emplace_back(FabricRule::link_lost_in_sweep, Severity::warning, facts.place_of(link_of(port)));
+  }
+  add_down_cables(facts, findings);
+  add_absent_names(facts, findings);
+  // A selection must not pass for healthy when it saw no cable.
+  const auto should_have_cable = [&](const Link& link) {
+    return static_cast<bool>(facts.lost_peer(link.near));
+  };
+  if (facts.selection_is_down() && std::none_of(facts.links.begin(), facts.links.end(), should_have_cable))
+    findings.emplace_back(FabricRule::no_link, Severity::warning, ends_of(facts.links[0]));
+  return findings;
+}
+
+}  // namespace rdmakit

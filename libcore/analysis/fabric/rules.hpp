@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+
+#include "analysis/finding.hpp"
+
+namespace rdmakit {
+
+/// The rules of `ibfabricerr check`, in the order of fabric_rules().
+enum class FabricRule {
+  lossy_management,
+  silent_switch,
+  silent_ports,
+  silent_node,
+  silent_elsewhere,
+  unread_node,
+  stale_topology,
+  switch_down,
+  cable_down,
+  host_down,
+  link_lost_in_sweep,
+  node_not_found,
+  no_link,
+  bit_errors,
+  damage_elsewhere,
+  link_flap,
+  switch_restart,
+  host_reboot,
+  link_down_unknown,
+  wrong_cable,
+  node_replaced,
+  link_degraded,
+  duplicate_guid,
+  duplicate_lid,
+  no_lid,
+  link_not_active,
+  config_errors,
+  relay_errors,
+  discards,
+  link_down_discards,
+  management_drops,
+  counter_stuck,
+  traffic_counter_stuck,
+  transmit_wait,
+};
+
+std::span<const Rule* const> fabric_rules();
+inline const Rule* describe(FabricRule rule) {
+  return fabric_rules()[static_cast<size_t>(rule)];
+}
+
+}  // namespace rdmakit

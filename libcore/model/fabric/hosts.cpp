@@ -1,0 +1,34 @@
+#include "model/fabric/hosts.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace rdmakit {
+
+bool has_factory_name(const Node& node) {
+  return node.name.empty() || node.name.find("Mellanox Technologies") != std::string::npos ||
+         node.name.find("NVIDIA Technologies") != std::string::npos;
+}
+
+std::optional<std::string> host_of(const Node& node) {
+  // Saved text does not say what a far end is, but an adapter's name has two words.
+  const bool may_be_adapter =
+      node.type == NodeType::ca || (node.type == NodeType::unknown && split(node.name, ' ').size() == 2);
+  if (!may_be_adapter || has_factory_name(node)) return std::nullopt;
+  std::string host = node.name.substr(0, node.name.find_first_of(" ."));
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' || c == '_';
+  };
+  if (host.empty() || host[0] == '-' || !std::all_of(host.begin(), host.end(), is_plain)) return std::nullopt;
+  // To scontrol, ALL is every node. The other is what a host is called before it has a name.
+  if (equals_ignoring_case(host, "all") || host == "localhost") return std::nullopt;
+  return host;
+}
+
+bool is_aggregation_node(const Node& node) {
+  constexpr uint16_t sharp_device = 0xcf09;
+  return node.device_id == sharp_device || node.name.ends_with("Aggregation Node");
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/fabric/hardware.hpp"
+
+namespace rdmakit {
+
+/// Whether the node still has the description that it left the factory with, or none.
+bool has_factory_name(const Node& node);
+
+/// The host of an adapter that calls itself "gpu001.cluster mlx5_0": gpu001. Nothing for other nodes, and
+/// for a name that is not safe to hand to scontrol or a shell.
+std::optional<std::string> host_of(const Node& node);
+
+/// A SHARP aggregation node, which sits inside its switch and has no cable.
+bool is_aggregation_node(const Node& node);
+
+}  // namespace rdmakit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "analysis/fabric/finding.hpp"
+#include "report/worded_finding.hpp"
+
+namespace rdmakit {
+
+/// The name, with the GUID where the name alone would not tell the node from others.
+std::string node_text(NodeRef node);
+/// "leaf003 port 2", or with the front panel's name "leaf003 port 3 (1/2/1)".
+std::string port_text(PortRef port);
+std::string end_text(const FabricEnd& end);
+
+/// A switch with no name of its own is also told by its hosts here, so that a technician can find it.
+class EndWording {
+ public:
+  WordedEnd operator()(const FabricEnd& end) const;
+
+ private:
+  mutable std::map<NodeRef, std::string> switches_;
+};
+
+/// The first few, and how many more there are: "a, b, c and 9 more".
+std::string some_of(std::vector<std::string> texts, size_t most);
+/// The same for a hostlist, which is cut between names.
+std::string short_hostlist(std::vector<std::string> hosts);
+
+}  // namespace rdmakit

@@ -1,0 +1,42 @@
+#include "report/fabric/wording.hpp"
+
+#include "base/text.hpp"
+#include "model/fabric/hosts.hpp"
+#include "report/fabric/naming.hpp"
+
+namespace rdmakit {
+namespace {
+
+std::vector<std::string> hosts_in(const FabricFinding& finding) {
+  std::vector<std::string> hosts;
+  const auto add = [&](const FabricEnds& ends) {
+    for (const FabricEnd& end : ends) {
+      if (auto host = end.node ? host_of(*end.node) : std::nullopt) hosts.push_back(std::move(*host));
+    }
+  };
+  add(finding.ends);
+  for (const FabricEnds& member : finding.members) add(member);
+  std::sort(hosts.begin(), hosts.end(), natural_less);
+  hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
+  return hosts;
+}
+
+}  // namespace
+
+std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFindings& findings) {
+  const EndWording word_end;
+  std::vector<WordedFinding> worded;
+  worded.reserve(findings.size());
+  for (const FabricFinding& finding : findings) {
+    WordedFinding& added = worded.emplace_back(with_worded_ends(finding, word_end));
+    added.hosts = hosts_in(finding);
+    auto sentences = word_counter_finding(finding, added.hosts);
+    if (!sentences) sentences = word_cabling_finding(sweep, finding, added.hosts);
+    auto [evidence, advice] = sentences.value_or(Sentences{std::string(finding.rule->fires)});
+    added.evidence = std::move(evidence);
+    added.advice = advice.empty() ? std::string(finding.rule->advice) : std::move(advice);
+  }
+  return worded;
+}
+
+}  // namespace rdmakit
