@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from support.aged import Years
 from support.fabric import Fabric, fat_tree
 from support.tools import BIN
 
@@ -20,12 +21,16 @@ def demo_topology():
 
 
 def plant_faults(fabric):
-    """Old errors, then a baseline, then the new faults."""
-    fabric.plant("leaf040", 7, SymbolErrorCounter=17, LinkDownedCounter=2)
+    """Years of service, then a baseline, then more reboots and the new faults."""
+    with Years(fabric) as years:
+        years.age("leaf009")
+        years.add("leaf040", 7, SymbolErrorCounter=17)
     fabric.run("ibfabricerr", "sweep", "--json", "--output", "baseline.json")
     (fabric.directory / "cabling.txt").write_text(fabric.run("ibnetdiscover").stdout)
-    fabric.plant("leaf003", 2, SymbolErrorCounter=4812, PortRcvErrors=96)
-    fabric.plant("leaf017", 25, LinkDownedCounter=2)
+    with years:
+        years.reboot(*years.hosts()[400:420])
+        years.add("leaf003", 2, SymbolErrorCounter=4812, PortRcvErrors=96)
+        years.flap("leaf017", 25, 2)
 
 
 def attach_programs(fabric):
@@ -47,8 +52,9 @@ def main(mode, *command):
         options = {"cwd": scratch, "env": attach_programs(fabric)}
         if command:
             return subprocess.run(["bash", "-c", command[0]] if len(command) == 1 else command, **options).returncode
-        print("A simulated fabric of 900 hosts and 65 switches is up. Two faults were planted after baseline.json\n"
-              "was saved, and one cable has only ever had one lane.\n", flush=True)
+        print("A simulated fabric of 900 hosts and 65 switches is up, with the counters of long service.\n"
+              "Since baseline.json was saved, 20 hosts have rebooted and two cables have gone bad. A third\n"
+              "has only ever had one lane.\n", flush=True)
         if mode == "shell":
             print("Try: ibfabricerr check --since baseline.json. Leave with exit.", flush=True)
             return subprocess.run([os.environ.get("SHELL", "bash")], **options).returncode

@@ -53,6 +53,7 @@ def printed(tmp_path_factory):
     host, once = ["--sysroot", sick_host(scratch / "host")], ["-i", 0.01, "--count", 1]
     arguments = {
         "ibfabricerr check": [], "ibfabricerr sweep": ["--details"], "ibfabricerr links": [], "ibfabricerr reset": ["--all", "--dry-run"],
+        "ibfabricerr explain": [],
         "ibtraffic local": host + once, "ibtraffic fabric": once,
         "rdmastat show": host, "rdmastat list": host, "rdmastat check": host, "rdmastat explain": ["symbol_error"],
         "rdmans list": host, "rdmans show": [*host, "pod:ml/train-0"], "rdmans ps": host,
