@@ -1,33 +1,49 @@
 # A check with --state reports each event in one run only, so alerts on events hold it for 15 minutes.
+# A cable gets one alert: its lesser findings are secondary, or give way to its bit errors of an earlier run.
 groups:
   - name: rdmakit
     rules:
       - alert: InfinibandBadCable
-        expr: max_over_time(ibfabric_check_finding{kind="physical", severity!="info"}[15m])
+        expr: max_over_time(ibfabric_check_finding{kind="physical", severity!="info", secondary=""}[15m])
         annotations:
           summary: "Bit errors between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
           action: "Reseat and clean both ends; if it goes on, replace the cable."
 
       - alert: InfinibandLinkFlap
-        expr: max_over_time(ibfabric_check_finding{kind="flap", severity!="info"}[15m])
+        expr: >
+          max_over_time(ibfabric_check_finding{kind="flap", severity!="info", secondary=""}[15m])
+          unless on (instance, guid, port) ALERTS{alertname="InfinibandBadCable"}
         annotations:
           summary: "The link went down between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
           action: "If nobody rebooted or replugged either end, reseat or replace the cable."
 
       - alert: InfinibandLinkDegraded
-        expr: max_over_time(ibfabric_check_finding{kind="degraded", severity!="info"}[15m])
+        expr: >
+          max_over_time(ibfabric_check_finding{kind="degraded", severity!="info", secondary=""}[15m])
+          unless on (instance, guid, port) ALERTS{alertname=~"InfinibandBadCable|InfinibandLinkFlap"}
         annotations:
           summary: "The link is slow or narrow between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
           action: "Reseat the cable and reset the port; then replace the cable."
 
       - alert: InfinibandFabricFault
-        expr: max_over_time(ibfabric_check_finding{kind!~"physical|flap|degraded", severity!="info"}[15m])
+        expr: >
+          max_over_time(ibfabric_check_finding{kind!~"physical|flap|degraded", severity!="info", secondary=""}[15m])
+          unless max_over_time(ibfabric_check_finding{rule=~"host_down|link_not_active|no_lid|link_lost_in_sweep", severity="warning"}[15m])
+          unless on (instance, guid, port) ALERTS{alertname=~"InfinibandBadCable|InfinibandLinkFlap|InfinibandLinkDegraded"}
         annotations:
           summary: "A finding of kind {{ $labels.kind }}{{ with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }} port {{ . }}{{ end }}{{ with $labels.peer_name }}, cabled to {{ . }}{{ end }}"
           action: "The evidence is in journalctl -u rdmakit-fabric on {{ $labels.instance }}."
 
+      # Every reboot looks like one of these for some minutes.
+      - alert: InfinibandLinkStaysDown
+        expr: ibfabric_check_finding{rule=~"host_down|link_not_active|no_lid|link_lost_in_sweep", severity="warning"}
+        for: 20m
+        annotations:
+          summary: "No active link for 20 minutes{{ with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }} port {{ . }}{{ end }}{{ with $labels.peer_name }}, cabled to {{ . }}{{ end }}"
+          action: "The evidence is in journalctl -u rdmakit-fabric on {{ $labels.instance }}."
+
       - alert: RdmaHostFault
-        expr: max_over_time(rdma_check_finding{severity!="info"}[15m])
+        expr: max_over_time(rdma_check_finding{severity!="info", secondary=""}[15m])
         annotations:
           summary: "A finding of kind {{ $labels.kind }} on {{ $labels.instance }}{{ with $labels.device }}, {{ . }}{{ end }}"
           action: "The evidence is in journalctl -u rdmakit-host there."

@@ -1,8 +1,6 @@
 #include "analysis/finding.hpp"
 
-#include <algorithm>
 #include <array>
-#include <tuple>
 
 namespace rdmakit {
 
@@ -16,12 +14,6 @@ std::string_view to_string(FindingKind kind) {
                                                    "miscabled",   "degraded",  "config",   "discard",
                                                    "saturated",   "congestion"};
   return names[static_cast<size_t>(kind)];
-}
-
-void rank_findings(std::vector<Finding>& findings) {
-  std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
-    return std::tie(b.severity, a.kind, b.weight) < std::tie(a.severity, b.kind, a.weight);
-  });
 }
 
 }  // namespace rdmakit

@@ -1,7 +1,6 @@
 #include "report/findings.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/hostlist.hpp"
@@ -106,24 +105,6 @@ Report findings_report(std::vector<WordedFinding> ranked, const FindingsContext&
     write_finding_metrics(metrics, *findings, prefix);
   };
   return report;
-}
-
-Report findings_report(const std::vector<Finding>& findings, const FindingsContext& context) {
-  static const auto by_kind = [] {
-    std::array<Rule, static_cast<size_t>(FindingKind::congestion) + 1> rules{};
-    for (size_t kind = 0; kind < rules.size(); ++kind)
-      rules[kind] = {to_string(static_cast<FindingKind>(kind)), static_cast<FindingKind>(kind)};
-    return rules;
-  }();
-  std::vector<WordedFinding> worded;
-  for (const Finding& finding : findings) {
-    worded.push_back({{&by_kind[static_cast<size_t>(finding.kind)], finding.severity},
-                      {},
-                      finding.evidence,
-                      finding.advice});
-    for (const FindingEnd& end : finding.ends) worded.back().ends.push_back({end.label, end.fields});
-  }
-  return findings_report(std::move(worded), context);
 }
 
 std::string troubled_hosts(const std::vector<WordedFinding>& findings) {

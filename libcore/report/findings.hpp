@@ -21,8 +21,6 @@ struct FindingsContext {
 std::vector<ColumnSpec> finding_columns();
 /// The report of every `check` command. `ranked` is worst first.
 Report findings_report(std::vector<WordedFinding> ranked, const FindingsContext& context);
-/// For the checks that still word their own findings.
-Report findings_report(const std::vector<Finding>& findings, const FindingsContext& context);
 
 /// The hosts that have a finding above info, as a hostlist.
 std::string troubled_hosts(const std::vector<WordedFinding>& findings);

@@ -54,6 +54,27 @@ tests:
               summary: A finding of kind degraded on gpu61, mlx5_0
               action: The evidence is in journalctl -u rdmakit-host there.
 
+  - name: a cable has one alert, and a host alerts only if it stays away
+    interval: 1m
+    input_series:
+      - {series: 'ibfabric_check_finding{kind="physical", severity="critical", guid="1", port="2"}', values: _ 1 stale}
+      - {series: 'ibfabric_check_finding{kind="flap", severity="warning", guid="1", port="2"}', values: _ _ 1 stale}
+      - {series: 'ibfabric_check_finding{kind="discard", severity="warning", guid="1", port="3", secondary="true"}', values: 1x30}
+      - {series: 'ibfabric_check_finding{kind="missing", rule="host_down", severity="warning", guid="1", port="4"}', values: 1x8 stale}
+      - series: ibfabric_check_finding{instance="mgmt", kind="missing", rule="host_down", severity="warning", name="leaf3", port="5"}
+        values: 1x30
+    alert_rule_test:
+      - {alertname: InfinibandLinkFlap, eval_time: 5m, exp_alerts: []}
+      - {alertname: InfinibandFabricFault, eval_time: 5m, exp_alerts: []}
+      - {alertname: InfinibandLinkStaysDown, eval_time: 19m, exp_alerts: []}
+      - alertname: InfinibandLinkStaysDown
+        eval_time: 21m
+        exp_alerts:
+          - exp_labels: {instance: mgmt, kind: missing, rule: host_down, severity: warning, name: leaf3, port: "5"}
+            exp_annotations:
+              summary: No active link for 20 minutes at leaf3 port 5
+              action: The evidence is in journalctl -u rdmakit-fabric on mgmt.
+
   - name: incomplete runs and stale files alert only when they last
     interval: 1m
     input_series:

@@ -191,6 +191,17 @@ def test_acknowledged_faults_stay_quiet_until_they_expire(small):
     assert "known:2:" in small.run("ibfabricerr", "check", "--acknowledged", known, exit=(2, 3)).stderr
 
 
+def test_acknowledged_hosts_and_switches_may_be_gone(small):
+    since = save_baseline(small)
+    small.console('Unlink "node00002"', 'Unlink "node00003"', 'Unlink "leaf002"')
+    known = small.directory / "known"
+    known.write_text("node00002 2199-01-01 repair\nnode[00008-00011] 2199-01-01 not their switch\n")
+    assert [(each["rule"], each["ends"][-1]["name"]) for each in serious(check(small, *since, "--acknowledged", known))
+            ] == [("switch_down", "leaf002"), ("host_down", "node00003 mlx5_0")]
+    known.write_text("node0000[2-3],leaf002 2199-01-01 rack power work\n")
+    assert serious(check(small, *since, "--acknowledged", known, exit=0)) == []
+
+
 def test_every_rule_is_explained():
     rules = run_json("ibfabricerr", "explain")["rules"]
     assert len(rules) > 30 and all(rule["fires"] and rule["matters"] and rule["advice"] for rule in rules)

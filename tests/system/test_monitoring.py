@@ -7,6 +7,8 @@ import subprocess
 import urllib.parse
 from contextlib import contextmanager
 
+from support.aged import Years
+from support.fabric import Fabric, fat_tree
 from support.metrics import assert_served_whole, fetch, textfile_exporter
 from support.sysfs import Sysfs
 from support.tools import BIN, BUILD, ROOT, background, free_port, run, wait_for
@@ -64,6 +66,40 @@ def test_planted_fault_fires_an_alert_that_names_both_ends(small, tmp_path):
             wait_for(lambda: api("query", query=query).get("result"), f"data for {query}", 20)
     assert len(list(textfiles.glob("*.prom"))) == 5
     assert_served_whole(textfiles)
+
+
+def test_20_reboots_fire_no_alert_and_the_bad_cable_fires_one(tmp_path):
+    host, textfiles = Sysfs(tmp_path / "host"), tmp_path / "textfiles"
+    host.add_gpu_node(adapters=2)
+    textfiles.mkdir()
+    with Fabric(tmp_path / "fabric", fat_tree(leaves=6, spines=3, hosts_per_leaf=10)) as fabric, \
+            textfile_exporter(textfiles) as exporter, prometheus(tmp_path, exporter) as api:
+        def firing_after_a_run_that_finds(rule):
+            run_units(fabric, host, textfiles)
+            wait_for(lambda: api("query", query=f'ibfabric_check_finding{{rule="{rule}"}}').get("result"), rule)
+            evaluations = set()
+            wait_for(lambda: evaluations.add(api("rules")["groups"][0]["lastEvaluation"]) or len(evaluations) > 2, "the rules")
+            return [alert["labels"] for alert in api("alerts")["alerts"] if alert["state"] == "firing"]
+
+        with Years(fabric) as years:
+            years.age("leaf003")
+        assert firing_after_a_run_that_finds("switch_restart") == []
+        rebooted = years.hosts()[15:55:2]
+        fabric.console(*(f'Unlink "{name}"' for name in rebooted))
+        assert firing_after_a_run_that_finds("host_down") == []
+        fabric.console(*(f'ReLink "{name}"' for name in rebooted))
+        with years:
+            years.reboot(*rebooted)
+        assert firing_after_a_run_that_finds("link_not_active") == []
+        fabric.configure()
+        with years:
+            years.reboot(*rebooted)
+        assert firing_after_a_run_that_finds("host_reboot") == []
+        with years:
+            years.add("leaf000", 5, SymbolErrorCounter=500)
+            years.flap("leaf000", 5, 2)
+        assert [(alert["alertname"], alert["peer_name"]) for alert in firing_after_a_run_that_finds("bit_errors")] == [
+            ("InfinibandBadCable", "node00004 mlx5_0")]
 
 
 def test_alert_rules():

@@ -27,6 +27,11 @@ void add_member(FabricFinding& group, const FabricFinding& part) {
   group.members.insert(group.members.end(), part.members.begin(), part.members.end());
 }
 
+void add_related(FabricFinding& group, const FabricEnd& end) {
+  const auto is_same = [&](const FabricEnd& other) { return other.identity() == end.identity(); };
+  if (std::none_of(group.related.begin(), group.related.end(), is_same)) group.related.push_back(end);
+}
+
 /// Removes each finding for which `take` returns true. `take` has joined it to another.
 template <class Take>
 void take_each(Pile& pile, const Take& take) {
@@ -54,7 +59,10 @@ void join_by_key(Pile& pile, const KeyOf& key_of, const IsEnough& is_enough, con
     group.ends = ends_for(key, group);
     group.measurements.clear();
     group.members.clear();
-    for (const auto part : parts) add_member(group, *part);
+    for (const auto part : parts) {
+      add_member(group, *part);
+      if (part->is(switch_restart)) add_related(group, part->related[0]);
+    }
     *parts[0] = std::move(group);
     for (size_t i = 1; i < parts.size(); ++i) pile.erase(parts[i]);
   }

@@ -77,9 +77,13 @@ std::string_view flap_reason(Sign sign) {
 }
 
 Sentences word_restart(const FabricFinding& finding) {
-  if (finding.measurements[0].is_total)
-    return {summary_of(finding, "Link-downs that a switch's restart explains"),
+  if (finding.measurements[0].is_total) {
+    const size_t others = finding.related.size() - 1;
+    const std::string switches =
+        end_text(finding.related[0]) + (others > 0 ? " and " + counted(others, "other switch") : "");
+    return {summary_of(finding, fmt::format("Link-downs from restarts of {}", switches)),
             "Nothing. Their age is unknown."};
+  }
   const std::string links = counted(finding.members.size(), "link");
   if (finding.sign == Sign::counters_restarted)
     return {fmt::format("{} of this switch went down and its counters started again, so it has restarted.",
