@@ -1,0 +1,17 @@
+#include "analysis/fabric/facts.hpp"
+
+namespace rdmakit {
+
+FabricFindings apply_rules(const FabricCheck& check) {
+  const Facts facts(check);
+  FabricFindings all;
+  for (const auto family :
+       {find_lost_links, find_silent_nodes, find_unread_nodes, find_miscabling, find_bad_addresses,
+        find_degraded_links, find_counter_faults, find_stuck_counters}) {
+    FabricFindings found = family(facts);
+    std::move(found.begin(), found.end(), std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace rdmakit
