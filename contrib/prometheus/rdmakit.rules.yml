@@ -11,11 +11,17 @@ groups:
 
       - alert: InfinibandLinkFlap
         expr: >
-          max_over_time(ibfabric_check_finding{kind="flap", severity!="info", secondary=""}[15m])
+          max_over_time(ibfabric_check_finding{kind="flap", rule!="switch_restart", severity!="info", secondary=""}[15m])
           unless on (instance, guid, port) ALERTS{alertname="InfinibandBadCable"}
         annotations:
           summary: "The link went down between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
           action: "If nobody rebooted or replugged either end, reseat or replace the cable."
+
+      - alert: InfinibandSwitchRestart
+        expr: max_over_time(ibfabric_check_finding{rule="switch_restart", severity!="info"}[15m])
+        annotations:
+          summary: "The links of {{ $labels.name }} went down together"
+          action: "If nobody restarted that switch, look at its power and its log."
 
       - alert: InfinibandLinkDegraded
         expr: >

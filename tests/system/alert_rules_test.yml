@@ -63,8 +63,16 @@ tests:
       - {series: 'ibfabric_check_finding{kind="missing", rule="host_down", severity="warning", guid="1", port="4"}', values: 1x8 stale}
       - series: ibfabric_check_finding{instance="mgmt", kind="missing", rule="host_down", severity="warning", name="leaf3", port="5"}
         values: 1x30
+      - {series: 'ibfabric_check_finding{kind="flap", rule="switch_restart", severity="warning", name="leaf9"}', values: _ 1 stale}
     alert_rule_test:
       - {alertname: InfinibandLinkFlap, eval_time: 5m, exp_alerts: []}
+      - alertname: InfinibandSwitchRestart
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {kind: flap, rule: switch_restart, severity: warning, name: leaf9}
+            exp_annotations:
+              summary: The links of leaf9 went down together
+              action: If nobody restarted that switch, look at its power and its log.
       - {alertname: InfinibandFabricFault, eval_time: 5m, exp_alerts: []}
       - {alertname: InfinibandLinkStaysDown, eval_time: 19m, exp_alerts: []}
       - alertname: InfinibandLinkStaysDown

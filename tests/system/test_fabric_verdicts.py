@@ -17,7 +17,7 @@ def serious(report):
 
 
 def place(ends):
-    return tuple(f'{end["name"].split()[0]}/{end["port"]}' for end in ends)
+    return tuple(f'{end["name"].split()[0]}/{end.get("port")}' for end in ends)
 
 
 def verdicts(report):
@@ -110,6 +110,31 @@ def test_restart_of_a_switch_does_not_swallow_its_flapping_uplink(reference, has
     assert "leaf012" in restart["evidence"] + str(restart["ends"]) and len(restart["members"]) == 39
 
 
+def test_restart_is_told_from_a_flap_by_few_witnesses(tmp_path):
+    with Fabric(tmp_path, fat_tree(leaves=4, spines=3, hosts_per_leaf=6)) as fabric:
+        since = save_baseline(fabric)
+        fabric.plant("spine000", 2, LinkDownedCounter=1)
+        fabric.plant("spine001", 2, LinkDownedCounter=61)
+        assert [each[0] for each in verdicts(check(fabric, *since))] == ["link_flap", "link_flap"]
+        fabric.plant("spine002", 2, LinkDownedCounter=1)
+        assert verdicts(check(fabric, *since)) == [("link_flap", "leaf001/8", "spine001/2"),
+                                                   ("switch_restart", "leaf001/None")]
+        (doubtful,) = serious(check(fabric, *since, "--nodes", "spine000"))
+        assert "restarted" in doubtful["evidence"] and "replace" not in doubtful["advice"]
+
+
+def test_host_whose_rails_come_up_one_by_one_is_still_booting(tmp_path):
+    with Fabric(tmp_path, rail_tree(rails=4, hosts=6)) as fabric:
+        options = ["--expect", save_baseline(fabric)[1], "--state", "state.json"]
+        fabric.console(*(f'Unlink "gpu03-{rail}"' for rail in range(4)))
+        assert [each["rule"] for each in serious(check(fabric, *options))] == ["host_down"]
+        assert fabric.run("ibfabricerr", "--nodes", "gpu[02-03]", "--print-hosts", exit=1).stdout == "gpu03\n"
+        fabric.console(*(f'ReLink "gpu03-{rail}"' for rail in range(2)))
+        fabric.configure()
+        assert [each["rule"] for each in serious(check(fabric, *options))] == ["host_down"]
+        assert [each["rule"] for each in serious(check(fabric, *options))] == ["cable_down", "cable_down"]
+
+
 def test_each_switch_that_lost_power_is_named(reference):
     since = save_baseline(reference)
     dead = ["leaf010", "leaf011", "leaf012", "spine010", "spine011", "spine012"]
@@ -187,8 +212,9 @@ def test_acknowledged_faults_stay_quiet_until_they_expire(small):
 
     known.write_text(f"node00005 {soon} cable ordered\nleaf002/5 {soon}T18:00 the same\n")
     assert small.run("ibfabricerr", "check", "--acknowledged", known, "--print-hosts").stdout.strip() == ""
-    known.write_text("\nnode00005 next week\n")
-    assert "known:2:" in small.run("ibfabricerr", "check", "--acknowledged", known, exit=(2, 3)).stderr
+    for expiry in ("next week", "2199-02-31 no such day"):
+        known.write_text(f"\nnode00005 {expiry}\n")
+        assert "known:2:" in small.run("ibfabricerr", "check", "--acknowledged", known, exit=2).stderr
 
 
 def test_acknowledged_hosts_and_switches_may_be_gone(small):

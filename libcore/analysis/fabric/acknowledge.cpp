@@ -80,7 +80,12 @@ void acknowledge(FabricFindings& findings, const FabricCheck& check,
   std::set<const Acknowledgement*> used;
   for (FabricFinding& finding : findings) {
     const Acknowledgement* entry = finding.severity > Severity::info ? entry_for(finding, coverage) : nullptr;
-    if (entry == nullptr) continue;
+    if (entry == nullptr) {
+      // It still has a use if its switch is one of several that are gone.
+      for (const FabricEnd& end : finding.is(FabricRule::switch_down) ? finding.related : FabricEnds())
+        used.insert(coverage.of(FabricEnds{end}, false));
+      continue;
+    }
     finding.severity = Severity::info;
     finding.acknowledged = entry->reason;
     used.insert(entry);

@@ -29,6 +29,7 @@ enum class Sign {
   own_count,           ///< link_flap: the adapter counted it itself.
   other_rails,         ///< link_flap: the host's other links went down far less often.
   too_often,           ///< link_flap: more often than a host boots.
+  unwitnessed,         ///< link_flap: or a restart of a switch whose other cables were not read.
   counters_restarted,  ///< switch_restart
   enabled,             ///< link_degraded: below what both ends have enabled,
   earlier,             ///< below what it was (for node_not_found: it was there),

@@ -65,6 +65,13 @@ LinkDownWitness::LinkDownWitness(const Facts& facts)
     history.started_again = history.started_again || 2 * fell > linked;
     if (node->is_switch()) history.restarts = count_restarts(node);
   }
+  // Only now is it known which of a switch's uplinks fell because of the switch above.
+  std::vector<std::pair<NodeRef, uint64_t>> by_uplinks;
+  for (const NodeRef node : facts.sweep.topology->nodes()) {
+    if (node->is_switch() && restarts_of(node) == 0)
+      by_uplinks.emplace_back(node, falls_of_all_uplinks(node));
+  }
+  for (const auto& [node, falls] : by_uplinks) nodes_[index_of(node.id())].restarts = falls;
 }
 
 const LinkDownWitness::End& LinkDownWitness::at(PortRef port) const {
@@ -96,6 +103,40 @@ uint64_t LinkDownWitness::count_restarts(NodeRef node) const {
              : 0;
 }
 
+/// Cables do not fail all at once. But all hosts of a leaf may boot together, so they prove nothing alone.
+uint64_t LinkDownWitness::falls_of_all_uplinks(NodeRef node) const {
+  std::vector<uint64_t> uplinks;
+  bool only_far_ends_counted = true;
+  bool every_cable_fell = true;
+  for (const PortRef port : node.ports()) {
+    if (!at(port.peer()).is_known || at(port.peer()).is_total) continue;
+    const uint64_t count = std::max(at(port).count, at(port.peer()).count);
+    every_cable_fell = every_cable_fell && count > 0;
+    if (!is_on_switch(port.peer())) continue;
+    if (count <= restarts_of(port.peer().node())) return 0;
+    uplinks.push_back(count - restarts_of(port.peer().node()));
+    only_far_ends_counted = only_far_ends_counted && at(port).count == 0;
+  }
+  if (uplinks.size() < (every_cable_fell ? 2 : 3) || !(only_far_ends_counted || every_cable_fell)) return 0;
+  const uint64_t fewest = *std::min_element(uplinks.begin(), uplinks.end());
+  return fewest <= most_restarts ? fewest : 0;
+}
+
+/// Whether the link-downs would look the same after a restart of this port's switch, which a selection has
+/// left without witnesses.
+bool LinkDownWitness::may_have_restarted_unseen(PortRef port) const {
+  const auto ports = port.node().ports();
+  const auto was_left_out = [&](PortRef other) {
+    return other.peer() && !facts_.sweep.selected.contains(other.peer());
+  };
+  const auto saw_nothing = [&](PortRef other) {
+    return at(other.peer()).is_known && at(other.peer()).count == 0;
+  };
+  return at(port).count == 0 && at(port.peer()).count <= 2 &&
+         std::any_of(ports.begin(), ports.end(), was_left_out) &&
+         std::none_of(ports.begin(), ports.end(), saw_nothing);
+}
+
 /// How many restarts of this port's switch the total at the far end may hold.
 uint64_t LinkDownWitness::restarts_behind_totals(PortRef port) const {
   const NodeRef observer = port.peer().node();
@@ -121,7 +162,9 @@ uint64_t LinkDownWitness::common_to_switch(PortRef port, bool of_switches) const
     if (other != port && at(other.peer()).is_known && is_on_switch(other.peer()) == of_switches)
       counts.push_back(std::min(at(other).count, at(other.peer()).count));
   }
-  return counts.size() >= 3 ? std::min(median_of(counts), most_restarts) : 0;
+  if (counts.size() >= 3) return std::min(median_of(counts), most_restarts);
+  // So few agree by chance, unless the cables to the hosts have counted it too.
+  return of_switches && !counts.empty() ? std::min(median_of(counts), common_to_switch(port, false)) : 0;
 }
 
 LinkDowns LinkDownWitness::explain(const Link& link) const {
@@ -150,13 +193,16 @@ LinkDowns LinkDownWitness::explain(const Link& link) const {
     downs.sign = Sign::own_count;
     if (second) downs.harmless_cause = FabricRule::host_reboot;
   }
+  for (const PortRef end : {first, second}) {
+    if (is_on_switch(end) && end.peer() && may_have_restarted_unseen(end)) downs.sign = Sign::unwitnessed;
+  }
   return downs;
 }
 
 void LinkDownWitness::explain_between_switches(const Link& link, LinkDowns& downs) const {
   const PortRef lower = at(link.near).count < at(link.far).count ? link.near : link.far;
   const PortRef higher = lower.peer();
-  const auto restarts = [&](PortRef port) { return nodes_[index_of(port.node().id())].restarts; };
+  const auto restarts = [&](PortRef port) { return restarts_of(port.node()); };
   downs.sign = Sign::between_switches;
   downs.harmless_cause = FabricRule::switch_restart;
   downs.restarted_switch = (restarts(higher) > restarts(lower) ? higher : lower).node();
@@ -173,7 +219,7 @@ void LinkDownWitness::explain_between_switches(const Link& link, LinkDowns& down
 }
 
 void LinkDownWitness::explain_host_link(PortRef switch_port, PortRef adapter, LinkDowns& downs) const {
-  const uint64_t restarts = nodes_[index_of(switch_port.node().id())].restarts;
+  const uint64_t restarts = restarts_of(switch_port.node());
   const bool saw_restart =
       downs.is_total ? surplus_beyond(switch_port) > 0 : restarts > 0 && at(adapter).count > 0;
   if (saw_restart) downs.restarted_switch = switch_port.node();
@@ -197,7 +243,7 @@ uint64_t LinkDownWitness::own_flaps(PortRef adapter, bool is_total) const {
     if (!is_total) {
       // Some adapters count one link-down as they boot.
       const bool booted = at(port).started_again || at(port).is_total;
-      return beyond(at(port).count, nodes_[index_of(port.peer().node().id())].restarts + (booted ? 1 : 0));
+      return beyond(at(port).count, restarts_of(port.peer().node()) + (booted ? 1 : 0));
     }
     const uint64_t surplus = surplus_beyond(port.peer());
     const uint64_t restarts = surplus > 0 ? restarts_behind_totals(port.peer()) : 0;
@@ -229,7 +275,7 @@ uint64_t LinkDownWitness::beyond_other_rails(PortRef switch_port, bool is_total)
     most = std::max(most, at(rail.peer()).count);
   }
   const uint64_t count = at(switch_port).count;
-  const uint64_t excess = beyond(count, most + nodes_[index_of(switch_port.node().id())].restarts);
+  const uint64_t excess = beyond(count, most + restarts_of(switch_port.node()));
   // Rails count nearly the same, not exactly. But a host whose other rails never fell has not booted.
   const bool stayed_up = most == 0 && !at(adapter).started_again && !at(adapter).is_total;
   if (is_total ? excess < 10 || 4 * excess < count : excess < (stayed_up ? 1 : link_downs_per_boot)) return 0;

@@ -43,10 +43,13 @@ class LinkDownWitness {
   };
 
   const End& at(PortRef port) const;
+  uint64_t restarts_of(NodeRef node) const { return nodes_[index_of(node.id())].restarts; }
   bool was_cleared(NodeRef node) const { return nodes_[index_of(node.id())].was_cleared; }
   /// What the far end counted beyond this port's own count.
   uint64_t surplus_beyond(PortRef port) const;
   uint64_t count_restarts(NodeRef node) const;
+  uint64_t falls_of_all_uplinks(NodeRef node) const;
+  bool may_have_restarted_unseen(PortRef port) const;
   uint64_t restarts_behind_totals(PortRef port) const;
   uint64_t common_to_switch(PortRef port, bool of_switches) const;
   void explain_between_switches(const Link& link, LinkDowns& downs) const;

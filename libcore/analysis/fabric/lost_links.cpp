@@ -3,10 +3,19 @@
 namespace rdmakit {
 namespace {
 
+/// A host's adapters come up one by one. So it is still booting if all its links are new since the baseline.
+bool is_away(const Facts& facts, NodeRef adapter) {
+  const std::vector<PortRef> rails = facts.rails_of(adapter);
+  return std::all_of(rails.begin(), rails.end(), [&](PortRef rail) {
+    const PortRef earlier = facts.earlier(rail.peer());
+    return earlier && earlier->link_is_down();
+  });
+}
+
 FabricFinding down_cable_finding(const Facts& facts, PortRef port) {
   const NodeRef far = facts.lost_peer(port).node();
   const bool whole_host =
-      !far->is_switch() && facts.rails_of(far).empty() && port->physical_state != PhysicalState::disabled;
+      !far->is_switch() && is_away(facts, far) && port->physical_state != PhysicalState::disabled;
   FabricFinding finding(whole_host ? FabricRule::host_down : FabricRule::cable_down, Severity::warning,
                         facts.place_of(link_of(port)));
   finding.related = {port};

@@ -33,7 +33,8 @@ constexpr auto host_rule_table = std::to_array<Rule>({
     {"port_down", Kind::physical,
      "A data port has no link. It is only info if the host has the ports of --expect-ports without it.",
      "The port carries no traffic. A port that was never cabled looks just the same.",
-     "Check the cable and the switch port. If it is unused, give --expect-ports or --exclude it."},
+     "Check the cable and the switch port. If it is unused, --exclude it, or leave it out of the count of "
+     "--expect-ports."},
     {"port_disabled", Kind::config,
      "An InfiniBand port is disabled. It is only info if the host has the ports of --expect-ports without "
      "it.",

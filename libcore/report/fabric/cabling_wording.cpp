@@ -53,7 +53,8 @@ Sentences word_outage(const FabricFinding& finding) {
   if (cables == 1)
     return {evidence,
             "With only this cable to it, the cable and the switch cannot be told apart. Look at both."};
-  return {evidence, is_one || is_silent ? "" : "They went together, so check the power that they share."};
+  return {evidence,
+          is_one || is_silent ? "" : "If they went at the same time, check the power that they share."};
 }
 
 Sentences word_unnamed_group(const FabricFinding& finding, const Hosts& hosts) {
@@ -92,9 +93,10 @@ Sentences word_silent_node(const Sweep& sweep, const FabricFinding& finding, con
 
 Sentences word_down_cable(const FabricFinding& finding, const Hosts& hosts) {
   if (!finding.members.empty()) {
-    return {fmt::format("{} are down: all that {} had.", counted(finding.members.size(), "link"),
+    return {fmt::format("{} of {} are down.", counted(finding.members.size(), "link"),
                         some_members(finding, hosts)),
-            "See whether the hosts are off or booting. The cables are unlikely to have failed together."};
+            fmt::format("See whether {} off or booting. The cables are unlikely to have failed together.",
+                        hosts.size() == 1 ? "the host is" : "the hosts are")};
   }
   const PortRef port = finding.related[0].port;
   if (port->physical_state == PhysicalState::unknown) return {"The link is down."};

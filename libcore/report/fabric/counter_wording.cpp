@@ -91,6 +91,14 @@ Sentences word_restart(const FabricFinding& finding) {
   return {fmt::format("{} of this switch went down, so it has probably restarted.", links)};
 }
 
+Sentences word_link_down_discards(const FabricFinding& finding) {
+  constexpr uint64_t many = 1000;
+  const bool is_doubtful = largest_of(finding).value.number() >= many &&
+                           finding.measured(describe(PortCounter::inactive_discards).info.name).absent();
+  return {summary_of(finding, "Discards that go with link-downs") +
+          (is_doubtful ? " So many could also be from congestion." : "")};
+}
+
 std::string stuck_evidence(const FabricFinding& finding) {
   std::vector<std::string> stuck;
   for (const CounterMeasurement& each : finding.measurements)
@@ -119,16 +127,23 @@ std::optional<Sentences> word_counter_finding(const FabricFinding& finding,
   using enum FabricRule;
   const auto summary = [&](std::string_view what) { return Sentences{summary_of(finding, what)}; };
   const bool is_info = finding.severity == Severity::info && !finding.acknowledged;
+  if (finding.is(link_flap) && finding.sign == Sign::unwitnessed) {
+    return Sentences{
+        counters_evidence(finding) + " Either the link flapped, or the switch at its other end restarted.",
+        "Check without a selection, which tells the two apart, before you touch the cable."};
+  }
   if (finding.is(link_flap)) return Sentences{counters_evidence(finding).append(flap_reason(finding.sign))};
   if (finding.is(switch_restart)) return word_restart(finding);
-  if (finding.is(host_reboot))
-    return summary(hosts.size() > 1 ? fmt::format("Reboots of {}", counted(hosts.size(), "host"))
-                                    : "Reboots");
+  if (finding.is(host_reboot)) {
+    return summary(hosts.empty()
+                       ? "Reboots"
+                       : "Reboots of " + (hosts.size() > 1 ? counted(hosts.size(), "host") : hosts[0]));
+  }
   if (finding.is(link_down_unknown)) return summary("Link-downs that cannot be told from reboots");
-  if (finding.is(link_down_discards)) return summary("Discards that go with link-downs");
+  if (finding.is(link_down_discards)) return word_link_down_discards(finding);
   if (finding.is(counter_stuck)) return Sentences{stuck_evidence(finding)};
   if (finding.is(traffic_counter_stuck)) {
-    return Sentences{fmt::format("A counter of traffic, waits or harmless drops is stuck on {}.",
+    return Sentences{fmt::format("A counter that fills up in ordinary use is stuck on {}.",
                                  counted(std::max<size_t>(finding.members.size(), 1), "link"))};
   }
   if (is_info && finding.is(transmit_wait)) return summary("Ordinary waiting");

@@ -7,11 +7,20 @@
 namespace rdmakit {
 namespace {
 
+/// A name that was asked for and not found is taken for a host's, unless it is a port's or a GUID.
+std::optional<std::string> host_at(const FabricEnd& end) {
+  if (end.node) return host_of(*end.node);
+  const std::string& name = end.gap->name;
+  if (end.gap->kind != GapKind::not_found || name.starts_with("0x") || name.find('/') != std::string::npos)
+    return std::nullopt;
+  return name.substr(0, name.find_first_of(". "));
+}
+
 std::vector<std::string> hosts_in(const FabricFinding& finding) {
   std::vector<std::string> hosts;
   const auto add = [&](const FabricEnds& ends) {
     for (const FabricEnd& end : ends) {
-      if (auto host = end.node ? host_of(*end.node) : std::nullopt) hosts.push_back(std::move(*host));
+      if (auto host = host_at(end)) hosts.push_back(std::move(*host));
     }
   };
   add(finding.ends);

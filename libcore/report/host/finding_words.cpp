@@ -84,8 +84,8 @@ Sentences word_down_port(const HostFinding& finding, const Measured& measured) {
   if (!measured["ports"].value.absent()) words.evidence += " Enough others are active, so it may be unused.";
   if (ethernet) {
     words.advice =
-        "Check that its interface is up, then the cable and the switch port. If it is unused, give "
-        "--expect-ports or --exclude it.";
+        "Check that its interface is up, then the cable and the switch port. If it is unused, "
+        "--exclude it, or leave it out of the count of --expect-ports.";
   }
   return words;
 }

@@ -35,6 +35,10 @@ std::optional<Expiry> leading_expiry(std::string_view text) {
     const bool ends_there =
         end != nullptr && (*end == '\0' || between_parts.find(*end) != std::string_view::npos);
     if (!ends_there || parts.tm_year < 70) continue;
+    const std::chrono::year_month_day date{std::chrono::year(parts.tm_year + 1900),
+                                           std::chrono::month(static_cast<unsigned>(parts.tm_mon + 1)),
+                                           std::chrono::day(static_cast<unsigned>(parts.tm_mday))};
+    if (!date.ok()) throw UsageError("there is no such day as {}", excerpt(word));
     // The clock ends in 2262, and people write 9999 for "never".
     parts.tm_year = std::min(parts.tm_year, 300);
     return Expiry{WallClock::from_time_t(std::mktime(&parts)), static_cast<size_t>(end - upper.c_str())};
