@@ -11,7 +11,7 @@ namespace rdmakit {
 /// What the rules may look up. It never changes, so no rule can depend on another.
 class Facts {
  public:
-  explicit Facts(const FabricCheck& check);
+  explicit Facts(const FabricCheck& of);
 
   const FabricCheck& check;
   const Sweep& sweep;

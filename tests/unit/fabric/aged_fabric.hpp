@@ -22,7 +22,7 @@ struct Shape {
 /// so on, with adapters mlx5_0 and up. A leaf has its hosts from port 1, then its uplinks.
 class AgedFabric {
  public:
-  explicit AgedFabric(Shape shape = {}, unsigned seed = 0);
+  explicit AgedFabric(Shape chosen = {}, unsigned seed = 0);
 
   // What happens to any cluster.
   void pass_time(std::chrono::seconds span);

@@ -122,8 +122,8 @@ TEST_CASE("on aged fabrics, every planted fault is named and nothing else is abo
       CHECK(names(findings, fault));
     }
     std::erase_if(findings, [&](const FabricFinding& finding) { return is_planted(finding, trial.faults); });
-    CAPTURE(seed);
-    CHECK(serious(findings) == std::vector<std::string>());
+    CAPTURE(seed, serious(findings));
+    CHECK(serious(findings).empty());
     false_alarms += serious(findings).size();
     if (!serious(findings).empty()) ++alarmed_fabrics;
   }
