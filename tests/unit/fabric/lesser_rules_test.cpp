@@ -127,8 +127,10 @@ TEST_CASE("each lesser rule fires on a noisy fabric, and not on its near miss") 
       Scene scene(fabric);
       edit(scene);
       const Sweep sweep = std::move(scene).finish();
-      // A baseline would name the silent node.
-      const Sweep* since = each.rule == FabricRule::silent_elsewhere ? nullptr : &baseline;
+      // These two are about nodes that no baseline knows.
+      const bool is_unplanned =
+          each.rule == FabricRule::silent_elsewhere || each.rule == FabricRule::node_not_found;
+      const Sweep* since = is_unplanned ? nullptr : &baseline;
       std::set<Severity> severities;
       for (const FabricFinding& finding : of_rule({sweep, since}, each.rule))
         severities.insert(finding.severity);
