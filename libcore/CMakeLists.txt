@@ -9,7 +9,9 @@ pkg_check_modules(mnl REQUIRED IMPORTED_TARGET GLOBAL libmnl)
 add_library(rdmakit_core STATIC ${core_sources})
 group_sources_by_folder(rdmakit_core)
 target_include_directories(rdmakit_core PUBLIC .)
-target_link_libraries(rdmakit_core PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads PkgConfig::mnl
+# A release starts faster without fmt's shared library, and a checked build compiles faster with it.
+set(fmt_target $<IF:$<CONFIG:None>,fmt::fmt,fmt::fmt-header-only>)
+target_link_libraries(rdmakit_core PUBLIC ${fmt_target} nlohmann_json::nlohmann_json Threads::Threads PkgConfig::mnl
                                    PRIVATE CLI11::CLI11)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 target_link_libraries(rdmakit_core PRIVATE PkgConfig::utf8proc)

@@ -13,8 +13,8 @@ std::pair<std::string, std::string_view> scale(double number) {
   constexpr std::array<std::string_view, 8> prefixes{"", "k", "M", "G", "T", "P", "E", "Z"};
   size_t step = 0;
   for (; std::abs(number) >= 999.5 && step + 1 < prefixes.size(); ++step) number /= 1000;
-  const bool whole = step == 0 && number == std::floor(number);
-  const int decimals = whole || number >= 99.95 ? 0 : number >= 9.995 ? 1 : 2;
+  if (step == 0 && number == std::floor(number)) return {std::to_string(static_cast<int>(number)), ""};
+  const int decimals = number >= 99.95 ? 0 : number >= 9.995 ? 1 : 2;
   return {fmt::format("{:.{}f}", number, decimals), prefixes[step]};
 }
 

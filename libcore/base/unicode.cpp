@@ -3,11 +3,17 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
+#include <algorithm>
+
 namespace rdmakit {
 namespace {
 
 bool within(char32_t code, char32_t first, char32_t last) {
   return code >= first && code <= last;
+}
+
+bool is_plain_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char byte) { return byte >= ' ' && byte <= '~'; });
 }
 
 // wcwidth() would need a UTF-8 locale, which cron does not give.
@@ -33,6 +39,7 @@ bool is_control(char32_t code) {
 }
 
 std::string printable(std::string_view text) {
+  if (is_plain_ascii(text)) return std::string(text);
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {
@@ -50,6 +57,7 @@ std::string printable(std::string_view text) {
 }
 
 size_t display_width(std::string_view text) {
+  if (is_plain_ascii(text)) return text.size();
   size_t width = 0;
   while (!text.empty()) {
     const auto [code, length] = first_character(text);

@@ -60,8 +60,9 @@ std::optional<TrafficSource> find_traffic_source(Traffic total, const HasCounter
 bool may_give_traffic(CounterGroup group, std::string_view name) {
   for (const TrafficRecipe& recipe : traffic_recipes) {
     for (const std::string_view sum : recipe.sums) {
+      if (recipe.group != group || sum.find(name) == std::string_view::npos) continue;
       const auto names = split(sum, '+');
-      if (recipe.group == group && std::count(names.begin(), names.end(), name) > 0) return true;
+      if (std::count(names.begin(), names.end(), name) > 0) return true;
     }
   }
   return false;
