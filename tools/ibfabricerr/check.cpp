@@ -21,11 +21,6 @@ void require_one_baseline(const Settings& settings) {
   }
 }
 
-std::vector<Acknowledgement> load_acknowledgements(const std::string& path, const Warn& warn) {
-  if (path.empty()) return {};
-  return parse_acknowledgements(read_text_file(path, acknowledgements_limit), WallClock::now(), warn);
-}
-
 void require_comparable(const Sweep& baseline, const Sweep& sweep, const Settings& settings) {
   require_same_fabric(baseline, settings.since, sweep);
   if (baseline.totals != sweep.totals) {

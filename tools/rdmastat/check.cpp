@@ -109,12 +109,6 @@ std::vector<BareAdapter> selected_bare_adapters(const Sysroot& sysroot, const Po
   return adapters;
 }
 
-std::vector<Acknowledgement> read_acknowledgements(const std::string& path, const Output& output) {
-  if (path.empty()) return {};
-  return parse_acknowledgements(read_text_file(path, acknowledgements_limit), WallClock::now(),
-                                [&](const std::string& text) { output.warn(text); });
-}
-
 FindingsContext context_of(const HostSnapshot& host, const std::optional<CheckHistory>& history) {
   const auto all = all_ports(host);
   const auto ports = static_cast<size_t>(std::count_if(
@@ -138,7 +132,8 @@ FindingsContext context_of(const HostSnapshot& host, const std::optional<CheckHi
 void check(const Settings& settings, Output& output) {
   const Sysroot sysroot(settings.sysroot);
   sysroot.require_sysfs();
-  const std::vector<Acknowledgement> known = read_acknowledgements(settings.acknowledged_path, output);
+  const std::vector<Acknowledgement> known =
+      load_acknowledgements(settings.acknowledged_path, [&](const std::string& text) { output.warn(text); });
   std::optional<CheckHistory> history;
   if (!settings.state_path.empty()) history.emplace(settings, output);
   DeviceList list = list_devices(sysroot, settings.selection);

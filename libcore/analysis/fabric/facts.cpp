@@ -9,8 +9,7 @@ Facts::Facts(const FabricCheck& of)
   if (check.baseline != nullptr) in_baseline_.emplace(*check.baseline->topology);
   if (check.expected_cabling() != nullptr) in_plan_.emplace(*check.expected_cabling()->topology);
   for (const NodeRef node : sweep.topology->nodes()) {
-    // Adapters that share a name may be on any number of hosts.
-    const auto host = node->name_is_shared ? std::nullopt : host_of(*node);
+    const auto host = certain_host_of(*node);
     for (const PortRef port : host ? node.ports() : std::vector<PortRef>()) {
       if (port.peer()) rails_[*host].push_back(port);
     }
@@ -47,7 +46,7 @@ bool Facts::concerns(PortRef port) const {
 }
 
 std::vector<PortRef> Facts::rails_of(NodeRef adapter) const {
-  const auto host = adapter->name_is_shared ? std::nullopt : host_of(*adapter);
+  const auto host = certain_host_of(*adapter);
   if (host) return rails_.contains(*host) ? rails_.at(*host) : std::vector<PortRef>();
   std::vector<PortRef> own = present(adapter) ? present(adapter).ports() : std::vector<PortRef>();
   std::erase_if(own, [](PortRef port) { return !port.peer(); });

@@ -175,7 +175,7 @@ void join_by_host(Pile& pile) {
     if (!is_any(f, {host_down, silent_node, unread_node, link_lost_in_sweep}) || f.sign == Sign::damaged ||
         f.ends.size() != 2)
       return std::nullopt;
-    return f.ends[1].node->name_is_shared ? std::nullopt : host_of(*f.ends[1].node);
+    return certain_host_of(*f.ends[1].node);
   };
   join_by_key(
       pile, host_of_finding, [](const std::string&, size_t count) { return count > 1; },

@@ -25,7 +25,7 @@ FabricFinding down_cable_finding(const Facts& facts, PortRef port) {
 void add_down_cables(const Facts& facts, FabricFindings& findings) {
   std::vector<PortRef> ports = facts.sweep.topology->ports();
   std::erase_if(ports, [&](PortRef port) { return !port->link_is_down() || !facts.lost_peer(port); });
-  std::sort(ports.begin(), ports.end(), [](PortRef a, PortRef b) { return listed_before(a, b); });
+  sort_as_listed(ports);
   std::vector<PortRef> to_lost_switches;
   for (const PortRef port : ports) {
     const PortRef far = facts.present(facts.lost_peer(port));

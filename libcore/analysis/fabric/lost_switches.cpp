@@ -41,8 +41,7 @@ bool touches_selection(const Facts& facts, const Outage& outage) {
 }
 
 FabricFinding outage_finding(const Facts& facts, FabricRule rule, Outage outage) {
-  for (auto* nodes : {&outage.switches, &outage.cut_off})
-    std::sort(nodes->begin(), nodes->end(), [](NodeRef a, NodeRef b) { return listed_before(a, b); });
+  for (auto* nodes : {&outage.switches, &outage.cut_off}) sort_as_listed(*nodes);
   // Across a single cable, a dead switch looks like a dead cable.
   FabricFinding finding(rule, Severity::critical,
                         outage.broken.size() == 1

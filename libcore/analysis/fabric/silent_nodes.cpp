@@ -86,7 +86,7 @@ std::vector<PortRef> far_switch_ports(const std::vector<PortRef>& ports) {
 }
 
 FabricFinding claim(FabricRule rule, std::vector<PortRef> ports, SilentPorts& silent) {
-  std::sort(ports.begin(), ports.end(), [](PortRef a, PortRef b) { return listed_before(a, b); });
+  sort_as_listed(ports);
   FabricFinding finding(rule, Severity::critical, {ports[0]});
   for (const PortRef port : ports) {
     std::erase(silent[port.node()], port);
@@ -155,7 +155,7 @@ FabricFindings find_silent_nodes(const Facts& facts) {
   if (unnamed.size() >= 2) claim_by_pattern(facts, unnamed, findings);
   std::vector<PortRef> left;
   for (const auto& [node, ports] : unnamed) left.insert(left.end(), ports.begin(), ports.end());
-  std::sort(left.begin(), left.end(), [](PortRef a, PortRef b) { return listed_before(a, b); });
+  sort_as_listed(left);
   for (const PortRef port : left)
     findings.emplace_back(FabricRule::silent_node, Severity::critical, FabricEnds{port});
   return findings;

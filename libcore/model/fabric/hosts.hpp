@@ -14,6 +14,11 @@ bool has_factory_name(const Node& node);
 /// for a name that is not safe to hand to scontrol or a shell.
 std::optional<std::string> host_of(const Node& node);
 
+/// The same where the name tells which adapters belong together. Those that share one may be on any hosts.
+inline std::optional<std::string> certain_host_of(const Node& node) {
+  return node.name_is_shared ? std::nullopt : host_of(node);
+}
+
 /// A SHARP aggregation node, which sits inside its switch and has no cable.
 bool is_aggregation_node(const Node& node);
 

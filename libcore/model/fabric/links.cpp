@@ -9,7 +9,7 @@ namespace {
 
 std::vector<PortRef> all_ports_in_order(const Topology& topology) {
   std::vector<NodeRef> nodes = topology.nodes();
-  std::sort(nodes.begin(), nodes.end(), [](NodeRef a, NodeRef b) { return listed_before(a, b); });
+  sort_as_listed(nodes);
   std::vector<PortRef> ports;
   ports.reserve(topology.port_count());
   for (const NodeRef node : nodes) {

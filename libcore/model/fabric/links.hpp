@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "model/fabric/sweep.hpp"
@@ -10,6 +11,10 @@ namespace rdmakit {
 /// Natural order of names, then GUID, then port.
 bool listed_before(NodeRef a, NodeRef b);
 bool listed_before(PortRef a, PortRef b);
+template <class Ref>
+void sort_as_listed(std::vector<Ref>& refs) {
+  std::sort(refs.begin(), refs.end(), [](Ref a, Ref b) { return listed_before(a, b); });
+}
 /// The selected ports, in that order.
 std::vector<PortRef> listed_ports(const Sweep& sweep);
 

@@ -1,5 +1,4 @@
 #include "base/text.hpp"
-#include "model/fabric/hosts.hpp"
 #include "report/fabric/naming.hpp"
 #include "report/fabric/wording.hpp"
 
@@ -10,7 +9,7 @@ using CounterMeasurement = Measurement<FabricEnd>;
 
 /// Within a cable's finding, the heading has said which switch it is.
 std::string short_text(NodeRef node, NodeRef other) {
-  return node->is_switch() && has_factory_name(*node) && !other->is_switch() ? "the switch" : node_text(node);
+  return is_nameless_switch(node) && !other->is_switch() ? "the switch" : node_text(node);
 }
 
 /// Its cable's other end, even if only the expected cabling still has that.

@@ -10,10 +10,6 @@
 namespace rdmakit {
 namespace {
 
-bool is_nameless_switch(NodeRef node) {
-  return node->is_switch() && has_factory_name(*node);
-}
-
 std::string port_suffix(const Port& port) {
   return fmt::format(" port {}{}", port.number, port.label.empty() ? "" : " (" + port.label + ")");
 }
@@ -34,6 +30,10 @@ std::string hosts_on(NodeRef node) {
 }
 
 }  // namespace
+
+bool is_nameless_switch(NodeRef node) {
+  return node->is_switch() && has_factory_name(*node);
+}
 
 std::string node_text(NodeRef node) {
   if (is_nameless_switch(node)) return "switch " + guid_text(node->guid);

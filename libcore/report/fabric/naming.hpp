@@ -8,6 +8,7 @@
 
 namespace rdmakit {
 
+bool is_nameless_switch(NodeRef node);
 /// The name, with the GUID where the name alone would not tell the node from others.
 std::string node_text(NodeRef node);
 /// "leaf003 port 2", or with the front panel's name "leaf003 port 3 (1/2/1)".

@@ -97,4 +97,9 @@ std::vector<Acknowledgement> parse_acknowledgements(const InputFile& file, WallT
   return entries;
 }
 
+std::vector<Acknowledgement> load_acknowledgements(const std::string& path, const Warn& warn) {
+  if (path.empty()) return {};
+  return parse_acknowledgements(read_text_file(path, acknowledgements_limit), WallClock::now(), warn);
+}
+
 }  // namespace rdmakit

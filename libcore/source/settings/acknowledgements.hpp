@@ -11,5 +11,7 @@ constexpr size_t acknowledgements_limit = mebibyte;
 /// Lines of a hostlist, an expiry and a reason. An entry that has expired by `now` is left out, with a
 /// warning. Throws UsageError with the file, line and cause.
 std::vector<Acknowledgement> parse_acknowledgements(const InputFile& file, WallTime now, const Warn& warn);
+/// The same for the file that --acknowledged names, as of now. An empty path gives none.
+std::vector<Acknowledgement> load_acknowledgements(const std::string& path, const Warn& warn);
 
 }  // namespace rdmakit

@@ -139,12 +139,7 @@ TEST_CASE("a port with IsSMDisabled is never the default") {
 }
 
 TEST_CASE("a cable that is pulled during the sweep is no hung node") {
-  Star star;
-  auto& far = star.add(NodeType::switch_, "far", 3);
-  ScriptedFabric::unplug(star.hub, 3);
-  ScriptedFabric::cable(star.hub, 3, far, 1);
-  ScriptedFabric::cable(star.hub, 4, far, 2);
-  ScriptedFabric::cable(star.b, 1, far, 3);
+  StarWithFarSwitch star;
   const Sweep healthy = star.sweep();
   const size_t queries = std::exchange(star.log, {}).size();
   const PortNumber pulled = GENERATE(as<PortNumber>(), 2, 3);

@@ -22,6 +22,17 @@ struct Star : ScriptedFabric {
   }
 };
 
+/// Host b is behind a second switch, to which the hub's ports 3 and 4 both lead.
+struct StarWithFarSwitch : Star {
+  StarWithFarSwitch() {
+    Node& far = add(NodeType::switch_, "far", 3);
+    unplug(hub, 3);
+    cable(hub, 3, far, 1);
+    cable(hub, 4, far, 2);
+    cable(b, 1, far, 3);
+  }
+};
+
 inline PortRef find_in(const Sweep& sweep, const ScriptedFabric::Node& node, PortNumber number) {
   const PortRef port = sweep.topology->find_port(node.guid, number);
   REQUIRE(port);

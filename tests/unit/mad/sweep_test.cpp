@@ -210,12 +210,7 @@ TEST_CASE("directed routes end after 63 hops") {
 }
 
 TEST_CASE("a cable that fails mid-sweep does not cost the switch behind it") {
-  Star star;
-  auto& far = star.add(NodeType::switch_, "far", 3);
-  ScriptedFabric::unplug(star.hub, 3);
-  ScriptedFabric::cable(star.hub, 3, far, 1);
-  ScriptedFabric::cable(star.hub, 4, far, 2);
-  ScriptedFabric::cable(star.b, 1, far, 3);
+  StarWithFarSwitch star;
   star.script = [&](Exchange& exchange) {
     const bool by_first_cable = exchange.request[1] == 0x81 && exchange.request[130] == 3;
     if (by_first_cable && exchange.attribute() != IB_ATTR_NODE_INFO) exchange.time_out();
