@@ -31,9 +31,39 @@ groups:
           summary: "The link is slow or narrow between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
           action: "Reseat the cable and reset the port; then replace the cable."
 
+      # A restart or a handover leaves the fabric without a master for a moment.
+      - alert: InfinibandSubnetManagerFault
+        expr: ibfabric_check_finding{kind="subnet_manager", rule!="manager_failover", severity!="info"}
+        for: 2m
+        annotations:
+          summary: "The subnet manager has the fault {{ $labels.rule }}{{ with $labels.name }} at {{ . }}{{ end }}"
+          action: "Run ibfabricerr explain {{ $labels.rule }}. The evidence is in journalctl -u rdmakit-fabric on {{ $labels.instance }}."
+
+      - alert: InfinibandSubnetManagerFailover
+        expr: max_over_time(ibfabric_check_finding{rule="manager_failover", severity!="info"}[15m])
+        annotations:
+          summary: "The master subnet manager is now on {{ $labels.name }}"
+          action: "If nobody moved it, find out what happened to the old master."
+
+      # Tables are inconsistent while they are rewritten.
+      - alert: InfinibandRoutingFault
+        expr: ibfabric_check_finding{kind="routing", severity!="info"}
+        for: 2m
+        annotations:
+          summary: "The routes have the fault {{ $labels.rule }}{{ with $labels.name }} at {{ . }}{{ end }}"
+          action: "Run ibfabricerr check --routes, and look in the subnet manager's log."
+
+      # Only a threshold for PortXmitWait lifts congestion above info.
+      - alert: InfinibandCongestion
+        expr: ibfabric_check_finding{kind="congestion", severity!="info"}
+        for: 5m
+        annotations:
+          summary: "Lasting congestion between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
+          action: "Run ibfabricerr check -i 10 -v, which says whether a receiver is slow or a link is full."
+
       - alert: InfinibandFabricFault
         expr: >
-          max_over_time(ibfabric_check_finding{kind!~"physical|flap|degraded", severity!="info", secondary=""}[15m])
+          max_over_time(ibfabric_check_finding{kind!~"physical|flap|degraded|subnet_manager|routing|congestion", severity!="info", secondary=""}[15m])
           unless max_over_time(ibfabric_check_finding{rule=~"host_down|link_not_active|no_lid|link_lost_in_sweep", severity="warning"}[15m])
           unless on (instance, guid, port) ALERTS{alertname=~"InfinibandBadCable|InfinibandLinkFlap|InfinibandLinkDegraded"}
         annotations:

@@ -10,9 +10,9 @@ std::string_view to_string(Severity severity) {
 }
 
 std::string_view to_string(FindingKind kind) {
-  constexpr std::array<std::string_view, 10> names{"unreachable", "missing",   "physical", "flap",
-                                                   "miscabled",   "degraded",  "config",   "discard",
-                                                   "saturated",   "congestion"};
+  constexpr std::array<std::string_view, 12> names{
+      "subnet_manager", "unreachable", "missing", "physical", "flap",      "miscabled",
+      "degraded",       "config",      "routing", "discard",  "saturated", "congestion"};
   return names[static_cast<size_t>(kind)];
 }
 

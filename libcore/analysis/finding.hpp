@@ -16,6 +16,7 @@ enum class Severity { info, warning, critical };
 
 /// Within a severity, findings are listed in this order: causes before their effects.
 enum class FindingKind {
+  subnet_manager,
   unreachable,
   missing,
   physical,
@@ -23,6 +24,7 @@ enum class FindingKind {
   miscabled,
   degraded,
   config,
+  routing,
   discard,
   saturated,
   congestion,
@@ -65,6 +67,7 @@ struct BasicFinding {
   std::vector<std::vector<End>> members;  ///< If it stands for many places: the ends of each.
   double weight = 0;                      ///< Ranks findings of one severity and kind; more is worse.
   std::optional<std::string> acknowledged;
+  std::optional<double> exposure;  ///< The share of a job's pairs of adapters whose route crosses it.
 };
 
 /// Worst first. Ties keep their order.

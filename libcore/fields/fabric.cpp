@@ -95,6 +95,15 @@ Field<PortRef> lid_field(In uses) {
           [](PortRef port) { return port->lid; }};
 }
 
+Field<PortRef> link_field() {
+  return {{"link", Cell::text, In::table, "Width and speed, or the state if not active"},
+          [](PortRef port) {
+            const bool in_use = port->state == PortState::active || port->state == PortState::unknown;
+            return in_use && port->rate ? Value(port->rate->text()) : state_value(*port);
+          },
+          [](PortRef port) { return state_tone(*port); }};
+}
+
 FieldTable<std::optional<LinkRate>> rate_fields(In uses) {
   using Rate = const std::optional<LinkRate>&;
   return {
@@ -117,12 +126,7 @@ FieldTable<SweepRow> sweep_link_fields() {
   const FieldTable<PortRef> link{
       type_field(In::csv | everywhere),
       lid_field(In::csv | In::json),
-      {{"link", Cell::text, In::table, "Width and speed, or the state if not active"},
-       [](PortRef port) {
-         const bool in_use = port->state == PortState::active || port->state == PortState::unknown;
-         return in_use && port->rate ? Value(port->rate->text()) : state_value(*port);
-       },
-       [](PortRef port) { return state_tone(*port); }},
+      link_field(),
       {{"state", Cell::text, In::csv | In::json, "down, init, armed or active"},
        [](PortRef port) { return state_value(*port); }},
       {{"physical_state", Cell::text, In::request | In::json, "polling, disabled, link_up and so on"},
@@ -165,6 +169,7 @@ FieldTable<SweepRow> sweep_ability_fields() {
   return of_the_port({
       {{.name = "lmc", .uses = In::json},
        [](PortRef port) { return port->lid ? Value(port->lmc) : Value(); }},
+      {{.name = "sm_lid", .uses = In::json}, [](PortRef port) { return port->master_lid; }},
       {{.name = "vendor_id", .uses = In::json}, [](PortRef port) { return port.node()->vendor_id; }},
       {{.name = "device_id", .uses = In::json}, [](PortRef port) { return port.node()->device_id; }},
       ability_list("enabled_widths", &LinkAbilities::enabled_widths,
@@ -176,6 +181,20 @@ FieldTable<SweepRow> sweep_ability_fields() {
          const auto fastest = port->abilities.fastest_supported;
          return fastest ? Value(to_string(*fastest)) : Value();
        }},
+  });
+}
+
+void write_managers(JsonWriter& json, const Sweep& sweep) {
+  json.key("subnet_managers");
+  if (!sweep.managers) return json.value({});
+  json.objects(*sweep.managers, [&](const SubnetManager& manager) {
+    json.members({{"guid", guid_text(manager.guid)},
+                  {"name", manager.name},
+                  {"port", manager.port},
+                  {"label", Value()},
+                  {"lid", manager.lid},
+                  {"state", manager.state ? Value(to_string(*manager.state)) : Value()},
+                  {"priority", manager.priority}});
   });
 }
 

@@ -12,6 +12,7 @@ const FieldTable<PortRef>& end_fields();
 FieldTable<PortRef> peer_fields();
 Field<PortRef> type_field(In uses);
 Field<PortRef> lid_field(In uses);
+Field<PortRef> link_field();
 /// width, speed and gbps. The last is never a label, since a metric gives it.
 FieldTable<std::optional<LinkRate>> rate_fields(In uses);
 
@@ -30,6 +31,9 @@ FieldTable<SweepRow> sweep_byte_fields();
 FieldTable<SweepRow> sweep_counter_fields();
 /// What `check` needs to judge a saved link as it would a live one.
 FieldTable<SweepRow> sweep_ability_fields();
+
+/// The member "subnet_managers": null if they were not asked.
+void write_managers(JsonWriter& json, const Sweep& sweep);
 
 /// A counter in base units: bytes for those that count words.
 Value in_base_units(const PortSample& sample, PortCounter counter);

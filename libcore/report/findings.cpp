@@ -21,10 +21,10 @@ void write_measurement(JsonWriter& json, const Measurement<WordedEnd>& measureme
   json.members({{"name", measurement.name}, {"value", measurement.value}, {"limit", measurement.limit}});
 }
 
-FieldTable<const WordedFinding*> finding_fields() {
+FieldTable<const WordedFinding*> finding_fields(std::optional<In> exposure = {}) {
   using Row = const WordedFinding*;
   constexpr In everywhere = In::json | In::labels;
-  return {
+  FieldTable<Row> fields{
       {{"severity", Cell::text, In::columns | everywhere, "critical, warning or info"},
        [](Row f) { return to_string(f->severity); },
        [](Row f) { return tone_of(f->severity); }},
@@ -55,6 +55,12 @@ FieldTable<const WordedFinding*> finding_fields() {
        [](Row f) { return f->evidence; }},
       {{"advice", Cell::elastic, In::csv | In::json, "What to do"}, [](Row f) { return f->advice; }},
   };
+  if (exposure) {
+    fields.push_back(
+        {{"exposure", Cell::percent, *exposure, "With --paths: the share of the job's routes that cross it"},
+         [](Row f) { return f->exposure; }});
+  }
+  return fields;
 }
 
 void write_finding_metrics(MetricWriter& metrics, const std::vector<WordedFinding>& findings,
@@ -88,18 +94,24 @@ std::vector<ColumnSpec> finding_columns() {
   return column_specs(finding_fields());
 }
 
+std::vector<ColumnSpec> fabric_finding_columns() {
+  return column_specs(finding_fields(In::request));
+}
+
 Report findings_report(std::vector<WordedFinding> ranked, const FindingsContext& context) {
   const auto findings = std::make_shared<const std::vector<WordedFinding>>(std::move(ranked));
   Report report;
   report.is_verdict = true;
   report.failed_check = count_of(*findings, Severity::info) < findings->size();
-  report.table = [findings] { return make_table(finding_fields(), pointers_to(*findings)); };
+  report.table = [findings, exposure = context.exposure] {
+    return make_table(finding_fields(exposure), pointers_to(*findings));
+  };
   report.prose = [findings, context](Page& page) {
     write_findings_prose(page, *findings, context.scope, context.verbose);
   };
-  report.json = [findings, summary = context.summary](JsonWriter& json) {
-    json.members(summary);
-    write_objects(json.key("findings"), finding_fields(), pointers_to(*findings));
+  report.json = [findings, context](JsonWriter& json) {
+    json.members(context.summary);
+    write_objects(json.key("findings"), finding_fields(context.exposure), pointers_to(*findings));
   };
   report.metrics = [findings, prefix = context.metric_prefix](MetricWriter& metrics) {
     write_finding_metrics(metrics, *findings, prefix);

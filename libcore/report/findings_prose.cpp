@@ -38,6 +38,12 @@ void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
     for (const auto& member : finding->members)
       page.pad_to(prose_indent).write("- ").paragraph(place_text(member), prose_indent + 2);
   }
+  if (const auto share = paragraph[0]->exposure;
+      share && (verbose || paragraph[0]->severity > Severity::info)) {
+    page.paragraph(share > 0.0 ? fmt::format("{:.3g}% of the job's static routes cross it.", *share * 100)
+                               : "None of the job's static routes crosses it, but adaptive routing may.",
+                   prose_indent);
+  }
   if (const auto& reason = paragraph[0]->acknowledged)
     page.paragraph("Acknowledged: " + *reason, prose_indent);
   if (paragraph[0]->severity == Severity::info && !verbose) return;

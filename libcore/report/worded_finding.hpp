@@ -28,8 +28,14 @@ WordedFinding with_worded_ends(const BasicFinding<End>& finding, const WordEnd& 
     for (const End& end : ends) worded.push_back(word_end(end));
     return worded;
   };
-  WordedFinding worded{
-      {finding.rule, finding.severity, word_all(finding.ends), {}, {}, finding.weight, finding.acknowledged}};
+  WordedFinding worded{{finding.rule,
+                        finding.severity,
+                        word_all(finding.ends),
+                        {},
+                        {},
+                        finding.weight,
+                        finding.acknowledged,
+                        finding.exposure}};
   for (const Measurement<End>& each : finding.measurements) {
     worded.measurements.push_back({word_end(each.at), each.name, each.value, each.limit, each.counter,
                                    each.is_total, each.is_lower_bound, each.seconds});

@@ -17,7 +17,11 @@ enum class Data {
 struct Plan {
   Data data = Data::counters;
   PortFilter ports;
-  NameMap names;  ///< Applied first, so that the filter can use them.
+  NameMap names;            ///< Applied first, so that the filter can use them.
+  bool managers = false;    ///< Ask the subnet managers for their state.
+  bool all_routes = false;  ///< Read the routes between the chosen adapters and all others.
+
+  bool needs_routes() const { return all_routes || ports.reach != Reach::own_cables; }
 };
 
 /// Somewhere that sweeps come from: the live fabric, or a file.

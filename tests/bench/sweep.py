@@ -5,7 +5,7 @@ from support.measure import median_seconds, peak_megabytes, report
 from support.tools import BIN
 
 SWEEP = ["ibfabricerr", "sweep", "--format", "prometheus", "--output", "fabric.prom"]
-# No subnet manager stays up to answer the path query, and skipping it only helps the peer.
+# Skipping the path query only helps the peer.
 PEER = ["ibqueryerrors", "--counters", "--skip-sl"]
 SECONDS_PER_MAD, SMP_WINDOW = 300e-6, 8
 

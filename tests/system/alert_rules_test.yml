@@ -116,3 +116,51 @@ tests:
             exp_annotations:
               summary: /t/rdmakit-fabric.prom on mgmt has not been written for 10 minutes
               action: Its values are old. Check the timer or cron job, and the disk.
+
+  - name: the subnet manager, routes and congestion each have their own alert, and a passing fault raises none
+    interval: 1m
+    input_series:
+      - series: ibfabric_check_finding{instance="mgmt", kind="subnet_manager", rule="no_manager", severity="critical"}
+        values: 1x30
+      - series: ibfabric_check_finding{instance="mgmt", kind="subnet_manager", rule="two_masters", severity="critical"}
+        values: _x8 1 stale
+      - series: ibfabric_check_finding{kind="subnet_manager", rule="manager_failover", severity="warning", name="sm2"}
+        values: _ 1 stale
+      - series: ibfabric_check_finding{kind="routing", rule="route_loop", severity="critical", name="gpu7 mlx5_0"}
+        values: 1x30
+      - series: ibfabric_check_finding{kind="routing", rule="route_hole", severity="critical", name="gpu8 mlx5_0"}
+        values: _x8 1 stale
+      - series: ibfabric_check_finding{kind="congestion", severity="warning", name="leaf3", port="2", peer_name="gpu61", peer_port="1"}
+        values: 1x30
+      - series: ibfabric_check_finding{kind="congestion", severity="info", name="leaf4"}
+        values: 1x30
+    alert_rule_test:
+      - alertname: InfinibandSubnetManagerFault
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {instance: mgmt, kind: subnet_manager, rule: no_manager, severity: critical}
+            exp_annotations:
+              summary: The subnet manager has the fault no_manager
+              action: Run ibfabricerr explain no_manager. The evidence is in journalctl -u rdmakit-fabric on mgmt.
+      - alertname: InfinibandSubnetManagerFailover
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {kind: subnet_manager, rule: manager_failover, severity: warning, name: sm2}
+            exp_annotations:
+              summary: The master subnet manager is now on sm2
+              action: If nobody moved it, find out what happened to the old master.
+      - alertname: InfinibandRoutingFault
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {kind: routing, rule: route_loop, severity: critical, name: gpu7 mlx5_0}
+            exp_annotations:
+              summary: The routes have the fault route_loop at gpu7 mlx5_0
+              action: Run ibfabricerr check --routes, and look in the subnet manager's log.
+      - alertname: InfinibandCongestion
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {kind: congestion, severity: warning, name: leaf3, port: "2", peer_name: gpu61, peer_port: "1"}
+            exp_annotations:
+              summary: Lasting congestion between leaf3 port 2 and gpu61 port 1
+              action: Run ibfabricerr check -i 10 -v, which says whether a receiver is slow or a link is full.
+      - {alertname: InfinibandFabricFault, eval_time: 9m, exp_alerts: []}

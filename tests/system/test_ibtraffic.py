@@ -10,6 +10,7 @@ import threading
 from contextlib import contextmanager
 
 import pytest
+from support.fabric import Fabric, small_tree
 from support.metrics import checked_metrics, checked_openmetrics
 from support.sysfs import Sysfs, zeros
 from support.tools import BIN, SOFT_ROCE, background, guest, run, wait_for
@@ -250,3 +251,24 @@ def test_top_of_the_fabric_restores_the_terminal(small, ending, status):
 
 def test_top_refuses_a_pipe():
     assert "needs a terminal" in run("ibtraffic", "top", exit=2).stderr
+
+
+def test_the_stalled_share_is_shown_where_the_tick_is_known(tmp_path):
+    tree = small_tree()
+    tree.nodes["leaf000"]["device"], tree.nodes["leaf001"]["device"] = 0xd2f0, 0xcb20
+    with Fabric(tmp_path, tree) as fabric:
+        with traffic("fabric", "-i", 0.5, "--json", env=fabric.env(), cwd=tmp_path) as process:
+            process.stdout.readline()
+            rows = {}
+            for leaf in ("leaf000", "leaf001", "leaf002"):
+                fabric.plant(leaf, 2, PortXmitWait=10**7)
+                waited = intervals_until(process, lambda line: any(row["tx_wait"] for row in line["ports"]))[-1]
+                rows[leaf] = max(waited["ports"], key=lambda row: row["tx_wait"])
+        for leaf, bytes_per_count in (("leaf000", 8), ("leaf001", 32 * 4)):
+            assert rows[leaf]["stalled_share"] == pytest.approx(rows[leaf]["tx_wait_per_second"] * bytes_per_count / 25e9)
+        assert rows["leaf002"]["stalled_share"] is None
+        table = fabric.run("ibtraffic", "fabric", "-i", 0.01, "--count", 1).stdout
+        assert "STALL%" in table and max(map(len, table.splitlines())) <= 80
+        variables = " ".join(f"{name}={value}" for name, value in fabric.env().items())
+        with terminal(tmp_path, f"env {variables} {BIN}/ibtraffic top fabric -i 0.1") as (_, shows):
+            shows("STALL%")

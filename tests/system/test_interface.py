@@ -20,7 +20,7 @@ from support.workloads import Host
 
 TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
 # Their keys are data, not interface.
-MAPS = {"counters", "counters_ext", "hw_counters", "new_errors", "settings", "qp_states"}
+MAPS = {"counters", "peer_counters", "counters_ext", "hw_counters", "new_errors", "settings", "qp_states"}
 
 
 def key_paths(value, path=""):
@@ -53,7 +53,7 @@ def printed(tmp_path_factory):
     host, once = ["--sysroot", sick_host(scratch / "host")], ["-i", 0.01, "--count", 1]
     arguments = {
         "ibfabricerr check": [], "ibfabricerr sweep": ["--details"], "ibfabricerr links": [], "ibfabricerr reset": ["--all", "--dry-run"],
-        "ibfabricerr explain": [],
+        "ibfabricerr explain": [], "ibfabricerr path": ["node00001", "node00005"],
         "ibtraffic local": host + once, "ibtraffic fabric": once,
         "rdmastat show": host, "rdmastat list": host, "rdmastat check": host, "rdmastat explain": ["symbol_error"],
         "rdmans list": host, "rdmans show": [*host, "pod:ml/train-0"], "rdmans ps": host,

@@ -23,6 +23,11 @@ struct Settings {
   std::optional<Seconds> interval;
   std::string acknowledged;
   bool print_hosts = false;
+  bool paths = false;
+  std::optional<Reach> routing;
+  bool routes = false;
+
+  PortFilter::PathEnds path;
 
   std::string rule = "*";
 
@@ -33,6 +38,7 @@ struct Settings {
 };
 
 void check(const Settings& settings, Output& output);
+void path(const Settings& settings, Output& output);
 void sweep(const Settings& settings, Output& output);
 void links(const Settings& settings, Output& output);
 void reset(const Settings& settings, Output& output);

@@ -3,6 +3,7 @@
 #include "ibfabricerr/commands.hpp"
 #include "report/fabric/check_report.hpp"
 #include "report/fabric/links_report.hpp"
+#include "report/fabric/path_report.hpp"
 #include "report/fabric/reset_report.hpp"
 #include "report/fabric/sweep_report.hpp"
 #include "report/findings.hpp"
@@ -36,19 +37,31 @@ Tool make_tool(Settings& settings) {
       text_option("--threshold-file", "FILE",
                   "Report a counter only above its threshold, given as SymbolErrorCounter=10 or =120/h",
                   settings.threshold_file);
+  const Option interval =
+      real_option("-i,--interval", "SECONDS", "Sweep twice, this far apart, and judge the change",
+                  settings.interval, 0.01, 86400);
+  const Option since = text_option(
+      "--since", "SNAPSHOT", "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors",
+      settings.since);
 
   const Options of_check{
-      real_option("-i,--interval", "SECONDS", "Sweep twice, this far apart, and judge the change",
-                  settings.interval, 0.01, 86400),
-      text_option("--since", "SNAPSHOT",
-                  "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors",
-                  settings.since),
+      interval,
+      since,
       text_option("--state", "FILE", "Judge the change since the last run with this file",
                   settings.state_file),
       text_option("--expect", "TOPOLOGY",
                   "The cabling that there should be: a snapshot, or the output of ibdiagnet, ibnetdiscover "
                   "or iblinkinfo",
                   settings.expect),
+      flag_option("--paths", "With --nodes: also judge the cables between switches that these hosts can use",
+                  settings.paths),
+      choice_option("--routing", "MODE",
+                    "With --paths: adaptive takes all shortest paths (the default), and static only the "
+                    "forwarding tables' routes",
+                    settings.routing,
+                    {{"adaptive", Reach::shortest_paths}, {"static", Reach::static_routes}}),
+      flag_option("--routes", "Follow the route between each two adapters, to find loops, holes and detours",
+                  settings.routes),
       text_option(
           "--acknowledged", "FILE",
           "Known faults, which are only info until they expire: lines of a hostlist, a date and a reason",
@@ -57,6 +70,12 @@ Tool make_tool(Settings& settings) {
                   settings.print_hosts),
       thresholds,
       from_file,
+  };
+  const Options of_path{
+      argument("FROM", "A host, an adapter or a switch: its name, its GUID or lid:N", settings.path.from),
+      argument("TO", "The other end, likewise", settings.path.to),
+      interval,
+      since,
   };
   const Options of_sweep{
       text_option("--state", "FILE", "Give totals that keep rising when others clear a counter",
@@ -82,7 +101,10 @@ Tool make_tool(Settings& settings) {
           "Sweep an InfiniBand fabric's counters and say what is wrong",
           {
               {"check", "What is wrong, on which cable, and what to do", of_check + counters + fabric,
-               std::string(fabric_check_prefix), finding_columns, bound(check)},
+               std::string(fabric_check_prefix), fabric_finding_columns, bound(check)},
+              {"path", "Each hop between two nodes, there and back, with its errors",
+               of_path + settings.fabric.access_options(), std::string(path_metric_prefix), path_columns,
+               bound(path)},
               {"sweep", "Every counter of every port; its JSON is a snapshot", of_sweep + counters + fabric,
                "ibfabric", sweep_columns, bound(sweep)},
               {"links", "Every cable once, with both ends, width and speed", Options{from_file} + fabric,

@@ -13,7 +13,8 @@ void sweep(const Settings& settings, Output& output) {
     if (!output.options().metrics()) throw UsageError("--compat needs --format prometheus or openmetrics");
     output.set_metric_prefix(std::string(exporter_metric_prefix));
   }
-  const Plan plan = counter_plan(settings, output);
+  Plan plan = counter_plan(settings, output);
+  plan.managers = true;
   const Thresholds thresholds = load_thresholds(settings);
   std::optional<KeptState> state;
   if (!settings.state_file.empty()) state.emplace(settings, output);

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "format/table_writer.hpp"
+#include "model/fabric/stalls.hpp"
 
 namespace rdmakit::ibtraffic {
 namespace {
@@ -131,8 +132,11 @@ std::vector<Line> TopView::render(size_t width, size_t height) {
   size_t longest_name = 8;
   for (const PortRates* row : rows)
     longest_name = std::max(longest_name, display_width(printable(row->place.address())));
-  const size_t room = std::max<size_t>(width, 56) - 2 * rate_width - 2 * count_width - 4;
-  Layout layout{.name = std::min(longest_name, room / 2)};
+  const bool knows_stalls =
+      std::any_of(rows.begin(), rows.end(), [](const PortRates* row) { return row->stalled; });
+  const size_t stall_width = knows_stalls ? count_width + 1 : 0;
+  const size_t room = std::max<size_t>(width, 56) - 2 * rate_width - 2 * count_width - stall_width - 4;
+  Layout layout{.name = std::min(longest_name, room / 2), .stall = stall_width};
   layout.bar = std::min<size_t>(20, (room - layout.name) * 3 / 10);
   layout.history = std::min(longest_history, room - layout.name - 2 * layout.bar);
 
@@ -145,7 +149,8 @@ std::vector<Line> TopView::render(size_t width, size_t height) {
        {filter_.empty() ? "" : fmt::format(", matching '{}'", filter_)}},
       {{left(style_.by_node ? "NODE" : "PORT", layout.name) + right(fmt::format("TX {}", unit), rate_width) +
             left("", layout.bar + 1) + right(fmt::format("RX {}", unit), rate_width) +
-            left("", layout.bar + 1) + right("WAIT/s", count_width) + right("ERR", count_width) + " " +
+            left("", layout.bar + 1) + right("WAIT/s", count_width) +
+            right(knows_stalls ? "STALL%" : "", layout.stall) + right("ERR", count_width) + " " +
             left("HISTORY", layout.history),
         Tone::strong}}};
   for (size_t i = first_row_; i < rows.size() && i < first_row_ + page_rows_; ++i)
@@ -171,6 +176,11 @@ Line TopView::row_line(const PortRates& row, const Layout& layout) const {
   line.push_back(
       {right(cell_text(row.per_second[Flow::tx_wait], Cell::count, row.is_lower_bound[Flow::tx_wait]),
              count_width)});
+  if (layout.stall > 0) {
+    line.push_back(
+        {right(cell_text(row.stalled, Cell::percent, row.is_lower_bound[Flow::tx_wait]), layout.stall),
+         row.stalled >= noticeable_stall ? Tone::warning : Tone::plain});
+  }
   line.push_back({right(cell_text(row.errors, Cell::count, row.errors_are_lower_bound), count_width) + " ",
                   row.risen_faults.empty() ? Tone::plain : Tone::critical});
   line.push_back({sparkline(row, layout.history)});

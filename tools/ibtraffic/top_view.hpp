@@ -38,6 +38,7 @@ class TopView {
   struct Layout {
     size_t name = 0;
     size_t bar = 0;
+    size_t stall = 0;  ///< No column unless some row has the share.
     size_t history = 0;
   };
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "model/fabric/port_filter.hpp"
+#include "model/fabric/name_index.hpp"
 
 namespace rdmakit {
 namespace {

@@ -5,9 +5,9 @@ namespace rdmakit {
 FabricFindings apply_rules(const FabricCheck& check) {
   const Facts facts(check);
   FabricFindings all;
-  for (const auto family :
-       {find_lost_links, find_silent_nodes, find_unread_nodes, find_miscabling, find_bad_addresses,
-        find_degraded_links, find_counter_faults, find_stuck_counters}) {
+  for (const auto family : {find_manager_faults, find_lost_links, find_silent_nodes, find_unread_nodes,
+                            find_miscabling, find_bad_addresses, find_degraded_links, find_counter_faults,
+                            find_stuck_counters, find_broken_routes, find_uneven_routes, find_congestion}) {
     FabricFindings found = family(facts);
     std::move(found.begin(), found.end(), std::back_inserter(all));
   }

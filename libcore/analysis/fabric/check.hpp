@@ -14,6 +14,7 @@ struct FabricCheck {
   Thresholds thresholds;
   /// These give no finding, but still serve as evidence for others.
   CounterSet suppressed;
+  bool all_routes = false;  ///< Detours and balance are judged too, and not only whether routes arrive.
 
   const Sweep* expected_cabling() const { return expected != nullptr ? expected : baseline; }
 };
@@ -24,6 +25,9 @@ FabricFindings apply_rules(const FabricCheck& check);
 /// Joins findings that have one cause, and ranks them worst first. Nothing is dropped: a finding that is
 /// joined to another leaves its measurements there, and its place among the members.
 FabricFindings group_by_cause(FabricFindings findings);
+
+/// Gives each finding the share of the job's ordered pairs whose static route crosses one of its places.
+void add_exposure(FabricFindings& findings, const Sweep& sweep);
 
 inline FabricFindings check_fabric(const FabricCheck& check) {
   return group_by_cause(apply_rules(check));

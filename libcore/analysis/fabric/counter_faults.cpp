@@ -131,16 +131,10 @@ Verdict judge_by_default(const Facts& facts, const CounterRise& rise, const Link
 /// Nothing if it is within its threshold.
 std::optional<Verdict> judge_rise(const Facts& facts, const CounterRise& rise, const LinkDowns& downs) {
   const Threshold& threshold = facts.check.thresholds[rise.counter];
-  const auto against = [&](bool exceeded, Value limit) {
-    return exceeded ? std::optional(Verdict{rule_for(rise.counter), std::max(Severity::warning, rise.grade()),
-                                            std::move(limit)})
-                    : std::nullopt;
-  };
-  if (threshold.per_second && rise.seconds) {
-    const double allowed = *threshold.per_second * *rise.seconds;
-    return against(static_cast<double>(rise.change.count) > allowed, allowed);
+  if (const Value allowed = threshold.allowed_in(rise.seconds); !allowed.absent()) {
+    if (rise.change.count <= allowed.number()) return std::nullopt;
+    return Verdict{rule_for(rise.counter), std::max(Severity::warning, rise.grade()), allowed};
   }
-  if (threshold.count) return against(rise.change.count > *threshold.count, *threshold.count);
   Verdict verdict = judge_by_default(facts, rise, downs);
   // A rate cannot be applied to a total of unknown age.
   if (threshold.per_second) verdict.severity = Severity::info;
@@ -157,6 +151,7 @@ std::vector<CounterRise> rises_at(const Facts& facts, PortRef port) {
   delta.for_each([&](PortCounter counter, const Change& change) {
     if (change.count == 0 || describe(counter).info.symptom == Symptom::none) return;
     if (facts.check.suppressed.contains(counter) || (is_empty && change.is_total)) return;
+    if (counter == PortCounter::xmit_wait && facts.stalls().explains(port)) return;
     rises.push_back({port, counter, change, change.is_total ? std::nullopt : delta.seconds()});
   });
   return rises;
@@ -198,6 +193,9 @@ void judge_link(const Facts& facts, const LinkDownWitness& witness, const Link& 
     finding.measurements.push_back({rise.port, std::string(rise.info().name), rise.change.count,
                                     verdict->limit, &rise.info(), rise.change.is_total, !rise.change.exact(),
                                     rise.seconds});
+    if (const Sending sending = facts.stalls().sending(rise.port);
+        rise.counter == PortCounter::xmit_wait && sending.share_is_known && sending.is_stalled)
+      finding.measure(rise.port, "stalled_share", sending.stalled);
   }
   for (auto& [rule, finding] : by_rule) {
     if (rule == FabricRule::bit_errors) add_bit_error_rate(facts, rises, finding);

@@ -17,6 +17,7 @@ Facts::Facts(const FabricCheck& of)
   selection_is_down_ = sweep.whole && !links.empty() &&
                        std::all_of(links.begin(), links.end(),
                                    [](const Link& link) { return !link.far && link.near->link_is_down(); });
+  stalls_.emplace(*this);
 }
 
 Delta<PortCounter> Facts::delta(PortRef port) const {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "analysis/fabric/check.hpp"
+#include "analysis/fabric/stall_map.hpp"
 #include "model/delta.hpp"
 #include "model/fabric/port_lookup.hpp"
 
@@ -47,16 +48,19 @@ class Facts {
   std::vector<PortRef> rails_of(NodeRef adapter) const;
   std::vector<const Gap*> gaps(std::initializer_list<GapKind> kinds) const;
   FabricEnds place_of(const Gap& gap) const;
+  const StallMap& stalls() const { return *stalls_; }
 
  private:
   PortLookup in_sweep_;
   std::optional<PortLookup> in_baseline_;
   std::optional<PortLookup> in_plan_;
   std::map<std::string, std::vector<PortRef>> rails_;
+  std::optional<StallMap> stalls_;
   bool selection_is_down_ = false;
 };
 
 // Each of these is a family of rules, in a file of its name.
+FabricFindings find_manager_faults(const Facts& facts);
 FabricFindings find_miscabling(const Facts& facts);
 FabricFindings find_lost_links(const Facts& facts);
 FabricFindings find_silent_nodes(const Facts& facts);
@@ -65,5 +69,8 @@ FabricFindings find_bad_addresses(const Facts& facts);
 FabricFindings find_degraded_links(const Facts& facts);
 FabricFindings find_counter_faults(const Facts& facts);
 FabricFindings find_stuck_counters(const Facts& facts);
+FabricFindings find_broken_routes(const Facts& facts);
+FabricFindings find_uneven_routes(const Facts& facts);
+FabricFindings find_congestion(const Facts& facts);
 
 }  // namespace rdmakit

@@ -12,6 +12,15 @@ FabricEnds ends_of(const Link& link) {
   return {ports.begin(), ports.end()};
 }
 
+FabricEnd end_of(const Endpoint& endpoint) {
+  return endpoint.is_switch() ? FabricEnd(endpoint.port.node()) : endpoint.port;
+}
+
+FabricEnd whole_fabric() {
+  static const Gap nowhere;
+  return nowhere;
+}
+
 FabricFinding& FabricFinding::measure(const FabricEnd& at, std::string name, Value value, Value limit) {
   measurements.push_back({at, std::move(name), std::move(value), std::move(limit)});
   return *this;

@@ -21,6 +21,10 @@ struct FabricEnd {
 };
 using FabricEnds = std::vector<FabricEnd>;
 FabricEnds ends_of(const Link& link);
+/// Its port, or the whole switch.
+FabricEnd end_of(const Endpoint& endpoint);
+/// The place of a measurement that has none.
+FabricEnd whole_fabric();
 
 /// Which of its signs made a rule fire.
 enum class Sign {
@@ -37,6 +41,8 @@ enum class Sign {
   like_a_host,         ///< silent_ports: their places lead to adapters elsewhere.
   damaged,             ///< A lost cable had errors or flaps before.
   lost_route,          ///< unread_node: a link between switches is gone too.
+  slow_receiver,       ///< congestion_root
+  full_link,
 };
 
 struct FabricFinding : BasicFinding<FabricEnd> {
@@ -45,6 +51,7 @@ struct FabricFinding : BasicFinding<FabricEnd> {
   FabricEnds related;
   std::optional<LinkRate> due_rate;
   const Gap* gap = nullptr;
+  SubnetManagers managers;  ///< Those that the evidence speaks of.
 
   FabricFinding(FabricRule which, Severity how_bad, FabricEnds where)
       : BasicFinding{describe(which), how_bad, std::move(where)} {}

@@ -86,7 +86,7 @@ void blame_lossy_path(Pile& pile) {
     const bool on_few_cables =
         is_any(finding, {silent_switch, silent_ports}) && finding.measured("cables").number() < 3;
     if (finding.acknowledged ||
-        (!is_any(finding, {silent_node, unread_node, node_not_found}) && !on_few_cables))
+        (!is_any(finding, {silent_node, unread_node, node_not_found, silent_manager}) && !on_few_cables))
       return false;
     add_member(*lossy, finding);
     lossy->severity = Severity::warning;
@@ -111,8 +111,10 @@ void join_effects_of_lost_links(Pile& pile) {
       cables_of_outages.emplace(member[0].identity(), &finding);
   }
   take_each(pile, [&](const FabricFinding& finding) {
-    if (finding.ends.empty() ||
-        is_any(finding, {switch_down, silent_switch, silent_ports, duplicate_guid, duplicate_lid}))
+    if (finding.ends.empty() || finding.rule->kind == FindingKind::subnet_manager ||
+        finding.rule->kind == FindingKind::routing ||
+        is_any(finding,
+               {switch_down, silent_switch, silent_ports, duplicate_guid, duplicate_lid, congestion_root}))
       return false;
     const auto cable = lost_cables.find(finding.ends[0].identity());
     if (cable != lost_cables.end() && cable->second != &finding &&
@@ -170,6 +172,45 @@ void join_echoes(Pile& pile) {
   });
 }
 
+/// Links wait in Init, and ports follow the old master, until a working master has come round to them.
+void join_effects_of_managers(Pile& pile) {
+  const auto cause = std::find_if(pile.begin(), pile.end(), [](const FabricFinding& f) {
+    return is_any(f, {no_manager, two_masters, manager_failover}) ||
+           (f.is(silent_manager) && f.severity == Severity::critical);
+  });
+  if (cause == pile.end() || cause->acknowledged) return;
+  take_each(pile, [&](const FabricFinding& finding) {
+    if (finding.acknowledged) return false;
+    const bool is_old_master = cause->is(manager_failover) && finding.is(silent_manager) &&
+                               finding.managers.size() == 1 &&
+                               finding.managers[0].has_place_of(cause->managers[1]);
+    if (is_old_master) cause->managers[1] = finding.managers[0];
+    if (!is_old_master && !is_any(finding, {link_not_active, no_lid, other_master})) return false;
+    is_old_master ? add_measurements(*cause, finding) : add_member(*cause, finding);
+    return true;
+  });
+}
+
+/// Counters are fetched by LID, so a node that the routes do not reach gives none.
+void join_effects_of_broken_routes(Pile& pile) {
+  FabricFinding* dead_end = nullptr;
+  std::map<NodeRef, FabricFinding*> unreached;
+  for (FabricFinding& finding : pile) {
+    if (finding.acknowledged || !is_any(finding, {route_loop, route_hole, route_dead_end})) continue;
+    if (finding.is(route_dead_end)) dead_end = &finding;
+    if (finding.members.empty()) unreached.emplace(finding.ends[0].node, &finding);
+    for (const FabricEnds& member : finding.members) unreached.emplace(member[0].node, &finding);
+  }
+  take_each(pile, [&](const FabricFinding& finding) {
+    if (!finding.is(unread_node) || finding.acknowledged || finding.ends.empty()) return false;
+    const auto own = unreached.find(finding.ends.back().node);
+    // A lost link breaks the way back for replies too.
+    FabricFinding* cause = own != unreached.end() ? own->second : dead_end;
+    if (cause != nullptr) cause->measure(finding.ends.back(), "nodes_unread", 1);
+    return cause != nullptr;
+  });
+}
+
 void join_by_host(Pile& pile) {
   const auto host_of_finding = [](const FabricFinding& f) -> std::optional<std::string> {
     if (!is_any(f, {host_down, silent_node, unread_node, link_lost_in_sweep}) || f.sign == Sign::damaged ||
@@ -218,7 +259,8 @@ void join_floods(Pile& pile) {
   // Routes may still lead into a lost switch, or a lost cable between switches.
   const bool routes_are_suspect = std::any_of(pile.begin(), pile.end(), [](const FabricFinding& f) {
     const bool between_switches = f.ends.size() == 2 && f.ends[1].node->is_switch();
-    return is_any(f, {switch_down, silent_switch}) || (f.is(silent_ports) && f.sign == Sign::none) ||
+    return is_any(f, {switch_down, silent_switch, route_loop, route_hole}) ||
+           (f.is(silent_ports) && f.sign == Sign::none) ||
            (between_switches && is_any(f, {cable_down, silent_node, link_lost_in_sweep}));
   });
   join_all(pile, (routes_are_suspect ? 2 : most_separate) + 1,
@@ -229,6 +271,10 @@ void join_floods(Pile& pile) {
     if (!routes_are_suspect && finding.members.size() > most_separate && !finding.acknowledged)
       finding.severity = Severity::critical;
   }
+  // One computation of the routes made them all.
+  for (const Severity severity : {Severity::warning, Severity::info})
+    join_all(pile, 2,
+             [&](const FabricFinding& f) { return f.is(route_imbalance) && f.severity == severity; });
   join_all(pile, most_separate + 1, [](const FabricFinding& f) {
     return f.sign != Sign::damaged &&
            is_any(f, {silent_node, silent_ports, host_down, stale_topology, link_not_active, no_lid});
@@ -255,7 +301,8 @@ void join_background(Pile& pile) {
 FabricFindings group_by_cause(FabricFindings findings) {
   Pile pile(std::make_move_iterator(findings.begin()), std::make_move_iterator(findings.end()));
   for (const auto step : {blame_lossy_path, join_effects_of_lost_links, join_absent_names, join_echoes,
-                          join_by_host, join_by_switch, join_floods, join_background}) {
+                          join_effects_of_managers, join_effects_of_broken_routes, join_by_host,
+                          join_by_switch, join_floods, join_background}) {
     step(pile);
   }
   FabricFindings grouped(std::make_move_iterator(pile.begin()), std::make_move_iterator(pile.end()));

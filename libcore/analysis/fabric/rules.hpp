@@ -8,6 +8,11 @@ namespace rdmakit {
 
 /// The rules of `ibfabricerr check`, in the order of fabric_rules().
 enum class FabricRule {
+  no_manager,
+  silent_manager,
+  two_masters,
+  other_master,
+  manager_failover,
   lossy_management,
   silent_switch,
   silent_ports,
@@ -36,11 +41,17 @@ enum class FabricRule {
   link_not_active,
   config_errors,
   relay_errors,
+  route_loop,
+  route_hole,
+  route_dead_end,
+  route_detour,
+  route_imbalance,
   discards,
   link_down_discards,
   management_drops,
   counter_stuck,
   traffic_counter_stuck,
+  congestion_root,
   transmit_wait,
 };
 

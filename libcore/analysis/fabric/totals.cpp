@@ -57,6 +57,8 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
   SweepBuilder last;
   const auto time = sweep.counter_time();
   last.sweep().time = time;
+  // A failover may pass through a run that finds no master.
+  last.sweep().managers = masters_among(sweep.managers).empty() ? before.last.managers : sweep.managers;
   for (const PortRef port : before.last.topology->ports()) {
     const PortSample& sample = before.last.sample(port);
     if (!before.last.selected.contains(port) ||

@@ -28,12 +28,11 @@ void add_lossy_path(const Sweep& sweep, FabricFindings& findings) {
   if (losses.agents < fewest_agents || losses.lost == 0 || losses.sent == 0) return;
   const double share = static_cast<double>(losses.lost) / static_cast<double>(losses.sent);
   if (share < noticeable) return;
-  static const Gap whole_sweep;
   FabricFinding& finding = findings.emplace_back(
       FabricRule::lossy_management, share >= serious ? Severity::warning : Severity::info, FabricEnds());
-  finding.measure(whole_sweep, "share_lost", share, noticeable)
-      .measure(whole_sweep, "queries_sent", losses.sent);
-  finding.measure(whole_sweep, "failures_by_chance",
+  finding.measure(whole_fabric(), "share_lost", share, noticeable)
+      .measure(whole_fabric(), "queries_sent", losses.sent);
+  finding.measure(whole_fabric(), "failures_by_chance",
                   static_cast<double>(losses.sent) * std::pow(share, losses.tries));
 }
 

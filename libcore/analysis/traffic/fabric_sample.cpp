@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "model/fabric/links.hpp"
+#include "model/fabric/stalls.hpp"
 
 namespace rdmakit {
 namespace {
@@ -45,6 +46,7 @@ std::vector<TrafficPort> traffic_ports(const Sweep& sweep) {
         ports.emplace_back(TrafficPort{.place = traffic_place(port), .node = node_place(*port.node())});
     if (port.peer()) added.peer = traffic_place(port.peer());
     if (port->rate) added.capacity = data_bytes_per_second(port->rate->width, port->rate->speed);
+    added.bytes_per_wait = bytes_per_wait_count(port);
     take_counters(added, sweep.sample(port));
   }
   return ports;

@@ -63,6 +63,8 @@ TrafficRates rates_between(const TrafficReading& before, const TrafficReading& a
     row.seconds = delta.seconds();
     if (!row.seconds) continue;
     measure_flows(row, delta);
+    if (const auto waits = row.utilization(Flow::tx_wait); waits && port.bytes_per_wait)
+      row.stalled = std::min(1.0, *waits * *port.bytes_per_wait);
     measure_faults(row, *found->second, port);
     rates.seconds += (*row.seconds - rates.seconds) / ++measured;  // The mean so far.
   }
@@ -87,6 +89,7 @@ void sum_by_node(std::vector<PortRates>& rows) {
       add_to(sum.per_second[flow], row.per_second[flow]);
       sum.is_lower_bound[flow] = sum.amounts[flow] && (sum.is_lower_bound[flow] || row.is_lower_bound[flow]);
     }
+    sum.stalled = sum.stalled && row.stalled ? std::max(sum.stalled, row.stalled) : std::nullopt;
     for (const auto& [name, rise] : row.risen_faults) sum.risen_faults[name] += rise;
     sum_errors(sum, sum.errors && row.errors && !sum.errors_are_lower_bound && !row.errors_are_lower_bound);
   }

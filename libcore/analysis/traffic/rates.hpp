@@ -16,6 +16,8 @@ struct PortRates {
   PerFlow<std::optional<uint64_t>> amounts;
   PerFlow<std::optional<double>> per_second;
   PerFlow<bool> is_lower_bound;  ///< Its counter stuck during the interval.
+  std::optional<double>
+      stalled;  ///< The share of the time spent waiting to send; of a node, its worst port's.
   std::optional<uint64_t> errors;
   bool errors_are_lower_bound = false;  ///< A fault counter was stuck, cleared or unread.
   std::map<std::string_view, uint64_t> risen_faults;

@@ -45,47 +45,49 @@ Options selection_options(PortFilter& selection) {
 }  // namespace
 
 Options FabricOptions::options() {
+  return selection_options(ports) + access_options();
+}
+
+Options FabricOptions::access_options() {
   MadOptions& mad = local.mad;
   const auto set_timeout = [&mad](const std::string& text) {
     mad.timeout = std::chrono::milliseconds(integer_between(text, 1, 60'000));
   };
-  return selection_options(ports) +
-         Options{
-             text_option("--node-name-map", "FILE",
-                         "Names for node GUIDs (default /etc/rdma/ib-node-name-map, if it exists)", name_map),
-             text_option("-C,--Ca", "DEVICE",
-                         "The local adapter (default: ibdiag.conf's, or the first with an active port)",
-                         local.port.adapter),
-             integer_option("-P,--Port", "N", "The local adapter's port", local.port.number, 0, 254),
-             {"-t,--timeout", "MS", "Milliseconds to wait for a reply before asking again (default 200)",
-              set_timeout},
-             integer_option("--retries", "N", "Times to repeat a query that got no reply (default 3)",
-                            mad.retries, 0, 100),
-             real_option("--deadline", "SECONDS", "End a sweep after this long, with what was read",
-                         local.time_limit, 0.001, 86400),
-             {"-y,--m_key", "KEY",
-              "The M_Key for subnet management queries (default: from guid2mkey or ibdiag.conf)",
-              [this](const std::string& text) { key = parse_m_key(text); }},
-             text_option("--m_key-dir", "DIR",
-                         "Where the subnet manager keeps guid2mkey and neighbors (default /var/cache/opensm)",
-                         key_directory),
-             text_option("-z,--config", "FILE",
-                         "The settings of infiniband-diags (default /etc/infiniband-diags/ibdiag.conf)",
-                         diags_config),
-             integer_option("--sl", "N", "The service level for counter queries (default 0)",
-                            mad.service_level, 0, 15),
-             integer_option("--pkey-index", "N", "The P_Key index for counter queries (default 0)",
-                            local.pkey_index),
-             integer_option("--smp-window", "N", "Most subnet management queries in flight (default 8)",
-                            mad.smp_window, 1, 64),
-             integer_option("--pma-window", "N", "Most counter queries in flight (default 128)",
-                            mad.pma_window, 1, 256),
-             choice_option(
-                 "--discovery", "METHOD", "How to find the topology (default native)", local.discovery,
-                 {{"native", DiscoveryMethod::native}, {"libibnetdisc", DiscoveryMethod::libibnetdisc}}),
-             text_option("--load-cache", "FILE",
-                         "Take the topology from a file that ibnetdiscover --cache wrote", local.cache),
-         };
+  return Options{
+      text_option("--node-name-map", "FILE",
+                  "Names for node GUIDs (default /etc/rdma/ib-node-name-map, if it exists)", name_map),
+      text_option("-C,--Ca", "DEVICE",
+                  "The local adapter (default: ibdiag.conf's, or the first with an active port)",
+                  local.port.adapter),
+      integer_option("-P,--Port", "N", "The local adapter's port", local.port.number, 0, 254),
+      {"-t,--timeout", "MS", "Milliseconds to wait for a reply before asking again (default 200)",
+       set_timeout},
+      integer_option("--retries", "N", "Times to repeat a query that got no reply (default 3)", mad.retries,
+                     0, 100),
+      real_option("--deadline", "SECONDS", "End a sweep after this long, with what was read",
+                  local.time_limit, 0.001, 86400),
+      {"-y,--m_key", "KEY",
+       "The M_Key for subnet management queries (default: from guid2mkey or ibdiag.conf)",
+       [this](const std::string& text) { key = parse_m_key(text); }},
+      text_option("--m_key-dir", "DIR",
+                  "Where the subnet manager keeps guid2mkey and neighbors (default /var/cache/opensm)",
+                  key_directory),
+      text_option("-z,--config", "FILE",
+                  "The settings of infiniband-diags (default /etc/infiniband-diags/ibdiag.conf)",
+                  diags_config),
+      integer_option("--sl", "N", "The service level for counter queries (default 0)", mad.service_level, 0,
+                     15),
+      integer_option("--pkey-index", "N", "The P_Key index for counter queries (default 0)",
+                     local.pkey_index),
+      integer_option("--smp-window", "N", "Most subnet management queries in flight (default 8)",
+                     mad.smp_window, 1, 64),
+      integer_option("--pma-window", "N", "Most counter queries in flight (default 128)", mad.pma_window, 1,
+                     256),
+      choice_option("--discovery", "METHOD", "How to find the topology (default native)", local.discovery,
+                    {{"native", DiscoveryMethod::native}, {"libibnetdisc", DiscoveryMethod::libibnetdisc}}),
+      text_option("--load-cache", "FILE", "Take the topology from a file that ibnetdiscover --cache wrote",
+                  local.cache),
+  };
 }
 
 }  // namespace rdmakit

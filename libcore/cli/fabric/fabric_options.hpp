@@ -16,6 +16,8 @@ struct FabricOptions {
 
   /// The result sets this object's members.
   Options options();
+  /// The same without the selection.
+  Options access_options();
 };
 
 }  // namespace rdmakit

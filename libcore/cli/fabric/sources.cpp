@@ -109,7 +109,10 @@ Sweep read_with_progress(LiveSource& live, const Plan& plan) {
 }
 
 void require_a_match(const Sweep& sweep) {
-  if (!sweep.selected.empty() || !sweep.whole) return;
+  if (sweep.selected.empty() && sweep.whole) require_every_match(sweep);
+}
+
+void require_every_match(const Sweep& sweep) {
   for (const Gap& gap : sweep.gaps) {
     if (gap.kind == GapKind::not_found) {
       throw Failure(

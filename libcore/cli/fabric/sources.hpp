@@ -19,5 +19,7 @@ Sweep read_with_progress(LiveSource& live, const Plan& plan);
 
 /// Throws Failure if names or GUIDs were asked for and none of them is in the sweep.
 void require_a_match(const Sweep& sweep);
+/// The same if any of them is not.
+void require_every_match(const Sweep& sweep);
 
 }  // namespace rdmakit

@@ -6,10 +6,10 @@
 namespace rdmakit {
 namespace {
 
-constexpr std::array<std::string_view, 13> gap_kind_names{
-    "silent_neighbor", "node_query", "counter_query", "not_configured", "duplicate_guid",
-    "duplicate_lid",   "stale_lid",  "changed",       "link_lost",      "too_far",
-    "not_found",       "deadline",   "other"};
+constexpr std::array<std::string_view, 14> gap_kind_names{
+    "silent_neighbor", "node_query",    "counter_query", "table_query", "not_configured",
+    "duplicate_guid",  "duplicate_lid", "stale_lid",     "changed",     "link_lost",
+    "too_far",         "not_found",     "deadline",      "other"};
 
 }  // namespace
 

@@ -13,6 +13,7 @@ enum class GapKind {
   silent_neighbor,  ///< The port's link is up, and nothing beyond it answers.
   node_query,       ///< A known node did not give one of its attributes.
   counter_query,    ///< A performance agent did not give one of its attributes.
+  table_query,      ///< A switch did not give a part of its forwarding table.
   not_configured,   ///< No subnet manager has made the port reachable by LID.
   duplicate_guid,   ///< The node beyond the port has another node's GUID.
   duplicate_lid,

@@ -71,12 +71,17 @@ struct Port {
   std::optional<LinkRate> rate;
   LinkAbilities abilities;
   uint8_t lmc = 0;
-  std::optional<Lid> lid;  ///< The base LID; on a switch, that of port 0.
+  std::optional<Lid> lid;          ///< The base LID; on a switch, that of port 0.
+  std::optional<Lid> master_lid;   ///< Where it was last told that the subnet manager is.
+  bool announces_manager = false;  ///< A subnet manager runs behind it, or in its switch.
   std::optional<Guid> port_guid;
   std::string label;  ///< Its name on the front panel, such as 1/2/1; empty if unknown.
 
   bool link_is_up() const { return physical_state == PhysicalState::link_up || state > PortState::down; }
   bool link_is_down() const { return state == PortState::down && !link_is_up(); }
+  /// Saved text may not give the state.
+  bool may_carry_traffic() const { return state == PortState::unknown || state >= PortState::active; }
+  bool answers_at(Lid other) const { return lid && other >= *lid && other - *lid < 1 << lmc; }
 };
 
 /// The port as --nodes takes it: "leaf7/3", or by its label "leaf7/1/2/1".

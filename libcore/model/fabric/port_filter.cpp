@@ -3,41 +3,18 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.hpp"
+#include "model/fabric/links.hpp"
+#include "model/fabric/name_index.hpp"
+#include "model/fabric/paths.hpp"
 
 namespace rdmakit {
 namespace {
-
-/// What a hostlist may call a node: its whole name, the host in "gpu001.cluster mlx5_0" with or without
-/// its domain, or the switch in "MF0;leaf7:MQM8700/U1".
-std::set<std::string> aliases_of(const Node& node) {
-  std::set<std::string> aliases;
-  // Switches that share a name can be told apart only by their GUIDs.
-  aliases.insert(guid_text(node.guid));
-  for (const std::string& name : {to_lower(node.name), to_lower(node.description)}) {
-    const std::string host = name.substr(0, name.find(' '));
-    aliases.insert({name, host, host.substr(0, host.find('.'))});
-    if (const size_t start = name.find(';'); start != std::string::npos) {
-      aliases.insert(name.substr(start + 1, name.find(':', start) - start - 1));
-    }
-  }
-  return aliases;
-}
-
-bool is_called(const Port& port, std::string_view number_or_label) {
-  const auto number = parse_integer(number_or_label);
-  return number ? port.number == *number
-                : !port.label.empty() && equals_ignoring_case(port.label, number_or_label);
-}
 
 void choose_by_name(Sweep& sweep, const std::vector<std::string>& names, Selection& chosen) {
   const NameIndex index(*sweep.topology);
   for (const std::string& entry : std::set(names.begin(), names.end())) {
     const auto ports = index.ports_called(entry);
-    for (const PortRef port : ports) {
-      chosen.insert(port);
-      chosen.insert(port.peer());
-    }
+    for (const PortRef port : ports) chosen.insert_cable(port);
     if (ports.empty()) sweep.gaps.push_back({.kind = GapKind::not_found, .name = entry});
   }
 }
@@ -56,7 +33,8 @@ void choose_by_guid(Sweep& sweep, const PortFilter::ByGuid& wanted, Selection& c
 
 bool touches_selection(const Sweep& sweep, const Gap& gap) {
   const NodeRef node = sweep.node_of(gap);
-  if (!node) return true;
+  // A table is read only for a route that was asked about.
+  if (!node || gap.kind == GapKind::table_query) return true;
   return gap.port ? sweep.selected.contains(node.port(*gap.port)) : sweep.selected.contains_any(node.ports());
 }
 
@@ -70,44 +48,52 @@ void set_other_gaps_aside(Sweep& sweep, const PortFilter& filter) {
   }
 }
 
+/// A host stands for each of its adapters that has a cable, and a switch for itself.
+Endpoints endpoints_called(Sweep& sweep, const NameIndex& index, const std::string& name) {
+  std::vector<PortRef> ports = index.ports_called(name);
+  sort_as_listed(ports);
+  Endpoints endpoints;
+  for (const PortRef port : ports) {
+    Endpoint endpoint(port);
+    if (!endpoints.empty() && endpoints.back().is_same_as(endpoint)) continue;
+    if (!endpoint.lids.empty()) endpoint.lids = {lid_named_by(name).value_or(endpoint.lids[0])};
+    endpoints.push_back(std::move(endpoint));
+  }
+  if (endpoints.empty()) sweep.gaps.push_back({.kind = GapKind::not_found, .name = name});
+  return endpoints;
+}
+
 }  // namespace
 
-NameIndex::NameIndex(const Topology& topology) {
-  for (const NodeRef node : topology.nodes()) {
-    for (const std::string& alias : aliases_of(*node)) by_alias_.emplace(alias, node);
-  }
-}
-
-// Names and labels may both hold slashes, so each slash is tried as the one between them.
-std::vector<PortRef> NameIndex::ports_called(std::string_view entry) const {
-  for (size_t slash = entry.rfind('/'); slash != std::string_view::npos && slash > 0;
-       slash = entry.rfind('/', slash - 1)) {
-    auto ports = ports_of(entry.substr(0, slash));
-    std::erase_if(ports, [&](PortRef port) { return !is_called(*port, entry.substr(slash + 1)); });
-    if (!ports.empty()) return ports;
-  }
-  return ports_of(entry);
-}
-
-std::vector<PortRef> NameIndex::ports_of(std::string_view name) const {
-  std::vector<PortRef> ports;
-  const auto [first, last] = by_alias_.equal_range(to_lower(name));
-  for (auto match = first; match != last; ++match) {
-    for (const PortRef port : match->second.ports()) ports.push_back(port);
-  }
-  return ports;
-}
-
-void apply_filter(Sweep& sweep, const PortFilter& filter) {
-  if (filter.everything()) return;
+Selection choose_ports(Sweep& sweep, const PortFilter& filter) {
+  if (!filter.names_nodes()) return sweep.selected;
   Selection chosen;
   if (!filter.names.empty()) choose_by_name(sweep, filter.names, chosen);
   for (const auto& wanted : filter.guids) choose_by_guid(sweep, wanted, chosen);
+  sweep.reach = filter.reach;
+  if (filter.path) {
+    const NameIndex index(*sweep.topology);
+    sweep.routed = {endpoints_called(sweep, index, filter.path->from),
+                    endpoints_called(sweep, index, filter.path->to)};
+    for (const Endpoints& side : {sweep.routed.some, sweep.routed.others}) {
+      for (const Endpoint& endpoint : side)
+        chosen.insert_cable(endpoint.is_switch() ? PortRef() : endpoint.port);
+    }
+  } else if (filter.reach != Reach::own_cables) {
+    sweep.job = adapters_among(*sweep.topology, chosen);
+    sweep.routed = {sweep.job, sweep.job};
+  }
+  return chosen;
+}
+
+void keep_chosen(Sweep& sweep, const PortFilter& filter, const Selection& chosen) {
+  if (filter.everything()) return;
+  const Selection between = cables_in_reach(sweep);
   const auto& types = filter.types;
   for (const PortRef port : sweep.topology->ports()) {
     const bool of_other_type =
         !types.empty() && std::count(types.begin(), types.end(), port.node()->type) == 0;
-    if (of_other_type || (filter.names_nodes() && !chosen.contains(port))) sweep.selected.erase(port);
+    if (of_other_type || (!chosen.contains(port) && !between.contains(port))) sweep.selected.erase(port);
   }
   set_other_gaps_aside(sweep, filter);
 }

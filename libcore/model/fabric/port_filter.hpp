@@ -17,26 +17,27 @@ struct PortFilter {
   };
   std::vector<ByGuid> guids;
   std::vector<NodeType> types;
+  Reach reach = Reach::own_cables;
+  /// In the place of names: the two ends of a path.
+  struct PathEnds {
+    std::string from;
+    std::string to;
+  };
+  std::optional<PathEnds> path;
 
-  bool names_nodes() const { return !names.empty() || !guids.empty(); }
+  bool names_nodes() const { return !names.empty() || !guids.empty() || path; }
   bool everything() const { return !names_nodes() && types.empty(); }
 };
 
-/// Finds ports by what an entry of a hostlist may call them: NAME, NAME/PORT or NAME/LABEL.
-class NameIndex {
- public:
-  explicit NameIndex(const Topology& topology);
-  std::vector<PortRef> ports_called(std::string_view entry) const;
+/// The ports that the filter names. It also sets the sweep's job and pairs, for which a live source then
+/// reads routes. What matched nothing becomes a not_found gap.
+Selection choose_ports(Sweep& sweep, const PortFilter& filter);
+/// Narrows the sweep's selection to those ports and what lies between them, and sets the other gaps aside.
+void keep_chosen(Sweep& sweep, const PortFilter& filter, const Selection& chosen);
 
- private:
-  std::vector<PortRef> ports_of(std::string_view name) const;
-
-  std::unordered_multimap<std::string, NodeRef> by_alias_;
-};
-
-/// Narrows the sweep's selection, and sets the other ports' gaps aside. What matched nothing becomes a
-/// not_found gap.
-void apply_filter(Sweep& sweep, const PortFilter& filter);
+inline void apply_filter(Sweep& sweep, const PortFilter& filter) {
+  keep_chosen(sweep, filter, choose_ports(sweep, filter));
+}
 void suppress_counters(Sweep& sweep, const CounterSet& counters);
 
 }  // namespace rdmakit

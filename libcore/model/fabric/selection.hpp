@@ -19,6 +19,10 @@ class Selection {
 
   /// These do nothing for no port.
   void insert(PortRef port) { set(port, true); }
+  void insert_cable(PortRef end) {
+    insert(end);
+    if (end) insert(end.peer());
+  }
   void erase(PortRef port) { set(port, false); }
 
  private:

@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "base/value.hpp"
 #include "model/fabric/gap.hpp"
 #include "model/port_counters.hpp"
 
@@ -18,6 +19,10 @@ struct Threshold {
   std::optional<double> per_second;  ///< Takes the count's place when the interval is known.
 
   bool given() const { return count || per_second; }
+  /// The highest count that passes in that time. Nothing if no threshold applies.
+  Value allowed_in(std::optional<double> seconds) const {
+    return per_second && seconds ? Value(*per_second * *seconds) : Value(count);
+  }
 };
 
 class Thresholds {

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "model/fabric/gap.hpp"
+#include "model/fabric/managers.hpp"
 #include "model/fabric/port_sample.hpp"
+#include "model/fabric/routes.hpp"
 #include "model/fabric/selection.hpp"
 
 namespace rdmakit {
@@ -19,6 +21,13 @@ struct QueryLosses {
   uint64_t tries = 0;   ///< That each query was allowed.
 };
 
+/// How far a selection of nodes reaches into the fabric.
+enum class Reach {
+  own_cables,
+  shortest_paths,  ///< Every cable that adaptive routing may use between its adapters.
+  static_routes,   ///< Only those that the forwarding tables name.
+};
+
 /// One reading of a subnet, live or saved: its cabling, its ports' counters, and what could not be read.
 struct Sweep {
   std::shared_ptr<const Topology> topology = std::make_shared<const Topology>();
@@ -27,6 +36,13 @@ struct Sweep {
   Selection selected;
   std::vector<Gap> gaps;
   QueryLosses losses;
+  std::optional<SubnetManagers> managers;  ///< Nothing if they were not asked for.
+
+  Reach reach = Reach::own_cables;
+  Endpoints job;  ///< The adapters whose paths are selected.
+  /// Null unless routes were read. They then cover the pairs in `routed`.
+  std::shared_ptr<const ForwardingTables> tables;
+  EndpointPairs routed;
 
   std::optional<std::string> host;  ///< Nothing for this host; empty if a file does not say.
   std::optional<WallTime> time;     ///< Saved text may have none.

@@ -25,6 +25,9 @@ const std::string* new_name_of(NodeRef node, const NameMap& names) {
 SweepBuilder::SweepBuilder(Sweep start)
     : topology_(std::make_shared<Topology>(*start.topology)), sweep_(std::move(start)) {
   sweep_.topology = topology_;
+  // These point into the old topology.
+  sweep_.job = {};
+  sweep_.routed = {};
 }
 
 NodeRef SweepBuilder::add_node(Guid guid) {
@@ -86,6 +89,10 @@ void SweepBuilder::settle_names(const NameMap& names) {
 
 Sweep SweepBuilder::finish() && {
   settle_names();
+  for (size_t i = 0; sweep_.managers && i < sweep_.managers->size(); ++i) {
+    SubnetManager& manager = (*sweep_.managers)[i];
+    if (const NodeRef node = topology_->find_node(manager.guid)) manager.name = node->name;
+  }
   for (PortSample& sample : sweep_.samples) {
     if (!sample.time) sample.time = sweep_.time;
   }

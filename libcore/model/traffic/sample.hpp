@@ -48,6 +48,8 @@ struct TrafficPort {
   TrafficPlace node;  ///< What --by node sums it into.
   /// Bytes per second that the link can carry each way: 0 if it is down, nothing if unknown.
   std::optional<double> capacity;
+  /// The bytes that it could send in one count of waiting, if its chip's tick is known.
+  std::optional<double> bytes_per_wait;
   Sample<Flow> totals;
   Sample<std::string_view> faults;  ///< The counters whose rise is a fault, by their names in the catalogue.
   bool faults_are_partial = false;  ///< One that the port has could not be read.

@@ -10,21 +10,11 @@ namespace {
 
 using Hosts = std::vector<std::string>;
 
-uint64_t whole_measure(const FabricFinding& finding, std::string_view name) {
-  return static_cast<uint64_t>(finding.measured(name).number().value_or(0));
-}
-
 std::string gap_evidence(const Sweep& sweep, const Gap& gap) {
   std::string text = gap_sentence(sweep, gap) + ".";
   if (!text.starts_with(gap.name) || gap.name.empty())
     text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
   return text;
-}
-
-std::string some_ends(const FabricEnds& ends, size_t most) {
-  std::vector<std::string> texts;
-  for (const FabricEnd& end : ends) texts.push_back(end_text(end));
-  return some_of(std::move(texts), most);
 }
 
 /// A group's hosts, or else its first places.

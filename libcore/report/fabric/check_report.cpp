@@ -4,6 +4,7 @@
 
 #include "base/humanize.hpp"
 #include "base/text.hpp"
+#include "fields/fabric.hpp"
 #include "model/fabric/links.hpp"
 #include "report/fabric/common.hpp"
 #include "report/fabric/wording.hpp"
@@ -17,6 +18,56 @@ bool has_error_counters(const PortSample& sample) {
   return std::any_of(sample.entries().begin(), sample.entries().end(), [](const PortSample::Entry& entry) {
     return entry.known && describe(entry.key).info.symptom != Symptom::none;
   });
+}
+
+/// The ordered pairs of adapters whose routes were followed.
+std::optional<uint64_t> routed_pairs(const Sweep& sweep) {
+  if (!sweep.tables) return std::nullopt;
+  const auto with_lid = [](const Endpoints& endpoints) {
+    return static_cast<uint64_t>(std::count_if(endpoints.begin(), endpoints.end(),
+                                               [](const Endpoint& each) { return !each.lids.empty(); }));
+  };
+  const uint64_t some = with_lid(sweep.routed.some);
+  return some * (2 * with_lid(sweep.routed.others) - some - 1);
+}
+
+/// What was done about the inside of the fabric, as sentences that start with a space.
+std::string reach_sentences(const Sweep& sweep) {
+  uint64_t selected = 0;
+  uint64_t left_out = 0;
+  for (const PortRef port : sweep.topology->ports()) {
+    if (!port.peer() || port.peer() < port || !port.node()->is_switch() || !port.peer().node()->is_switch())
+      continue;
+    ++(sweep.selected.contains_any({port, port.peer()}) ? selected : left_out);
+  }
+  std::string text;
+  if (sweep.reach != Reach::own_cables) {
+    text =
+        fmt::format(" That includes {} between switches, on the {} between {}.", counted(selected, "cable"),
+                    sweep.reach == Reach::static_routes ? "static routes" : "shortest paths",
+                    counted(sweep.job.size(), "adapter"));
+  } else if (left_out > 0) {
+    text = fmt::format(" {} links between switches were not checked; --paths adds those that a job uses.",
+                       selected == 0 ? "The" : "The other");
+  }
+  if (const auto pairs = routed_pairs(sweep); pairs > 0U)
+    text += fmt::format(" Followed the routes of {} of adapters.", counted(*pairs, "pair"));
+  return text;
+}
+
+std::string manager_sentence(const Sweep& sweep) {
+  const SubnetManagers masters = masters_among(sweep.managers);
+  if (masters.size() != 1) return "";
+  const auto standbys =
+      std::count_if(sweep.managers->begin(), sweep.managers->end(),
+                    [](const SubnetManager& each) { return each.state == ManagerState::standby; });
+  return fmt::format(" The subnet manager is on {}, with {} on standby.", manager_text(masters[0]),
+                     standbys == 0 ? "none" : std::to_string(standbys));
+}
+
+Value routing_name(Reach reach) {
+  if (reach == Reach::own_cables) return {};
+  return reach == Reach::static_routes ? "static" : "adaptive";
 }
 
 }  // namespace
@@ -46,14 +97,23 @@ Report fabric_check_report(const FabricCheck& check, const FabricFindings& findi
     scope += seconds ? fmt::format(", for changes in {}.", human_duration(Seconds(*seconds)))
                      : ", for changes since the baseline.";
   }
+  scope += reach_sentences(sweep) + (verbose ? manager_sentence(sweep) : "");
+  const In exposure = sweep.reach == Reach::own_cables ? In::request : In::table | In::csv_end | In::json;
   Report report = findings_report(word_findings(sweep, findings),
                                   {scope,
                                    std::string(fabric_check_prefix),
                                    {{"judged", check.baseline != nullptr ? "change" : "totals"},
                                     {"seconds", seconds},
                                     {"cables_checked", cables},
-                                    {"ports_checked", read}},
-                                   verbose});
+                                    {"ports_checked", read},
+                                    {"paths", routing_name(sweep.reach)},
+                                    {"pairs_checked", routed_pairs(sweep)}},
+                                   verbose,
+                                   exposure});
+  report.json = [&sweep, findings_json = std::move(report.json)](JsonWriter& json) {
+    write_managers(json, sweep);
+    findings_json(json);
+  };
   describe_source(report, sweep);
   return report;
 }
@@ -66,6 +126,12 @@ Report troubled_hosts_report(const Sweep& sweep, FabricFindings findings) {
   // What a lossy sweep left unread is not known to be at fault, and must not be drained for it.
   std::erase_if(findings,
                 [](const FabricFinding& finding) { return finding.is(FabricRule::lossy_management); });
+  for (FabricFinding& finding : findings) {
+    // Nor is a host at fault for running the subnet manager, or for waiting behind another.
+    if (finding.rule->kind == FindingKind::subnet_manager && !finding.is(FabricRule::other_master))
+      finding.ends.clear();
+    if (finding.is(FabricRule::congestion_root)) finding.members.clear();
+  }
   report.prose = [hosts = troubled_hosts(word_findings(sweep, findings))](Page& page) {
     if (!hosts.empty()) page.write(hosts).end_line();
   };

@@ -27,6 +27,8 @@ std::string end_evidence(const FabricFinding& finding, PortRef port) {
     if (each.counter != nullptr) {
       counts.push_back(counter_text(each));
       on_receipt = on_receipt && each.counter->symptom == Symptom::physical;
+    } else if (each.name == "stalled_share") {
+      counts.push_back(fmt::format("stalled {} of the time", share_text(each)));
     } else if (each.name == "bit_error_rate") {
       counts.push_back(
           fmt::format("bit error rate about {:.0e}", static_cast<double>(each.value.number().value_or(0))));
@@ -145,7 +147,10 @@ std::optional<Sentences> word_counter_finding(const FabricFinding& finding,
     return Sentences{fmt::format("A counter that fills up in ordinary use is stuck on {}.",
                                  counted(std::max<size_t>(finding.members.size(), 1), "link"))};
   }
-  if (is_info && finding.is(transmit_wait)) return summary("Ordinary waiting");
+  if (is_info && finding.is(transmit_wait))
+    return summary(finding.measured("stalled_share").absent()
+                       ? "Ordinary waiting"
+                       : "Stalls whose cause was not found, and waiting");
   if (is_info && finding.is(relay_errors)) return summary("Packets for absent hosts");
   if (is_info && finding.is(management_drops)) return summary("Dropped management packets");
   if (is_info && finding.is(damage_elsewhere))

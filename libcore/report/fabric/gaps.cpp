@@ -24,6 +24,7 @@ std::string gap_sentence(const Sweep& sweep, const Gap& gap) {
       return fmt::format("cannot reach the node {} {}: {}", gap.guid ? "beyond" : "at", place, gap.reason);
     case GapKind::node_query:
     case GapKind::counter_query:
+    case GapKind::table_query:
       return fmt::format("{} failed on {}: {}", gap.attribute, place, gap.reason);
     case GapKind::not_configured:
       return fmt::format("cannot read the counters of {}: no subnet manager has activated it", place);

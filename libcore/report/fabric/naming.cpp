@@ -76,6 +76,12 @@ std::string some_of(std::vector<std::string> texts, size_t most) {
   return fmt::format("{} and {} more", join(texts, ", "), with_commas(more));
 }
 
+std::string some_ends(const FabricEnds& ends, size_t most) {
+  std::vector<std::string> texts;
+  for (const FabricEnd& end : ends) texts.push_back(end_text(end));
+  return some_of(std::move(texts), most);
+}
+
 std::string short_hostlist(std::vector<std::string> hosts) {
   constexpr size_t longest = 36;
   std::sort(hosts.begin(), hosts.end(), natural_less);

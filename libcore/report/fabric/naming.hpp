@@ -26,6 +26,7 @@ class EndWording {
 
 /// The first few, and how many more there are: "a, b, c and 9 more".
 std::string some_of(std::vector<std::string> texts, size_t most);
+std::string some_ends(const FabricEnds& ends, size_t most);
 /// The same for a hostlist, which is cut between names.
 std::string short_hostlist(std::vector<std::string> hosts);
 

@@ -45,6 +45,18 @@ void write_problem_metrics(MetricWriter& metrics, const Sweep& sweep) {
   }
 }
 
+void write_manager_metrics(MetricWriter& metrics, const Sweep& sweep) {
+  metrics.family("ibfabric_subnet_manager_info", MetricType::gauge,
+                 "1 for each subnet manager, with its state.");
+  for (const SubnetManager& manager : sweep.managers.value_or(SubnetManagers())) {
+    metrics.sample({{"guid", guid_text(manager.guid)},
+                    {"port", manager.port},
+                    {"name", manager.name},
+                    {"state", manager.state ? to_string(*manager.state) : "silent"}},
+                   1);
+  }
+}
+
 void write_sweep_metrics(MetricWriter& metrics, const Sweep& sweep) {
   const std::vector<SweepRow> rows = sweep_rows(sweep);
   std::vector<Labels> keys;
@@ -87,6 +99,7 @@ void write_sweep_metrics(MetricWriter& metrics, const Sweep& sweep) {
               &PortSample::Entry::saturated);
   write_marks("ibfabric_port_invalid", "1 for each counter whose value cannot be true.",
               &PortSample::Entry::invalid);
+  write_manager_metrics(metrics, sweep);
   write_problem_metrics(metrics, sweep);
 }
 

@@ -32,6 +32,10 @@ std::vector<std::string> hosts_in(const FabricFinding& finding) {
 
 }  // namespace
 
+uint64_t whole_measure(const FabricFinding& finding, std::string_view name) {
+  return static_cast<uint64_t>(finding.measured(name).number().value_or(0));
+}
+
 std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFindings& findings) {
   const EndWording word_end;
   std::vector<WordedFinding> worded;
@@ -40,6 +44,8 @@ std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFinding
     WordedFinding& added = worded.emplace_back(with_worded_ends(finding, word_end));
     added.hosts = hosts_in(finding);
     auto sentences = word_counter_finding(finding, added.hosts);
+    if (!sentences) sentences = word_manager_finding(finding);
+    if (!sentences) sentences = word_traffic_finding(finding);
     if (!sentences) sentences = word_cabling_finding(sweep, finding, added.hosts);
     auto [evidence, advice] = sentences.value_or(Sentences{std::string(finding.rule->fires)});
     added.evidence = std::move(evidence);

@@ -21,5 +21,13 @@ std::optional<Sentences> word_counter_finding(const FabricFinding& finding,
                                               const std::vector<std::string>& hosts);
 std::optional<Sentences> word_cabling_finding(const Sweep& sweep, const FabricFinding& finding,
                                               const std::vector<std::string>& hosts);
+std::optional<Sentences> word_manager_finding(const FabricFinding& finding);
+std::optional<Sentences> word_traffic_finding(const FabricFinding& finding);
+
+uint64_t whole_measure(const FabricFinding& finding, std::string_view name);
+/// "4.5%", "62% or more".
+std::string share_text(const Measurement<FabricEnd>& share);
+/// "mgmt1 mlx5_0 (LID 1, priority 5)".
+std::string manager_text(const SubnetManager& manager);
 
 }  // namespace rdmakit

@@ -6,7 +6,7 @@
 #include "base/humanize.hpp"
 #include "base/text.hpp"
 #include "format/table_writer.hpp"
-#include "model/guid.hpp"
+#include "model/fabric/stalls.hpp"
 
 namespace rdmakit {
 namespace {
@@ -138,6 +138,12 @@ FieldTable<RatesRow> flow_fields(TrafficScope scope) {
       {{"seconds", Cell::decimal, In::csv | In::json, "The time between the two reads of this port"},
        [](RatesRow row) { return row->seconds; }});
   if (local) return fields;
+  fields.push_back(flow_field(
+      Flow::tx_wait,
+      {"stalled_share", Cell::percent, In::table_if_known | In::csv_end | In::json,
+       "The share of the time spent waiting to send, where the chip's tick is known", "STALL%"},
+      [](RatesRow row) { return row->stalled; },
+      [](RatesRow row) { return row->stalled >= noticeable_stall ? Tone::warning : Tone::plain; }));
   fields.push_back({.spec = {"packets", Cell::count, In::table, "Packets per second, both ways", "PKT/s"},
                     .value =
                         [](RatesRow row) {
@@ -193,6 +199,8 @@ void write_rates_metrics(MetricWriter& metrics, const TrafficRates& rates, Traff
                [](const PortRates& row) { return row.utilization(Flow::tx_bytes); });
   write_gauges("receive_utilization_ratio", "The share of the link's data rate that receiving took.",
                [](const PortRates& row) { return row.utilization(Flow::rx_bytes); });
+  write_gauges("transmit_stalled_ratio", "The share of the time that was spent waiting to send.",
+               [](const PortRates& row) { return row.stalled; });
   write_gauges("new_errors", "How far the fault counters rose in the last interval.",
                [](const PortRates& row) { return row.errors; });
   metrics.family(fmt::format("{}_lower_bound", traffic_metric_prefix(scope)), MetricType::gauge,

@@ -64,6 +64,10 @@ inline constexpr Attribute<SwitchInfo> switch_info{
     {"SwitchInfo", AgentKind::subnet, 0x12, Addressing::whole_node, by_switches}, decode_switch_info};
 inline constexpr Attribute<PortInfo> port_info{
     {"PortInfo", AgentKind::subnet, 0x15, Addressing::modifier, by_all}, decode_port_info};
+inline constexpr Attribute<ForwardingTables::Block> forwarding_table{
+    {"LinearForwardingTable", AgentKind::subnet, 0x19, Addressing::modifier, by_switches}, decode_table_block};
+inline constexpr Attribute<ManagerInfo> manager_info{
+    {"SMInfo", AgentKind::subnet, 0x20, Addressing::whole_node, by_all}, decode_manager_info};
 inline constexpr Attribute<MellanoxPortInfo> mellanox_port_info{
     {"MlnxExtPortInfo", AgentKind::subnet, 0xff90, Addressing::modifier, by_recent_mellanox, true}, decode_mellanox_port_info};
 inline constexpr Attribute<PmaCapabilities> class_port_info{

@@ -1,16 +1,12 @@
 #pragma once
 
 #include <functional>
-#include <map>
 
 #include "model/fabric/addresses.hpp"
 #include "model/fabric/sweep_builder.hpp"
-#include "source/mad/engine.hpp"
+#include "source/mad/hubs.hpp"
 
 namespace rdmakit {
-
-/// The nodes that SMPs can pass through, and the agents by which they are reached.
-using Hubs = std::map<NodeRef, MadEngine::Agent*>;
 
 /// Walks the subnet by directed routes, which need no subnet manager, and adds what it finds to `builder`.
 /// `on_addressed` gets each group of ports as soon as its LID is known; what it asks for runs alongside.

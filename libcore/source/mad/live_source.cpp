@@ -5,10 +5,13 @@
 
 #include "base/text.hpp"
 #include "model/delta.hpp"
+#include "model/fabric/paths.hpp"
 #include "model/fabric/port_lookup.hpp"
 #include "source/mad/discovery.hpp"
 #include "source/mad/lid_check.hpp"
 #include "source/mad/link_recheck.hpp"
+#include "source/mad/manager_reader.hpp"
+#include "source/mad/table_reader.hpp"
 
 namespace rdmakit {
 namespace {
@@ -60,9 +63,13 @@ void read_selected(MadEngine& engine, SweepBuilder& builder, CounterReader& read
   }
 }
 
-void name_and_select(SweepBuilder& builder, const Plan& plan) {
-  builder.settle_names(plan.names);
-  apply_filter(builder.sweep(), plan.ports);
+/// The tables come in between, since they may decide which ports are selected.
+void select_and_read_routes(MadEngine& engine, Sweep& sweep, const Hubs& hubs, const Plan& plan) {
+  const Selection chosen = choose_ports(sweep, plan.ports);
+  if (plan.all_routes)
+    sweep.routed = {adapters_among(*sweep.topology, chosen), all_adapters(*sweep.topology)};
+  if (plan.needs_routes()) read_tables(engine, sweep, hubs);
+  keep_chosen(sweep, plan.ports, chosen);
 }
 
 /// Counters are read during discovery, unless the plan must first see the names to choose among them.
@@ -78,10 +85,13 @@ std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, co
     hubs = discover(engine, builder, [&](PortGroup group) {
       if (read_at_once) reader.read(std::move(group));
     });
+  } else if (plan.managers || plan.needs_routes()) {
+    hubs = hubs_of(engine, builder.topology());
   }
   const bool discovery_was_cut = engine.missed_deadline();
   const std::vector<PortGroup> duplicates = report_duplicate_lids(sweep);
-  name_and_select(builder, plan);
+  builder.settle_names(plan.names);
+  select_and_read_routes(engine, sweep, hubs, plan);
 
   if (plan.data != Data::cabling && !read_at_once) read_selected(engine, builder, reader);
   engine.run();
@@ -90,9 +100,10 @@ std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, co
     if (has_counters(sweep, group)) verify_lid(engine, sweep, group);
   }
   engine.run();
+  if (plan.managers) sweep.managers = read_managers(engine, sweep, hubs);
   if (engine.missed_deadline()) report_deadline(sweep, discovery_was_cut, plan.data);
   sweep.losses = engine.losses();
-  return recheck_links(engine, builder, hubs);
+  return must_discover ? recheck_links(engine, builder, hubs) : std::vector<PortRef>();
 }
 
 /// Carries a link that an earlier attempt lost over to this one, which may have found it down.
@@ -138,8 +149,10 @@ Sweep LiveSource::read(const Plan& plan, const std::function<void(size_t nodes)>
   MadOptions options = limited_options();
   SweepBuilder builder(known_cabling(plan.data, options));
   const WallTime time = WallClock::now();
-  if (plan.data == Data::cabling && builder.topology().node_count() > 0) {
-    name_and_select(builder, plan);
+  if (plan.data == Data::cabling && !plan.managers && !plan.needs_routes() &&
+      builder.topology().node_count() > 0) {
+    builder.settle_names(plan.names);
+    apply_filter(builder.sweep(), plan.ports);
   } else {
     if (on_progress) options.on_progress = [&] { on_progress(builder.topology().node_count()); };
     const auto attempt = [&] {

@@ -13,10 +13,7 @@ LiveSettings settings_for(const LocalFabric& fabric) {
     if (*chosen) return **chosen;
     const LocalPort port = choose_local_port(list_local_ports(), wish);
     if (data != Data::cabling && port.state < PortState::armed) {
-      throw Failure(
-          "no subnet manager has activated port {}, so counters cannot be read; start one, such as opensm "
-          "('ibfabricerr links' works without)",
-          port.text());
+      throw InactivePort(port.text());
     }
     return chosen->emplace(port);
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/error.hpp"
 #include "source/mad/live_source.hpp"
 #include "source/mad/local_port.hpp"
 
@@ -15,6 +16,15 @@ struct LocalFabric {
   std::optional<Seconds> time_limit;
   DiscoveryMethod discovery = DiscoveryMethod::native;
   std::string cache;  ///< The path of a topology cache, if one is to be used.
+};
+
+/// This host's port has a link, and only directed routes work on it.
+struct InactivePort : Failure {
+  explicit InactivePort(const std::string& port)
+      : Failure(
+            "no subnet manager has activated port {}, so counters cannot be read; start one, such as opensm "
+            "('ibfabricerr links' works without)",
+            port) {}
 };
 
 /// No port is chosen or opened before a sweep needs it.

@@ -1,5 +1,6 @@
 #include "source/mad/smp_layouts.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "base/text.hpp"
@@ -35,13 +36,15 @@ uint16_t speeds_mask(PortInfo::Speeds speeds, const PortManagement& management) 
 }
 
 PortManagement decode_port_management(Payload data) {
+  constexpr uint64_t is_sm = 0x2;
   constexpr uint64_t has_extended_speeds = 0x4000;
   constexpr uint64_t has_capability_mask_2 = 0x8000;
   constexpr uint64_t has_extended_speeds_2 = 0x0800;
   const uint64_t mask = field(data, IB_PORT_CAPMASK_F);
   const uint64_t mask_2 = (mask & has_capability_mask_2) != 0 ? field(data, IB_PORT_CAPMASK2_F) : 0;
-  return {unicast_lid(field(data, IB_PORT_LID_F)), static_cast<uint8_t>(field(data, IB_PORT_LMC_F)),
-          (mask & has_extended_speeds) != 0, (mask_2 & has_extended_speeds_2) != 0};
+  return {unicast_lid(field(data, IB_PORT_LID_F)),   static_cast<uint8_t>(field(data, IB_PORT_LMC_F)),
+          (mask & has_extended_speeds) != 0,         (mask_2 & has_extended_speeds_2) != 0,
+          unicast_lid(field(data, IB_PORT_SMLID_F)), (mask & is_sm) != 0};
 }
 
 }  // namespace
@@ -74,7 +77,21 @@ std::string decode_description(Payload data) {
 }
 
 SwitchInfo decode_switch_info(Payload data) {
-  return {field(data, IB_SW_ENHANCED_PORT0_F) != 0};
+  return {field(data, IB_SW_ENHANCED_PORT0_F) != 0, static_cast<Lid>(field(data, IB_SW_LINEAR_FDB_TOP_F))};
+}
+
+ForwardingTables::Block decode_table_block(Payload data) {
+  ForwardingTables::Block block{};
+  std::copy_n(data.begin(), block.size(), block.begin());
+  return block;
+}
+
+ManagerInfo decode_manager_info(Payload data) {
+  const uint64_t state = field(data, IB_SMINFO_STATE_F);
+  const bool is_defined = state <= static_cast<uint64_t>(ManagerState::master);
+  return {field(data, IB_SMINFO_GUID_F),
+          is_defined ? std::optional(static_cast<ManagerState>(state)) : std::nullopt,
+          static_cast<uint8_t>(field(data, IB_SMINFO_PRIO_F))};
 }
 
 PortInfo decode_port_info(Payload data) {
@@ -98,6 +115,8 @@ void apply_port_info(Port& port, const PortInfo& info, const std::optional<PortM
   if (!management) return;
   port.lid = management->lid;
   port.lmc = management->lmc;
+  port.master_lid = management->master_lid;
+  port.announces_manager = management->announces_manager;
   if (!port.link_is_up() || port.number == 0) return;
 
   const auto speed = fastest_in(speeds_mask(info.active, *management));

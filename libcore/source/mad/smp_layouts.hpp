@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "model/fabric/hardware.hpp"
+#include "model/fabric/managers.hpp"
+#include "model/fabric/routes.hpp"
 #include "source/mad/mad_field.hpp"
 
 // What the subnet management attributes hold.
@@ -26,8 +27,18 @@ void apply_node_info(Node& node, const NodeInfo& info);
 
 struct SwitchInfo {
   bool enhanced_port_0 = false;  ///< Only such a port 0 has counters.
+  Lid table_top = 0;
 };
 SwitchInfo decode_switch_info(Payload data);
+ForwardingTables::Block decode_table_block(Payload data);
+
+/// SMInfo, without its SM_Key, which must never leave the reply.
+struct ManagerInfo {
+  Guid port_guid = 0;
+  std::optional<ManagerState> state;
+  uint8_t priority = 0;
+};
+ManagerInfo decode_manager_info(Payload data);
 
 /// The part of PortInfo that a switch gives only for port 0, and that holds for all of its ports.
 struct PortManagement {
@@ -35,6 +46,8 @@ struct PortManagement {
   uint8_t lmc = 0;
   bool extended_speeds = false;
   bool extended_speeds_2 = false;
+  std::optional<Lid> master_lid;
+  bool announces_manager = false;
 };
 
 struct PortInfo {

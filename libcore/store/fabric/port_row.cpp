@@ -7,10 +7,14 @@ namespace {
 
 constexpr uint64_t widest_link = 12;
 
-PortRef port_named_by(SweepBuilder& builder, const Json& object) {
+Guid guid_in(const Json& object) {
   const auto guid = parsed_in(object, "guid", parse_hex);
   if (!guid) throw UsageError("\"guid\" is missing");
-  const NodeRef node = builder.add_node(*guid);
+  return *guid;
+}
+
+PortRef port_named_by(SweepBuilder& builder, const Json& object) {
+  const NodeRef node = builder.add_node(guid_in(object));
   if (node->name.empty()) builder.edit(node).name = text_in(object, "name");
   builder.edit(node).type = parsed_in(object, "type", parse_node_type).value_or(node->type);
   const PortRef port =
@@ -23,6 +27,7 @@ void read_link(Port& port, const Json& row) {
   port.lid = unicast_lid(number_in<Lid>(row, "lid").value_or(0));
   if (const Json* lmc = optional_member(row, "lmc"))
     port.lmc = static_cast<uint8_t>(as_unsigned(*lmc, "lmc", 7));
+  port.master_lid = unicast_lid(number_in<Lid>(row, "sm_lid").value_or(0));
   port.port_guid = parsed_in(row, "port_guid", parse_hex);
   port.state = parsed_in(row, "state", parse_port_state).value_or(PortState::unknown);
   port.physical_state =
@@ -74,6 +79,17 @@ PortRef read_port_row(SweepBuilder& builder, const Json& row) {
   if (const Json* peer = optional_member(row, "peer")) builder.connect(port, port_named_by(builder, *peer));
   sweep.sample(port) = read_sample(row);
   return port;
+}
+
+std::optional<SubnetManagers> read_subnet_managers(const Json& head) {
+  if (optional_member(head, "subnet_managers") == nullptr) return std::nullopt;
+  SubnetManagers managers;
+  for_each_in(head, "subnet_managers", [&](const Json& row) {
+    managers.push_back({guid_in(row), number_in<PortNumber>(row, "port"), text_in(row, "name"),
+                        number_in<Lid>(row, "lid"), parsed_in(row, "state", parse_manager_state),
+                        number_in<uint8_t>(row, "priority")});
+  });
+  return managers;
 }
 
 PortSample read_counters(const Json& object, const char* name) {

@@ -9,5 +9,7 @@ namespace rdmakit {
 PortRef read_port_row(SweepBuilder& builder, const Json& row);
 /// The member `name` as write_counters() writes it.
 PortSample read_counters(const Json& object, const char* name);
+/// What write_managers() wrote.
+std::optional<SubnetManagers> read_subnet_managers(const Json& head);
 
 }  // namespace rdmakit

@@ -43,6 +43,7 @@ void read_snapshot_head(SweepBuilder& builder, const Json& head) {
   sweep.whole = truth_in(head, "whole_fabric", true);
   sweep.totals = truth_in(head, "totals", false);
   sweep.cabling_is_cached = truth_in(head, "cabling_cached", false);
+  sweep.managers = read_subnet_managers(head);
   if (const Json* losses = optional_member(head, "losses")) {
     for (const auto& [name, member] : loss_members)
       sweep.losses.*member = number_in<uint32_t>(*losses, name).value_or(0);
@@ -65,6 +66,7 @@ void write_snapshot(JsonWriter& json, const Sweep& sweep) {
       for (const auto& [name, member] : loss_members) json.member(name, losses.*member);
     });
   }
+  write_managers(json, sweep);
   const auto fields =
       sweep_link_fields() + sweep_byte_fields() + sweep_counter_fields() + sweep_ability_fields();
   json.key("ports").objects(sweep_rows(sweep), [&](const SweepRow& row) {

@@ -8,6 +8,7 @@ namespace rdmakit {
 
 void write_fabric_state(JsonWriter& json, const FabricState& state) {
   json.member("time", state.last.time ? Value(to_rfc3339(*state.last.time)) : Value());
+  write_managers(json, state.last);
   const auto fields = sweep_link_fields() + sweep_counter_fields();
   json.key("ports").objects(sweep_rows(state.last), [&](const SweepRow& row) {
     write_members(json, fields, row);
@@ -31,6 +32,7 @@ FabricState parse_fabric_state(const InputFile& file) {
   naming_the_file(file, [&] {
     if (!required_member(head, "ports").is_array()) throw UsageError("\"ports\" is not an array");
     builder.sweep().time = parsed_in(head, "time", parse_rfc3339);
+    builder.sweep().managers = read_subnet_managers(head);
   });
   state.last = std::move(builder).finish();
   return state;

@@ -19,9 +19,10 @@ class Topology:
     def __init__(self):
         self.nodes = {}
 
-    def add(self, kind, name, ports, description=None, guid=None):
+    def add(self, kind, name, ports, description=None, guid=None, device=0):
         """`kind` is Switch, Ca or Rt. The console knows the node by `name`."""
         self.nodes[name] = {"kind": kind, "ports": ports, "description": description or name, "cables": {},
+                            "device": device,
                             "guid": guid or 0x0002C90300000000 + 0x100 * (len(self.nodes) + 1)}
 
     def add_host(self, name, ports=1):
@@ -36,7 +37,10 @@ class Topology:
 
     def text(self):
         lines = []
+        has_devices = any(node["device"] for node in self.nodes.values())
         for name, node in self.nodes.items():
+            if has_devices:
+                lines.append(f'devid={node["device"]:#x}')
             lines.append(f'{node["kind"].lower()}guid={node["guid"]:#x}')
             lines.append(f'{node["kind"]} {node["ports"]} "{name}" # "{node["description"]}"')
             lines += [f'[{port}] "{peer}"[{peer_port}] {rate}'
@@ -87,12 +91,14 @@ class Fabric:
         self._subnet_manager = subnet_manager
         self._opensm_flags = opensm_flags
         self._marks = 0
+        self.manager = None
 
     def __enter__(self):
         self.directory.mkdir(parents=True, exist_ok=True)
         text = self.topology if isinstance(self.topology, str) else self.topology.text()
         (self.directory / "fabric.net").write_bytes(text.encode(errors="surrogateescape"))
         with ExitStack() as stack:
+            self._cleanup = stack
             log = stack.enter_context(open(self.directory / "ibsim.log", "w"))
             self._simulator = stack.enter_context(background(
                 "stdbuf", "-oL", "ibsim", "-s", "-N", 30000, "-S", 3000, "-P", 200000, "fabric.net",
@@ -108,9 +114,32 @@ class Fabric:
         self._cleanup.close()
 
     def configure(self, *flags):
-        """One OpenSM sweep. It does not stay, so a planted fault is not routed around or repaired."""
-        run("opensm", "--once", "-f", "opensm.log", "-t", 1000, *self._opensm_flags, *flags, cwd=self.directory, timeout=900,
-            env={**self.env(), "OSM_CACHE_DIR": str(self.directory), "OSM_TMP_DIR": str(self.directory)})
+        """Starts OpenSM anew, and waits for its one sweep."""
+        if self.manager:
+            self.manager.terminate()
+            self.manager.wait()
+        self.manager = self.start_manager("opensm", "SUBNET UP", *self._opensm_flags, *flags)
+
+    def start_manager(self, name, until, *flags, host=None, settings=""):
+        """An OpenSM that has logged `until`. It never sweeps again, so a planted fault is not repaired."""
+        home = self.directory if name == "opensm" else self.directory / name
+        home.mkdir(exist_ok=True)
+        log = home / f"{name}.log"
+        log.write_text("")
+        (home / f"{name}.conf").write_text(f"sweep_on_trap FALSE\n{settings}")
+        env = {**os.environ, **self.env(**({"SIM_HOST": host} if host else {})),
+               "OSM_CACHE_DIR": str(home), "OSM_TMP_DIR": str(home)}
+        manager = self._cleanup.enter_context(background(
+            "opensm", "-F", f"{name}.conf", "-s", 0, "-d2", "-f", log, "-t", 1000, *flags,
+            cwd=home, env=env, stdout=subprocess.DEVNULL))
+
+        def is_ready():
+            text = log.read_text(errors="replace")
+            assert manager.poll() is None, text[-2000:]
+            return until in text
+
+        wait_for(is_ready, f"OpenSM to log {until}", 900)
+        return manager
 
     def console(self, *commands):
         """Types at ibsim's console, and waits until it has obeyed."""

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+
+#include "analysis/fabric/finding.hpp"
+
+namespace rdmakit {
+
+/// Calls `visit(senders, receiver, lid, trace)` for each route of the sweep's pairs. The routes to one
+/// receiver follow each other, and so do the receivers on one switch.
+template <class Visit>
+void for_each_route(const Sweep& sweep, const Visit& visit) {
+  const EndpointPairs& pairs = sweep.routed;
+  const auto from_some = group_by_switch(pairs.some);
+  const auto from_others = group_by_switch(pairs.others);
+  Selection some;
+  for (const Endpoint& endpoint : pairs.some) some.insert(endpoint.port);
+  Trace trace;
+  // In a check, the others include the some.
+  for (const Neighbours& receivers : from_others) {
+    for (const Endpoint* receiver : receivers.members) {
+      for (const Lid lid : receiver->lids) {
+        for (const Neighbours& senders : some.contains(receiver->port) ? from_others : from_some) {
+          const Endpoint* sender = senders.sender_to(*receiver);
+          if (sender == nullptr) continue;
+          follow_route(*sweep.tables, *sender, *receiver, lid, trace);
+          visit(senders, *receiver, lid, trace);
+        }
+      }
+    }
+  }
+}
+
+/// Collects the routes that break one rule, and makes one finding for each cause. Faults have one cause if
+/// they share their destination or their switch.
+class RouteFaults {
+ public:
+  struct Fault {
+    FabricEnds place;  ///< Where it goes wrong. The first end's node is the switch.
+    Severity severity = Severity::critical;
+    size_t routes = 0;
+    Lid lid = 0;
+  };
+
+  explicit RouteFaults(FabricRule rule) : rule_(rule) {}
+
+  void add(PortRef destination, Fault fault);
+  /// With `one_cause`, all of them are one finding.
+  void report(FabricFindings& findings, bool one_cause = false) const;
+
+ private:
+  using Faults = std::map<std::pair<PortRef, NodeRef>, Fault>;
+  FabricFinding finding_for(const std::vector<const Faults::value_type*>& faults) const;
+
+  FabricRule rule_;
+  Faults faults_;
+};
+
+}  // namespace rdmakit

@@ -1,0 +1,29 @@
+#include "model/fabric/managers.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace rdmakit {
+namespace {
+
+constexpr std::array<std::string_view, 4> manager_state_names{"inactive", "discovering", "standby", "master"};
+
+}  // namespace
+
+std::string_view to_string(ManagerState state) {
+  return manager_state_names[static_cast<size_t>(state)];
+}
+
+std::optional<ManagerState> parse_manager_state(std::string_view name) {
+  const auto* found = std::find(manager_state_names.begin(), manager_state_names.end(), name);
+  if (found == manager_state_names.end()) return std::nullopt;
+  return static_cast<ManagerState>(found - manager_state_names.begin());
+}
+
+SubnetManagers masters_among(const std::optional<SubnetManagers>& managers) {
+  SubnetManagers masters = managers.value_or(SubnetManagers());
+  std::erase_if(masters, [](const SubnetManager& manager) { return !manager.is_master(); });
+  return masters;
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,86 @@
+#include "model/fabric/name_index.hpp"
+
+#include <set>
+
+#include "base/text.hpp"
+
+namespace rdmakit {
+namespace {
+
+/// What a hostlist may call a node: its whole name, the host in "gpu001.cluster mlx5_0" with or without
+/// its domain, or the switch in "MF0;leaf7:MQM8700/U1".
+std::set<std::string> aliases_of(const Node& node) {
+  std::set<std::string> aliases;
+  for (const std::string& name : {to_lower(node.name), to_lower(node.description)}) {
+    const std::string host = name.substr(0, name.find(' '));
+    aliases.insert({name, host, host.substr(0, host.find('.'))});
+    if (const size_t start = name.find(';'); start != std::string::npos) {
+      aliases.insert(name.substr(start + 1, name.find(':', start) - start - 1));
+    }
+  }
+  return aliases;
+}
+
+}  // namespace
+
+std::optional<Lid> lid_named_by(std::string_view entry) {
+  constexpr std::string_view prefix = "lid:";
+  if (!equals_ignoring_case(entry.substr(0, prefix.size()), prefix)) return std::nullopt;
+  return unicast_lid(parse_unsigned(entry.substr(prefix.size())).value_or(0));
+}
+
+bool is_called(const Port& port, std::string_view number_or_label) {
+  const auto number = parse_integer(number_or_label);
+  return number ? port.number == *number
+                : !port.label.empty() && equals_ignoring_case(port.label, number_or_label);
+}
+
+NameIndex::NameIndex(const Topology& topology) : topology_(&topology) {
+  for (const NodeRef node : topology.nodes()) {
+    for (const std::string& alias : aliases_of(*node)) by_alias_.emplace(alias, node);
+  }
+}
+
+// Names and labels may both hold slashes, so each slash is tried as the one between them.
+std::vector<PortRef> NameIndex::ports_called(std::string_view entry) const {
+  for (size_t slash = entry.rfind('/'); slash != std::string_view::npos && slash > 0;
+       slash = entry.rfind('/', slash - 1)) {
+    auto ports = ports_of(entry.substr(0, slash));
+    std::erase_if(ports, [&](PortRef port) { return !is_called(*port, entry.substr(slash + 1)); });
+    if (!ports.empty()) return ports;
+  }
+  return ports_of(entry);
+}
+
+void NameIndex::index_numbers() const {
+  if (!by_guid_.empty()) return;
+  for (const PortRef port : topology_->ports()) {
+    by_guid_[port.node()->guid].push_back(port);
+    if (port->port_guid && port->port_guid != port.node()->guid) by_guid_[*port->port_guid].push_back(port);
+    if (port->lid) by_base_lid_[*port->lid].push_back(port);
+  }
+}
+
+std::vector<PortRef> NameIndex::ports_of(std::string_view name) const {
+  const std::string lower = to_lower(name);
+  if (const auto guid = lower.starts_with("0x") ? parse_hex(lower) : std::nullopt) {
+    index_numbers();
+    if (by_guid_.contains(*guid)) return by_guid_.at(*guid);
+  }
+  if (const auto lid = lid_named_by(name)) {
+    index_numbers();
+    constexpr unsigned highest_lmc = 7;
+    for (unsigned lmc = 0; lmc <= highest_lmc; ++lmc) {
+      const auto found = by_base_lid_.find(static_cast<Lid>(*lid >> lmc << lmc));
+      if (found != by_base_lid_.end() && found->second[0]->answers_at(*lid)) return found->second;
+    }
+  }
+  std::vector<PortRef> ports;
+  const auto [first, last] = by_alias_.equal_range(lower);
+  for (auto match = first; match != last; ++match) {
+    for (const PortRef port : match->second.ports()) ports.push_back(port);
+  }
+  return ports;
+}
+
+}  // namespace rdmakit

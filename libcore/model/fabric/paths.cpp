@@ -1,0 +1,54 @@
+#include "model/fabric/paths.hpp"
+
+#include "model/fabric/hosts.hpp"
+#include "model/fabric/switch_graph.hpp"
+
+namespace rdmakit {
+namespace {
+
+void select_routes(const ForwardingTables& tables, const Endpoints& from, const Endpoints& to,
+                   Selection& cables) {
+  Trace trace;
+  for (const Neighbours& senders : group_by_switch(from)) {
+    for (const Endpoint& receiver : to) {
+      const Endpoint* sender = senders.sender_to(receiver);
+      if (sender == nullptr) continue;
+      for (const Lid lid : receiver.lids) {
+        follow_route(tables, *sender, receiver, lid, trace);
+        for (const PortRef hop : trace.hops) cables.insert_cable(hop);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Endpoints all_adapters(const Topology& topology) {
+  Endpoints adapters;
+  for (const PortRef port : topology.ports()) {
+    if (port.peer() && !port.node()->is_switch() && !is_aggregation_node(*port.node()))
+      adapters.emplace_back(port);
+  }
+  return adapters;
+}
+
+Endpoints adapters_among(const Topology& topology, const Selection& selection) {
+  Endpoints adapters = all_adapters(topology);
+  std::erase_if(adapters, [&](const Endpoint& adapter) { return !selection.contains(adapter.port); });
+  return adapters;
+}
+
+Selection cables_in_reach(const Sweep& sweep) {
+  if (sweep.reach == Reach::shortest_paths) return SwitchGraph(*sweep.topology).shortest_paths(sweep.job);
+  Selection cables;
+  if (sweep.reach != Reach::static_routes || !sweep.tables) return cables;
+  if (!sweep.job.empty()) {
+    select_routes(*sweep.tables, sweep.job, sweep.job, cables);
+  } else {
+    select_routes(*sweep.tables, sweep.routed.some, sweep.routed.others, cables);
+    select_routes(*sweep.tables, sweep.routed.others, sweep.routed.some, cables);
+  }
+  return cables;
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "model/fabric/topology.hpp"
+
+// The switches' forwarding tables, and where they lead a packet.
+namespace rdmakit {
+
+/// Where routes start and end: a port of an adapter, or a switch by any of its ports.
+struct Endpoint {
+  PortRef port;
+  std::vector<Lid> lids;  ///< Each may have its own routes. Empty if nothing can be sent to it.
+
+  Endpoint() = default;
+  /// With all of the port's LIDs.
+  explicit Endpoint(PortRef at);
+
+  bool is_switch() const { return port.node()->is_switch(); }
+  bool is_same_as(const Endpoint& other) const {
+    return is_switch() ? port.node() == other.port.node() : port == other.port;
+  }
+  /// The first switch that its packets meet, if there is one.
+  NodeRef first_switch() const;
+};
+using Endpoints = std::vector<Endpoint>;
+
+/// Each of `some` with each of `others`, in both directions.
+struct EndpointPairs {
+  Endpoints some;
+  Endpoints others;
+};
+
+/// The parts of the linear forwarding tables that were read.
+class ForwardingTables {
+ public:
+  static constexpr size_t block_size = 64;
+  static constexpr PortNumber no_route = 255;
+  using Block = std::array<PortNumber, block_size>;
+
+  /// The highest LID that the switch forwards.
+  void set_top(NodeRef node, Lid top) { table_of(node).top = top; }
+  void set_block(NodeRef node, size_t index, const Block& block);
+  /// Nothing if that was not read.
+  std::optional<PortNumber> exit_for(NodeRef node, Lid lid) const;
+
+ private:
+  struct SwitchTable {
+    std::optional<Lid> top;
+    std::vector<std::optional<Block>> blocks;
+  };
+  SwitchTable& table_of(NodeRef node);
+
+  std::vector<SwitchTable> by_node_;
+};
+
+enum class Outcome {
+  arrived,
+  loop,
+  hole,          ///< A switch has no entry for the LID.
+  misdelivered,  ///< The tables lead to another node.
+  dead_link,     ///< They lead to a port that is not active.
+  no_lid,        ///< One of the two ends has not been set up by a subnet manager.
+  unread,        ///< A table, or the node beyond a port, could not be read.
+};
+std::string_view to_string(Outcome outcome);
+
+/// The way of one packet.
+struct Trace {
+  std::vector<PortRef> hops;  ///< The ports by which it leaves each node.
+  Outcome outcome = Outcome::arrived;
+  NodeRef stop;  ///< The switch at which it fails. For a loop, the one that it reaches twice.
+
+  bool is_broken() const { return outcome != Outcome::arrived && outcome != Outcome::unread; }
+};
+
+/// Follows the tables from `from` to one LID of `to`. `trace` is overwritten, and keeps its memory.
+void follow_route(const ForwardingTables& tables, const Endpoint& from, const Endpoint& to, Lid lid,
+                  Trace& trace);
+
+/// Endpoints whose routes differ only in their own cables, because they share their first switch.
+struct Neighbours {
+  std::vector<const Endpoint*> members;
+
+  /// One that can stand for all in a route to `to`, which is not `to` itself. Null if there is none.
+  const Endpoint* sender_to(const Endpoint& to) const;
+  size_t senders_to(const Endpoint& to) const;
+};
+/// It leaves out the endpoints that have no LID, and points to the rest.
+std::vector<Neighbours> group_by_switch(const Endpoints& endpoints);
+
+}  // namespace rdmakit

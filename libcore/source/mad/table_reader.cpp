@@ -1,0 +1,136 @@
+#include "source/mad/table_reader.hpp"
+
+#include <bitset>
+#include <utility>
+
+namespace rdmakit {
+namespace {
+
+constexpr size_t lids_per_block = ForwardingTables::block_size;
+/// Some LIDs of one block.
+using BlockLids = std::bitset<lids_per_block>;
+
+/// Each block that arrives tells at which switches its LIDs are needed next.
+class TableReader {
+ public:
+  TableReader(MadEngine& engine, Sweep& sweep, const Hubs& hubs, ForwardingTables& tables)
+      : engine_(engine), sweep_(sweep), hubs_(hubs), tables_(tables) {}
+
+  void want_routes(const Endpoints& from, const Endpoints& to);
+
+ private:
+  struct WantedBlock {
+    BlockLids lids;
+    bool is_read = false;
+  };
+  struct Progress {
+    std::optional<Lid> top;
+    std::map<size_t, WantedBlock> blocks;
+    bool has_failed = false;
+  };
+
+  void want(NodeRef node, size_t block, BlockLids lids);
+  void identify(NodeRef node);
+  void read_top(NodeRef node);
+  void read_block(NodeRef node, size_t block);
+  void pass_on(NodeRef node, size_t block, BlockLids lids);
+  void fail(NodeRef node, const MadResult& result);
+  void fail(NodeRef node, std::string reason);
+
+  MadEngine& engine_;
+  Sweep& sweep_;
+  const Hubs& hubs_;
+  ForwardingTables& tables_;
+  std::map<NodeRef, Progress> switches_;
+};
+
+void TableReader::want_routes(const Endpoints& from, const Endpoints& to) {
+  std::map<size_t, BlockLids> blocks;
+  for (const Endpoint& receiver : to) {
+    for (const Lid lid : receiver.lids) blocks[lid / lids_per_block].set(lid % lids_per_block);
+  }
+  for (const Neighbours& senders : group_by_switch(from)) {
+    const NodeRef first = senders.members[0]->first_switch();
+    for (const auto& [block, lids] : blocks) {
+      if (first) want(first, block, lids);
+    }
+  }
+}
+
+void TableReader::want(NodeRef node, size_t block, BlockLids lids) {
+  const auto [entry, is_new_switch] = switches_.try_emplace(node);
+  if (is_new_switch) identify(node);
+  const auto [place, is_new_block] = entry->second.blocks.try_emplace(block);
+  const BlockLids added = lids & ~place->second.lids;
+  place->second.lids |= added;
+  if (is_new_block && entry->second.top) read_block(node, block);
+  if (place->second.is_read && added.any()) pass_on(node, block, added);
+}
+
+/// A table does not say whose it is, and a cache's cables may have moved.
+void TableReader::identify(NodeRef node) {
+  if (!hubs_.contains(node)) return fail(node, "no directed route to it is known");
+  if (!sweep_.cabling_is_cached) return read_top(node);
+  engine_.get(*hubs_.at(node), attribute::node_info, 0, [this, node](const Reply<NodeInfo>& reply) {
+    if (!reply.ok()) return fail(node, reply);
+    reply.value.guid == node->guid ? read_top(node)
+                                   : fail(node, "the cables to it have moved since the cache");
+  });
+}
+
+void TableReader::read_top(NodeRef node) {
+  engine_.get(*hubs_.at(node), attribute::switch_info, 0, [this, node](const Reply<SwitchInfo>& reply) {
+    if (!reply.ok()) return fail(node, reply);
+    tables_.set_top(node, reply.value.table_top);
+    switches_.at(node).top = reply.value.table_top;
+    for (const auto& wanted : switches_.at(node).blocks) read_block(node, wanted.first);
+  });
+}
+
+void TableReader::read_block(NodeRef node, size_t block) {
+  if (block * lids_per_block > switches_.at(node).top) return;
+  engine_.get(*hubs_.at(node), attribute::forwarding_table, static_cast<uint32_t>(block),
+              [this, node, block](const Reply<ForwardingTables::Block>& reply) {
+                if (!reply.ok()) return fail(node, reply);
+                tables_.set_block(node, block, reply.value);
+                WantedBlock& wanted = switches_.at(node).blocks.at(block);
+                wanted.is_read = true;
+                pass_on(node, block, wanted.lids);
+              });
+}
+
+void TableReader::pass_on(NodeRef node, size_t block, BlockLids lids) {
+  std::map<NodeRef, BlockLids> next;
+  for (size_t offset = 0; offset < lids_per_block; ++offset) {
+    if (!lids[offset]) continue;
+    const auto number = tables_.exit_for(node, static_cast<Lid>(block * lids_per_block + offset));
+    const PortRef exit = node.port(number.value_or(ForwardingTables::no_route));
+    if (exit && exit.peer() && exit.peer().node()->is_switch()) next[exit.peer().node()].set(offset);
+  }
+  for (const auto& [neighbour, its_lids] : next) want(neighbour, block, its_lids);
+}
+
+void TableReader::fail(NodeRef node, const MadResult& result) {
+  if (result.outcome != MadOutcome::deadline) fail(node, result.reason());
+}
+
+void TableReader::fail(NodeRef node, std::string reason) {
+  if (std::exchange(switches_.at(node).has_failed, true)) return;
+  Gap gap = gap_at(GapKind::table_query, node);
+  gap.attribute = attribute::forwarding_table.name;
+  gap.reason = std::move(reason);
+  sweep_.gaps.push_back(std::move(gap));
+}
+
+}  // namespace
+
+void read_tables(MadEngine& engine, Sweep& sweep, const Hubs& hubs) {
+  auto tables = std::make_shared<ForwardingTables>();
+  TableReader reader(engine, sweep, hubs, *tables);
+  reader.want_routes(sweep.routed.some, sweep.routed.others);
+  reader.want_routes(sweep.routed.others, sweep.routed.some);
+  engine.run();
+  sweep.tables = std::move(tables);
+}
+
+}  // namespace rdmakit

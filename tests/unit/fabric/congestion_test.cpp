@@ -1,0 +1,89 @@
+#include "unit/catch.hpp"
+#include "unit/fabric/aged_fabric.hpp"
+
+namespace rdmakit::testing {
+namespace {
+
+/// Ten seconds of an aged fabric with one rail, in which the chips' tick is not known.
+struct Jam {
+  explicit Jam(unsigned seed = 0) : fabric({.rails = 1, .leaves_per_rail = 4}, seed) {
+    fabric.age(200);
+    before = fabric.sweep();
+    fabric.pass_time(std::chrono::seconds(10));
+  }
+  void stall(PortRef port, double share) {
+    fabric.add(port, PortCounter::xmit_wait, static_cast<uint64_t>(share * 250e9 / 8));
+  }
+  void fill(PortRef port) {
+    fabric.add(port, PortCounter::xmit_data, static_cast<uint64_t>(0.82 * 250e9 / 4));
+  }
+  void stall_hosts_of(unsigned leaf) {
+    for (unsigned host = 0; host < 12; ++host) stall(fabric.adapter(leaf * 12 + host), 0.7);
+  }
+  /// "leaf1/3 14": each root, and its number of victims.
+  std::vector<std::string> roots() const {
+    const Sweep now = fabric.sweep();
+    std::vector<std::string> found;
+    for (const FabricFinding& root : of_rule({now, &before}, FabricRule::congestion_root)) {
+      found.push_back(fmt::format("{}/{} {}", root.related[0].node->name, root.related[0].port->number,
+                                  root.members.size()));
+    }
+    return found;
+  }
+
+  AgedFabric fabric;
+  Sweep before;
+};
+using Roots = std::vector<std::string>;
+
+}  // namespace
+
+TEST_CASE("a slow receiver is found behind any spine, however the fabric has aged") {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    Jam jam(seed);
+    REQUIRE(jam.roots().empty());
+    const unsigned spine = seed % 3;
+    jam.stall_hosts_of(0);
+    jam.stall(jam.fabric.uplink(0, spine), 0.5);
+    jam.stall(jam.fabric.uplink(1, spine).peer(), 0.3);
+    REQUIRE(jam.roots().empty());
+    jam.stall(jam.fabric.adapter(14).peer(), 0.1);
+    REQUIRE(jam.roots() == Roots{"leaf1/3 14"});
+  }
+}
+
+TEST_CASE_METHOD(Jam, "two slow receivers on one switch are both named") {
+  stall_hosts_of(1);
+  stall(fabric.adapter(14).peer(), 0.4);
+  stall(fabric.adapter(15).peer(), 0.3);
+  stall(fabric.adapter(16).peer(), 0.03);
+  CHECK(roots() == Roots{"leaf1/3 12", "leaf1/4 12"});
+}
+
+TEST_CASE_METHOD(Jam, "a leaf whose uplinks are all full is one root") {
+  stall_hosts_of(2);
+  for (unsigned spine = 0; spine < 3; ++spine) fill(fabric.uplink(2, spine));
+  REQUIRE(roots().size() == 1);
+  CHECK(roots()[0].starts_with("leaf2/1"));
+}
+
+TEST_CASE_METHOD(Jam, "traffic that has come down does not go up again") {
+  stall(fabric.uplink(0).peer(), 0.5);
+  stall(fabric.uplink(1), 0.5);
+  fill(fabric.uplink(0, 1));
+  CHECK(roots().empty());
+}
+
+TEST_CASE_METHOD(Jam, "totals and cleared counters show no congestion") {
+  stall_hosts_of(1);
+  stall(fabric.adapter(14).peer(), 0.4);
+  before = fabric.sweep();
+  CHECK(of_rule({before}, FabricRule::congestion_root).empty());
+  fabric.clear(fabric.leaf(1));
+  fabric.pass_time(std::chrono::seconds(10));
+  stall_hosts_of(1);
+  stall(fabric.adapter(14).peer(), 0.2);
+  CHECK(roots().empty());
+}
+
+}  // namespace rdmakit::testing

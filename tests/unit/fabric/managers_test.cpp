@@ -1,0 +1,74 @@
+#include "analysis/fabric/totals.hpp"
+#include "unit/catch.hpp"
+#include "unit/fabric/aged_fabric.hpp"
+
+namespace rdmakit::testing {
+namespace {
+
+/// An aged fabric whose ports all follow a master on the first host.
+struct Managed {
+  Managed() {
+    fabric.age(300, false);
+    builder = SweepBuilder(fabric.sweep());
+    for (const PortRef port : builder.topology().ports())
+      builder.edit(port).master_lid = fabric.adapter(0)->lid;
+    set({on(0, ManagerState::master)});
+  }
+  SubnetManager on(unsigned host, std::optional<ManagerState> state) const {
+    const PortRef port = fabric.adapter(host);
+    return {port.node()->guid, 1, port.node()->name, port->lid, state};
+  }
+  void set(SubnetManagers managers) { builder.sweep().managers = std::move(managers); }
+  Port& adapter(unsigned host) {
+    return builder.edit(builder.topology().find_port(fabric.adapter(host).node()->guid, 1));
+  }
+  std::vector<std::string> verdicts(const Sweep* baseline = nullptr) const {
+    std::vector<std::string> found;
+    for (const FabricFinding& each : check_fabric({builder.sweep(), baseline})) {
+      if (each.severity > Severity::info)
+        found.push_back(
+            fmt::format("{} {} {}", to_string(each.severity), each.rule->name, each.members.size()));
+    }
+    return found;
+  }
+
+  AgedFabric fabric;
+  SweepBuilder builder;
+};
+using Verdicts = std::vector<std::string>;
+
+}  // namespace
+
+TEST_CASE_METHOD(Managed, "ports that follow another master are one finding") {
+  CHECK(verdicts().empty());
+  adapter(3).master_lid = adapter(4).master_lid = 999;
+  CHECK(verdicts() == Verdicts{"warning other_master 2"});
+  builder.sweep().cabling_is_cached = true;
+  CHECK(verdicts().empty());
+}
+
+TEST_CASE_METHOD(Managed, "a port in Init follows nobody yet, and joins only a fault of the manager") {
+  adapter(3).master_lid = 999;
+  adapter(3).state = PortState::init;
+  CHECK(verdicts() == Verdicts{"warning link_not_active 0"});
+  set({on(1, ManagerState::inactive)});
+  CHECK(verdicts() == Verdicts{"critical no_manager 1"});
+  set({on(1, ManagerState::standby)});
+  CHECK(verdicts() == Verdicts{"warning no_manager 1"});
+  set({on(0, ManagerState::master), on(1, std::nullopt)});
+  CHECK(verdicts() == Verdicts{"warning silent_manager 0", "warning link_not_active 0"});
+}
+
+TEST_CASE_METHOD(Managed, "a failover is one finding, even after a run that saw no master") {
+  FabricState state = advance_state({}, builder.sweep());
+  CHECK(verdicts(&state.last).empty());
+  set({});
+  state = advance_state(state, builder.sweep());
+  set({on(1, ManagerState::master), on(0, std::nullopt)});
+  const FabricFindings findings = check_fabric({builder.sweep(), &state.last});
+  REQUIRE(verdicts(&state.last).size() == 1);
+  CHECK(findings[0].is(FabricRule::manager_failover));
+  CHECK(findings[0].members.size() > 40);
+}
+
+}  // namespace rdmakit::testing
