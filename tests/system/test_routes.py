@@ -53,7 +53,8 @@ def hops_by_ibtracert(fabric, pairs):
 def test_paths_agree_with_ibtracert_and_all_routes_pass(engine_fabric):
     fabric = engine_fabric
     fabric.run("ibnetdiscover", "--cache", "cache")
-    ports = fabric.json("ibfabricerr", "sweep")["ports"]
+    # The sample is read from a spine, which updn and ftree give no route to the other spine's counters.
+    ports = fabric.json("ibfabricerr", "sweep", exit=(0, 4))["ports"]
     port_guids = {(port["guid"], port["port"]): port["port_guid"] for port in ports}
     adapters = adapters_in(ports)
     rng = random.Random(15)
@@ -62,7 +63,7 @@ def test_paths_agree_with_ibtracert_and_all_routes_pass(engine_fabric):
         a, b = (port["lid"] + rng.randrange(2 ** port["lmc"]) for port in rng.sample(adapters, 2))
         # Most runs skip the discovery, which would take nearly all of the time.
         cache = ["--load-cache", "cache"] if index >= 5 else []
-        there, back = fabric.json("ibfabricerr", "path", f"lid:{a}", f"lid:{b}", *cache)["paths"]
+        there, back = fabric.json("ibfabricerr", "path", f"lid:{a}", f"lid:{b}", *cache, exit=(0, 4))["paths"]
         assert (there["lid"], back["lid"], there["outcome"], back["outcome"]) == (b, a, "arrived", "arrived")
         pairs += [(a, b), (b, a)]
         ours += [[(hop["port"], port_guids[hop["peer"]["guid"], hop["peer"]["port"]], hop["peer"]["port"])
@@ -71,7 +72,8 @@ def test_paths_agree_with_ibtracert_and_all_routes_pass(engine_fabric):
 
     report = fabric.json("ibfabricerr", "check", "--routes", exit=(0, 1))
     assert [finding for finding in serious(report) if finding["kind"] == "routing"] == []
-    assert report["pairs_checked"] == len(adapters) * (len(adapters) - 1) and report["complete"]
+    assert report["pairs_checked"] == len(adapters) * (len(adapters) - 1)
+    assert {problem["kind"] for problem in report["problems"]} <= {"counter_query"}
 
 
 def test_path_reads_only_its_blocks_and_shows_the_bad_hop(reference):
