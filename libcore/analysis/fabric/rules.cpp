@@ -164,7 +164,7 @@ constexpr std::array<FabricRuleRow, static_cast<size_t>(Id::transmit_wait) + 1> 
    "It adds delay, and loads cables that the traffic need not cross.",
    "Look in the subnet manager's log and at any routing file that it loads."}},
   {Id::route_imbalance, {"route_imbalance", Kind::routing,
-   "With --routes on the whole fabric: a cable carries the routes to three times as many adapters as the other cables that could, and to at least 4 more than its share. It is a warning at a switch that has hosts, and info higher up.",
+   "With --routes on the whole fabric: a cable carries the routes to three times as many adapters as the other cables that could, and to at least 4 more than its share. It is a warning at a switch that has hosts. It is info higher up, and where the switch has fewer cables to that neighbour than to others.",
    "Without adaptive routing, that cable fills up while the others are idle.",
    "Make the subnet manager compute all routes anew, at a time when jobs can bear a short pause."}},
   {Id::discards, {"discards", Kind::discard,

@@ -35,6 +35,7 @@ class RouteSurvey {
 
   void count_load(PortRef exit, Lid lid);
   void settle_detours();
+  bool has_fewer_cables(const SwitchGraph::Edge& crowded) const;
   std::optional<FabricFinding> judge_balance(PortRef port, const Load& of_switch) const;
 
   const Topology& topology_;
@@ -111,6 +112,16 @@ std::optional<FabricFinding> RouteSurvey::judge_balance(PortRef port, const Load
   return finding;
 }
 
+/// Whether its switch has more parallel cables to some other neighbour. Engines that balance between switches
+/// then crowd this one, however often they compute the routes.
+bool RouteSurvey::has_fewer_cables(const SwitchGraph::Edge& crowded) const {
+  std::map<NodeId, size_t> cables;
+  for (const auto& edge : graph_.edges_of(crowded.port.node().id()))
+    cables[edge.to] += edge.is_active ? 1 : 0;
+  const size_t own = cables[crowded.to];
+  return std::any_of(cables.begin(), cables.end(), [&](const auto& entry) { return entry.second > own; });
+}
+
 void RouteSurvey::report_imbalance(const Sweep& sweep, FabricFindings& findings) const {
   std::set<NodeRef> leaves;
   for (const Endpoint& adapter : sweep.routed.others) leaves.insert(adapter.first_switch());
@@ -125,7 +136,8 @@ void RouteSurvey::report_imbalance(const Sweep& sweep, FabricFindings& findings)
       if (!finding) continue;
       // Higher up, a switch sees only the LIDs that the switches below chose to send it, which engines
       // ignore.
-      if (leaves.contains(node)) finding->severity = Severity::warning;
+      if (has_fewer_cables(edge)) finding->sign = Sign::fewer_cables;
+      if (leaves.contains(node) && finding->sign == Sign::none) finding->severity = Severity::warning;
       findings.push_back(std::move(*finding));
     }
   }

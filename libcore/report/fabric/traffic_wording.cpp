@@ -23,6 +23,10 @@ Sentences word_imbalance(const FabricFinding& finding) {
       fmt::format("{} is the way to {} adapters, and its siblings to about {:.0f} each.",
                   end_text(finding.measurements[0].at), with_commas(whole_measure(finding, "destinations")),
                   static_cast<double>(finding.measured("destinations_of_siblings").number().value_or(0)));
+  if (finding.members.empty() && finding.sign == Sign::fewer_cables) {
+    return {worst + " This switch has fewer cables to that neighbour than to others.",
+            "If a cable between the two is missing, put it back."};
+  }
   if (finding.members.empty()) return {worst};
   return {fmt::format("{} carry far more routes than their share. The worst: {}",
                       counted(finding.members.size(), "cable"), worst)};
