@@ -155,7 +155,8 @@ def test_a_loop_and_a_hole_are_each_one_finding(reference):
     assert "Hole: leaf010 has no route to LID" in reference.run(
         "ibfabricerr", "path", "node00200", "node00700", exit=1).stdout
     job = reference.json("ibfabricerr", "check", "--nodes", "node00[200,700]", "--paths", exit=1)
-    assert [finding["rule"] for finding in serious(job)] == ["route_hole"]
+    assert [(finding["rule"], finding["exposure"]) for finding in serious(job)] == [("route_hole", 0.5)]
+    assert len(routing_findings(reference, "--nodes", "spine000")) == 2
 
 
 def test_a_detour_and_a_crowded_uplink(tmp_path):
@@ -178,6 +179,7 @@ def test_routes_into_a_pulled_cable_are_one_finding_until_rerouted(small):
     small.console('Unlink "leaf001"[5]')
     report = small.json("ibfabricerr", "check", "--routes", "-i", 0.01, "-s", "PortXmitDiscards", exit=1)
     assert [finding["rule"] for finding in serious(report)] == ["route_dead_end"]
+    assert small.run("ibfabricerr", "check", "--routes", "--print-hosts", "-s", "PortXmitDiscards", exit=1).stdout == ""
     assert "Dead end: leaf001 port 5" in small.run("ibfabricerr", "path", "node00004", "node00000", exit=1).stdout
     small.configure()
     assert routing_findings(small, "-i", 0.01, exit=0) == []

@@ -58,6 +58,15 @@ def test_a_dead_manager_takes_the_waiting_links_as_members(aged, ending):
     assert finding["rule"] == "no_manager" and finding["hosts"] == ["node00005", "node00010"]
 
 
+def test_a_manager_that_is_only_out_of_reach_is_not_called_dead(tmp_path):
+    with Fabric(tmp_path, small_tree(), subnet_manager=False) as fabric:
+        start_standby(fabric, until="SUBNET UP")
+        fabric.console('Error "node00004"[1] 100')
+        _, findings = check(fabric)
+        (finding,) = [each for each in findings if each["kind"] == "subnet_manager"]
+        assert finding["severity"] == "warning" and "cannot be reached" in finding["evidence"]
+
+
 def test_no_manager_has_ever_run(tmp_path):
     with Fabric(tmp_path, small_tree(), subnet_manager=False) as fabric:
         report, (finding,) = check(fabric)
@@ -66,7 +75,8 @@ def test_no_manager_has_ever_run(tmp_path):
 
 def test_a_stopped_manager_is_silent_and_a_saved_sweep_says_so_too(aged):
     aged.manager.send_signal(signal.SIGSTOP)
-    report, (finding,) = check(aged, "--deadline", 5)
+    (aged.directory / "known").write_text("node00000 2199-01-01 cable ordered\n")
+    report, (finding,) = check(aged, "--deadline", 5, "--acknowledged", "known")
     assert (finding["rule"], finding["severity"]) == ("silent_manager", "critical")
     assert managers(report) == [("node00000", None, None)] and report["complete"]
     aged.run("ibfabricerr", "sweep", "--json", "--output", "saved.json")

@@ -16,7 +16,11 @@ void path(const Settings& settings, Output& output) {
   // The paths themselves show how a route fails, so only their cables are judged.
   sweep.tables.reset();
   const FabricCheck check{sweep, baseline ? &*baseline : nullptr};
-  output.publish(path_report(check, paths, check_fabric(check), output.options().table.verbose));
+  FabricFindings findings = check_fabric(check);
+  // Counters are fetched along the same routes.
+  if (std::any_of(paths.begin(), paths.end(), [](const TracedPath& each) { return each.trace.is_broken(); }))
+    std::erase_if(findings, [](const FabricFinding& finding) { return finding.is(FabricRule::unread_node); });
+  output.publish(path_report(check, paths, findings, output.options().table.verbose));
 }
 
 }  // namespace rdmakit::ibfabricerr

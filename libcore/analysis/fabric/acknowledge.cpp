@@ -59,6 +59,9 @@ class Coverage {
 };
 
 const Acknowledgement* entry_for(const FabricFinding& finding, const Coverage& coverage) {
+  // An entry for a host does not excuse a fabric that nobody manages.
+  if (finding.rule->kind == FindingKind::subnet_manager && finding.severity == Severity::critical)
+    return nullptr;
   // A switch's restart is found cable by cable, and only an entry for the switch covers all of them.
   if (finding.is(FabricRule::switch_restart)) return coverage.of(finding.related, false);
   const auto& ends = finding.ends;

@@ -28,7 +28,8 @@ FabricFindings find_congestion(const Facts& facts) {
     FabricFinding& finding =
         findings.emplace_back(FabricRule::congestion_root, Severity::info, ends_of(link_of(port)));
     const Sending sending = facts.stalls().sending(port);
-    finding.sign = sending.is_full() ? Sign::full_link : Sign::slow_receiver;
+    finding.sign =
+        sending.is_full() || port.peer().node()->is_switch() ? Sign::full_link : Sign::slow_receiver;
     finding.related = {port};
     finding.related.insert(finding.related.end(), root.full_siblings.begin(), root.full_siblings.end());
     for (const FabricEnd& cause : finding.related) {
@@ -36,6 +37,7 @@ FabricFindings find_congestion(const Facts& facts) {
       if (const auto share = facts.stalls().sending(cause.port).utilization)
         finding.measure(cause, "utilization", share);
     }
+    if (root.unmeasured_exits > 0) finding.measure(port, "unmeasured_ports", root.unmeasured_exits);
     for (const PortRef victim : root.victims) {
       if (!selected.contains(victim)) continue;
       finding.members.push_back({victim});

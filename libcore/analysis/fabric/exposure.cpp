@@ -2,11 +2,30 @@
 #include <utility>
 
 #include "analysis/fabric/check.hpp"
+#include "analysis/fabric/route_faults.hpp"
 
 namespace rdmakit {
 namespace {
 
 using FindingIndexes = std::vector<size_t>;
+
+/// A broken route never reaches the destination that its finding names.
+bool names_destinations(const FabricFinding& finding) {
+  return finding.is(FabricRule::route_loop) || finding.is(FabricRule::route_hole) ||
+         finding.is(FabricRule::route_dead_end);
+}
+
+std::map<std::pair<const Rule*, PortRef>, size_t> findings_by_destination(const FabricFindings& findings) {
+  std::map<std::pair<const Rule*, PortRef>, size_t> by_destination;
+  for (size_t index = 0; index < findings.size(); ++index) {
+    const FabricFinding& finding = findings[index];
+    if (!names_destinations(finding)) continue;
+    for (const FabricEnds& ends :
+         finding.members.empty() ? std::vector<FabricEnds>{finding.ends} : finding.members)
+      by_destination[{finding.rule, ends[0].port}] = index;
+  }
+  return by_destination;
+}
 
 /// By port id: the findings that a packet meets when it leaves by that port.
 std::vector<FindingIndexes> findings_by_port(const FabricFindings& findings, const Topology& topology) {
@@ -28,8 +47,11 @@ std::vector<FindingIndexes> findings_by_port(const FabricFindings& findings, con
         }
       }
     };
-    mark_ends(findings[index].ends);
-    for (const FabricEnds& member : findings[index].members) mark_ends(member);
+    const FabricFinding& finding = findings[index];
+    if (names_destinations(finding)) continue;
+    mark_ends(finding.ends);
+    if (finding.is(FabricRule::congestion_root)) continue;
+    for (const FabricEnds& member : finding.members) mark_ends(member);
   }
   return by_port;
 }
@@ -51,37 +73,44 @@ std::vector<Neighbours> senders_alike(const Endpoints& job, const std::vector<Fi
 void add_exposure(FabricFindings& findings, const Sweep& sweep) {
   if (!sweep.tables || findings.empty()) return;
   const auto by_port = findings_by_port(findings, *sweep.topology);
-  std::vector<size_t> crossing(findings.size());
+  const auto by_destination = findings_by_destination(findings);
+  std::vector<double> crossing(findings.size());
   std::vector<size_t> last_route(findings.size());
   size_t route = 0;
-  size_t pairs = 0;
+  double pairs = 0;
   bool all_are_known = true;
+  const auto count = [&](const Trace& trace, PortRef destination, double weight) {
+    all_are_known = all_are_known && trace.outcome != Outcome::unread;
+    pairs += weight;
+    ++route;
+    for (const PortRef hop : trace.hops) {
+      for (const size_t index : by_port[index_of(hop.id())]) {
+        if (std::exchange(last_route[index], route) != route) crossing[index] += weight;
+      }
+    }
+    const auto rule = rule_broken_by(trace);
+    const auto broken = rule ? by_destination.find({describe(*rule), destination}) : by_destination.end();
+    if (broken != by_destination.end()) crossing[broken->second] += weight;
+  };
   Trace trace;
   for (const Neighbours& senders : senders_alike(sweep.job, by_port)) {
     for (const Endpoint& receiver : sweep.job) {
       const Endpoint* sender = senders.sender_to(receiver);
-      if (sender == nullptr || receiver.lids.empty()) continue;
-      follow_route(*sweep.tables, *sender, receiver, receiver.lids[0], trace);
-      all_are_known = all_are_known && trace.outcome != Outcome::unread;
-      const size_t count = senders.senders_to(receiver);
-      pairs += count;
-      ++route;
-      for (const PortRef hop : trace.hops) {
-        for (const size_t index : by_port[index_of(hop.id())]) {
-          if (std::exchange(last_route[index], route) != route) crossing[index] += count;
-        }
+      if (sender == nullptr) continue;
+      // The routes to a port's LIDs share its pair's weight.
+      for (const Lid lid : receiver.lids) {
+        follow_route(*sweep.tables, *sender, receiver, lid, trace);
+        count(trace, receiver.port,
+              static_cast<double>(senders.senders_to(receiver)) / static_cast<double>(receiver.lids.size()));
       }
     }
   }
   for (size_t index = 0; pairs > 0 && index < findings.size(); ++index) {
     FabricFinding& finding = findings[index];
-    const auto broken = finding.measured("routes").number();
     const bool has_place = !finding.ends.empty() || !finding.members.empty();
-    // No route crosses a subnet manager, and a broken one never reaches the destination that its finding
-    // names.
-    if (finding.rule->kind == FindingKind::subnet_manager || broken || !has_place) continue;
-    if (all_are_known || crossing[index] > 0)
-      finding.exposure = static_cast<double>(crossing[index]) / static_cast<double>(pairs);
+    if (has_place && finding.rule->kind != FindingKind::subnet_manager &&
+        !finding.is(FabricRule::route_detour) && (all_are_known || crossing[index] > 0))
+      finding.exposure = crossing[index] / pairs;
   }
 }
 

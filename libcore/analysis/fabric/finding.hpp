@@ -41,6 +41,7 @@ enum class Sign {
   like_a_host,         ///< silent_ports: their places lead to adapters elsewhere.
   damaged,             ///< A lost cable had errors or flaps before.
   lost_route,          ///< unread_node: a link between switches is gone too.
+  out_of_reach,        ///< no_manager: it may be among the nodes that do not answer.
   fewer_cables,        ///< route_imbalance: its switch has more cables to other neighbours.
   slow_receiver,       ///< congestion_root
   full_link,

@@ -53,7 +53,13 @@ FabricFinding missing_master(const Sweep& sweep) {
   const auto ports = sweep.topology->ports();
   const auto former = std::find_if(ports.begin(), ports.end(),
                                    [&](PortRef port) { return port->lid == followers[0].port->master_lid; });
-  if (former != ports.end()) finding.related = {end_of(Endpoint(*former))};
+  if (former != ports.end()) {
+    finding.related = {end_of(Endpoint(*former))};
+  } else if (sweep.has_gap(GapKind::silent_neighbor) || sweep.has_gap(GapKind::node_query)) {
+    finding.sign = Sign::out_of_reach;
+    finding.severity = Severity::warning;
+    finding.measure(whole_fabric(), "lid", followers[0].port->master_lid);
+  }
   return finding;
 }
 

@@ -4,6 +4,20 @@
 
 namespace rdmakit {
 
+uint64_t count_followed_pairs(const Sweep& sweep) {
+  uint64_t pairs = 0;
+  for_each_route(sweep, [&](const Neighbours& senders, const Endpoint& to, Lid lid, const Trace& trace) {
+    if (lid == to.lids[0] && trace.outcome != Outcome::unread) pairs += senders.senders_to(to);
+  });
+  return pairs;
+}
+
+std::optional<FabricRule> rule_broken_by(const Trace& trace) {
+  if (!trace.is_broken()) return std::nullopt;
+  if (trace.outcome == Outcome::loop) return FabricRule::route_loop;
+  return trace.outcome == Outcome::dead_link ? FabricRule::route_dead_end : FabricRule::route_hole;
+}
+
 void RouteFaults::add(PortRef destination, Fault fault) {
   const auto [entry, is_new] = faults_.try_emplace({destination, fault.place[0].node}, fault);
   if (is_new) return;

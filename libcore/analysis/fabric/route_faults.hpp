@@ -31,6 +31,10 @@ void for_each_route(const Sweep& sweep, const Visit& visit) {
   }
 }
 
+/// The ordered pairs whose route could be followed to its end, be that good or bad.
+uint64_t count_followed_pairs(const Sweep& sweep);
+std::optional<FabricRule> rule_broken_by(const Trace& trace);
+
 /// Collects the routes that break one rule, and makes one finding for each cause. Faults have one cause if
 /// they share their destination or their switch.
 class RouteFaults {

@@ -16,7 +16,7 @@ using Kind = FindingKind;
 // clang-format off
 constexpr std::array<FabricRuleRow, static_cast<size_t>(Id::transmit_wait) + 1> fabric_rule_rows{{
   {Id::no_manager, {"no_manager", Kind::subnet_manager,
-   "No subnet manager is master. It is critical, or a warning while another one is about to take over. Links that wait in Init are its members.",
+   "No subnet manager is master. It is critical, or a warning while another one is about to take over or the last one may be among nodes that do not answer. Links that wait in Init are its members.",
    "Traffic goes on along the old routes, but no link that comes up is activated, no route is mended, and programs that look up paths cannot connect.",
    "Start the subnet manager (opensm, UFM, or the one in a managed switch), and see in its log why it ended."}},
   {Id::silent_manager, {"silent_manager", Kind::subnet_manager,

@@ -2,7 +2,6 @@
 
 #include "analysis/fabric/facts.hpp"
 #include "model/fabric/paths.hpp"
-#include "model/fabric/stalls.hpp"
 #include "model/fabric/switch_graph.hpp"
 
 namespace rdmakit {
@@ -11,6 +10,7 @@ namespace {
 /// A root may wait less than its victims do, since they share it.
 constexpr double least_stall_of_root = 0.005;
 constexpr double least_part_of_victim = 0.1;
+constexpr double large_part = 0.25;
 constexpr size_t fewest_victims = 2;
 
 Sending measure_sending(const Facts& facts, PortRef port) {
@@ -30,6 +30,7 @@ Sending measure_sending(const Facts& facts, PortRef port) {
   const auto tick = bytes_per_wait_count(port);
   sending.stalled =
       std::min(1.0, static_cast<double>(waits->count) * tick.value_or(shortest_tick) / could_send);
+  sending.is_measured = true;
   sending.share_is_known = tick.has_value();
   const auto allowed = facts.check.thresholds[PortCounter::xmit_wait].allowed_in(delta.seconds()).number();
   sending.is_stalled = sending.stalled >= noticeable_stall || (allowed && waits->count > *allowed);
@@ -59,10 +60,13 @@ StallMap::StallMap(const Facts& facts) {
   for (const PortRef port : stalled) {
     if (const PortRef root = root_beyond(port, 0); root && root != port) roots_[root].victims.push_back(port);
   }
-  std::erase_if(roots_, [](const auto& entry) { return entry.second.victims.size() < fewest_victims; });
+  const auto has_too_few = [](const auto& entry) { return entry.second.victims.size() < fewest_victims; };
   std::vector<PortRef> found;
-  for (const auto& [port, root] : roots_) found.push_back(port);
-  for (const PortRef root : found) add_siblings(root);
+  for (const auto& entry : roots_) {
+    if (!has_too_few(entry)) found.push_back(entry.first);
+  }
+  for (const PortRef root : found) add_siblings(root, found);
+  std::erase_if(roots_, has_too_few);
   for (const auto& [port, root] : roots_) {
     explained_.insert(port);
     for (const PortRef victim : root.victims) explained_.insert(victim);
@@ -94,8 +98,9 @@ PortRef StallMap::root_beyond(PortRef port, unsigned depth) {
   const auto rank = [&](PortRef exit) {
     const Sending its = sending(exit);
     const bool is_enough = its.stalled >= sending(port).stalled * least_part_of_victim;
-    if (its.is_full()) return std::pair(2, *its.utilization);
-    if (its.is_stalled && is_enough) return std::pair(3, its.stalled);
+    if (!its.is_full() && its.is_stalled && its.stalled >= sending(port).stalled * large_part)
+      return std::pair(3, its.stalled);
+    if (its.is_busy()) return std::pair(2, *its.utilization);
     return std::pair(is_enough && its.stalled >= least_stall_of_root ? 1 : 0, its.stalled);
   };
   std::vector<PortRef> exits = exits_after(port);
@@ -104,18 +109,31 @@ PortRef StallMap::root_beyond(PortRef port, unsigned depth) {
   for (const PortRef exit : exits) {
     if (const PortRef root = root_beyond(exit, depth + 1)) return root_of_[port] = root;
   }
-  return {};
+  return root_of_[port] = sending(port).is_busy() ? port : PortRef();
 }
 
 /// Counters do not say which input feeds which exit, so exits that do as badly as the root share the blame.
-void StallMap::add_siblings(PortRef root) {
+void StallMap::add_siblings(PortRef root, const std::vector<PortRef>& found) {
   const Sending own = sending(root);
-  for (const PortRef exit : root.node().ports()) {
-    if (!exit.peer() || roots_.contains(exit) || leads_to_adapter(exit) != leads_to_adapter(root)) continue;
+  const auto ports = root.node().ports();
+  roots_.at(root).unmeasured_exits =
+      static_cast<size_t>(std::count_if(ports.begin(), ports.end(), [&](PortRef exit) {
+        return exit != root && exit.peer() && !sending(exit).is_measured;
+      }));
+  for (const PortRef exit : ports) {
+    if (!exit.peer() || std::ranges::binary_search(found, exit) ||
+        leads_to_adapter(exit) != leads_to_adapter(root))
+      continue;
     const Sending its = sending(exit);
     if (own.is_full() && its.is_full()) roots_.at(root).full_siblings.push_back(exit);
-    if (!own.is_full() && !its.is_full() && its.is_stalled && its.stalled >= own.stalled / 2)
-      roots_[exit] = roots_.at(root);
+    if (leads_to_adapter(exit) && !own.is_full() && !its.is_full() && its.is_stalled &&
+        its.stalled >= own.stalled * large_part) {
+      Root& sibling = roots_[exit];
+      if (sibling.victims.size() >= fewest_victims) continue;
+      std::ranges::copy_if(roots_.at(root).victims, std::back_inserter(sibling.victims),
+                           [&](PortRef victim) { return victim != exit.peer(); });
+      sibling.unmeasured_exits = roots_.at(root).unmeasured_exits;
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/fabric/stalls.hpp"
 #include "model/fabric/sweep.hpp"
 
 namespace rdmakit {
@@ -17,9 +18,12 @@ struct Sending {
   double stalled = 0;
   bool share_is_known = false;
   bool is_stalled = false;
+  bool is_measured = false;  ///< Its PortXmitWait was read twice, and was not stuck.
   std::optional<double> utilization;
 
-  bool is_full() const { return utilization >= 0.8; }
+  bool is_busy() const { return utilization >= 0.8; }
+  /// A busy port that waits for all the rest of the time is held up by what lies beyond it.
+  bool is_full() const { return is_busy() && stalled <= (1 - *utilization) / 2 + noticeable_stall; }
 };
 
 /// Where each stalled port's trouble comes from. A full input buffer withholds credit from the hop before it,
@@ -31,6 +35,8 @@ class StallMap {
   struct Root {
     std::vector<PortRef> victims;
     std::vector<PortRef> full_siblings;  ///< The other ports of its switch that are full too.
+    size_t unmeasured_exits =
+        0;  ///< Its switch's other ports that could be the cause, for all that is known.
   };
   /// By the port that sends to a slow receiver, or into a full link.
   const std::map<PortRef, Root>& roots() const { return roots_; }
@@ -43,7 +49,7 @@ class StallMap {
  private:
   PortRef root_beyond(PortRef port, unsigned depth);
   std::vector<PortRef> exits_after(PortRef port) const;
-  void add_siblings(PortRef root);
+  void add_siblings(PortRef root, const std::vector<PortRef>& found);
 
   std::vector<Sending> sendings_;
   std::vector<uint32_t> heights_;  ///< By node: how far a switch is from the nearest adapter's.

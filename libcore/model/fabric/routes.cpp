@@ -74,6 +74,7 @@ void follow_route(const ForwardingTables& tables, const Endpoint& from, const En
   trace.stop = from.port.node();
   std::optional<Outcome> outcome;
   if (from.lids.empty() || to.lids.empty()) {
+    if (!from.is_switch()) trace.hops.push_back(from.port);
     outcome = Outcome::no_lid;
   } else if (!from.is_switch()) {
     outcome = take_hop(from.port, to, trace);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/fabric/route_faults.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
 #include "fields/fabric.hpp"
@@ -20,19 +21,8 @@ bool has_error_counters(const PortSample& sample) {
   });
 }
 
-/// The ordered pairs of adapters whose routes were followed.
-std::optional<uint64_t> routed_pairs(const Sweep& sweep) {
-  if (!sweep.tables) return std::nullopt;
-  const auto with_lid = [](const Endpoints& endpoints) {
-    return static_cast<uint64_t>(std::count_if(endpoints.begin(), endpoints.end(),
-                                               [](const Endpoint& each) { return !each.lids.empty(); }));
-  };
-  const uint64_t some = with_lid(sweep.routed.some);
-  return some * (2 * with_lid(sweep.routed.others) - some - 1);
-}
-
 /// What was done about the inside of the fabric, as sentences that start with a space.
-std::string reach_sentences(const Sweep& sweep) {
+std::string reach_sentences(const Sweep& sweep, std::optional<uint64_t> pairs) {
   uint64_t selected = 0;
   uint64_t left_out = 0;
   for (const PortRef port : sweep.topology->ports()) {
@@ -41,17 +31,17 @@ std::string reach_sentences(const Sweep& sweep) {
     ++(sweep.selected.contains_any({port, port.peer()}) ? selected : left_out);
   }
   std::string text;
-  if (sweep.reach != Reach::own_cables) {
-    text =
-        fmt::format(" That includes {} between switches, on the {} between {}.", counted(selected, "cable"),
-                    sweep.reach == Reach::static_routes ? "static routes" : "shortest paths",
-                    counted(sweep.job.size(), "adapter"));
+  if (sweep.reach != Reach::own_cables && sweep.job.size() < 2) {
+    text = " The selection has no two adapters, and so no paths.";
+  } else if (sweep.reach != Reach::own_cables) {
+    text = fmt::format(" The {} between these {} use {} between switches.",
+                       sweep.reach == Reach::static_routes ? "static routes" : "shortest paths",
+                       counted(sweep.job.size(), "adapter"), counted(selected, "cable"));
   } else if (left_out > 0) {
     text = fmt::format(" {} links between switches were not checked; --paths adds those that a job uses.",
                        selected == 0 ? "The" : "The other");
   }
-  if (const auto pairs = routed_pairs(sweep); pairs > 0U)
-    text += fmt::format(" Followed the routes of {} of adapters.", counted(*pairs, "pair"));
+  if (pairs > 0U) text += fmt::format(" Followed the routes of {} of adapters.", counted(*pairs, "pair"));
   return text;
 }
 
@@ -97,7 +87,8 @@ Report fabric_check_report(const FabricCheck& check, const FabricFindings& findi
     scope += seconds ? fmt::format(", for changes in {}.", human_duration(Seconds(*seconds)))
                      : ", for changes since the baseline.";
   }
-  scope += reach_sentences(sweep) + (verbose ? manager_sentence(sweep) : "");
+  const auto pairs = sweep.tables ? std::optional(count_followed_pairs(sweep)) : std::nullopt;
+  scope += reach_sentences(sweep, pairs) + (verbose ? manager_sentence(sweep) : "");
   const In exposure = sweep.reach == Reach::own_cables ? In::request : In::table | In::csv_end | In::json;
   Report report = findings_report(word_findings(sweep, findings),
                                   {scope,
@@ -107,7 +98,7 @@ Report fabric_check_report(const FabricCheck& check, const FabricFindings& findi
                                     {"cables_checked", cables},
                                     {"ports_checked", read},
                                     {"paths", routing_name(sweep.reach)},
-                                    {"pairs_checked", routed_pairs(sweep)}},
+                                    {"pairs_checked", pairs}},
                                    verbose,
                                    exposure});
   report.json = [&sweep, findings_json = std::move(report.json)](JsonWriter& json) {
@@ -126,11 +117,14 @@ Report troubled_hosts_report(const Sweep& sweep, FabricFindings findings) {
   // What a lossy sweep left unread is not known to be at fault, and must not be drained for it.
   std::erase_if(findings,
                 [](const FabricFinding& finding) { return finding.is(FabricRule::lossy_management); });
+  // Nor is a host at fault for the subnet manager, for a switch's table, or for waiting behind another.
+  std::erase_if(findings, [](const FabricFinding& finding) {
+    return finding.rule->kind == FindingKind::subnet_manager || finding.is(FabricRule::route_dead_end) ||
+           !finding.measured("unmeasured_ports").absent();
+  });
   for (FabricFinding& finding : findings) {
-    // Nor is a host at fault for running the subnet manager, or for waiting behind another.
-    if (finding.rule->kind == FindingKind::subnet_manager && !finding.is(FabricRule::other_master))
-      finding.ends.clear();
-    if (finding.is(FabricRule::congestion_root)) finding.members.clear();
+    if (finding.rule->kind == FindingKind::routing || finding.is(FabricRule::congestion_root))
+      finding.members.clear();
   }
   report.prose = [hosts = troubled_hosts(word_findings(sweep, findings))](Page& page) {
     if (!hosts.empty()) page.write(hosts).end_line();

@@ -148,9 +148,8 @@ std::optional<Sentences> word_counter_finding(const FabricFinding& finding,
                                  counted(std::max<size_t>(finding.members.size(), 1), "link"))};
   }
   if (is_info && finding.is(transmit_wait))
-    return summary(finding.measured("stalled_share").absent()
-                       ? "Ordinary waiting"
-                       : "Stalls whose cause was not found, and waiting");
+    return summary(finding.measured("stalled_share").absent() ? "Ordinary waiting"
+                                                              : "Stalls with no common root, and waiting");
   if (is_info && finding.is(relay_errors)) return summary("Packets for absent hosts");
   if (is_info && finding.is(management_drops)) return summary("Dropped management packets");
   if (is_info && finding.is(damage_elsewhere))

@@ -24,6 +24,13 @@ std::string effects_of_manager(const FabricFinding& finding) {
 }
 
 Sentences word_missing_master(const FabricFinding& finding) {
+  if (finding.sign == Sign::out_of_reach) {
+    return {
+        fmt::format(
+            "No master answers. Ports follow LID {}, which may be among the nodes that cannot be reached.",
+            whole_measure(finding, "lid")),
+        "Look at that node first. Start another manager only once you know that this one is gone."};
+  }
   if (!finding.managers.empty()) {
     const SubnetManager& next = finding.managers[0];
     return {fmt::format("No subnet manager is master. The one on {} is {}.", manager_text(next),

@@ -58,9 +58,10 @@ Sentences word_congestion(const FabricFinding& finding) {
   const std::string receiver = node_text(port.peer().node());
   if (finding.sign == Sign::slow_receiver) {
     const auto* share = measured_at(finding, port, "stalled_share");
-    const std::string wait = share != nullptr
-                                 ? fmt::format("its switch was stalled {} of the time", share_text(*share))
-                                 : counter_text(finding.measurements[0]);
+    const std::string wait =
+        share != nullptr
+            ? fmt::format("the port that feeds it was stalled {} of the time", share_text(*share))
+            : counter_text(finding.measurements[0]);
     return {
         fmt::format("{} takes packets more slowly than they come: {}.{}", receiver, wait,
                     victims_of(finding)),
@@ -96,8 +97,15 @@ std::optional<Sentences> word_traffic_finding(const FabricFinding& finding) {
     return word_route_fault(finding, "are sent to a link that is not active, at");
   if (finding.is(route_detour)) return word_route_fault(finding, "leave the shortest path at");
   if (finding.is(route_imbalance)) return word_imbalance(finding);
-  if (finding.is(congestion_root)) return word_congestion(finding);
-  return std::nullopt;
+  if (!finding.is(congestion_root)) return std::nullopt;
+  Sentences sentences = word_congestion(finding);
+  if (const uint64_t unmeasured = whole_measure(finding, "unmeasured_ports"); unmeasured > 0) {
+    sentences.evidence +=
+        fmt::format(" The waiting of {} of that switch is not known, so the cause could be there.",
+                    counted(unmeasured, "other port"));
+    sentences.advice = "First check without a selection, and clear stuck counters with 'reset --saturated'.";
+  }
+  return sentences;
 }
 
 }  // namespace rdmakit

@@ -25,17 +25,19 @@ bool has_counters(const Sweep& sweep, const PortGroup& group) {
   return std::any_of(group.begin(), group.end(), [&](PortRef port) { return !sweep.sample(port).empty(); });
 }
 
-void report_deadline(Sweep& sweep, bool discovery_was_cut, Data data) {
+void report_deadline(Sweep& sweep, bool discovery_was_cut, const Plan& plan) {
   uint64_t unread = 0;
   for (const PortRef port : sweep.topology->ports()) {
-    const bool is_read = data == Data::cabling ? port->state != PortState::unknown
-                                               : has_errors_and_traffic(sweep.sample(port));
+    const bool is_read = plan.data == Data::cabling ? port->state != PortState::unknown
+                                                    : has_errors_and_traffic(sweep.sample(port));
     if (sweep.selected.contains(port) && !is_read) ++unread;
   }
   sweep.whole = !discovery_was_cut;
-  sweep.gaps.push_back({.kind = GapKind::deadline,
-                        .reason = counted(unread, "known port") + " not fully read" +
-                                  (discovery_was_cut ? ", and more may not have been found" : "")});
+  std::string reason = counted(unread, "known port") + " not fully read";
+  if (discovery_was_cut) reason += ", and more may not have been found";
+  if (plan.needs_routes()) reason += "; some routes may not have been followed";
+  if (plan.managers && !sweep.managers) reason += "; the subnet managers had not all answered";
+  sweep.gaps.push_back({.kind = GapKind::deadline, .reason = std::move(reason)});
 }
 
 std::vector<PortGroup> report_duplicate_lids(Sweep& sweep) {
@@ -68,6 +70,9 @@ void select_and_read_routes(MadEngine& engine, Sweep& sweep, const Hubs& hubs, c
   const Selection chosen = choose_ports(sweep, plan.ports);
   if (plan.all_routes)
     sweep.routed = {adapters_among(*sweep.topology, chosen), all_adapters(*sweep.topology)};
+  // Any route may pass a switch that has no adapters of its own.
+  if (plan.all_routes && sweep.routed.some.empty() && !chosen.empty())
+    sweep.routed.some = sweep.routed.others;
   if (plan.needs_routes()) read_tables(engine, sweep, hubs);
   keep_chosen(sweep, plan.ports, chosen);
 }
@@ -101,7 +106,7 @@ std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, co
   }
   engine.run();
   if (plan.managers) sweep.managers = read_managers(engine, sweep, hubs);
-  if (engine.missed_deadline()) report_deadline(sweep, discovery_was_cut, plan.data);
+  if (engine.missed_deadline()) report_deadline(sweep, discovery_was_cut, plan);
   sweep.losses = engine.losses();
   return must_discover ? recheck_links(engine, builder, hubs) : std::vector<PortRef>();
 }

@@ -57,14 +57,36 @@ TEST_CASE_METHOD(Jam, "two slow receivers on one switch are both named") {
   stall(fabric.adapter(14).peer(), 0.4);
   stall(fabric.adapter(15).peer(), 0.3);
   stall(fabric.adapter(16).peer(), 0.03);
-  CHECK(roots() == Roots{"leaf1/3 12", "leaf1/4 12"});
+  CHECK(roots() == Roots{"leaf1/3 11", "leaf1/4 11"});
 }
 
 TEST_CASE_METHOD(Jam, "a leaf whose uplinks are all full is one root") {
   stall_hosts_of(2);
+  stall(fabric.adapter(26).peer(), 0.08);
   for (unsigned spine = 0; spine < 3; ++spine) fill(fabric.uplink(2, spine));
   REQUIRE(roots().size() == 1);
   CHECK(roots()[0].starts_with("leaf2/1"));
+}
+
+TEST_CASE_METHOD(Jam, "a busy link that waits for the rest of the time is a victim") {
+  for (const PortRef hop :
+       {fabric.adapter(0), fabric.uplink(0), fabric.uplink(1).peer(), fabric.adapter(14).peer()}) {
+    fill(hop);
+    stall(hop, 0.17);
+  }
+  CHECK(roots() == Roots{"leaf1/3 3"});
+}
+
+TEST_CASE_METHOD(Jam, "a root beside a port that was not read says so") {
+  stall_hosts_of(1);
+  stall(fabric.adapter(14).peer(), 0.4);
+  Sweep now = fabric.sweep();
+  const auto doubt = [&] {
+    return of_rule({now, &before}, FabricRule::congestion_root).at(0).measured("unmeasured_ports");
+  };
+  CHECK(doubt().absent());
+  now.sample(now.topology->find_port(fabric.leaf(1)->guid, 5)) = {};
+  CHECK(doubt().number() == 1);
 }
 
 TEST_CASE_METHOD(Jam, "traffic that has come down does not go up again") {
