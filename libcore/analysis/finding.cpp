@@ -4,6 +4,11 @@
 
 namespace rdmakit {
 
+std::string_view to_string(Trend trend) {
+  constexpr std::array<std::string_view, 3> names{"better", "steady", "worse"};
+  return names[static_cast<size_t>(trend)];
+}
+
 std::string_view to_string(Severity severity) {
   constexpr std::array<std::string_view, 3> names{"info", "warning", "critical"};
   return names[static_cast<size_t>(severity)];

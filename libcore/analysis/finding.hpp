@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "base/clock.hpp"
 #include "base/value.hpp"
 #include "model/counter_info.hpp"
 
@@ -30,6 +31,9 @@ enum class FindingKind {
   congestion,
 };
 
+enum class Trend { better, steady, worse };
+
+std::string_view to_string(Trend trend);
 std::string_view to_string(Severity severity);
 std::string_view to_string(FindingKind kind);
 
@@ -68,6 +72,8 @@ struct BasicFinding {
   double weight = 0;                      ///< Ranks findings of one severity and kind; more is worse.
   std::optional<std::string> acknowledged;
   std::optional<double> exposure;  ///< The share of a job's pairs of adapters whose route crosses it.
+  std::optional<WallTime> since;   ///< When a history first saw it.
+  std::optional<Trend> trend;
 };
 
 /// Worst first. Ties keep their order.

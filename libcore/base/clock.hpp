@@ -13,6 +13,12 @@ using SteadyTime = SteadyClock::time_point;
 using WallClock = std::chrono::system_clock;
 using WallTime = WallClock::time_point;
 
+/// Both ends count.
+struct TimeSpan {
+  WallTime from;
+  WallTime until;
+};
+
 inline SteadyClock::duration steady_duration(Seconds span) {
   return std::chrono::duration_cast<SteadyClock::duration>(span);
 }
@@ -27,5 +33,23 @@ WallTime steady_to_wall(SteadyTime time);
 std::string to_rfc3339(WallTime time);
 /// Reads a time from 1969 to 2200, in any spelling and with any offset that RFC 3339 allows.
 std::optional<WallTime> parse_rfc3339(std::string_view text);
+/// In the local zone: 2026-01-31 13:00:00.
+std::string to_local_text(WallTime time);
+
+struct LeadingTime {
+  WallTime time;
+  size_t length = 0;
+  bool has_seconds = false;
+};
+/// The local date, with or without a time of day, that `text` starts with and that one of `followers` or the
+/// end follows. A date alone has the hour `bare_hour`. Throws UsageError for a day that does not exist.
+std::optional<LeadingTime> leading_local_time(std::string_view text, std::string_view followers,
+                                              int bare_hour);
+
+inline int64_t to_unix_ms(WallTime time) {
+  return std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch()).count();
+}
+/// Nothing past the years that parse_rfc3339() reads.
+std::optional<WallTime> from_unix_ms(int64_t milliseconds);
 
 }  // namespace rdmakit

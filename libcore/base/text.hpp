@@ -20,6 +20,15 @@ std::string to_lower(std::string_view text);
 std::string to_upper(std::string_view text);
 bool equals_ignoring_case(std::string_view a, std::string_view b);
 
+/// The enumerator whose place in `names` has this name.
+template <class Enum, class Names>
+std::optional<Enum> enumerator_named(const Names& names, std::string_view name) {
+  for (size_t code = 0; code < names.size(); ++code) {
+    if (names[code] == name) return static_cast<Enum>(code);
+  }
+  return std::nullopt;
+}
+
 /// Orders runs of digits by value, so that node2 comes before node10. Negative, zero or positive.
 int natural_compare(std::string_view a, std::string_view b);
 inline bool natural_less(std::string_view a, std::string_view b) {

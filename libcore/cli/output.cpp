@@ -6,15 +6,12 @@
 #include "base/text.hpp"
 
 namespace rdmakit {
-namespace {
 
-Origin here_and_now() {
+std::string this_host() {
   utsname names{};
   uname(&names);
-  return {names.nodename, WallClock::now()};
+  return names.nodename;
 }
-
-}  // namespace
 
 Output::Output(std::string tool, std::string metric_prefix, OutputOptions options)
     : tool_(std::move(tool)),
@@ -30,7 +27,7 @@ void Output::publish(const Report& report) {
   if (options_.metrics()) {
     write_metrics(report);
   } else if (options_.format == Format::json) {
-    write_json(sink(), report, here_and_now());
+    write_json(sink(), report, {this_host(), WallClock::now()});
   } else if (options_.format == Format::csv) {
     TableOptions table = options_.table;
     table.headings = table.headings && !published_;
@@ -55,6 +52,12 @@ void Output::publish(const Report& report) {
   published_ = true;
   incomplete_ = incomplete_ || !report.problems.empty();
   failed_check_ = failed_check_ || report.failed_check;
+}
+
+void Output::publish_quietly(const Report& report) {
+  write_metrics(report);
+  sink().flush();
+  commit();
 }
 
 Exit Output::finish() {

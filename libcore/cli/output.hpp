@@ -27,6 +27,8 @@ struct OutputOptions {
   }
 };
 
+std::string this_host();
+
 /// Where a command's reports go. It applies the output options and works out the exit code.
 class Output {
  public:
@@ -41,6 +43,8 @@ class Output {
   /// Writes and flushes a report. May be called once per interval: a metrics file is then replaced
   /// each time, while a file in another format collects the intervals and appears at finish().
   void publish(const Report& report);
+  /// Writes a metrics file beside the main output, which says what there is to say on stderr.
+  void publish_quietly(const Report& report);
   /// A message on stderr that does not make the run incomplete.
   void warn(std::string_view text) const { print_message(tool_, text); }
 

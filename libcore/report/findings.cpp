@@ -21,10 +21,10 @@ void write_measurement(JsonWriter& json, const Measurement<WordedEnd>& measureme
   json.members({{"name", measurement.name}, {"value", measurement.value}, {"limit", measurement.limit}});
 }
 
-FieldTable<const WordedFinding*> finding_fields(std::optional<In> exposure = {}) {
+FieldTable<const WordedFinding*> finding_fields() {
   using Row = const WordedFinding*;
   constexpr In everywhere = In::json | In::labels;
-  FieldTable<Row> fields{
+  return {
       {{"severity", Cell::text, In::columns | everywhere, "critical, warning or info"},
        [](Row f) { return to_string(f->severity); },
        [](Row f) { return tone_of(f->severity); }},
@@ -55,12 +55,6 @@ FieldTable<const WordedFinding*> finding_fields(std::optional<In> exposure = {})
        [](Row f) { return f->evidence; }},
       {{"advice", Cell::elastic, In::csv | In::json, "What to do"}, [](Row f) { return f->advice; }},
   };
-  if (exposure) {
-    fields.push_back(
-        {{"exposure", Cell::percent, *exposure, "With --paths: the share of the job's routes that cross it"},
-         [](Row f) { return f->exposure; }});
-  }
-  return fields;
 }
 
 void write_finding_metrics(MetricWriter& metrics, const std::vector<WordedFinding>& findings,
@@ -94,24 +88,20 @@ std::vector<ColumnSpec> finding_columns() {
   return column_specs(finding_fields());
 }
 
-std::vector<ColumnSpec> fabric_finding_columns() {
-  return column_specs(finding_fields(In::request));
-}
-
 Report findings_report(std::vector<WordedFinding> ranked, const FindingsContext& context) {
   const auto findings = std::make_shared<const std::vector<WordedFinding>>(std::move(ranked));
   Report report;
   report.is_verdict = true;
   report.failed_check = count_of(*findings, Severity::info) < findings->size();
-  report.table = [findings, exposure = context.exposure] {
-    return make_table(finding_fields(exposure), pointers_to(*findings));
+  report.table = [findings, more = context.more_fields] {
+    return make_table(finding_fields() + more, pointers_to(*findings));
   };
   report.prose = [findings, context](Page& page) {
     write_findings_prose(page, *findings, context.scope, context.verbose);
   };
   report.json = [findings, context](JsonWriter& json) {
     json.members(context.summary);
-    write_objects(json.key("findings"), finding_fields(context.exposure), pointers_to(*findings));
+    write_objects(json.key("findings"), finding_fields() + context.more_fields, pointers_to(*findings));
   };
   report.metrics = [findings, prefix = context.metric_prefix](MetricWriter& metrics) {
     write_finding_metrics(metrics, *findings, prefix);

@@ -16,11 +16,10 @@ struct FindingsContext {
   /// JSON members that come before "findings".
   NamedValues summary;
   bool verbose = false;
-  std::optional<In> exposure;  ///< Where that field appears, for findings that can have it.
+  FieldTable<const WordedFinding*> more_fields;
 };
 
 std::vector<ColumnSpec> finding_columns();
-std::vector<ColumnSpec> fabric_finding_columns();
 /// The report of every `check` command. `ranked` is worst first.
 Report findings_report(std::vector<WordedFinding> ranked, const FindingsContext& context);
 

@@ -30,10 +30,19 @@ void write_heading(Page& page, const Paragraph& paragraph) {
   }
 }
 
+std::string past_of(const WordedFinding& finding) {
+  if (!finding.since) return "";
+  constexpr std::array<std::string_view, 3> trends{", and getting better", ", at a steady pace",
+                                                   ", and getting worse"};
+  return fmt::format(" Seen since {}{}.", to_local_text(*finding.since),
+                     finding.trend ? trends[static_cast<size_t>(*finding.trend)] : "");
+}
+
 void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
   write_heading(page, paragraph);
   for (const WordedFinding* finding : paragraph) {
-    page.paragraph(finding->evidence, prose_indent);
+    page.paragraph(finding->evidence + (finding == paragraph[0] || verbose ? past_of(*finding) : ""),
+                   prose_indent);
     if (!verbose) continue;
     for (const auto& member : finding->members)
       page.pad_to(prose_indent).write("- ").paragraph(place_text(member), prose_indent + 2);

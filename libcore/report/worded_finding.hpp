@@ -35,7 +35,9 @@ WordedFinding with_worded_ends(const BasicFinding<End>& finding, const WordEnd& 
                         {},
                         finding.weight,
                         finding.acknowledged,
-                        finding.exposure}};
+                        finding.exposure,
+                        finding.since,
+                        finding.trend}};
   for (const Measurement<End>& each : finding.measurements) {
     worded.measurements.push_back({word_end(each.at), each.name, each.value, each.limit, each.counter,
                                    each.is_total, each.is_lower_bound, each.seconds});

@@ -20,6 +20,9 @@ struct Plan {
   NameMap names;            ///< Applied first, so that the filter can use them.
   bool managers = false;    ///< Ask the subnet managers for their state.
   bool all_routes = false;  ///< Read the routes between the chosen adapters and all others.
+  /// A live sweep that came shortly before, whose cabling need not all be discovered again.
+  const Sweep* earlier = nullptr;
+  uint64_t turn = 0;  ///< It must rise by one from each such sweep to the next.
 
   bool needs_routes() const { return all_routes || ports.reach != Reach::own_cables; }
 };

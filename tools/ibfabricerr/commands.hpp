@@ -1,12 +1,15 @@
 #pragma once
 
 #include "analysis/fabric/reset_scope.hpp"
+#include "base/input_file.hpp"
 #include "cli/fabric/fabric_options.hpp"
 #include "cli/output.hpp"
 
 namespace rdmakit::ibfabricerr {
 
 constexpr std::string_view explain_prefix = "ibfabric_explain";
+constexpr std::string_view record_prefix = "ibfabric_record";
+constexpr std::string_view sweep_prefix = "ibfabric";
 
 struct Settings {
   FabricOptions fabric;
@@ -29,6 +32,13 @@ struct Settings {
 
   PortFilter::PathEnds path;
 
+  std::string history;
+  std::string at;  ///< From --at or --until.
+  std::string textfile_directory;
+  std::string state_to_import;
+  uint64_t history_size = 1024 * mebibyte;
+  bool rediscover = false;
+
   std::string rule = "*";
 
   ResetScope reset_scope;
@@ -39,6 +49,8 @@ struct Settings {
 
 void check(const Settings& settings, Output& output);
 void path(const Settings& settings, Output& output);
+void record(const Settings& settings, Output& output);
+void events(const Settings& settings, Output& output);
 void sweep(const Settings& settings, Output& output);
 void links(const Settings& settings, Output& output);
 void reset(const Settings& settings, Output& output);

@@ -1,7 +1,9 @@
 #include "base/text.hpp"
 #include "cli/tool.hpp"
+#include "cli/typed_values.hpp"
 #include "ibfabricerr/commands.hpp"
 #include "report/fabric/check_report.hpp"
+#include "report/fabric/events_report.hpp"
 #include "report/fabric/links_report.hpp"
 #include "report/fabric/path_report.hpp"
 #include "report/fabric/reset_report.hpp"
@@ -25,30 +27,39 @@ Options counter_options(Settings& settings) {
   };
 }
 
-Tool make_tool(Settings& settings) {
-  const Options fabric = settings.fabric.options();
-  const Options counters = counter_options(settings);
-  const Option from_file =
-      text_option("--from-file", "FILE",
-                  "Read a snapshot, or the output of ibdiagnet, ibnetdiscover, iblinkinfo or ibqueryerrors, "
-                  "instead of the fabric; - is standard input",
-                  settings.from_file);
-  const Option thresholds =
-      text_option("--threshold-file", "FILE",
-                  "Report a counter only above its threshold, given as SymbolErrorCounter=10 or =120/h",
-                  settings.threshold_file);
-  const Option interval =
-      real_option("-i,--interval", "SECONDS", "Sweep twice, this far apart, and judge the change",
-                  settings.interval, 0.01, 86400);
-  const Option since = text_option(
-      "--since", "SNAPSHOT", "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors",
-      settings.since);
+Option from_file_option(Settings& settings) {
+  return text_option(
+      "--from-file", "FILE",
+      "Read a snapshot, or the output of ibdiagnet, ibnetdiscover, iblinkinfo or ibqueryerrors, "
+      "instead of the fabric; - is standard input",
+      settings.from_file);
+}
 
-  const Options of_check{
-      interval,
-      since,
-      text_option("--state", "FILE", "Judge the change since the last run with this file",
-                  settings.state_file),
+Option threshold_option(Settings& settings) {
+  return text_option("--threshold-file", "FILE",
+                     "Report a counter only above its threshold, given as SymbolErrorCounter=10 or =120/h",
+                     settings.threshold_file);
+}
+
+Option interval_option(Settings& settings) {
+  return real_option("-i,--interval", "SECONDS", "Sweep twice, this far apart, and judge the change",
+                     settings.interval, 0.01, 86400);
+}
+
+Options history_options(Settings& settings) {
+  return {
+      text_option("--history", "FILE", "Read the sweeps that record has stored, instead of the fabric",
+                  settings.history),
+      text_option("--at,--until", "TIME",
+                  "With --history: the last sweep up to this time, such as 02:13, '2026-01-05 02:13' or 2h "
+                  "(default: the latest)",
+                  settings.at),
+  };
+}
+
+/// What check and record have in common.
+Options judging_options(Settings& settings) {
+  return {
       text_option("--expect", "TOPOLOGY",
                   "The cabling that there should be: a snapshot, or the output of ibdiagnet, ibnetdiscover "
                   "or iblinkinfo",
@@ -66,26 +77,87 @@ Tool make_tool(Settings& settings) {
           "--acknowledged", "FILE",
           "Known faults, which are only info until they expire: lines of a hostlist, a date and a reason",
           settings.acknowledged),
+      threshold_option(settings),
+  };
+}
+
+Options check_options(Settings& settings) {
+  const Options baselines{
+      interval_option(settings),
+      text_option(
+          "--since", "SNAPSHOT",
+          "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors; with --history, "
+          "since this time",
+          settings.since),
+      text_option("--state", "FILE", "Judge the change since the last run with this file",
+                  settings.state_file),
+  };
+  const Options last{
       flag_option("--print-hosts", "Print only the hostlist of the hosts that have a finding above info",
                   settings.print_hosts),
-      thresholds,
-      from_file,
+      from_file_option(settings),
   };
-  const Options of_path{
+  return baselines + judging_options(settings) + last + history_options(settings);
+}
+
+Options path_options(Settings& settings) {
+  return {
       argument("FROM", "A host, an adapter or a switch: its name, its GUID or lid:N", settings.path.from),
       argument("TO", "The other end, likewise", settings.path.to),
-      interval,
-      since,
+      interval_option(settings),
+      text_option("--since", "SNAPSHOT",
+                  "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors",
+                  settings.since),
   };
-  const Options of_sweep{
+}
+
+Options record_options(Settings& settings) {
+  const auto set_size = [&settings](const std::string& text) {
+    constexpr uint64_t smallest = 128 * uint64_t{1024};
+    settings.history_size = parse_size(text);
+    if (settings.history_size < smallest) throw UsageError("{} is less than the least, 128K", excerpt(text));
+  };
+  const Options own{
+      text_option("--history", "FILE", "The file to add the sweep to, which is created if need be",
+                  settings.history),
+      {"--history-size", "SIZE",
+       "Keep it under this size, by dropping old traffic counters first (default 1G)", set_size},
+      text_option("--textfile-dir", "DIR",
+                  "Also write the findings and the counters as metrics for node_exporter",
+                  settings.textfile_directory),
+      text_option("--import-state", "FILE",
+                  "Start a new history from the totals in this file of sweep --state, if it exists",
+                  settings.state_to_import),
+      flag_option("--rediscover", "Ask about every cable, even those whose counters show no change",
+                  settings.rediscover),
+      text_option("--from-file", "SNAPSHOT", "Store this sweep, under its own time, instead of the fabric's",
+                  settings.from_file),
+  };
+  return own + judging_options(settings);
+}
+
+Options events_options(Settings& settings) {
+  return {
+      text_option("--history", "FILE", "The file that record writes", settings.history),
+      text_option("--since", "TIME", "From this time on, such as 02:13, '2026-01-05 02:13' or 2h",
+                  settings.since),
+      text_option("--until", "TIME", "Up to this time", settings.at),
+  };
+}
+
+Options sweep_options(Settings& settings) {
+  return {
       text_option("--state", "FILE", "Give totals that keep rising when others clear a counter",
                   settings.state_file),
       choice_option("--compat", "NAME", "Use the metric names of another exporter", settings.exporter_compat,
                     {{"infiniband-exporter", true}}),
-      thresholds,
-      from_file,
+      threshold_option(settings),
+      from_file_option(settings),
   };
-  const Options of_reset{
+}
+
+Options reset_options(Settings& settings) {
+  return {
       flag_option("--all", "Every port of the fabric", settings.all),
       flag_option("--saturated", "Only counters that have stuck at their largest value",
                   settings.reset_scope.saturated_only),
@@ -94,23 +166,38 @@ Tool make_tool(Settings& settings) {
       flag_option("--dry-run", "Print what would be cleared, and clear nothing", settings.dry_run),
       flag_option("--yes", "Go ahead and clear", settings.yes),
   };
+}
+
+Tool make_tool(Settings& settings) {
+  const Options fabric = settings.fabric.options();
+  const Options counters = counter_options(settings);
+  const Options history = history_options(settings);
   const auto bound = [&settings](auto* command) {
     return [&settings, command](Output& output) { command(settings, output); };
   };
   return {"ibfabricerr",
           "Sweep an InfiniBand fabric's counters and say what is wrong",
           {
-              {"check", "What is wrong, on which cable, and what to do", of_check + counters + fabric,
-               std::string(fabric_check_prefix), fabric_finding_columns, bound(check)},
+              {"check", "What is wrong, on which cable, and what to do",
+               check_options(settings) + counters + fabric, std::string(fabric_check_prefix),
+               fabric_finding_columns, bound(check)},
               {"path", "Each hop between two nodes, there and back, with its errors",
-               of_path + settings.fabric.access_options(), std::string(path_metric_prefix), path_columns,
-               bound(path)},
-              {"sweep", "Every counter of every port; its JSON is a snapshot", of_sweep + counters + fabric,
-               "ibfabric", sweep_columns, bound(sweep)},
-              {"links", "Every cable once, with both ends, width and speed", Options{from_file} + fabric,
-               "ibfabric_links", links_columns, bound(links)},
-              {"reset", "Clear counters, and print what they held", of_reset + counters + fabric,
-               "ibfabric_reset", reset_columns, bound(reset)},
+               path_options(settings) + settings.fabric.access_options(), std::string(path_metric_prefix),
+               path_columns, bound(path)},
+              {"sweep", "Every counter of every port; its JSON is a snapshot",
+               sweep_options(settings) + history + counters + fabric, std::string(sweep_prefix),
+               sweep_columns, bound(sweep)},
+              {"links", "Every cable once, with both ends, width and speed",
+               Options{from_file_option(settings)} + history + fabric, "ibfabric_links", links_columns,
+               bound(links)},
+              {"record", "Store a sweep in a history, and judge the change; for a timer",
+               record_options(settings) + counters + fabric, std::string(record_prefix),
+               fabric_finding_columns, bound(record)},
+              {"events", "What happened, and when, according to a history",
+               events_options(settings) + settings.fabric.naming_options(), std::string(events_metric_prefix),
+               event_columns, bound(events)},
+              {"reset", "Clear counters, and print what they held",
+               reset_options(settings) + counters + fabric, "ibfabric_reset", reset_columns, bound(reset)},
               {"explain",
                "What fires a rule of check, why it matters and what to do",
                {text_option("RULE", "RULE", "A rule's name, a kind or a glob (default: all)", settings.rule)},

@@ -1,6 +1,7 @@
 #include "analysis/fabric/totals.hpp"
 #include "cli/fabric/sources.hpp"
 #include "ibfabricerr/inputs.hpp"
+#include "ibfabricerr/past.hpp"
 #include "report/fabric/exporter_compat.hpp"
 #include "report/fabric/links_report.hpp"
 #include "report/fabric/sweep_report.hpp"
@@ -16,13 +17,13 @@ void sweep(const Settings& settings, Output& output) {
   Plan plan = counter_plan(settings, output);
   plan.managers = true;
   const Thresholds thresholds = load_thresholds(settings);
+  require_one_source(settings);
   std::optional<KeptState> state;
   if (!settings.state_file.empty()) state.emplace(settings, output);
 
   const auto start = SteadyClock::now();
-  Sweep now = open_source(settings.from_file, settings.fabric, output)->read(plan);
-  const auto sweep_time =
-      settings.from_file.empty() ? std::optional<Seconds>(SteadyClock::now() - start) : std::nullopt;
+  Sweep now = read_one_sweep(settings, plan, output);
+  const auto sweep_time = !now.host ? std::optional<Seconds>(SteadyClock::now() - start) : std::nullopt;
   require_a_match(now);
   if (state) {
     // The state is safe before a total is out, so no crash can make a published total fall.
@@ -42,7 +43,7 @@ void sweep(const Settings& settings, Output& output) {
 
 void links(const Settings& settings, Output& output) {
   const Plan plan = plan_for(settings.fabric, Data::cabling, output);
-  const Sweep now = open_source(settings.from_file, settings.fabric, output)->read(plan);
+  const Sweep now = read_one_sweep(settings, plan, output);
   require_a_match(now);
   output.publish(links_report(now));
 }

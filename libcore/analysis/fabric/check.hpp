@@ -15,6 +15,7 @@ struct FabricCheck {
   /// These give no finding, but still serve as evidence for others.
   CounterSet suppressed;
   bool all_routes = false;  ///< Detours and balance are judged too, and not only whether routes arrive.
+  bool knows_past = false;  ///< The sweep is in a history.
 
   const Sweep* expected_cabling() const { return expected != nullptr ? expected : baseline; }
 };

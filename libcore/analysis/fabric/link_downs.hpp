@@ -27,6 +27,8 @@ class LinkDownWitness {
   LinkDowns explain(const Link& link) const;
   /// Whether the node's counters fell since the baseline.
   bool started_again(NodeRef node) const { return nodes_[index_of(node.id())].started_again; }
+  /// Whether any of them did.
+  bool was_cleared(NodeRef node) const { return nodes_[index_of(node.id())].was_cleared; }
 
  private:
   struct End {
@@ -44,7 +46,6 @@ class LinkDownWitness {
 
   const End& at(PortRef port) const;
   uint64_t restarts_of(NodeRef node) const { return nodes_[index_of(node.id())].restarts; }
-  bool was_cleared(NodeRef node) const { return nodes_[index_of(node.id())].was_cleared; }
   /// What the far end counted beyond this port's own count.
   uint64_t surplus_beyond(PortRef port) const;
   uint64_t count_restarts(NodeRef node) const;

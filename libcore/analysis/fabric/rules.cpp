@@ -96,7 +96,7 @@ constexpr std::array<FabricRuleRow, static_cast<size_t>(Id::transmit_wait) + 1> 
    "The cable that counts these only passed the damage on.",
    "Check the whole fabric to find the cable with receive errors."}},
   {Id::link_flap, {"link_flap", Kind::flap,
-   "A link went down more often than reboots and switch restarts explain: between two switches, by an adapter's own count, more than the host's other rails, or, on a host's only rail, faster than a host can boot. A rise of 3 is critical, and a total of 1 at one end alone is info.",
+   "A link went down more often than reboots and switch restarts explain: between two switches, by an adapter's own count, more than the host's other rails, or, on a host's only rail, faster than a host can boot. A rise of 3 is critical, and with a history so are 3 within a day. A total of 1 at one end alone is info.",
    "Each time, traffic stops until the subnet manager has rerouted, and jobs may fail.",
    "If nobody replugged either end, reseat or replace the cable."}},
   {Id::switch_restart, {"switch_restart", Kind::flap,

@@ -42,7 +42,16 @@ Options selection_options(PortFilter& selection) {
   };
 }
 
+Option name_map_option(std::string& name_map) {
+  return text_option("--node-name-map", "FILE",
+                     "Names for node GUIDs (default /etc/rdma/ib-node-name-map, if it exists)", name_map);
+}
+
 }  // namespace
+
+Options FabricOptions::naming_options() {
+  return selection_options(ports) + Options{name_map_option(name_map)};
+}
 
 Options FabricOptions::options() {
   return selection_options(ports) + access_options();
@@ -54,8 +63,7 @@ Options FabricOptions::access_options() {
     mad.timeout = std::chrono::milliseconds(integer_between(text, 1, 60'000));
   };
   return Options{
-      text_option("--node-name-map", "FILE",
-                  "Names for node GUIDs (default /etc/rdma/ib-node-name-map, if it exists)", name_map),
+      name_map_option(name_map),
       text_option("-C,--Ca", "DEVICE",
                   "The local adapter (default: ibdiag.conf's, or the first with an active port)",
                   local.port.adapter),

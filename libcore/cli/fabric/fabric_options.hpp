@@ -18,6 +18,8 @@ struct FabricOptions {
   Options options();
   /// The same without the selection.
   Options access_options();
+  /// Only the selection and the name map.
+  Options naming_options();
 };
 
 }  // namespace rdmakit

@@ -23,6 +23,7 @@ enum class GapKind {
   too_far,    ///< Directed routes end at this port.
   not_found,  ///< A node that was asked for is not on the fabric.
   deadline,
+  traffic_dropped,  ///< A history has dropped the traffic counters of this sweep.
   other,
 };
 

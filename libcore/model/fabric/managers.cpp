@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
+
 namespace rdmakit {
 namespace {
 
@@ -15,9 +17,7 @@ std::string_view to_string(ManagerState state) {
 }
 
 std::optional<ManagerState> parse_manager_state(std::string_view name) {
-  const auto* found = std::find(manager_state_names.begin(), manager_state_names.end(), name);
-  if (found == manager_state_names.end()) return std::nullopt;
-  return static_cast<ManagerState>(found - manager_state_names.begin());
+  return enumerator_named<ManagerState>(manager_state_names, name);
 }
 
 SubnetManagers masters_among(const std::optional<SubnetManagers>& managers) {

@@ -60,9 +60,33 @@ Value routing_name(Reach reach) {
   return reach == Reach::static_routes ? "static" : "adaptive";
 }
 
+/// They appear by themselves only where they can be known.
+FieldTable<const WordedFinding*> fabric_finding_fields(bool has_job, bool knows_past) {
+  using Row = const WordedFinding*;
+  const auto where = [](bool is_known) {
+    return is_known ? In::table | In::csv_end | In::json : In::request;
+  };
+  return {
+      {{"exposure", Cell::percent, where(has_job),
+        "With --paths: the share of the job's routes that meet it"},
+       [](Row f) { return f->exposure; }},
+      {{"since", Cell::text, where(knows_past), "With --history: when it was first seen, in UTC"},
+       [](Row f) { return f->since ? Value(to_rfc3339(*f->since)) : Value(); }},
+      {{"trend", Cell::text, where(knows_past), "With --history: worse, steady or better"},
+       [](Row f) { return f->trend ? Value(to_string(*f->trend)) : Value(); }},
+  };
+}
+
 }  // namespace
 
-Report fabric_check_report(const FabricCheck& check, const FabricFindings& findings, bool verbose) {
+std::vector<ColumnSpec> fabric_finding_columns() {
+  std::vector<ColumnSpec> columns = finding_columns();
+  std::ranges::copy(column_specs(fabric_finding_fields(false, false)), std::back_inserter(columns));
+  return columns;
+}
+
+Report fabric_check_report(const FabricCheck& check, const FabricFindings& findings, bool verbose,
+                           std::string_view prefix) {
   const Sweep& sweep = check.sweep;
   const auto links = listed_links(sweep);
   const auto cables = static_cast<uint64_t>(
@@ -81,26 +105,30 @@ Report fabric_check_report(const FabricCheck& check, const FabricFindings& findi
     scope += ": none were read or saved.";
   } else if (check.baseline == nullptr) {
     const bool is_live = sweep.time && !sweep.host;
-    scope += fmt::format(". These are totals, and their age is unknown: {} judges only what changes.",
-                         is_live ? "-i 10" : "--since");
+    scope += check.knows_past
+                 ? ". These are totals, since the history has no earlier sweep."
+                 : fmt::format(". These are totals, and their age is unknown: {} judges only what changes.",
+                               is_live ? "-i 10" : "--since");
   } else {
     scope += seconds ? fmt::format(", for changes in {}.", human_duration(Seconds(*seconds)))
                      : ", for changes since the baseline.";
   }
+  if (check.knows_past && sweep.host)
+    scope += fmt::format(" The sweep is from {}.", to_local_text(*sweep.time));
   const auto pairs = sweep.tables ? std::optional(count_followed_pairs(sweep)) : std::nullopt;
   scope += reach_sentences(sweep, pairs) + (verbose ? manager_sentence(sweep) : "");
-  const In exposure = sweep.reach == Reach::own_cables ? In::request : In::table | In::csv_end | In::json;
-  Report report = findings_report(word_findings(sweep, findings),
-                                  {scope,
-                                   std::string(fabric_check_prefix),
-                                   {{"judged", check.baseline != nullptr ? "change" : "totals"},
-                                    {"seconds", seconds},
-                                    {"cables_checked", cables},
-                                    {"ports_checked", read},
-                                    {"paths", routing_name(sweep.reach)},
-                                    {"pairs_checked", pairs}},
-                                   verbose,
-                                   exposure});
+  Report report =
+      findings_report(word_findings(sweep, findings),
+                      {scope,
+                       std::string(prefix),
+                       {{"judged", check.baseline != nullptr ? "change" : "totals"},
+                        {"seconds", seconds},
+                        {"cables_checked", cables},
+                        {"ports_checked", read},
+                        {"paths", routing_name(sweep.reach)},
+                        {"pairs_checked", pairs}},
+                       verbose,
+                       fabric_finding_fields(sweep.reach != Reach::own_cables, check.knows_past)});
   report.json = [&sweep, findings_json = std::move(report.json)](JsonWriter& json) {
     write_managers(json, sweep);
     findings_json(json);

@@ -133,7 +133,12 @@ std::optional<Sentences> word_counter_finding(const FabricFinding& finding,
         counters_evidence(finding) + " Either the link flapped, or the switch at its other end restarted.",
         "Check without a selection, which tells the two apart, before you touch the cable."};
   }
-  if (finding.is(link_flap)) return Sentences{counters_evidence(finding).append(flap_reason(finding.sign))};
+  if (finding.is(link_flap)) {
+    const uint64_t repeated = whole_measure(finding, "flaps_in_a_day");
+    return Sentences{
+        counters_evidence(finding).append(flap_reason(finding.sign)) +
+        (repeated > 0 ? fmt::format(" That makes {} within a day.", counted(repeated, "flap")) : "")};
+  }
   if (finding.is(switch_restart)) return word_restart(finding);
   if (finding.is(host_reboot)) {
     return summary(hosts.empty()

@@ -45,6 +45,8 @@ std::string gap_sentence(const Sweep& sweep, const Gap& gap) {
                          sweep.whole ? "on the fabric" : "in the part of the fabric that was read or saved");
     case GapKind::deadline:
       return fmt::format("the deadline passed with {}", gap.reason);
+    case GapKind::traffic_dropped:
+      return "the counters of traffic and waiting were dropped from this sweep, to stay under --history-size";
     case GapKind::other:
       break;
   }

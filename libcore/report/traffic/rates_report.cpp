@@ -1,7 +1,6 @@
 #include "report/traffic/rates_report.hpp"
 
 #include <algorithm>
-#include <ctime>
 
 #include "base/humanize.hpp"
 #include "base/text.hpp"
@@ -29,10 +28,8 @@ constexpr std::array<FlowNames, flows.size()> flow_names{{
 }};
 
 std::string time_of_day(WallTime time) {
-  const std::time_t seconds = WallClock::to_time_t(time);
-  std::tm parts{};
-  localtime_r(&seconds, &parts);
-  return fmt::format("{:02}:{:02}:{:02}", parts.tm_hour, parts.tm_min, parts.tm_sec);
+  const std::string text = to_local_text(time);
+  return text.substr(text.find(' ') + 1);
 }
 
 /// Which port or node a row is about.

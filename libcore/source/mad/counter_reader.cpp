@@ -13,7 +13,7 @@ bool is_traffic(PortCounter counter) {
 
 }  // namespace
 
-void CounterReader::read(PortGroup group) {
+void CounterReader::read(PortGroup group, const PortListener& listener) {
   const PortRef first = group[0];
   if (!is_addressable(group)) {
     // If PortInfo was not read either, discovery has already said so.
@@ -22,37 +22,39 @@ void CounterReader::read(PortGroup group) {
     return;
   }
   const Lid lid = *first->lid;
-  if (capabilities_.contains(lid)) return read_known(group);
-  auto done = [this, lid, group = std::move(group)](const Reply<PmaCapabilities>& reply) {
+  if (capabilities_.contains(lid)) return read_known(group, listener);
+  auto done = [this, lid, listener, group = std::move(group)](const Reply<PmaCapabilities>& reply) {
     if (!reply.ok() && reply.outcome != MadOutcome::unsupported)
       return record_failure(sweep_, gap_at(GapKind::counter_query, group), reply);
     capabilities_[lid] = reply.value;
-    read_known(group);
+    read_known(group, listener);
   };
   engine_.get(engine_.performance_agent(lid), attribute::class_port_info,
               first.node()->is_switch() ? 0 : first->number, std::move(done));
 }
 
 /// One block after the other, so that an agent that ignores one has already given those before it.
-void CounterReader::read_known(const PortGroup& group) {
+void CounterReader::read_known(const PortGroup& group, const PortListener& listener) {
   const Capabilities capabilities{*group[0].node(), capabilities_.at(*group[0]->lid)};
   std::vector blocks{CounterBlock::basic, CounterBlock::extended};
   if (data_ == Data::details)
     blocks.insert(blocks.end(), {CounterBlock::receive_details, CounterBlock::discard_details});
   for (const CounterBlock block : blocks) {
     if (!attribute_of(block).is_offered(capabilities)) continue;
-    for (const PortRef port : group) read_block(port, block);
+    for (const PortRef port : group)
+      read_block(port, block, block == CounterBlock::basic ? listener : nullptr);
   }
 }
 
-void CounterReader::read_block(PortRef port, CounterBlock block) {
-  const auto done = [this, port, block](const Reply<RawCounters>& reply) {
+void CounterReader::read_block(PortRef port, CounterBlock block, const PortListener& listener) {
+  const auto done = [this, port, block, listener](const Reply<RawCounters>& reply) {
     if (!reply.ok()) return record_failure(sweep_, gap_at(GapKind::counter_query, port), reply);
     PortSample& sample = sweep_.sample(port);
     // Rates need the time of the traffic counters.
     if (!sample[PortCounter::xmit_data]) sample.time = steady_to_wall(engine_.now());
     sample.reserve(static_cast<size_t>(PortCounter::local_physical_errors));
     block == CounterBlock::extended ? take_wide(port, reply.value) : take_narrow(port, block, reply.value);
+    if (listener) listener(port);
   };
   engine_.get(engine_.performance_agent(*port->lid), attribute_of(block), port->number, done);
 }

@@ -10,6 +10,7 @@
 namespace rdmakit {
 
 using CapabilitiesByLid = std::unordered_map<Lid, PmaCapabilities>;
+using PortListener = std::function<void(PortRef)>;
 
 /// Queues the queries for ports' counters. The engine's run() then fills in the sweep's samples and gaps.
 class CounterReader {
@@ -18,11 +19,12 @@ class CounterReader {
   CounterReader(MadEngine& engine, Sweep& sweep, CapabilitiesByLid& capabilities, Data data)
       : engine_(engine), sweep_(sweep), capabilities_(capabilities), data_(data) {}
 
-  void read(PortGroup group);
+  /// The listener hears of each port as soon as its error counters are in the sweep.
+  void read(PortGroup group, const PortListener& listener = {});
 
  private:
-  void read_known(const PortGroup& group);
-  void read_block(PortRef port, CounterBlock block);
+  void read_known(const PortGroup& group, const PortListener& listener);
+  void read_block(PortRef port, CounterBlock block, const PortListener& listener = {});
   void take_narrow(PortRef port, CounterBlock block, const RawCounters& counters);
   void take_wide(PortRef port, const RawCounters& counters);
 

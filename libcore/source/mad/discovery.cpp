@@ -1,64 +1,15 @@
-#include "source/mad/discovery.hpp"
-
-#include <map>
-
 #include "base/error.hpp"
+#include "source/mad/discovery_walk.hpp"
 
 namespace rdmakit {
-namespace {
-
-using Agent = MadEngine::Agent;
-
-class Discovery {
- public:
-  Discovery(MadEngine& engine, SweepBuilder& builder, const std::function<void(PortGroup)>& on_addressed)
-      : engine_(engine), builder_(builder), gaps_(builder.sweep().gaps), on_addressed_(on_addressed) {}
-
-  Hubs run();
-
- private:
-  /// A node that SMPs can pass through: a switch, or this host.
-  struct Hub {
-    Agent* agent = nullptr;
-    Guid port_guid = 0;
-    std::optional<PortManagement> management;
-    std::optional<Route> detour;  ///< Another way in, should the first one fail.
-    unsigned unanswered_basics = 0;
-    bool troubled = false;
-  };
-
-  template <class Value, class Handler>
-  void ask(Agent& agent, NodeRef node, const Attribute<Value>& attribute, PortNumber port, Handler done);
-  void start(const Reply<NodeInfo>& reply, Agent& agent);
-  NodeRef add_node(const NodeInfo& info);
-  void visit_switch(NodeRef node, Hub& hub);
-  void visit_switch_ports(NodeRef node, Hub& hub);
-  void visit_end_port(PortRef port, Agent& agent);
-  void announce(PortGroup group, const Agent& agent);
-  void read_description(NodeRef node, Agent& agent);
-  void take_port_info(PortRef port, Agent& agent, const PortInfo& info,
-                      const std::optional<PortManagement>& management);
-  Agent* agent_beyond(PortRef port);
-  void cross_cable(PortRef port);
-  void arrive(PortRef from, Agent& agent, const NodeInfo& info);
-  void settle_conflict(PortRef from, PortRef claimed);
-  void report_conflict(GapKind kind, PortRef from, NodeRef node);
-  void take_detours();
-
-  MadEngine& engine_;
-  SweepBuilder& builder_;
-  std::vector<Gap>& gaps_;
-  const std::function<void(PortGroup)>& on_addressed_;
-  std::map<NodeRef, Hub> hubs_;
-  std::unordered_map<NodeId, PortNumber> port_counts_;
-  /// Cables that could not be crossed. They become gaps unless they are crossed from the other side.
-  std::map<PortRef, Gap> uncrossed_;
-};
 
 Hubs Discovery::run() {
   Agent& self = engine_.agent(directed_to({}, engine_.keys().of(engine_.own_port_guid())));
   engine_.get(self, attribute::node_info, 0, [&](const Reply<NodeInfo>& reply) { start(reply, self); });
   engine_.run();
+  settle_deferred();
+  verify_restarted_adapters();
+  memory_ = nullptr;
   take_detours();
   for (auto& [port, gap] : uncrossed_) {
     if (!port.peer()) gaps_.push_back(std::move(gap));
@@ -128,6 +79,10 @@ void Discovery::visit_switch(NodeRef node, Hub& hub) {
     if (reply.ok()) hub.management = reply.value.management;
     one_basic_done();
   });
+  if (const NodeRef known = memory_ != nullptr ? memory_->recall(node->guid) : NodeRef()) {
+    if (known.port(0)) add_port(0);
+    return one_basic_done();
+  }
   ask(*hub.agent, node, attribute::switch_info, 0,
       [add_port, one_basic_done](const Reply<SwitchInfo>& reply) {
         if (reply.value.enhanced_port_0) add_port(0);
@@ -136,17 +91,22 @@ void Discovery::visit_switch(NodeRef node, Hub& hub) {
 }
 
 void Discovery::visit_switch_ports(NodeRef node, Hub& hub) {
-  Agent& agent = *hub.agent;
   for (const PortRef port : node.ports()) {
     if (hub.management) builder_.edit(port).lid = hub.management->lid;
-    ask(agent, node, attribute::port_info, port->number,
-        [this, port, &agent, &hub](const Reply<PortInfo>& reply) {
-          if (reply.ok()) take_port_info(port, agent, reply.value, hub.management);
-          // Even if the port's state was lost, the node beyond it may answer.
-          if (port->number != 0 && (port->link_is_up() || (!reply.ok() && !agent.record().has_lapsed())))
-            cross_cable(port);
-        });
+    if (!defer(port)) visit_switch_port(port);
   }
+}
+
+void Discovery::visit_switch_port(PortRef port) {
+  const Hub& hub = hubs_.at(port.node());
+  Agent& agent = *hub.agent;
+  ask(agent, port.node(), attribute::port_info, port->number,
+      [this, port, &agent, &hub](const Reply<PortInfo>& reply) {
+        if (reply.ok()) take_port_info(port, agent, reply.value, hub.management);
+        // Even if the port's state was lost, the node beyond it may answer.
+        if (port->number != 0 && (port->link_is_up() || (!reply.ok() && !agent.record().has_lapsed())))
+          cross_cable(port);
+      });
 }
 
 void Discovery::visit_end_port(PortRef port, Agent& agent) {
@@ -160,10 +120,13 @@ void Discovery::visit_end_port(PortRef port, Agent& agent) {
 
 void Discovery::announce(PortGroup group, const Agent& agent) {
   if (const auto lid = group[0]->lid) engine_.performance_agent(*lid).shares_chip_with(agent);
-  on_addressed_(std::move(group));
+  const bool has_deferred = memory_ != nullptr && group[0].node()->is_switch();
+  on_addressed_(std::move(group),
+                has_deferred ? PortListener([this](PortRef port) { hear_of_errors(port); }) : nullptr);
 }
 
 void Discovery::read_description(NodeRef node, Agent& agent) {
+  if (node->is_switch() && recall_name(node)) return;
   ask(agent, node, attribute::node_description, 0, [this, node](const Reply<std::string>& reply) {
     if (reply.ok()) builder_.edit(node).name = reply.value;
   });
@@ -182,7 +145,7 @@ void Discovery::take_port_info(PortRef port, Agent& agent, const PortInfo& info,
 }
 
 /// Null where directed routes cannot go on.
-Agent* Discovery::agent_beyond(PortRef port) {
+MadEngine::Agent* Discovery::agent_beyond(PortRef port) {
   const auto hub = hubs_.find(port.node());
   if (hub == hubs_.end()) return nullptr;
   Route route = hub->second.agent->destination().route;
@@ -214,7 +177,9 @@ void Discovery::cross_cable(PortRef port) {
 
 void Discovery::arrive(PortRef from, Agent& agent, const NodeInfo& info) {
   const NodeRef known = builder_.topology().find_node(info.guid);
-  if (known && (known->type != info.type || port_counts_.at(known.id()) != info.port_count))
+  // Nobody has said how many ports a remembered adapter has.
+  if (known && (known->type != info.type ||
+                port_counts_.try_emplace(known.id(), info.port_count).first->second != info.port_count))
     return report_conflict(GapKind::duplicate_guid, from, known);
   const NodeRef node = known ? known : add_node(info);
   const bool port_is_new = !node.port(info.entry_port);
@@ -268,10 +233,9 @@ void Discovery::take_detours() {
   engine_.run();
 }
 
-}  // namespace
-
-Hubs discover(MadEngine& engine, SweepBuilder& builder, const std::function<void(PortGroup)>& on_addressed) {
-  return Discovery(engine, builder, on_addressed).run();
+Hubs discover(MadEngine& engine, SweepBuilder& builder, const OnAddressed& on_addressed,
+              Recollection* memory) {
+  return Discovery(engine, builder, on_addressed, memory).run();
 }
 
 }  // namespace rdmakit

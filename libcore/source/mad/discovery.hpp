@@ -4,13 +4,20 @@
 
 #include "model/fabric/addresses.hpp"
 #include "model/fabric/sweep_builder.hpp"
+#include "source/mad/counter_reader.hpp"
 #include "source/mad/hubs.hpp"
+#include "source/mad/recollection.hpp"
 
 namespace rdmakit {
 
+/// Gets each group of ports as soon as its LID is known. What it asks for runs alongside the discovery. If it
+/// reads their counters, it tells the listener of each port whose error counters have come.
+using OnAddressed = std::function<void(PortGroup, const PortListener&)>;
+
 /// Walks the subnet by directed routes, which need no subnet manager, and adds what it finds to `builder`.
-/// `on_addressed` gets each group of ports as soon as its LID is known; what it asks for runs alongside.
-/// Throws Failure if not even this host's own port answers.
-Hubs discover(MadEngine& engine, SweepBuilder& builder, const std::function<void(PortGroup)>& on_addressed);
+/// With a memory, it does not ask about cables whose counters show that they have stayed up. Throws Failure
+/// if not even this host's own port answers.
+Hubs discover(MadEngine& engine, SweepBuilder& builder, const OnAddressed& on_addressed,
+              Recollection* memory = nullptr);
 
 }  // namespace rdmakit

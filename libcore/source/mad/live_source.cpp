@@ -80,16 +80,17 @@ void select_and_read_routes(MadEngine& engine, Sweep& sweep, const Hubs& hubs, c
 /// Counters are read during discovery, unless the plan must first see the names to choose among them.
 /// Returns the ports whose link was lost meanwhile.
 std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, const Plan& plan,
-                                    CapabilitiesByLid& capabilities) {
+                                    CapabilitiesByLid& capabilities, Recollection* memory) {
   Sweep& sweep = builder.sweep();
   CounterReader reader(engine, sweep, capabilities, plan.data);
   const bool must_discover = builder.topology().node_count() == 0;
   const bool read_at_once = plan.data != Data::cabling && must_discover && plan.ports.everything();
   Hubs hubs;
   if (must_discover) {
-    hubs = discover(engine, builder, [&](PortGroup group) {
-      if (read_at_once) reader.read(std::move(group));
-    });
+    const auto on_addressed = [&](PortGroup group, const PortListener& listener) {
+      if (read_at_once) reader.read(std::move(group), listener);
+    };
+    hubs = discover(engine, builder, on_addressed, read_at_once ? memory : nullptr);
   } else if (plan.managers || plan.needs_routes()) {
     hubs = hubs_of(engine, builder.topology());
   }
@@ -160,17 +161,19 @@ Sweep LiveSource::read(const Plan& plan, const std::function<void(size_t nodes)>
     apply_filter(builder.sweep(), plan.ports);
   } else {
     if (on_progress) options.on_progress = [&] { on_progress(builder.topology().node_count()); };
-    const auto attempt = [&] {
+    const auto attempt = [&](Recollection* memory) {
       MadEngine engine(transport(plan.data), options);
       capabilities_.clear();
-      return ask_the_fabric(engine, builder, plan, capabilities_);
+      return ask_the_fabric(engine, builder, plan, capabilities_, memory);
     };
-    const std::vector<PortRef> lost = attempt();
+    std::optional<Recollection> memory;
+    if (plan.earlier != nullptr) memory.emplace(*plan.earlier, plan.turn);
+    const std::vector<PortRef> lost = attempt(memory ? &*memory : nullptr);
     // Directed routes across a lost cable made healthy nodes look silent, and a new discovery goes around it.
     const auto led_to_a_switch = [](PortRef port) { return port.peer() && port.peer().node()->is_switch(); };
-    if (std::any_of(lost.begin(), lost.end(), led_to_a_switch)) {
+    if (std::any_of(lost.begin(), lost.end(), led_to_a_switch) || (memory && memory->is_disproved)) {
       const SweepBuilder first = std::exchange(builder, SweepBuilder());
-      attempt();
+      attempt(nullptr);
       for (const PortRef port : lost) remember_lost_link(builder, port);
     }
   }

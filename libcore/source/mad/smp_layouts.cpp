@@ -108,15 +108,19 @@ PortInfo decode_port_info(Payload data) {
       decode_speeds(data, IB_PORT_LINK_SPEED_ENABLED_F, IB_PORT_LINK_SPEED_EXT_ENABLED_F, speeds_2_enabled)};
 }
 
+void apply_port_management(Port& port, const PortManagement& management) {
+  port.lid = management.lid;
+  port.lmc = management.lmc;
+  port.master_lid = management.master_lid;
+  port.announces_manager = management.announces_manager;
+}
+
 void apply_port_info(Port& port, const PortInfo& info, const std::optional<PortManagement>& management) {
   port.state = info.state;
   port.physical_state = info.physical_state;
   port.rate.reset();
   if (!management) return;
-  port.lid = management->lid;
-  port.lmc = management->lmc;
-  port.master_lid = management->master_lid;
-  port.announces_manager = management->announces_manager;
+  apply_port_management(port, *management);
   if (!port.link_is_up() || port.number == 0) return;
 
   const auto speed = fastest_in(speeds_mask(info.active, *management));

@@ -49,6 +49,7 @@ struct PortManagement {
   std::optional<Lid> master_lid;
   bool announces_manager = false;
 };
+void apply_port_management(Port& port, const PortManagement& management);
 
 struct PortInfo {
   /// Three generations of fields. Only port 0's capabilities say which of them count.

@@ -1,7 +1,5 @@
 #include "source/settings/acknowledgements.hpp"
 
-#include <ctime>
-
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 
@@ -18,32 +16,11 @@ std::string_view without_separators(std::string_view text) {
              : text.substr(first, text.find_last_not_of(between_parts) - first + 1);
 }
 
-struct Expiry {
-  WallTime time;
-  size_t length = 0;
-};
-
 /// The date or time at the very start of `text`. Without a zone it is local, and a day lasts to its end.
-std::optional<Expiry> leading_expiry(std::string_view text) {
+std::optional<LeadingTime> leading_expiry(std::string_view text) {
   const std::string_view word = text.substr(0, text.find_first_of(between_parts));
-  if (const auto exact = parse_rfc3339(word)) return Expiry{*exact, word.size()};
-  const std::string upper = to_upper(text.substr(0, 40));
-  for (const char* form :
-       {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M", "%Y-%m-%d"}) {
-    std::tm parts{.tm_sec = 0, .tm_hour = 24, .tm_isdst = -1};
-    const char* end = strptime(upper.c_str(), form, &parts);
-    const bool ends_there =
-        end != nullptr && (*end == '\0' || between_parts.find(*end) != std::string_view::npos);
-    if (!ends_there || parts.tm_year < 70) continue;
-    const std::chrono::year_month_day date{std::chrono::year(parts.tm_year + 1900),
-                                           std::chrono::month(static_cast<unsigned>(parts.tm_mon + 1)),
-                                           std::chrono::day(static_cast<unsigned>(parts.tm_mday))};
-    if (!date.ok()) throw UsageError("there is no such day as {}", excerpt(word));
-    // The clock ends in 2262, and people write 9999 for "never".
-    parts.tm_year = std::min(parts.tm_year, 300);
-    return Expiry{WallClock::from_time_t(std::mktime(&parts)), static_cast<size_t>(end - upper.c_str())};
-  }
-  return std::nullopt;
+  if (const auto exact = parse_rfc3339(word)) return LeadingTime{*exact, word.size()};
+  return leading_local_time(text, between_parts, 24);
 }
 
 /// The expiry parts the line, so a hostlist and a reason may both hold commas and spaces.

@@ -1,0 +1,122 @@
+#include "store/history/database.hpp"
+
+#include <sqlite3.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "base/error.hpp"
+
+namespace rdmakit {
+namespace {
+
+std::string uri_of(const std::string& path, Database::Access access) {
+  std::error_code left_to_open;
+  const std::string real = std::filesystem::weakly_canonical(std::filesystem::absolute(path), left_to_open);
+  std::string uri = "file://";
+  for (const char c : real.empty() ? path : real)
+    uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02x}", c) : std::string(1, c);
+  if (access == Database::Access::write) return uri;
+  // A writer leaves its log in place, so a file without one is a copy, beside which nothing must be created.
+  return uri + (::access((real + "-wal").c_str(), F_OK) == 0 ? "?readonly_shm=1" : "?immutable=1");
+}
+
+}  // namespace
+
+void Statement::Finalize::operator()(sqlite3_stmt* statement) const {
+  sqlite3_finalize(statement);
+}
+
+Statement::Statement(const Database& database, std::string_view sql) : database_(&database) {
+  sqlite3_stmt* prepared = nullptr;
+  database.checked(sqlite3_prepare_v2(database.connection_.get(), sql.data(), static_cast<int>(sql.size()),
+                                      &prepared, nullptr));
+  statement_.reset(prepared);
+}
+
+Statement& Statement::with(std::initializer_list<Value> parameters) {
+  sqlite3_reset(statement_.get());
+  int place = 0;
+  for (const Value& value : parameters) {
+    ++place;
+    if (const auto* text = value.get_if<std::string>()) {
+      database_->checked(sqlite3_bind_text64(statement_.get(), place, text->data(), text->size(),
+                                             SQLITE_TRANSIENT,
+                                             SQLITE_UTF8));  // NOLINT(performance-no-int-to-ptr)
+    } else if (const auto number = value.number()) {
+      const auto whole = static_cast<int64_t>(std::min<long double>(*number, INT64_MAX));
+      database_->checked(sqlite3_bind_int64(statement_.get(), place, whole));
+    } else {
+      database_->checked(sqlite3_bind_null(statement_.get(), place));
+    }
+  }
+  return *this;
+}
+
+Statement& Statement::with_blob(int parameter, std::string_view bytes) {
+  database_->checked(sqlite3_bind_blob64(statement_.get(), parameter, bytes.data(), bytes.size(), nullptr));
+  return *this;
+}
+
+bool Statement::step() {
+  return database_->checked(sqlite3_step(statement_.get())) == SQLITE_ROW;
+}
+
+std::optional<int64_t> Statement::integer(int column) const {
+  if (sqlite3_column_type(statement_.get(), column) == SQLITE_NULL) return std::nullopt;
+  return sqlite3_column_int64(statement_.get(), column);
+}
+
+std::string_view Statement::bytes(int column) const {
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+  return {data, static_cast<size_t>(sqlite3_column_bytes(statement_.get(), column))};
+}
+
+void Database::Close::operator()(sqlite3* connection) const {
+  sqlite3_close_v2(connection);
+}
+
+Database::Database(std::string path, Access access) : path_(std::move(path)), access_(access) {
+  sqlite3* opened = nullptr;
+  const int mode = access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+  const int result = sqlite3_open_v2(uri_of(path_, access).c_str(), &opened,
+                                     mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+  connection_.reset(opened);
+  checked(result);
+  constexpr int patience_ms = 2000;
+  sqlite3_busy_timeout(opened, patience_ms);
+  // Those who may not write in the folder can read only while the log and its index exist.
+  int keep = 1;
+  sqlite3_file_control(opened, "main", SQLITE_FCNTL_PERSIST_WAL, &keep);
+  // A file may come from anywhere, so its triggers and views must not run.
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+}
+
+void Database::execute(const std::string& sql) const {
+  checked(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+std::optional<int64_t> Database::integer(std::string_view sql,
+                                         std::initializer_list<Value> parameters) const {
+  Statement statement(*this, sql);
+  return statement.with(parameters).step() ? statement.integer(0) : std::nullopt;
+}
+
+void Database::change(std::string_view sql, std::initializer_list<Value> parameters) const {
+  Statement(*this, sql).with(parameters).step();
+}
+
+int Database::checked(int result) const {
+  if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return result;
+  const std::string cause = sqlite3_errmsg(connection_.get());
+  if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR)
+    throw UsageError("{} is damaged ({}); move it aside to start a new history", path_, cause);
+  if (result == SQLITE_BUSY) throw Failure("another run is using {}; wait for it to end", path_);
+  const int error =
+      result == SQLITE_IOERR || result == SQLITE_CANTOPEN ? sqlite3_system_errno(connection_.get()) : 0;
+  throw Failure("cannot {} {}: {}", access_ == Access::read ? "read" : "write", path_,
+                error != 0 ? errno_text(error) : cause);
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "model/fabric/event.hpp"
+#include "store/history/history_file.hpp"
+#include "store/history/sweep_sheets.hpp"
+
+namespace rdmakit {
+
+/// Where a stored sweep came from.
+enum class SweepOrigin {
+  live,
+  file,
+  backfill,  ///< A file that is older than the sweeps before it, so that it has moved no state.
+};
+
+/// The sweeps in a history file. They are numbered in the order of recording, which their times may not
+/// follow.
+class History {
+ public:
+  History(const std::string& path, Database::Access access) : database_(open_history(path, access)) {}
+
+  struct Entry {
+    int64_t id = 0;
+    WallTime time;
+    int64_t first = 0;  ///< The sweep whose frames are whole.
+    SweepOrigin origin = SweepOrigin::live;
+  };
+  /// The last that was recorded, other than a backfill, if there is any.
+  std::optional<Entry> latest() const;
+  std::optional<Entry> earliest() const;
+  std::optional<Entry> at_or_before(WallTime time) const;
+  /// The one whose state it was judged against.
+  std::optional<Entry> before(const Entry& entry) const;
+  struct Coverage {
+    uint64_t count = 0;
+    TimeSpan times;
+  };
+  /// The sweeps within that time.
+  Coverage coverage(TimeSpan span) const;
+
+  /// If its traffic counters have been dropped, the sweep has a gap that says so.
+  Sweep sweep_of(const Entry& entry);
+  FabricState state_after(const Entry& entry);
+
+  /// Adds a sweep, and drops the oldest data until the file fits. Nothing is kept until commit().
+  Entry add(const Sweep& sweep, const FabricState& state, SweepOrigin origin,
+            const std::vector<Event>& events, uint64_t size_limit);
+  void commit() const { database_.execute("COMMIT"); }
+
+  const Database& database() const { return database_; }
+
+ private:
+  std::optional<Entry> entry_where(std::string_view rest, std::initializer_list<Value> parameters = {}) const;
+  template <class Read>
+  auto decoded(const Entry& entry, const Read& read);
+  void unpack(const Entry& entry);
+  bool should_start_anew(const Entry& last, uint64_t size_limit) const;
+  void shrink_to(uint64_t size_limit, int64_t keep_from) const;
+
+  Database database_;
+  SweepSheets sheets_;
+  std::optional<Entry> unpacked_;  ///< The sweep that the sheets hold.
+  bool has_traffic_ = false;
+};
+
+}  // namespace rdmakit

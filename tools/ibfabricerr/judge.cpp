@@ -1,0 +1,65 @@
+#include "ibfabricerr/judge.hpp"
+
+#include "analysis/fabric/acknowledge.hpp"
+#include "analysis/fabric/comparable.hpp"
+#include "analysis/fabric/looking_back.hpp"
+#include "cli/fabric/sources.hpp"
+#include "ibfabricerr/inputs.hpp"
+#include "source/settings/acknowledgements.hpp"
+#include "store/history/event_rows.hpp"
+
+namespace rdmakit::ibfabricerr {
+namespace {
+
+Plan check_plan(const Settings& settings, bool is_live, const Output& output) {
+  if (settings.routing && !settings.paths) throw UsageError("--routing needs --paths");
+  if (settings.paths && !settings.fabric.ports.names_nodes())
+    throw UsageError("--paths needs the job's hosts, as in --nodes gpu[001-064]");
+  if (!is_live && (settings.routes || settings.routing == Reach::static_routes)) {
+    throw UsageError("{} needs a live fabric, since no saved file holds the forwarding tables",
+                     settings.routes ? "--routes" : "--routing static");
+  }
+  Plan plan = counter_plan(settings, output);
+  plan.managers = true;
+  plan.all_routes = settings.routes;
+  if (settings.paths) plan.ports.reach = settings.routing.value_or(Reach::shortest_paths);
+  return plan;
+}
+
+}  // namespace
+
+Judge::Judge(const Settings& settings, bool is_live, const Output& output)
+    : settings_(settings),
+      warn_([&output](const std::string& text) { output.warn(text); }),
+      known_faults_(load_acknowledgements(settings.acknowledged, warn_)),
+      plan_(check_plan(settings, is_live, output)),
+      thresholds_(load_thresholds(settings)) {
+  if (!settings.expect.empty())
+    expected_ = open_source(settings.expect, settings.fabric, output)->read(plan_);
+}
+
+Judge::Verdict Judge::judge(const Sweep& sweep, const std::optional<Sweep>& baseline,
+                            const Recorded* recorded) const {
+  if (expected_) require_same_fabric(*expected_, settings_.expect, sweep);
+  const FabricCheck check{sweep,
+                          baseline ? &*baseline : nullptr,
+                          expected_ ? &*expected_ : nullptr,
+                          thresholds_,
+                          settings_.suppressed,
+                          settings_.routes,
+                          recorded != nullptr};
+  if (check.expected_cabling() == nullptr || check.expected_cabling()->selected.empty())
+    require_a_match(sweep);
+  FabricFindings findings = apply_rules(check);
+  if (recorded != nullptr) {
+    add_past(findings,
+             select_past(recorded->history.database(), ports_with_a_past(findings), recorded->entry.id),
+             recorded->entry.time);
+  }
+  acknowledge(findings, check, known_faults_, warn_);
+  findings = group_by_cause(std::move(findings));
+  add_exposure(findings, sweep);
+  return {check, std::move(findings)};
+}
+
+}  // namespace rdmakit::ibfabricerr
