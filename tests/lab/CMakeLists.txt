@@ -13,3 +13,5 @@ add_library(deny_umad MODULE deny_umad.cpp)
 
 add_executable(hold_qps hold_qps.cpp)
 target_link_libraries(hold_qps PRIVATE PkgConfig::verbs Threads::Threads)
+add_executable(fill_history fill_history.cpp)
+target_link_libraries(fill_history PRIVATE rdmakit_all)

@@ -27,10 +27,12 @@ def plant_faults(fabric):
         years.add("leaf040", 7, SymbolErrorCounter=17)
     fabric.run("ibfabricerr", "sweep", "--json", "--output", "baseline.json")
     (fabric.directory / "cabling.txt").write_text(fabric.run("ibnetdiscover").stdout)
+    fabric.run("ibfabricerr", "record", "--history", "fabric.db", exit=1)
     with years:
         years.reboot(*years.hosts()[400:420])
         years.add("leaf003", 2, SymbolErrorCounter=4812, PortRcvErrors=96)
         years.flap("leaf017", 25, 2)
+    fabric.run("ibfabricerr", "record", "--history", "fabric.db", exit=1)
 
 
 def attach_programs(fabric):

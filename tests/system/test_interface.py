@@ -54,6 +54,7 @@ def printed(tmp_path_factory):
     arguments = {
         "ibfabricerr check": [], "ibfabricerr sweep": ["--details"], "ibfabricerr links": [], "ibfabricerr reset": ["--all", "--dry-run"],
         "ibfabricerr explain": [], "ibfabricerr path": ["node00001", "node00005"],
+        "ibfabricerr record": ["--history", "fabric.db"], "ibfabricerr events": ["--history", "fabric.db"],
         "ibtraffic local": host + once, "ibtraffic fabric": once,
         "rdmastat show": host, "rdmastat list": host, "rdmastat check": host, "rdmastat explain": ["symbol_error"],
         "rdmans list": host, "rdmans show": [*host, "pod:ml/train-0"], "rdmans ps": host,
@@ -64,6 +65,7 @@ def printed(tmp_path_factory):
     with Fabric(scratch / "fabric", small_tree()) as fabric, \
             background(BIN / "ibkv", "serve", "--transport", "tcp", "--listen", address, stderr=subprocess.PIPE) as server:
         server.stderr.readline()
+        fabric.run("ibfabricerr", "record", "--history", "fabric.db")
         sick_fabric(fabric)
         for tool in TOOLS:
             for command in json.loads(run(tool, "--describe").stdout)["commands"]:

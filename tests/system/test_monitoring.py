@@ -62,7 +62,8 @@ def test_planted_fault_fires_an_alert_that_names_both_ends(small, tmp_path):
         queries = [target["expr"] for panel in dashboard["panels"] for target in panel.get("targets", [])]
         assert len(queries) > 10
         for query in queries:
-            query = query.replace("$__rate_interval", "1m").replace("$__range", "1h").replace("$host", ".*")
+            query = query.replace("$__rate_interval", "1m").replace("$__range", "1h")
+            query = re.sub(r"\$(host|fabric|switch)", ".*", query)
             wait_for(lambda: api("query", query=query).get("result"), f"data for {query}", 20)
     assert len(list(textfiles.glob("*.prom"))) == 5
     assert_served_whole(textfiles)
@@ -121,7 +122,7 @@ def test_systemd_accepts_the_installed_units(tmp_path):
 
 def test_cron_lines_are_the_units_commands():
     def commands(text):
-        return {re.sub(r" \$\w+_OPTIONS|[{}]", "", line) for line in re.findall(r"(?:ibfabricerr|rdmastat|rdmans) .*--output.*", text)}
+        return {re.sub(r" \$\w+_OPTIONS|[{}]", "", line) for line in re.findall(r"(?:ibfabricerr|rdmastat|rdmans) .*--(?:output|textfile-dir).*", text)}
 
     units = "".join(path.read_text() for path in CONTRIB.glob("systemd/*.service"))
     assert commands((CONTRIB / "cron/rdmakit").read_text()) == commands(units) != set()

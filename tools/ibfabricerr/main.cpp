@@ -50,7 +50,7 @@ Options history_options(Settings& settings) {
   return {
       text_option("--history", "FILE", "Read the sweeps that record has stored, instead of the fabric",
                   settings.history),
-      text_option("--at,--until", "TIME",
+      text_option("--at", "TIME",
                   "With --history: the last sweep up to this time, such as 02:13, '2026-01-05 02:13' or 2h "
                   "(default: the latest)",
                   settings.at),
@@ -97,7 +97,8 @@ Options check_options(Settings& settings) {
                   settings.print_hosts),
       from_file_option(settings),
   };
-  return baselines + judging_options(settings) + last + history_options(settings);
+  return baselines + judging_options(settings) + last + history_options(settings) +
+         Options{text_option("--until", "TIME", "The same as --at", settings.at)};
 }
 
 Options path_options(Settings& settings) {

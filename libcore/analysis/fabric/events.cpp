@@ -59,7 +59,7 @@ Event& EventFinder::add(EventKind kind, const Link& link) {
 
 /// Counters that start again are a restart only if the node's link was down too. Otherwise they were cleared.
 bool EventFinder::has_restarted(const Link& link, PortRef end, const LinkDowns& downs) const {
-  if (downs.counted > 0 && !downs.is_total && downs.harmless_cause == FabricRule::switch_restart &&
+  if (downs.counted > downs.flaps && !downs.is_total && downs.harmless_cause == FabricRule::switch_restart &&
       downs.restarted_switch == end.node())
     return true;
   if (!witness_.started_again(end.node())) return false;

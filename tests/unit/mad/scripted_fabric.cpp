@@ -54,6 +54,7 @@ void answer_counters(std::span<uint8_t> data, uint16_t attribute, const Node& no
     put(data, 4, 4, node.pma_mask_2 << 5 | 18);
   } else if (attribute == 0x12) {
     put(data, 4, 2, std::min<uint64_t>(port.symbol_errors, 0xffff));
+    data[7] = port.link_downs;
     put(data, 24, 4, std::min<uint64_t>(port.xmit_data, 0xffffffff));
   } else if (attribute == 0x1d) {
     put(data, 8, 8, port.xmit_data);

@@ -22,6 +22,7 @@ class ScriptedFabric {
     uint64_t symbol_errors = 0;
     std::optional<uint64_t> wide_symbol_errors;  ///< If the 64-bit twin does not keep step.
     uint64_t xmit_data = 0;
+    uint8_t link_downs = 0;
   };
   struct Node {
     Guid guid = 0;

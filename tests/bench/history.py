@@ -1,0 +1,64 @@
+"""ibfabricerr record and its history (simulated: ibsim with 300 us per MAD from madlag, and invented traffic)."""
+
+from support.fabric import Fabric, fat_tree
+from support.largest import write_largest_snapshot
+from support.measure import median_seconds, peak_megabytes, report
+from support.tools import BIN, BUILD, run, run_json
+
+RECORD = ["ibfabricerr", "record", "--history", "live.db", "--textfile-dir", ".", "--smp-window", 4]
+PEER = ["ibqueryerrors", "--counters", "--skip-sl"]
+NODES, PORTS, WEEK = 965, 3600, 7 * 24 * 60
+
+
+def runner(fabric, *command, exit=0):
+    return lambda: fabric.run(*command, env=fabric.env(lag=True), exit=exit)
+
+
+def steady(fabric):
+    fabric.run(*RECORD)
+    peer, ours, full = median_seconds(
+        runner(fabric, *PEER), runner(fabric, *RECORD), runner(fabric, *RECORD, "--rediscover"), rounds=7)
+    report("reference fabric: ibqueryerrors", peer, "s")
+    report("reference fabric: steady record", ours, "s")
+    report("  ratio", ours / peer, at_most=0.08)
+    report("  ratio with --rediscover", full / peer)
+    most = max(fabric.audit(*RECORD)[1]["smp"] for _ in range(10))
+    report("  SMPs for each node, in the worst of ten runs", most / NODES, at_most=2)
+
+
+def a_week(fabric):
+    fabric.run("ibfabricerr", "sweep", "--json", "--output", "start.json")
+    for load, sweeps, target in (("idle", 600, None), ("busy", WEEK, 32)):
+        history = fabric.directory / f"{load}.db"
+        run(BUILD / "lab/fill_history", fabric.directory / "start.json", history, sweeps, load, timeout=1800)
+        report(f"{load}: bytes for each port and sweep, over {sweeps:,} sweeps",
+               history.stat().st_size / PORTS / sweeps, at_most=target)
+    past = ["--history", history]
+    assert run_json("ibfabricerr", "sweep", *past, "--at", f"{WEEK - 10}min")["complete"], "traffic was dropped"
+    live, events, check = median_seconds(
+        runner(fabric, "ibfabricerr", "sweep", "--format", "prometheus", "--output", "sweep.prom"),
+        lambda: run("ibfabricerr", "events", *past, "--json"),
+        lambda: run("ibfabricerr", "check", *past, "--at", "60min", exit=(0, 1)))
+    report("a busy week: events, as a ratio to a live sweep", events / live, at_most=1)
+    report("a busy week: check --at, likewise", check / live, at_most=1)
+    history.unlink()
+
+
+def largest(scratch):
+    record = ["ibfabricerr", "record", "--history", scratch / "largest.db", "--from-file", scratch / "largest.json"]
+    write_largest_snapshot(scratch / "largest.json")
+    run(*record, exit=(0, 1))
+    write_largest_snapshot(scratch / "largest.json", seconds=60)
+    (seconds,) = median_seconds(lambda: run(*record, exit=(0, 1)), rounds=1)
+    report("largest fabric: record --from-file", seconds, "s")
+    report("  peak memory", peak_megabytes(BIN / record[0], *record[1:]), "MB")
+    saved, stored = (run("ibfabricerr", "sweep", *source, "--format", "csv").stdout
+                     for source in (record[4:], record[2:4]))
+    report("  ports that read back the same", len(stored.splitlines()) - 1 if stored == saved else 0, at_least=250_000)
+
+
+def main(scratch):
+    with Fabric(scratch / "reference", fat_tree()) as fabric:
+        steady(fabric)
+        a_week(fabric)
+    largest(scratch)
