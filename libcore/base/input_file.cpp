@@ -15,60 +15,107 @@
 namespace rdmakit {
 namespace {
 
-/// `bytes` starts with a byte order mark. A character that the end of the file cuts in two is dropped.
-std::string utf16_to_utf8(std::string bytes) {
-  iconv_t opened = ::iconv_open("UTF-8", bytes[0] == '\xfe' ? "UTF-16BE" : "UTF-16LE");
-  if (reinterpret_cast<intptr_t>(opened) == -1) throw Failure("cannot decode UTF-16: {}", errno_text(errno));
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, ::iconv_close);
+constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+constexpr size_t utf16_unit = 2;
 
-  constexpr size_t unit = 2;
-  char* input = bytes.data() + unit;
-  size_t input_left = bytes.size() - unit;
-  std::string text;
-  std::array<char, 64 * 1024> block;
-  for (;;) {
-    char* output = block.data();
-    size_t room = block.size();
-    const bool stopped =
-        ::iconv(converter.get(), &input, &input_left, &output, &room) == static_cast<size_t>(-1);
-    const int cause = stopped ? errno : 0;
-    text.append(block.data(), output);
-    if (cause == EILSEQ) {  // Half a surrogate pair in one name must not cost the whole file.
-      text += "\ufffd";
-      input += unit;
-      input_left -= unit;
-    } else if (cause != E2BIG) {
-      return text;
+bool has_utf16_mark(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
+class Utf16Decoder {
+ public:
+  /// `start` begins with a byte order mark.
+  explicit Utf16Decoder(std::string_view start) {
+    iconv_t opened = ::iconv_open("UTF-8", start[0] == '\xfe' ? "UTF-16BE" : "UTF-16LE");
+    if (reinterpret_cast<intptr_t>(opened) == -1)
+      throw Failure("cannot decode UTF-16: {}", errno_text(errno));
+    converter_.reset(opened, ::iconv_close);
+  }
+
+  /// A character that is cut in two waits for the next call.
+  std::string decode(std::string_view bytes) {
+    waiting_ += bytes;
+    char* input = waiting_.data();
+    size_t input_left = waiting_.size();
+    std::string text;
+    std::array<char, 64 * 1024> block;
+    for (;;) {
+      char* output = block.data();
+      size_t room = block.size();
+      const bool stopped =
+          ::iconv(converter_.get(), &input, &input_left, &output, &room) == static_cast<size_t>(-1);
+      const int cause = stopped ? errno : 0;
+      text.append(block.data(), output);
+      if (cause == EILSEQ) {  // Half a surrogate pair in one name must not cost the whole file.
+        text += "\ufffd";
+        input += utf16_unit;
+        input_left -= utf16_unit;
+      } else if (cause != E2BIG) {
+        waiting_.erase(0, waiting_.size() - input_left);
+        return text;
+      }
     }
   }
-}
+
+ private:
+  std::shared_ptr<void> converter_;
+  std::string waiting_;
+};
+
+class PieceReader {
+ public:
+  PieceReader(const std::string& path, size_t limit)
+      : name_(path == "-" ? "standard input" : path),
+        limit_(limit),
+        fd_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                        : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (!fd_ || ::fstat(fd_.get(), &status_) != 0) throw unreadable();
+    check_size(static_cast<size_t>(status_.st_size));
+  }
+
+  const std::string& name() const { return name_; }
+  size_t most_bytes() const {
+    return S_ISREG(status_.st_mode) ? static_cast<size_t>(status_.st_size) : limit_;
+  }
+
+  std::string_view next() {
+    for (;;) {
+      const ssize_t length = ::read(fd_.get(), block_.data(), block_.size());
+      if (length < 0 && errno == EINTR) continue;
+      if (length < 0) throw unreadable();
+      size_read_ += static_cast<size_t>(length);
+      check_size(size_read_);
+      return {block_.data(), static_cast<size_t>(length)};
+    }
+  }
+
+ private:
+  UnreadableInput unreadable() const {
+    return UnreadableInput("cannot read {}: {}", name_, errno_text(errno));
+  }
+  void check_size(size_t size) const {
+    if (size <= limit_) return;
+    throw UnreadableInput("{} is larger than the limit of {} MiB for this kind of file", name_,
+                          limit_ / mebibyte);
+  }
+
+  std::string name_;
+  size_t limit_;
+  Fd fd_;
+  struct stat status_ {};
+  size_t size_read_ = 0;
+  std::array<char, 128 * 1024> block_;
+};
 
 }  // namespace
 
 InputFile read_binary_file(const std::string& path, size_t limit) {
-  InputFile file{path == "-" ? "standard input" : path, {}};
-  const auto unreadable = [&] { return UsageError("cannot read {}: {}", file.name, errno_text(errno)); };
-  const auto too_large = [&] {
-    return UsageError("{} is larger than the limit of {} MiB for this kind of file", file.name,
-                      limit / mebibyte);
-  };
-  const Fd fd(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                          : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
-  if (!fd || ::fstat(fd.get(), &status) != 0) throw unreadable();
-  if (static_cast<size_t>(status.st_size) > limit) throw too_large();
+  PieceReader reader(path, limit);
+  InputFile file{reader.name(), {}};
   // A stream's size is unknown. Untouched pages cost nothing, while regrowing would need twice the limit.
-  file.text.reserve(S_ISREG(status.st_mode) ? static_cast<size_t>(status.st_size) : limit);
-
-  std::array<char, 64 * 1024> block;
-  for (;;) {
-    const ssize_t length = ::read(fd.get(), block.data(), block.size());
-    if (length == 0) return file;
-    if (length < 0 && errno == EINTR) continue;
-    if (length < 0) throw unreadable();
-    if (file.text.size() + static_cast<size_t>(length) > limit) throw too_large();
-    file.text.append(block.data(), static_cast<size_t>(length));
-  }
+  file.text.reserve(reader.most_bytes());
+  for (std::string_view piece; !(piece = reader.next()).empty();) file.text += piece;
+  return file;
 }
 
 InputFile read_text_file(const std::string& path, size_t limit) {
@@ -78,9 +125,29 @@ InputFile read_text_file(const std::string& path, size_t limit) {
 }
 
 std::string decode_text(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return utf16_to_utf8(std::move(bytes));
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+  if (has_utf16_mark(bytes)) return Utf16Decoder(bytes).decode(std::string_view(bytes).substr(utf16_unit));
+  if (bytes.starts_with(utf8_mark)) bytes.erase(0, utf8_mark.size());
   return bytes;
+}
+
+InputFile open_text_file(const std::string& path, size_t limit) {
+  const auto reader = std::make_shared<PieceReader>(path, limit);
+  return decode_pieces(reader->name(), [reader] { return reader->next(); });
+}
+
+InputFile decode_pieces(std::string name, NextPiece next_bytes) {
+  const std::string_view start = next_bytes();
+  if (!has_utf16_mark(start))
+    return {std::move(name), decode_text(std::string(start)), std::move(next_bytes)};
+
+  Utf16Decoder decoder(start);
+  InputFile file{std::move(name), decoder.decode(start.substr(utf16_unit))};
+  file.more = [decoder, next = std::move(next_bytes), text = std::string()]() mutable {
+    text.clear();
+    for (std::string_view bytes; text.empty() && !(bytes = next()).empty();) text = decoder.decode(bytes);
+    return std::string_view(text);
+  };
+  return file;
 }
 
 std::optional<std::string_view> LineReader::next() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,19 +12,33 @@ namespace rdmakit {
 
 constexpr size_t mebibyte = 1024 * 1024;
 
-/// A file that the user named, read whole.
+/// Gives bytes piece by piece, and then an empty piece. Each is valid until the next call.
+using NextPiece = std::function<std::string_view()>;
+
+/// A file that the user named.
 struct InputFile {
   std::string name;  ///< For messages.
   std::string text;
+  NextPiece more;  ///< If it is set, `text` is only the start, and the file can be read only once.
 };
 
-/// Reads `path`, or standard input for "-". Throws UsageError if it is unreadable or over `limit` bytes.
+/// The file's bytes cannot be had, which says nothing about its contents. The message names the file.
+class UnreadableInput : public UsageError {
+ public:
+  using UsageError::UsageError;
+};
+
+/// Reads all of `path`, or of standard input for "-". Throws UnreadableInput, also past `limit` bytes.
 InputFile read_binary_file(const std::string& path, size_t limit);
 /// The same, as UTF-8 without a byte order mark, however an editor or PowerShell saved it.
 InputFile read_text_file(const std::string& path, size_t limit);
 std::string decode_text(std::string bytes);
 
-/// Walks the lines that are not blank, trimmed. Lines may end in LF, CRLF or CR.
+/// These decode in the same way, and leave all but the start of the text to InputFile::more.
+InputFile open_text_file(const std::string& path, size_t limit);
+InputFile decode_pieces(std::string name, NextPiece next_bytes);
+
+/// Walks the lines of a whole file that are not blank, trimmed. Lines may end in LF, CRLF or CR.
 class LineReader {
  public:
   static constexpr size_t longest_line = 64 * 1024;

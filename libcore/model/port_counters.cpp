@@ -170,6 +170,10 @@ std::span<const PortCounterInfo, port_counter_count> port_counters() {
 
 std::optional<PortCounter> find_port_counter(std::string_view name) {
   if (name.empty()) return std::nullopt;
+  // Large files spell millions of names exactly as we do.
+  for (const PortCounterInfo& counter : standard_counters) {
+    if (name == counter.info.name) return counter.id;
+  }
   for (const PortCounterInfo& counter : standard_counters) {
     for (const std::string_view known :
          {counter.info.name, counter.sysfs_name, counter.other_names[0], counter.other_names[1]}) {

@@ -60,8 +60,9 @@ class Sample {
     return found != entries_.end() && found->key == key ? &*found : nullptr;
   }
   Entry& place(const Key& key) {
+    if (entries_.empty() || entries_.back().key < key) return entries_.emplace_back(Entry{.key = key});
     const auto found = std::lower_bound(entries_.begin(), entries_.end(), key, is_before);
-    return found != entries_.end() && found->key == key ? *found : *entries_.insert(found, {.key = key});
+    return found->key == key ? *found : *entries_.insert(found, {.key = key});
   }
 
   std::vector<Entry> entries_;

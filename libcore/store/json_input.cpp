@@ -9,19 +9,53 @@ namespace {
 constexpr size_t deepest_nesting = 32;
 constexpr size_t most_values_held = 1'000'000;
 constexpr size_t longest_token = mebibyte;
+constexpr size_t most_text_ahead = 256 * 1024;
+
+size_t count_lines(std::string_view text) {
+  size_t count = 0;
+  for (size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++count;
+  return count;
+}
 
 /// How far the parser has read. nlohmann tells that only for a syntax error, and limits no token's length.
-struct Progress {
-  explicit Progress(std::string_view whole) : text(whole) {}
+class Progress {
+ public:
+  explicit Progress(const InputFile& file) : piece_(file.text), more_(file.more ? &file.more : nullptr) {}
 
-  void end_token() { token_start = position; }
-  size_t line() const {
-    return 1 + static_cast<size_t>(std::count(text.data(), text.data() + position, '\n'));
+  bool at_end() { return position_ == piece_.size() && !next_piece(); }
+  char current() const { return piece_[position_]; }
+  void advance() {
+    ++position_;
+    // The parser holds two copies of a token, so a huge one must end before it is whole.
+    if (++token_length_ > longest_token) throw UsageError("a value is longer than the limit of 1 MiB");
+  }
+  void end_token() { token_length_ = 0; }
+  size_t line() const { return 1 + lines_before_piece_ + count_lines(piece_.substr(0, position_)); }
+
+  /// The parser never sees what is taken.
+  void offer_text_ahead(const JsonRows& rows) {
+    if (position_ < offered_) return;
+    const std::string_view ahead = piece_.substr(position_, most_text_ahead);
+    offered_ = position_ + ahead.size();
+    position_ += rows.take_rows(ahead);
   }
 
-  std::string_view text;
-  size_t position = 0;
-  size_t token_start = 0;
+ private:
+  bool next_piece() {
+    if (more_ == nullptr) return false;
+    lines_before_piece_ += count_lines(piece_);
+    piece_ = (*more_)();
+    position_ = offered_ = 0;
+    if (piece_.empty()) more_ = nullptr;
+    return !piece_.empty();
+  }
+
+  std::string_view piece_;
+  const NextPiece* more_;
+  size_t position_ = 0;
+  size_t offered_ = 0;
+  size_t token_length_ = 0;
+  size_t lines_before_piece_ = 0;
 };
 
 /// The parser's input iterator. One without a `progress` is the end.
@@ -32,15 +66,13 @@ struct TextIterator {
   using pointer = const char*;
   using reference = char;
 
-  char operator*() const { return progress->text[progress->position]; }
+  char operator*() const { return progress->current(); }
   TextIterator& operator++() {
-    // The parser holds two copies of a token, so a huge one must end before it is whole.
-    if (++progress->position - progress->token_start > longest_token)
-      throw UsageError("a value is longer than the limit of 1 MiB");
+    progress->advance();
     return *this;
   }
   bool operator==(const TextIterator& other) const { return at_end() == other.at_end(); }
-  bool at_end() const { return progress == nullptr || progress->position == progress->text.size(); }
+  bool at_end() const { return progress == nullptr || progress->at_end(); }
 
   Progress* progress = nullptr;
 };
@@ -62,9 +94,8 @@ std::string_view cause_of(const Json::exception& error) {
 /// long array of objects.
 class DocumentBuilder : public nlohmann::json_sax<Json> {
  public:
-  DocumentBuilder(Json& document, Progress& progress, std::string_view rows_key,
-                  const JsonRowHandler& handle_row)
-      : next_(&document), progress_(progress), rows_key_(rows_key), handle_row_(handle_row) {}
+  DocumentBuilder(Json& document, Progress& progress, const std::vector<JsonRows>& arrays)
+      : next_(&document), progress_(progress), arrays_(arrays) {}
 
   bool null() override { return add_value(nullptr); }
   bool boolean(bool truth) override { return add_value(truth); }
@@ -81,7 +112,9 @@ class DocumentBuilder : public nlohmann::json_sax<Json> {
   bool key(std::string& name) override {
     hold(name.size());
     if (open_.size() == 1) {
-      in_rows_ = handle_row_ && name == rows_key_;
+      const auto found = std::find_if(arrays_.begin(), arrays_.end(),
+                                      [&](const JsonRows& rows) { return rows.key == name; });
+      rows_ = found != arrays_.end() ? &*found : nullptr;
       held_before_rows_ = held_;
     }
     next_ = &(*open_.back())[name];
@@ -120,8 +153,11 @@ class DocumentBuilder : public nlohmann::json_sax<Json> {
     return end_element();
   }
   bool end_element() {
-    if (in_rows_ && open_.size() == 2 && open_.back()->is_array()) {
-      handle_row_(open_.back()->back());
+    if (rows_ != nullptr && open_.size() == 2 && open_.back()->is_array()) {
+      const Json& row = open_.back()->back();
+      rows_->handle_row(row);
+      // After a number, the parser has already read one character more.
+      if (rows_->take_rows && row.is_object()) progress_.offer_text_ahead(*rows_);
       open_.back()->clear();
       held_ = held_before_rows_;
     }
@@ -131,9 +167,8 @@ class DocumentBuilder : public nlohmann::json_sax<Json> {
   std::vector<Json*> open_;
   Json* next_;  ///< Where the next value goes, outside an array.
   Progress& progress_;
-  std::string_view rows_key_;
-  const JsonRowHandler& handle_row_;
-  bool in_rows_ = false;
+  const std::vector<JsonRows>& arrays_;
+  const JsonRows* rows_ = nullptr;  ///< Those that the current top-level member holds.
   size_t held_ = 0;
   size_t held_before_rows_ = 0;
 };
@@ -182,12 +217,14 @@ class MemberFinder : public nlohmann::json_sax<Json> {
 
 }  // namespace
 
-Json parse_json(const InputFile& file, std::string_view rows_key, const JsonRowHandler& handle_row) {
-  Progress progress(file.text);
+Json parse_json(const InputFile& file, const std::vector<JsonRows>& arrays) {
+  Progress progress(file);
   Json document;
-  DocumentBuilder builder(document, progress, rows_key, handle_row);
+  DocumentBuilder builder(document, progress, arrays);
   try {
     run_parser(progress, builder);
+  } catch (const UnreadableInput&) {
+    throw;
   } catch (const UsageError& error) {
     throw UsageError("{}:{}: {}", file.name, progress.line(), error.what());
   } catch (const Json::exception& error) {
@@ -197,11 +234,13 @@ Json parse_json(const InputFile& file, std::string_view rows_key, const JsonRowH
 }
 
 Json peek_members(const InputFile& file, const std::vector<std::string>& names) {
-  Progress progress(file.text);
+  Progress progress(file);
   Json found = Json::object();
   MemberFinder finder(found, progress, names);
   try {
     run_parser(progress, finder);
+  } catch (const UnreadableInput&) {
+    throw;
   } catch (const UsageError&) {
     return found;  // A value past the limit ends the search, as other damage does.
   }

@@ -70,7 +70,7 @@ class PortRef {
 class Topology {
  public:
   /// Bounds the memory that a saved file can claim. A subnet has at most 49,151 LIDs.
-  static constexpr size_t most_ports = 200'000;
+  static constexpr size_t most_ports = 500'000;
 
   /// In the order in which they were found.
   std::vector<NodeRef> nodes() const;

@@ -29,7 +29,7 @@ std::string best_file_in(const std::string& folder) try {
     }
     if (!found.empty()) return *found.begin();
   }
-  throw UsageError("{} is a folder without ibdiagnet's .db_csv or .ibnetdiscover file", folder);
+  throw UnreadableInput("{} is a folder without ibdiagnet's .db_csv or .ibnetdiscover file", folder);
 } catch (const std::filesystem::filesystem_error& error) {
   throw UsageError("cannot read {}: {}", folder, error.code().message());
 }
@@ -49,7 +49,7 @@ SavedFile::SavedFile(const std::string& path) : piece_(256 * 1024, '\0') {
                     : ::open(name_.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (fd && ::fstat(fd.get(), &status) == 0) stream_.reset(gzdopen(fd.get(), "rb"));
-  if (!stream_) throw UsageError("cannot read {}: {}", name_, errno_text(errno));
+  if (!stream_) throw UnreadableInput("cannot read {}: {}", name_, errno_text(errno));
   fd.release();
   size_on_disk_ = static_cast<size_t>(status.st_size);
 }
@@ -63,14 +63,15 @@ std::string_view SavedFile::next_piece(size_t limit) {
   const int length = gzread(stream_.get(), piece_.data(), static_cast<unsigned>(piece_.size()));
   int error = Z_OK;
   gzerror(stream_.get(), &error);
-  if (error == Z_ERRNO) throw UsageError("cannot read {}: {}", name_, errno_text(errno));
-  if (error == Z_BUF_ERROR) throw UsageError("{} is a gzip file that is cut short; copy it again", name_);
-  if (length < 0) throw UsageError("{} is a damaged gzip file; copy it again", name_);
+  if (error == Z_ERRNO) throw UnreadableInput("cannot read {}: {}", name_, errno_text(errno));
+  if (error == Z_BUF_ERROR)
+    throw UnreadableInput("{} is a gzip file that is cut short; copy it again", name_);
+  if (length < 0) throw UnreadableInput("{} is a damaged gzip file; copy it again", name_);
   size_read_ += static_cast<size_t>(length);
   if (std::max(size_read_, size_on_disk_) > limit) {
-    throw UsageError("{} {} the limit of {} MiB for this kind of file", name_,
-                     gzdirect(stream_.get()) != 0 ? "is larger than" : "unpacks to more than",
-                     limit / mebibyte);
+    throw UnreadableInput("{} {} the limit of {} MiB for this kind of file", name_,
+                          gzdirect(stream_.get()) != 0 ? "is larger than" : "unpacks to more than",
+                          limit / mebibyte);
   }
   return {piece_.data(), static_cast<size_t>(length)};
 }

@@ -4,6 +4,7 @@
 
 #include "source/saved/saved_file.hpp"
 #include "source/saved/text_formats.hpp"
+#include "store/fabric/snapshot.hpp"
 
 namespace rdmakit {
 namespace {
@@ -15,23 +16,28 @@ bool is_tar_archive(std::string_view bytes) {
          bytes.substr(magic_at).starts_with("ustar");
 }
 
+size_t size_limit_of(const InputFile& start) {
+  if (is_snapshot_text(start.text)) return snapshot_limit;
+  const auto kind = find_text_kind(start);
+  return kind ? kind->format->size_limit : saved_fabric_limit;
+}
+
 Sweep read_saved_path(const std::string& path, const Warn& warn) {
-  SavedFile file(path);
-  std::string bytes(file.next_piece(ibdiagnet_csv_limit));
-  if (is_tar_archive(bytes))
-    throw UsageError("{} is a tar archive; unpack it, and name the folder or the file", file.name());
+  SavedFile saved(path);
+  size_t limit = std::max(snapshot_limit, ibdiagnet_csv_limit);
+  InputFile file = decode_pieces(saved.name(), [&] { return saved.next_piece(limit); });
+  if (is_tar_archive(file.text))
+    throw UsageError("{} is a tar archive; unpack it, and name the folder or the file", file.name);
 
-  // A format that may be larger than memory goes piece by piece, if the pieces need no decoding.
-  const InputFile head{file.name(), decode_text(bytes)};
-  const auto kind =
-      bytes.ends_with(head.text) && !is_snapshot_text(head.text) ? find_text_kind(head) : std::nullopt;
-  if (const size_t limit = kind ? kind->format->size_limit : 0; limit > saved_fabric_limit)
-    return read_saved_text(head, *kind, warn, [&] { return file.next_piece(limit); });
-
-  // Untouched pages cost nothing, while regrowing would need twice the limit.
-  bytes.reserve(std::min(file.size().value_or(saved_fabric_limit), saved_fabric_limit));
-  for (std::string_view piece; !(piece = file.next_piece(saved_fabric_limit)).empty();) bytes += piece;
-  return parse_saved_fabric({file.name(), decode_text(std::move(bytes))}, warn);
+  // A format that may be larger than memory goes piece by piece.
+  limit = size_limit_of(file);
+  if (limit <= saved_fabric_limit) {
+    // Untouched pages cost nothing, while regrowing would need twice the limit.
+    file.text.reserve(std::min(saved.size().value_or(limit), limit));
+    for (std::string_view piece; !(piece = file.more()).empty();) file.text += piece;
+    file.more = nullptr;
+  }
+  return parse_saved_fabric(file, warn);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,11 +18,9 @@ struct TextLine {
 /// time stamps. Lines may end in LF, CRLF or CR.
 class TerminalText {
  public:
-  /// Gives the text that follows, piece by piece, and then nothing.
-  using More = std::function<std::string_view()>;
-
-  explicit TerminalText(const InputFile& file, More more = {})
-      : name_(file.name), rest_(file.text), more_(std::move(more)) {}
+  /// `more` gives the text that follows.
+  TerminalText(std::string_view name, std::string_view text, NextPiece more = {})
+      : name_(name), rest_(text), more_(std::move(more)) {}
 
   /// Not trimmed, and valid until the next call. Throws UsageError if the line is too long.
   std::optional<TextLine> next();
@@ -38,7 +35,7 @@ class TerminalText {
 
   std::string_view name_;
   std::string_view rest_;
-  More more_;
+  NextPiece more_;
   std::string buffer_;
   std::string cleaned_;
   size_t number_ = 0;

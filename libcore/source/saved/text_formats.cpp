@@ -10,7 +10,7 @@ namespace rdmakit {
 namespace {
 
 constexpr std::array<TextFormat, 5> text_formats{{
-    {"ibqueryerrors", is_ibqueryerrors_line, ibqueryerrors_reader},
+    {"ibqueryerrors", is_ibqueryerrors_line, ibqueryerrors_reader, ibqueryerrors_text_limit},
     {"ibnetdiscover", is_ibnetdiscover_line, ibnetdiscover_reader},
     {"ibnetdiscover -p", is_ibnetdiscover_ports_line, ibnetdiscover_ports_reader},
     {"iblinkinfo", is_iblinkinfo_line, iblinkinfo_reader},
@@ -118,7 +118,7 @@ void LineSorter::warn_of_skipped_lines(const std::string& file, const Warn& warn
 }  // namespace
 
 std::optional<TextKind> find_text_kind(const InputFile& file) {
-  TerminalText text(file);
+  TerminalText text(file.name, file.text);
   while (const auto line = text.next()) {
     if (const TextFormat* format = format_of_line(line->text)) return TextKind{format, {}};
     const auto [host, rest] = split_host_prefix(line->text);
@@ -129,7 +129,7 @@ std::optional<TextKind> find_text_kind(const InputFile& file) {
 }
 
 UsageError unknown_text_error(const InputFile& file) {
-  TerminalText text(file);
+  TerminalText text(file.name, file.text);
   while (const auto line = text.next()) {
     const size_t error = line->text.find(": iberror");
     if (error == std::string_view::npos) continue;
@@ -145,9 +145,8 @@ UsageError unknown_text_error(const InputFile& file) {
       join(programs, ", "));
 }
 
-Sweep read_saved_text(const InputFile& file, const TextKind& kind, const Warn& warn,
-                      TerminalText::More more) {
-  TerminalText text(file, std::move(more));
+Sweep read_saved_text(const InputFile& file, const TextKind& kind, const Warn& warn) {
+  TerminalText text(file.name, file.text, file.more);
   LineSorter sorter(kind);
   const auto with_place = [&](const auto& step) {
     try {

@@ -23,8 +23,7 @@ struct TextKind {
 std::optional<TextKind> find_text_kind(const InputFile& file);
 /// The error for a text that has no kind.
 UsageError unknown_text_error(const InputFile& file);
-/// Reads the file's text, and then what `more` gives. Warns of the lines that it skips.
-Sweep read_saved_text(const InputFile& file, const TextKind& kind, const Warn& warn,
-                      TerminalText::More more = {});
+/// Reads the file to its end. Warns of the lines that it skips.
+Sweep read_saved_text(const InputFile& file, const TextKind& kind, const Warn& warn);
 
 }  // namespace rdmakit

@@ -1,8 +1,8 @@
 #include "store/fabric/snapshot.hpp"
 
 #include "fields/fabric.hpp"
+#include "store/fabric/large_json.hpp"
 #include "store/fabric/port_row.hpp"
-#include "store/json_members.hpp"
 
 namespace rdmakit {
 namespace {
@@ -15,41 +15,41 @@ constexpr std::array<std::pair<const char*, uint64_t QueryLosses::*>, 4> loss_me
      {"agents", &QueryLosses::agents},
      {"tries", &QueryLosses::tries}}};
 
-Gap read_gap(const Json& problem) {
-  const auto kind = parse_gap_kind(text_in(problem, "kind"));
+Gap read_gap(const JsonObject& problem, TextBudget& budget) {
+  const auto kind = parse_gap_kind(problem.text("kind"));
   return {.kind = kind.value_or(GapKind::other),
-          .guid = parsed_in(problem, "guid", parse_hex),
-          .port = number_in<PortNumber>(problem, "port"),
-          .attribute = text_in(problem, "attribute"),
-          .reason = text_in(problem, kind ? "reason" : "error"),
-          .route = text_in(problem, "route"),
-          .lid = number_in<Lid>(problem, "lid"),
-          .name = text_in(problem, "name")};
+          .guid = problem.parsed("guid", parse_hex),
+          .port = problem.number<PortNumber>("port"),
+          .attribute = budget.keep(problem.text("attribute")),
+          .reason = budget.keep(problem.text(kind ? "reason" : "error")),
+          .route = budget.keep(problem.text("route")),
+          .lid = problem.number<Lid>("lid"),
+          .name = budget.keep(problem.text("name"))};
 }
 
-void read_snapshot_head(SweepBuilder& builder, const Json& head) {
-  if (optional_member(head, "state") != nullptr) throw UsageError("this is a state file; give it to --state");
-  if (const uint64_t schema = as_unsigned(required_member(head, "schema"), "schema");
+void read_snapshot_head(Sweep& sweep, const JsonObject& head) {
+  if (head.find("state")) throw UsageError("this is a state file; give it to --state");
+  if (const uint64_t schema = unsigned_of(head.require("schema"), "schema");
       schema > newest_snapshot_schema) {
     throw UsageError("its schema is {}, and this release reads up to {}; upgrade", schema,
                      newest_snapshot_schema);
   }
-  if (optional_member(head, "ports") == nullptr || !head["ports"].is_array()) {
+  if (const auto ports = head.find("ports"); !ports || !ports->is_array()) {
     throw UsageError("it has no \"ports\"; a snapshot comes from 'ibfabricerr sweep --json'");
   }
-  Sweep& sweep = builder.sweep();
-  sweep.host = text_in(head, "host");
-  if (truth_in(head, "time_known", true)) sweep.time = parsed_in(head, "time", parse_rfc3339);
-  sweep.whole = truth_in(head, "whole_fabric", true);
-  sweep.totals = truth_in(head, "totals", false);
-  sweep.cabling_is_cached = truth_in(head, "cabling_cached", false);
+  sweep.host = head.text("host");
+  if (head.truth("time_known", true)) sweep.time = head.parsed("time", parse_rfc3339);
+  sweep.whole = head.truth("whole_fabric", true);
+  sweep.totals = head.truth("totals", false);
+  sweep.cabling_is_cached = head.truth("cabling_cached", false);
   sweep.managers = read_subnet_managers(head);
-  if (const Json* losses = optional_member(head, "losses")) {
+  if (const auto losses = head.find("losses")) {
     for (const auto& [name, member] : loss_members)
-      sweep.losses.*member = number_in<uint32_t>(*losses, name).value_or(0);
+      sweep.losses.*member = JsonObject(*losses).number<uint32_t>(name).value_or(0);
   }
-  for_each_in(head, "problems", [&](const Json& problem) { sweep.gaps.push_back(read_gap(problem)); });
-  if (!truth_in(head, "complete", true) && sweep.gaps.empty())
+  if (const auto problems = head.find("problems"); problems && !problems->is_array())
+    throw UsageError("\"problems\" is not an array");
+  if (!head.truth("complete", true) && sweep.gaps.empty())
     sweep.gaps.push_back({.reason = "the snapshot is incomplete"});
 }
 
@@ -78,11 +78,14 @@ void write_snapshot(JsonWriter& json, const Sweep& sweep) {
 
 Sweep parse_snapshot(const InputFile& file) {
   SweepBuilder builder;
-  const Json head = parse_json(file, "ports", [&](const Json& row) {
-    builder.edit(read_port_row(builder, row).node()).uptime_seconds =
-        number_in<uint64_t>(row, "uptime_seconds");
-  });
-  naming_the_file(file, [&] { read_snapshot_head(builder, head); });
+  TextBudget budget;
+  const auto read_port = [&](const JsonObject& row) {
+    const PortRef port = read_port_row(builder, row, budget);
+    builder.edit(port.node()).uptime_seconds = row.number<uint64_t>("uptime_seconds");
+  };
+  const auto read_problem = [&](const JsonObject& row) { builder.add_gap(read_gap(row, budget)); };
+  read_large_json(file, {{"ports", read_port}, {"problems", read_problem}},
+                  [&](const JsonObject& head) { read_snapshot_head(builder.sweep(), head); });
   return std::move(builder).finish();
 }
 

@@ -1,8 +1,8 @@
 #include "store/fabric/state.hpp"
 
 #include "fields/fabric.hpp"
+#include "store/fabric/large_json.hpp"
 #include "store/fabric/port_row.hpp"
-#include "store/json_members.hpp"
 
 namespace rdmakit {
 
@@ -23,15 +23,16 @@ FabricState parse_fabric_state(const InputFile& file) {
   FabricState state;
   SweepBuilder builder;
   builder.sweep().whole = false;
-  const Json head = parse_json(file, "ports", [&](const Json& row) {
-    const PortRef port = read_port_row(builder, row);
-    builder.sweep().sample(port).time = parsed_in(row, "read_time", parse_rfc3339);
+  TextBudget budget;
+  const auto read_port = [&](const JsonObject& row) {
+    const PortRef port = read_port_row(builder, row, budget);
+    builder.sweep().sample(port).time = row.parsed("read_time", parse_rfc3339);
     if (PortSample carried = read_counters(row, "carried"); !carried.empty())
       state.carried[port.id()] = std::move(carried);
-  });
-  naming_the_file(file, [&] {
-    if (!required_member(head, "ports").is_array()) throw UsageError("\"ports\" is not an array");
-    builder.sweep().time = parsed_in(head, "time", parse_rfc3339);
+  };
+  read_large_json(file, {{"ports", read_port}}, [&](const JsonObject& head) {
+    if (!head.require("ports").is_array()) throw UsageError("\"ports\" is not an array");
+    builder.sweep().time = head.parsed("time", parse_rfc3339);
     builder.sweep().managers = read_subnet_managers(head);
   });
   state.last = std::move(builder).finish();
