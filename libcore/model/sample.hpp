@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <type_traits>
 #include <vector>
 
 #include "base/clock.hpp"
@@ -56,6 +57,12 @@ class Sample {
   static bool is_before(const Entry& entry, const Key& key) { return entry.key < key; }
 
   const Entry* find(const Key& key) const {
+    if constexpr (std::is_enum_v<Key>) {
+      // An entry's place is its key, less the few counters that are absent before it.
+      size_t end = std::min(static_cast<size_t>(key) + 1, entries_.size());
+      while (end > 0 && key < entries_[end - 1].key) --end;
+      return end > 0 && entries_[end - 1].key == key ? &entries_[end - 1] : nullptr;
+    }
     const auto found = std::lower_bound(entries_.begin(), entries_.end(), key, is_before);
     return found != entries_.end() && found->key == key ? &*found : nullptr;
   }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-
 namespace rdmakit {
 namespace {
 
@@ -21,8 +19,7 @@ std::vector<PortRef> all_ports_in_order(const Topology& topology) {
 }  // namespace
 
 bool listed_before(NodeRef a, NodeRef b) {
-  const int order = natural_compare(a->name, b->name);
-  return order != 0 ? order < 0 : a->guid < b->guid;
+  return a.is_listed_before(b);
 }
 
 bool listed_before(PortRef a, PortRef b) {
@@ -49,6 +46,7 @@ Link link_of(PortRef port) {
 
 std::vector<Link> listed_links(const Sweep& sweep) {
   std::vector<Link> links;
+  links.reserve(sweep.selected.size() / 2);
   for (const PortRef port : all_ports_in_order(*sweep.topology)) {
     const Link link = link_of(port);
     if (link.near == port && (sweep.selected.contains(port) || sweep.selected.contains(link.far)))

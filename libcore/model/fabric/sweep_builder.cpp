@@ -25,6 +25,7 @@ const std::string* new_name_of(NodeRef node, const NameMap& names) {
 SweepBuilder::SweepBuilder(Sweep start)
     : topology_(std::make_shared<Topology>(*start.topology)), sweep_(std::move(start)) {
   sweep_.topology = topology_;
+  topology_->ranks_.clear();
   // These point into the old topology.
   sweep_.job = {};
   sweep_.routed = {};
@@ -50,7 +51,8 @@ PortRef SweepBuilder::add_far_end(NodeRef node, PortNumber number) {
   if (const PortRef known = node.port(number)) return known;
   check_room(topology_->port_count(), "ports");
   const auto id = static_cast<PortId>(topology_->port_count());
-  topology_->nodes_[index_of(node.id())].ports.insert(topology_->place_of_port(node.id(), number), id);
+  topology_->nodes_[index_of(node.id())].ports.insert(topology_->place_of_port(node.id(), number),
+                                                      {number, id});
   topology_->ports_.push_back({{.number = number}, node.id()});
   sweep_.samples.emplace_back();
   return {*topology_, id};
@@ -89,6 +91,7 @@ void SweepBuilder::settle_names(const NameMap& names) {
 
 Sweep SweepBuilder::finish() && {
   settle_names();
+  topology_->rank_nodes();
   for (size_t i = 0; sweep_.managers && i < sweep_.managers->size(); ++i) {
     SubnetManager& manager = (*sweep_.managers)[i];
     if (const NodeRef node = topology_->find_node(manager.guid)) manager.name = node->name;

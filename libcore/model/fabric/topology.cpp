@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace rdmakit {
 namespace {
 
@@ -18,7 +20,7 @@ std::vector<Ref> all_refs(const Topology& topology, size_t count) {
 std::vector<PortRef> NodeRef::ports() const {
   std::vector<PortRef> refs;
   refs.reserve(port_count());
-  for (const PortId port : topology_->nodes_[index_of(id_)].ports) refs.emplace_back(*topology_, port);
+  for (const auto port : topology_->nodes_[index_of(id_)].ports) refs.emplace_back(*topology_, port.id);
   return refs;
 }
 
@@ -28,9 +30,16 @@ size_t NodeRef::port_count() const {
 
 PortRef NodeRef::port(PortNumber number) const {
   const auto place = topology_->place_of_port(id_, number);
-  if (place == topology_->nodes_[index_of(id_)].ports.end()) return {};
-  const PortRef found(*topology_, *place);
-  return found->number == number ? found : PortRef();
+  if (place == topology_->nodes_[index_of(id_)].ports.end() || place->number != number) return {};
+  return {*topology_, place->id};
+}
+
+bool NodeRef::is_listed_before(NodeRef other) const {
+  const auto& ranks = topology_->ranks_;
+  if (topology_ == other.topology_ && !ranks.empty())
+    return ranks[index_of(id_)] < ranks[index_of(other.id_)];
+  const int order = natural_compare((*this)->name, other->name);
+  return order != 0 ? order < 0 : (*this)->guid < other->guid;
 }
 
 std::vector<NodeRef> Topology::nodes() const {
@@ -51,10 +60,19 @@ PortRef Topology::find_port(Guid guid, PortNumber number) const {
   return node ? node.port(number) : PortRef();
 }
 
-std::vector<PortId>::const_iterator Topology::place_of_port(NodeId node, PortNumber number) const {
+std::vector<Topology::NumberedPort>::const_iterator Topology::place_of_port(NodeId node,
+                                                                            PortNumber number) const {
   const auto& ports = nodes_[index_of(node)].ports;
   return std::partition_point(ports.begin(), ports.end(),
-                              [&](PortId port) { return ports_[index_of(port)].port.number < number; });
+                              [&](NumberedPort port) { return port.number < number; });
+}
+
+void Topology::rank_nodes() {
+  std::vector<NodeRef> sorted = nodes();
+  // A merge sort makes the fewest comparisons, above all on a file that is already in order.
+  std::stable_sort(sorted.begin(), sorted.end(), [](NodeRef a, NodeRef b) { return a.is_listed_before(b); });
+  ranks_.resize(sorted.size());
+  for (uint32_t rank = 0; rank < sorted.size(); ++rank) ranks_[index_of(sorted[rank].id())] = rank;
 }
 
 }  // namespace rdmakit

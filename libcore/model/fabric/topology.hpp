@@ -1,13 +1,13 @@
 #pragma once
 
 #include <compare>
-#include <deque>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "model/fabric/hardware.hpp"
+#include "model/fabric/stable_vector.hpp"
 
 namespace rdmakit {
 
@@ -39,6 +39,8 @@ class NodeRef {
   std::vector<PortRef> ports() const;
   size_t port_count() const;
   PortRef port(PortNumber number) const;
+  /// Natural order of names, then GUID. The other node may be of another topology.
+  bool is_listed_before(NodeRef other) const;
 
  private:
   const Topology* topology_ = nullptr;
@@ -86,9 +88,13 @@ class Topology {
   friend class PortRef;
   friend class SweepBuilder;
 
+  struct NumberedPort {
+    PortNumber number = 0;
+    PortId id{};
+  };
   struct NodeEntry {
     Node node;
-    std::vector<PortId> ports;
+    std::vector<NumberedPort> ports;
   };
   struct PortEntry {
     Port port;
@@ -97,11 +103,14 @@ class Topology {
   };
 
   /// Where a port with this number is, or belongs, among the node's.
-  std::vector<PortId>::const_iterator place_of_port(NodeId node, PortNumber number) const;
+  std::vector<NumberedPort>::const_iterator place_of_port(NodeId node, PortNumber number) const;
+  /// Notes each node's place for NodeRef::is_listed_before(), which then need not compare names.
+  void rank_nodes();
 
-  std::deque<NodeEntry> nodes_;
-  std::deque<PortEntry> ports_;
+  StableVector<NodeEntry> nodes_;
+  StableVector<PortEntry> ports_;
   std::unordered_map<Guid, NodeId> by_guid_;
+  std::vector<uint32_t> ranks_;  ///< By node id. Empty while a builder may change names.
 };
 
 inline const Node& NodeRef::operator*() const {
