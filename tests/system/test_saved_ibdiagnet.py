@@ -183,7 +183,7 @@ def test_sections_that_are_not_needed_take_no_memory(tmp_path):
 
 
 def many_rows(row):
-    return "".join(row.format(guid=n // 200 + 1, port=n % 200 + 1, n=n + 1) + "\n" for n in range(200_002)).encode()
+    return "".join(row.format(guid=n // 200 + 1, port=n % 200 + 1, n=n + 1) + "\n" for n in range(500_002)).encode()
 
 
 PAST_A_LIMIT = {
@@ -192,7 +192,7 @@ PAST_A_LIMIT = {
     "long name": lambda: small().replace("wren", "x" * 300).encode(),
     "nodes": lambda: b"START_NODES\nNodeGUID,NodeType\n" + many_rows("{n},1"),
     "switch ports": lambda: b"START_NODES\nNodeGUID,NodeType,NumPorts\n" + b"".join(
-        b"%d,2,254\n" % n for n in range(1000)),
+        b"%d,2,254\n" % n for n in range(2000)),
     "labels": lambda: b"START_PORT_HIERARCHY_INFO\nNodeGUID,PortNum,Label\n" + many_rows("{guid},{port},1/1"),
     "ibnetdiscover -p": lambda: many_rows("SW 1 {port} {guid:#x} 4x SDR 'x'"),
     "iblinkinfo": lambda: many_rows('{guid:#x} "x" 1 {port}[] ==(Active/LinkUp)==> 0x1 1 1[] "y"'),
