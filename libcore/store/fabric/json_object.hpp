@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <limits>
 #include <optional>
 #include <string_view>
@@ -42,10 +43,10 @@ class JsonObject {
 
   std::optional<JsonValue> find(std::string_view name) const {
     if (!is_object_) throw UsageError("expected an object with \"{}\"", name);
-    for (auto member = members_.rbegin(); member != members_.rend(); ++member) {
-      if (member->key == name) return member->value.is_null() ? std::nullopt : std::optional(member->value);
-    }
-    return std::nullopt;
+    const auto member =
+        std::find_if(members_.rbegin(), members_.rend(), [&](const auto& each) { return each.key == name; });
+    if (member == members_.rend() || member->value.is_null()) return std::nullopt;
+    return member->value;
   }
   JsonValue require(std::string_view name) const {
     const auto member = find(name);
