@@ -57,7 +57,9 @@ class Delta {
   template <class Visit>
   void for_each(const Visit& visit) const {
     for (const auto& entry : after_->entries()) {
-      if (entry.known) visit(entry.key, *(*this)[entry.key]);
+      if (!entry.known) continue;
+      visit(entry.key, change_between(before_ != nullptr ? before_->reading(entry.key) : std::nullopt,
+                                      {entry.value, entry.saturated, entry.wrap_bits}));
     }
   }
   std::optional<double> seconds() const {

@@ -19,9 +19,13 @@ struct WordedFinding : BasicFinding<WordedEnd> {
   std::string advice;
 };
 
+/// A finding's measurements and members can number as many as the ports, and few formats show them.
+enum class Detail { brief, full };
+
 /// All but the hosts and the sentences. `word_end` makes a WordedEnd of an End.
 template <class End, class WordEnd>
-WordedFinding with_worded_ends(const BasicFinding<End>& finding, const WordEnd& word_end) {
+WordedFinding with_worded_ends(const BasicFinding<End>& finding, const WordEnd& word_end,
+                               Detail detail = Detail::full) {
   const auto word_all = [&](const std::vector<End>& ends) {
     std::vector<WordedEnd> worded;
     worded.reserve(ends.size());
@@ -38,6 +42,7 @@ WordedFinding with_worded_ends(const BasicFinding<End>& finding, const WordEnd& 
                         finding.exposure,
                         finding.since,
                         finding.trend}};
+  if (detail == Detail::brief) return worded;
   for (const Measurement<End>& each : finding.measurements) {
     worded.measurements.push_back({word_end(each.at), each.name, each.value, each.limit, each.counter,
                                    each.is_total, each.is_lower_bound, each.seconds});

@@ -13,6 +13,7 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
+from support.fabric import Fabric, ports_by_name, small_tree
 from support.frozen import FROZEN, assert_still_holds
 from support.tools import BIN, run, run_json
 
@@ -28,16 +29,15 @@ def stamp(minute):
 class Site:
     """Snapshots of a small fabric at chosen minutes, and the history that they go into."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, snapshot):
         self.folder, self.path = folder, folder / "fabric.db"
         self.history = ["--history", self.path]
         self.random = random.Random(16)
-        self.snapshot = run_json("ibfabricerr", "sweep", "--from-file", FROZEN / "ibfabricerr/snapshot-1.json", exit=4)
-        self.snapshot.update(problems=[], complete=True)
+        self.snapshot = copy.deepcopy(snapshot)
         self.recorded = {}
 
     def counters(self, name, port):
-        return next(row for row in self.snapshot["ports"] if (row["name"].split()[0], row["port"]) == (name, port))["counters"]
+        return ports_by_name(self.snapshot)[name, port]["counters"]
 
     def command(self, minute):
         """Lets a minute's traffic pass, and gives the command that records it."""
@@ -65,9 +65,15 @@ class Site:
             assert self.at(minute) == snapshot
 
 
+@pytest.fixture(scope="module")
+def snapshot(tmp_path_factory):
+    with Fabric(tmp_path_factory.mktemp("fabric"), small_tree()) as fabric:
+        return fabric.json("ibfabricerr", "sweep")
+
+
 @pytest.fixture
-def site(tmp_path):
-    return Site(tmp_path)
+def site(tmp_path, snapshot):
+    return Site(tmp_path, snapshot)
 
 
 def test_sweep_at_equals_what_was_recorded(site):
@@ -79,12 +85,10 @@ def test_sweep_at_equals_what_was_recorded(site):
             row["counters"] = dict.fromkeys(row["counters"], 0)
         elif lot == 1 and row["counters"]:
             row["counters"]["SymbolErrorCounter"] += 7
-        whole = copy.deepcopy(site.snapshot)
-        if lot == 2:
-            row["counters"] = {}
+        counters = row["counters"]
+        row["counters"] = {} if lot == 2 else counters
         site.record(minute := minute + site.random.choice([1, 1, 1, 4]))
-        if lot == 2:
-            site.snapshot["ports"][site.snapshot["ports"].index(row)] = whole["ports"][site.snapshot["ports"].index(row)]
+        row["counters"] = counters
     site.assert_has_all()
     assert site.at(minute + 0.5) == site.recorded[minute] == run_json("ibfabricerr", "sweep", *site.history, exit=ANY)
     assert "its first is from" in run("ibfabricerr", "links", *site.history, "--at", stamp(-1), exit=2).stderr
@@ -192,10 +196,10 @@ def test_a_full_disk_loses_no_earlier_sweep(site):
     assert [json.loads(path.read_text()) for path in site.folder.glob("while-full-*")] == [site.recorded[2]] * 8
 
 
-def test_an_unprivileged_user_reads_while_record_writes():
+def test_an_unprivileged_user_reads_while_record_writes(snapshot):
     """Root becomes nobody. Any other user loses the right to write, which comes to the same."""
     with tempfile.TemporaryDirectory() as name:
-        site = Site(Path(name))
+        site = Site(Path(name), snapshot)
         site.record(0)
         shutil.copy(BIN / "ibfabricerr", site.folder)
         site.folder.chmod(0o755)

@@ -51,8 +51,13 @@ class Timer:
 @pytest.fixture
 def timer(tmp_path):
     tree = small_tree()
-    tree.add_host("spare")
+    # ibsim links only ports that have once had a cable of the same rate.
+    for name, leaf, port in (("spare", "leaf000", 8), ("gone", "leaf002", 7)):
+        tree.add_host(name)
+        tree.cable(leaf, port, name, 1)
     with Fabric(tmp_path, tree) as fabric:
+        fabric.console('Unlink "spare"[1]', 'Unlink "gone"[1]')
+        fabric.configure()
         yield Timer(fabric)
 
 

@@ -22,10 +22,12 @@ void events(const Settings& settings, Output& output) {
   rename_ends(found, plan.names);
   if (const auto latest = history.latest(); latest && !plan.ports.everything()) {
     const Sweep places = as_planned(with_ends_of(history.sweep_of(*latest), found), plan);
-    require_a_match(places);
     std::erase_if(found, [&](const Event& event) { return !concerns_selection(event, places); });
     for (const Gap& gap : places.gaps) {
-      if (gap.kind == GapKind::not_found) output.warn(fmt::format("{} is not in the history", gap.name));
+      if (gap.kind != GapKind::not_found) continue;
+      const std::string text = gap.name + " is in neither the latest sweep nor an event of that time";
+      if (places.selected.empty()) throw Failure("{}", text);
+      output.warn(text);
     }
   }
   const History::Coverage sweeps = history.coverage(span);

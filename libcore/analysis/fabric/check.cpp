@@ -9,7 +9,7 @@ FabricFindings apply_rules(const FabricCheck& check) {
                             find_miscabling, find_bad_addresses, find_degraded_links, find_counter_faults,
                             find_stuck_counters, find_broken_routes, find_uneven_routes, find_congestion}) {
     FabricFindings found = family(facts);
-    std::move(found.begin(), found.end(), std::back_inserter(all));
+    all.insert(all.end(), std::make_move_iterator(found.begin()), std::make_move_iterator(found.end()));
   }
   return all;
 }

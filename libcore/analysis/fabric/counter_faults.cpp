@@ -214,6 +214,7 @@ void judge_link(const Facts& facts, const LinkDownWitness& witness, const Link& 
 FabricFindings find_counter_faults(const Facts& facts) {
   const LinkDownWitness witness(facts);
   FabricFindings findings;
+  findings.reserve(facts.links.size());
   for (const Link& link : facts.links) judge_link(facts, witness, link, findings);
   return findings;
 }

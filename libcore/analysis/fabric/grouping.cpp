@@ -21,10 +21,11 @@ void add_measurements(FabricFinding& cause, const FabricFinding& effect) {
   cause.measurements.insert(cause.measurements.end(), effect.measurements.begin(), effect.measurements.end());
 }
 
-void add_member(FabricFinding& group, const FabricFinding& part) {
-  add_measurements(group, part);
-  if (part.members.empty()) group.members.push_back(part.ends);
-  group.members.insert(group.members.end(), part.members.begin(), part.members.end());
+/// The part is left empty.
+void add_member(FabricFinding& group, FabricFinding& part) {
+  std::ranges::move(part.measurements, std::back_inserter(group.measurements));
+  if (part.members.empty()) group.members.push_back(std::move(part.ends));
+  std::ranges::move(part.members, std::back_inserter(group.members));
 }
 
 void add_related(FabricFinding& group, const FabricEnd& end) {
@@ -44,27 +45,30 @@ void take_each(Pile& pile, const Take& take) {
 template <class KeyOf, class IsEnough, class EndsFor>
 void join_by_key(Pile& pile, const KeyOf& key_of, const IsEnough& is_enough, const EndsFor& ends_for) {
   using Key = typename std::invoke_result_t<KeyOf, FabricFinding>::value_type;
-  std::map<std::tuple<const Rule*, std::optional<std::string>, Key>, std::vector<Pile::iterator>> groups;
+  using Part = std::pair<std::pair<Severity, double>, Pile::iterator>;
+  std::map<std::tuple<const Rule*, std::optional<std::string>, Key>, std::vector<Part>> groups;
   for (auto finding = pile.begin(); finding != pile.end(); ++finding) {
     if (const auto key = key_of(*finding))
-      groups[{finding->rule, finding->acknowledged, *key}].push_back(finding);
+      groups[{finding->rule, finding->acknowledged, *key}].emplace_back(
+          std::pair(finding->severity, finding->weight), finding);
   }
   for (auto& [full_key, parts] : groups) {
     const Key& key = std::get<2>(full_key);
     if (!is_enough(key, parts.size())) continue;
-    std::stable_sort(parts.begin(), parts.end(), [](auto a, auto b) {
-      return std::tie(a->severity, a->weight) > std::tie(b->severity, b->weight);
-    });
-    FabricFinding group = *parts[0];
+    size_t measurements = 0;
+    for (const auto& [rank, part] : parts) measurements += part->measurements.size();
+    std::ranges::stable_sort(parts, std::greater(), &Part::first);
+    FabricFinding group = *parts[0].second;
     group.ends = ends_for(key, group);
     group.measurements.clear();
     group.members.clear();
-    for (const auto part : parts) {
+    group.measurements.reserve(measurements);
+    for (const auto& [rank, part] : parts) {
       add_member(group, *part);
       if (part->is(switch_restart)) add_related(group, part->related[0]);
+      if (part != parts[0].second) pile.erase(part);
     }
-    *parts[0] = std::move(group);
-    for (size_t i = 1; i < parts.size(); ++i) pile.erase(parts[i]);
+    *parts[0].second = std::move(group);
   }
 }
 
@@ -82,7 +86,7 @@ void blame_lossy_path(Pile& pile) {
   const auto lossy =
       std::find_if(pile.begin(), pile.end(), [](const FabricFinding& f) { return f.is(lossy_management); });
   if (lossy == pile.end() || lossy->measured("failures_by_chance").number() < 0.01) return;
-  take_each(pile, [&](const FabricFinding& finding) {
+  take_each(pile, [&](FabricFinding& finding) {
     const bool on_few_cables =
         is_any(finding, {silent_switch, silent_ports}) && finding.measured("cables").number() < 3;
     if (finding.acknowledged ||
@@ -99,16 +103,19 @@ void blame_lossy_path(Pile& pile) {
 void join_effects_of_lost_links(Pile& pile) {
   std::map<FabricEnd::Identity, FabricFinding*> lost_cables;
   std::map<FabricEnd::Identity, FabricFinding*> cables_of_outages;
-  for (const FabricRule rule : {link_lost_in_sweep, silent_node, cable_down, host_down, no_link}) {
-    for (FabricFinding& finding : pile) {
-      for (const FabricEnd& end : finding.is(rule) ? finding.ends : FabricEnds())
-        lost_cables.emplace(end.identity(), &finding);
-    }
-  }
+  std::map<const Rule*, std::vector<FabricFinding*>> losses;
   for (FabricFinding& finding : pile) {
+    if (finding.rule->kind > FindingKind::missing) continue;
+    losses[finding.rule].push_back(&finding);
     if (!is_any(finding, {switch_down, silent_switch, silent_ports})) continue;
     for (const FabricEnds& member : finding.members)
       cables_of_outages.emplace(member[0].identity(), &finding);
+  }
+  if (losses.empty()) return;
+  for (const FabricRule rule : {link_lost_in_sweep, silent_node, cable_down, host_down, no_link}) {
+    for (FabricFinding* finding : losses[describe(rule)]) {
+      for (const FabricEnd& end : finding->ends) lost_cables.emplace(end.identity(), finding);
+    }
   }
   take_each(pile, [&](const FabricFinding& finding) {
     if (finding.ends.empty() || finding.rule->kind == FindingKind::subnet_manager ||
@@ -179,7 +186,7 @@ void join_effects_of_managers(Pile& pile) {
            (f.is(silent_manager) && f.severity == Severity::critical);
   });
   if (cause == pile.end() || cause->acknowledged) return;
-  take_each(pile, [&](const FabricFinding& finding) {
+  take_each(pile, [&](FabricFinding& finding) {
     if (finding.acknowledged) return false;
     const bool is_old_master = cause->is(manager_failover) && finding.is(silent_manager) &&
                                finding.managers.size() == 1 &&
@@ -281,7 +288,8 @@ void join_floods(Pile& pile) {
   });
 }
 
-/// The background of a working cluster: one summary for each rule.
+/// The background of a working cluster: one summary for each rule. It is most of a large pile, so it goes
+/// early.
 void join_background(Pile& pile) {
   const auto is_background = [](const FabricFinding& f) {
     return f.severity == Severity::info && !f.acknowledged &&
@@ -290,7 +298,10 @@ void join_background(Pile& pile) {
             (f.is(switch_restart) && f.measurements[0].is_total));
   };
   join_all(pile, 2, is_background);
-  // These must not blame the cable that only saw them.
+}
+
+/// These must not blame the cable that only saw them.
+void join_bystanders(Pile& pile) {
   join_all(pile, 1, [](const FabricFinding& f) {
     return f.severity == Severity::info && is_any(f, {damage_elsewhere, silent_elsewhere});
   });
@@ -300,9 +311,9 @@ void join_background(Pile& pile) {
 
 FabricFindings group_by_cause(FabricFindings findings) {
   Pile pile(std::make_move_iterator(findings.begin()), std::make_move_iterator(findings.end()));
-  for (const auto step : {blame_lossy_path, join_effects_of_lost_links, join_absent_names, join_echoes,
-                          join_effects_of_managers, join_effects_of_broken_routes, join_by_host,
-                          join_by_switch, join_floods, join_background}) {
+  for (const auto step : {blame_lossy_path, join_effects_of_lost_links, join_background, join_absent_names,
+                          join_echoes, join_effects_of_managers, join_effects_of_broken_routes, join_by_host,
+                          join_by_switch, join_floods, join_bystanders}) {
     step(pile);
   }
   FabricFindings grouped(std::make_move_iterator(pile.begin()), std::make_move_iterator(pile.end()));

@@ -40,6 +40,10 @@ LinkDownWitness::LinkDownWitness(const Facts& facts)
   for (const PortRef port : facts.sweep.topology->ports()) {
     const Delta delta = facts.delta(port);
     const auto downs = delta[PortCounter::link_downed];
+    if (!facts.earlier(port)) {
+      ends_.push_back({downs ? downs->count : 0, downs.has_value()});
+      continue;
+    }
     const auto fell = [&](PortCounter counter) {
       return delta[counter].value_or(Change()).cleared_from.has_value();
     };
@@ -47,7 +51,7 @@ LinkDownWitness::LinkDownWitness(const Facts& facts)
       if (change.cleared_from) nodes_[index_of(port.node().id())].was_cleared = true;
     });
     ends_.push_back(
-        {downs ? downs->count : 0, downs.has_value(), downs ? downs->is_total : !facts.earlier(port),
+        {downs ? downs->count : 0, downs.has_value(), downs && downs->is_total,
          fell(PortCounter::rcv_data) || fell(PortCounter::xmit_data) || fell(PortCounter::link_downed)});
   }
   for (const NodeRef node : facts.sweep.topology->nodes()) {

@@ -117,21 +117,21 @@ Report fabric_check_report(const FabricCheck& check, const FabricFindings& findi
     scope += fmt::format(" The sweep is from {}.", to_local_text(*sweep.time));
   const auto pairs = sweep.tables ? std::optional(count_followed_pairs(sweep)) : std::nullopt;
   scope += reach_sentences(sweep, pairs) + (verbose ? manager_sentence(sweep) : "");
+  const FindingsContext context{scope,
+                                std::string(prefix),
+                                {{"judged", check.baseline != nullptr ? "change" : "totals"},
+                                 {"seconds", seconds},
+                                 {"cables_checked", cables},
+                                 {"ports_checked", read},
+                                 {"paths", routing_name(sweep.reach)},
+                                 {"pairs_checked", pairs}},
+                                verbose,
+                                fabric_finding_fields(sweep.reach != Reach::own_cables, check.knows_past)};
   Report report =
-      findings_report(word_findings(sweep, findings),
-                      {scope,
-                       std::string(prefix),
-                       {{"judged", check.baseline != nullptr ? "change" : "totals"},
-                        {"seconds", seconds},
-                        {"cables_checked", cables},
-                        {"ports_checked", read},
-                        {"paths", routing_name(sweep.reach)},
-                        {"pairs_checked", pairs}},
-                       verbose,
-                       fabric_finding_fields(sweep.reach != Reach::own_cables, check.knows_past)});
-  report.json = [&sweep, findings_json = std::move(report.json)](JsonWriter& json) {
+      findings_report(word_findings(sweep, findings, verbose ? Detail::full : Detail::brief), context);
+  report.json = [&sweep, &findings, context](JsonWriter& json) {
     write_managers(json, sweep);
-    findings_json(json);
+    findings_report(word_findings(sweep, findings), context).json(json);
   };
   describe_source(report, sweep);
   return report;
@@ -154,7 +154,7 @@ Report troubled_hosts_report(const Sweep& sweep, FabricFindings findings) {
     if (finding.rule->kind == FindingKind::routing || finding.is(FabricRule::congestion_root))
       finding.members.clear();
   }
-  report.prose = [hosts = troubled_hosts(word_findings(sweep, findings))](Page& page) {
+  report.prose = [hosts = troubled_hosts(word_findings(sweep, findings, Detail::brief))](Page& page) {
     if (!hosts.empty()) page.write(hosts).end_line();
   };
   return report;

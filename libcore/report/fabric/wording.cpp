@@ -36,12 +36,12 @@ uint64_t whole_measure(const FabricFinding& finding, std::string_view name) {
   return static_cast<uint64_t>(finding.measured(name).number().value_or(0));
 }
 
-std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFindings& findings) {
+std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFindings& findings, Detail detail) {
   const EndWording word_end;
   std::vector<WordedFinding> worded;
   worded.reserve(findings.size());
   for (const FabricFinding& finding : findings) {
-    WordedFinding& added = worded.emplace_back(with_worded_ends(finding, word_end));
+    WordedFinding& added = worded.emplace_back(with_worded_ends(finding, word_end, detail));
     added.hosts = hosts_in(finding);
     auto sentences = word_counter_finding(finding, added.hosts);
     if (!sentences) sentences = word_manager_finding(finding);

@@ -6,7 +6,8 @@
 namespace rdmakit {
 
 /// Gives findings their sentences and their hosts. `sweep` is the one that they were found in.
-std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFindings& findings);
+std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFindings& findings,
+                                         Detail detail = Detail::full);
 
 /// Without advice, the rule's own stands.
 struct Sentences {

@@ -1,14 +1,32 @@
 #include "store/history/database.hpp"
 
+#include <fcntl.h>
 #include <sqlite3.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/fd.hpp"
 
 namespace rdmakit {
 namespace {
+
+/// Whether the file by itself is the whole history, and nobody is writing to it.
+bool stands_alone(const std::string& path) {
+  struct stat log {};
+  // A writer leaves its log in place, so this is a copy, beside which nothing must be created.
+  if (::stat((path + "-wal").c_str(), &log) != 0) return true;
+  // SQLite cannot read past a log that a killed writer has left with only its header, unless it may write
+  // too.
+  constexpr off_t log_header_bytes = 32;
+  if (log.st_size != log_header_bytes) return false;
+  const Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct flock lock {
+    .l_type = F_WRLCK
+  };
+  return ::fcntl(file.get(), F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
+}
 
 std::string uri_of(const std::string& path, Database::Access access) {
   std::error_code left_to_open;
@@ -17,8 +35,7 @@ std::string uri_of(const std::string& path, Database::Access access) {
   for (const char c : real.empty() ? path : real)
     uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02x}", c) : std::string(1, c);
   if (access == Database::Access::write) return uri;
-  // A writer leaves its log in place, so a file without one is a copy, beside which nothing must be created.
-  return uri + (::access((real + "-wal").c_str(), F_OK) == 0 ? "?readonly_shm=1" : "?immutable=1");
+  return uri + (stands_alone(real) ? "?immutable=1" : "?readonly_shm=1");
 }
 
 }  // namespace

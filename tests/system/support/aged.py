@@ -26,7 +26,7 @@ class Years:
         self.changed.clear()
 
     def hosts(self):
-        return [name for name, node in self.nodes.items() if node["kind"] == "Ca" and node["cables"]]
+        return [name for name, node in self.nodes.items() if node["kind"] == "Ca"]
 
     def peer(self, node, port):
         return self.nodes[node]["cables"][port][:2]

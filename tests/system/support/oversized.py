@@ -1,12 +1,13 @@
 """Input past each of ibfabricerr's limits."""
 
+import os
 import resource
 
 from .tools import run
 
 
 def many_ports(line):
-    return "".join(line.format(guid=n // 200 + 1, port=n % 200 + 1) for n in range(200_001))
+    return "".join(line.format(guid=n // 200 + 1, port=n % 200 + 1) for n in range(500_001))
 
 
 PAST_A_LIMIT = {
@@ -20,7 +21,7 @@ PAST_A_LIMIT = {
     "long JSON text": (["--from-file"], lambda: '{"x": "' + "x" * 10**8),
     "snapshot ports": (["--from-file"], lambda: '{"ports": [' + many_ports('{{"guid": "{guid:x}", "port": {port}}},')),
     "text ports": (["--from-file"], lambda: 'Errors for "x"\n' + many_ports("GUID {guid:x} port {port}:\n")),
-    "large state": (["--from-file", "/dev/null", "--state"], lambda: "x" * (161 * 2**20)),
+    "large state": (["--from-file", "/dev/null", "--state"], lambda: "x"),
     "cache ports": (["--load-cache"], lambda: "\x2b\x83\xe7\x8f\1\0\0\0" + "\x7f" * 20),
     "hostlist": (["--nodes", "n[0-999][0-999]"], None),
 }
@@ -31,5 +32,7 @@ def refusal(case, directory):
     options, contents = PAST_A_LIMIT[case]
     if contents:
         (directory / "input").write_text(contents(), encoding="latin-1")
+        if case == "large state":
+            os.truncate(directory / "input", 2**32 + 1)
         options = [*options, directory / "input"]
     return lambda: run("ibfabricerr", *options, exit=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (256 * 10**6,) * 2))
