@@ -54,10 +54,10 @@ void Output::publish(const Report& report) {
   failed_check_ = failed_check_ || report.failed_check;
 }
 
-void Output::publish_quietly(const Report& report) {
+void Output::stage_metrics(const Report& report) {
   write_metrics(report);
   sink().flush();
-  commit();
+  published_ = true;
 }
 
 Exit Output::finish() {

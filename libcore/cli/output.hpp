@@ -43,8 +43,9 @@ class Output {
   /// Writes and flushes a report. May be called once per interval: a metrics file is then replaced
   /// each time, while a file in another format collects the intervals and appears at finish().
   void publish(const Report& report);
-  /// Writes a metrics file beside the main output, which says what there is to say on stderr.
-  void publish_quietly(const Report& report);
+  /// Writes a metrics file that appears at finish(). It is for one beside the main output, so it prints
+  /// nothing.
+  void stage_metrics(const Report& report);
   /// A message on stderr that does not make the run incomplete.
   void warn(std::string_view text) const { print_message(tool_, text); }
 

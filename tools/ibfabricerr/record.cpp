@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <future>
+
 #include "analysis/fabric/comparable.hpp"
 #include "analysis/fabric/events.hpp"
 #include "analysis/fabric/looking_back.hpp"
@@ -31,8 +33,11 @@ class Textfile {
   }
 
   explicit operator bool() const { return output_.has_value(); }
-  void write(const Report& report) {
-    if (output_) output_->publish_quietly(report);
+  void stage(const Report& report) {
+    if (output_) output_->stage_metrics(report);
+  }
+  void publish() {
+    if (output_) output_->finish();
     output_.reset();
   }
 
@@ -113,8 +118,20 @@ void record(const Settings& settings, Output& output) {
   require_own_state(before.last, footing.entry ? settings.history : settings.state_to_import, sweep);
   // Its lower counters would look like a clear of the whole fabric, and be counted twice.
   const bool is_old = !is_live && is_backfill(sweep, before.last);
+  // The fabric has answered, so what is left is work for the processor, and its parts can run side by side.
+  auto finding_events = std::async(std::launch::async, [&] {
+    return is_old ? std::vector<Event>() : events_since(footing, sweep, history);
+  });
   const FabricState state = is_old ? before : advance_state(before, sweep);
-  const auto happened = is_old ? std::vector<Event>() : events_since(footing, sweep, history);
+  auto staging_counters =
+      std::async(std::launch::async, [&, totals = counters_file ? sweep : Sweep()]() mutable {
+        if (!counters_file) return;
+        totals = as_planned(std::move(totals), judge.plan());
+        apply_totals(totals, state);
+        suppress_counters(totals, settings.suppressed);
+        counters_file.stage(sweep_report(totals, judge.thresholds()));
+      });
+  const std::vector<Event> happened = finding_events.get();
   footing.sweep = {};
   const auto host = std::exchange(sweep.host, sweep.host.value_or(this_host()));
   const SweepOrigin origin = is_live ? SweepOrigin::live : is_old ? SweepOrigin::backfill : SweepOrigin::file;
@@ -130,13 +147,12 @@ void record(const Settings& settings, Output& output) {
   // A timer's log should hold only what needs attention.
   if (findings_file && !report.failed_check && !verbose) report.prose = [](Page&) {};
   // Findings are out before the history forgets them, and a total is safe before it is out.
-  if (findings_file) findings_file.write(fabric_check_report(verdict.check, verdict.findings));
+  if (findings_file) findings_file.stage(fabric_check_report(verdict.check, verdict.findings));
+  findings_file.publish();
   output.publish(report);
   history.commit();
-  if (!counters_file) return;
-  apply_totals(sweep, state);
-  suppress_counters(sweep, settings.suppressed);
-  counters_file.write(sweep_report(sweep, judge.thresholds()));
+  staging_counters.get();
+  counters_file.publish();
 }
 
 }  // namespace rdmakit::ibfabricerr

@@ -104,11 +104,12 @@ bool is_shared_by_its_peers(const Link& link, LinkRate rate) {
   return alike >= fewest_alike && rate.width > 1;
 }
 
-std::optional<Shortfall> shortfall_of(const Facts& facts, const Link& link, LinkRate rate) {
+std::optional<Shortfall> shortfall_of(const Facts& facts, const Link& link, LinkRate rate,
+                                      double fastest_gbps) {
   auto enabled = below_what_is_enabled(link, rate);
   if (enabled && !is_shared_by_its_peers(link, rate)) return enabled;
   if (const auto past = below_its_past(link, rate, facts)) return past;
-  if (!enabled) return below_its_peers(link, rate);
+  if (!enabled) return rate.gbps() < fastest_gbps ? below_its_peers(link, rate) : std::nullopt;
   enabled->severity = Severity::info;
   return enabled;
 }
@@ -116,10 +117,15 @@ std::optional<Shortfall> shortfall_of(const Facts& facts, const Link& link, Link
 }  // namespace
 
 FabricFindings find_degraded_links(const Facts& facts) {
+  // Most links run at the fabric's best rate, and need not be compared with all their neighbours.
+  double fastest_gbps = 0;
+  for (const PortRef port : facts.sweep.topology->ports()) {
+    if (port->rate) fastest_gbps = std::max(fastest_gbps, port->rate->gbps());
+  }
   FabricFindings findings;
   for (const Link& link : facts.links) {
     const auto rate = link.rate();
-    const auto shortfall = rate && link.far ? shortfall_of(facts, link, *rate) : std::nullopt;
+    const auto shortfall = rate && link.far ? shortfall_of(facts, link, *rate, fastest_gbps) : std::nullopt;
     if (!shortfall) continue;
     FabricFinding& finding =
         findings.emplace_back(FabricRule::link_degraded, shortfall->severity, ends_of(link));
