@@ -101,9 +101,11 @@ def test_what_happened_at_02_13(site):
         site.record(minute)
     assert site.events() == [(stamp(73), "errors"), (stamp(74), "errors"), (stamp(76), "cleared")]
     berlin = {"env": {"TZ": "CET-1"}}
-    assert site.events("--since", "2026-01-05 03:14", "--until", "2026-01-05 03:15", **berlin) == [(stamp(74), "errors")]
+    window = ["--since", "2026-01-05 03:14", "--until", "2026-01-05 03:15"]
+    assert site.events(*window, **berlin) == [(stamp(74), "errors")]
     assert site.events("--nodes", "node00004") == site.events() and site.events("--nodes", "node00001") == []
-    assert "SymbolErrorCounter +800, in 2 sweeps" in " ".join(run("ibfabricerr", "events", *site.history).stdout.split())
+    timeline = " ".join(run("ibfabricerr", "events", *site.history).stdout.split())
+    assert "SymbolErrorCounter +800, in 2 sweeps" in timeline
 
     def errors(*options):
         findings = run_json("ibfabricerr", "check", *site.history, *options, exit=ANY, **berlin)["findings"]
@@ -187,10 +189,12 @@ def test_a_full_disk_loses_no_earlier_sweep(site):
           ibfabricerr record --history disk/fabric.db --from-file now.json --textfile-dir . >/dev/null 2>>errors
           echo $? $(grep '^ibfabric_scrape_ok' rdmakit-fabric.prom)
           ibfabricerr sweep --history disk/fabric.db --at {stamp(2)} --json >while-full-$room
-          rm disk/filler; ibfabricerr record --history disk/fabric.db --from-file now.json >/dev/null; [ $? -le 1 ] || exit 8
+          rm disk/filler
+          ibfabricerr record --history disk/fabric.db --from-file now.json >/dev/null; [ $? -le 1 ] || exit 8
           umount disk
         done"""
-    lines = run("unshare", "-rm", "sh", "-c", script, cwd=site.folder, env={"PATH": f"{BIN}:{os.environ['PATH']}"}).stdout
+    env = {"PATH": f"{BIN}:{os.environ['PATH']}"}
+    lines = run("unshare", "-rm", "sh", "-c", script, cwd=site.folder, env=env).stdout
     assert lines.splitlines()[0] == "3 ibfabric_scrape_ok 0" and lines.splitlines()[-1].endswith("ok 1")
     assert re.search("cannot write .*(full|No space)", (site.folder / "errors").read_text())
     assert [json.loads(path.read_text()) for path in site.folder.glob("while-full-*")] == [site.recorded[2]] * 8
@@ -211,7 +215,8 @@ def test_an_unprivileged_user_reads_while_record_writes(snapshot):
                 while writer.poll() is None:
                     assert json.loads(run(*read, **nobody).stdout) == site.recorded[0]
             assert writer.returncode in ANY
-        query = ("import sqlite3, sys; db = sqlite3.connect(f'file:{sys.argv[1]}?mode=ro', uri=True); db.execute('BEGIN'); "
+        query = ("import sqlite3, sys; db = sqlite3.connect(f'file:{sys.argv[1]}?mode=ro', uri=True); "
+                 "db.execute('BEGIN'); "
                  "print(db.execute('SELECT count(*) FROM sweeps').fetchone()[0], flush=True); input()")
         with subprocess.Popen(["/usr/bin/python3", "-c", query, site.path], stdin=subprocess.PIPE,
                               stdout=subprocess.PIPE, text=True, **nobody) as reader:

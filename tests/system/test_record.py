@@ -173,4 +173,5 @@ def test_a_selection_narrows_the_report_and_not_the_history(small):
     report = small.json("ibfabricerr", "record", *HISTORY, "--nodes", "node0000[1-5]", "--paths", "--textfile-dir", ".")
     assert (report["cables_checked"], report["pairs_checked"]) == (9, 20)
     assert "leaf002" not in (small.directory / "rdmakit-fabric.prom").read_text().replace('peer_name="leaf002"', "")
-    assert run_json("ibfabricerr", "check", *HISTORY, cwd=small.directory, exit=1)["findings"][0]["rule"] == "bit_errors"
+    whole = run_json("ibfabricerr", "check", *HISTORY, cwd=small.directory, exit=1)
+    assert whole["findings"][0]["rule"] == "bit_errors"

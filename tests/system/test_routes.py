@@ -110,7 +110,8 @@ def test_a_host_stands_for_each_adapter_and_a_switch_for_itself(tmp_path):
             ("node00001 mlx5_0", "node00009 mlx5_0", 4), ("node00009 mlx5_0", "node00001 mlx5_0", 4),
             ("node00001 mlx5_1", "node00009 mlx5_0", 2), ("node00009 mlx5_0", "node00001 mlx5_1", 2)]
         assert len(ends("node00001", "node00001")) == 2
-        assert ends(hex(tree.nodes["leaf000"]["guid"]), "leaf001") == [("leaf000", "leaf001", 2), ("leaf001", "leaf000", 2)]
+        assert ends(hex(tree.nodes["leaf000"]["guid"]), "leaf001") == [
+            ("leaf000", "leaf001", 2), ("leaf001", "leaf000", 2)]
         assert "nobody is not on the fabric" in fabric.run("ibfabricerr", "path", "node00001", "nobody", exit=3).stderr
         assert "same port" in fabric.run("ibfabricerr", "path", "node00002", "node00002", exit=2).stderr
 

@@ -58,8 +58,7 @@ Statement& Statement::with(std::initializer_list<Value> parameters) {
     ++place;
     if (const auto* text = value.get_if<std::string>()) {
       database_->checked(sqlite3_bind_text64(statement_.get(), place, text->data(), text->size(),
-                                             SQLITE_TRANSIENT,
-                                             SQLITE_UTF8));  // NOLINT(performance-no-int-to-ptr)
+                                             SQLITE_TRANSIENT, SQLITE_UTF8));
     } else if (const auto number = value.number()) {
       const auto whole = static_cast<int64_t>(std::min<long double>(*number, INT64_MAX));
       database_->checked(sqlite3_bind_int64(statement_.get(), place, whole));
