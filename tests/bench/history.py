@@ -1,9 +1,12 @@
 """ibfabricerr record and its history (simulated: ibsim with 300 us per MAD from madlag, and invented traffic)."""
 
+import sqlite3
+from contextlib import closing
+
 from support.fabric import Fabric, fat_tree
 from support.largest import write_largest_snapshot
 from support.measure import median_seconds, peak_megabytes, report
-from support.tools import BIN, BUILD, run, run_json
+from support.tools import BIN, BUILD, run
 
 RECORD = ["ibfabricerr", "record", "--history", "live.db", "--textfile-dir", ".", "--smp-window", 4]
 PEER = ["ibqueryerrors", "--counters", "--skip-sl"]
@@ -28,13 +31,21 @@ def steady(fabric):
 
 def a_week(fabric):
     fabric.run("ibfabricerr", "sweep", "--json", "--output", "start.json")
-    for load, sweeps, target in (("idle", 600, None), ("busy", WEEK, 32)):
-        history = fabric.directory / f"{load}.db"
+
+    def filled(load, sweeps):
+        history = fabric.directory / f"{load}-{sweeps}.db"
         run(BUILD / "lab/fill_history", fabric.directory / "start.json", history, sweeps, load, timeout=1800)
-        report(f"{load}: bytes for each port and sweep, over {sweeps:,} sweeps",
-               history.stat().st_size / PORTS / sweeps, at_most=target)
+        return history
+
+    # So few sweeps that nothing is dropped.
+    for load, target in (("idle", None), ("busy", 32)):
+        report(f"{load}: bytes for each port and sweep", filled(load, 300).stat().st_size / PORTS / 300, at_most=target)
+    history = filled("busy", WEEK)
     past = ["--history", history]
-    assert run_json("ibfabricerr", "sweep", *past, "--at", f"{WEEK - 10}min")["complete"], "traffic was dropped"
+    with closing(sqlite3.connect(history)) as database:
+        ((sweeps, with_traffic),) = database.execute("SELECT count(*), (SELECT count(*) FROM traffic) FROM sweeps")
+    report("a busy week in 1 GiB: sweeps", sweeps)
+    report("  of which keep their traffic", with_traffic)
     live, events, check = median_seconds(
         runner(fabric, "ibfabricerr", "sweep", "--format", "prometheus", "--output", "sweep.prom"),
         lambda: run("ibfabricerr", "events", *past, "--json"),

@@ -175,3 +175,5 @@ def test_a_selection_narrows_the_report_and_not_the_history(small):
     assert "leaf002" not in (small.directory / "rdmakit-fabric.prom").read_text().replace('peer_name="leaf002"', "")
     whole = run_json("ibfabricerr", "check", *HISTORY, cwd=small.directory, exit=1)
     assert whole["findings"][0]["rule"] == "bit_errors"
+    small.run("ibfabricerr", "record", *HISTORY, "--nodes", "nobody", exit=3)
+    assert small.json("ibfabricerr", "events", *HISTORY)["sweeps"] == 2

@@ -21,11 +21,11 @@ void events(const Settings& settings, Output& output) {
   const Plan plan = plan_for(settings.fabric, Data::cabling, output);
   rename_ends(found, plan.names);
   if (const auto latest = history.latest(); latest && !plan.ports.everything()) {
-    const Sweep places = as_planned(with_ends_of(history.sweep_of(*latest), found), plan);
+    const Sweep places = as_planned(with_ends_of(history.state_after(*latest).last, found), plan);
     std::erase_if(found, [&](const Event& event) { return !concerns_selection(event, places); });
     for (const Gap& gap : places.gaps) {
       if (gap.kind != GapKind::not_found) continue;
-      const std::string text = gap.name + " is in neither the latest sweep nor an event of that time";
+      const std::string text = gap.name + " is not in the history";
       if (places.selected.empty()) throw Failure("{}", text);
       output.warn(text);
     }

@@ -54,7 +54,8 @@ Judge::Verdict Judge::judge(const Sweep& sweep, const std::optional<Sweep>& base
   if (recorded != nullptr) {
     add_past(findings,
              select_past(recorded->history.database(), ports_with_a_past(findings), recorded->entry.id),
-             recorded->entry.time);
+             {baseline ? baseline->time.value_or(recorded->entry.time) : recorded->entry.time,
+              recorded->entry.time});
   }
   acknowledge(findings, check, known_faults_, warn_);
   findings = group_by_cause(std::move(findings));

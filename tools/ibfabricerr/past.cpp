@@ -24,7 +24,7 @@ std::optional<TypedTime> time_of_option(std::string_view option, const std::stri
 }
 
 History::Entry chosen_sweep(const History& history, const Settings& settings) {
-  const auto at = time_of_option("--at", settings.at);
+  const auto at = time_of_option("--at or --until", settings.at);
   if (const auto entry = at ? history.at_or_before(at->last) : history.latest()) return *entry;
   const auto first = history.earliest();
   if (!first) throw UsageError("{} holds no sweep yet; 'ibfabricerr record' adds one", settings.history);
@@ -35,7 +35,7 @@ History::Entry chosen_sweep(const History& history, const Settings& settings) {
 std::optional<History::Entry> baseline_sweep(const History& history, const History::Entry& chosen,
                                              const Settings& settings, const Output& output) {
   const WallTime since = time_of_option("--since", settings.since).value_or(TypedTime()).last;
-  const auto at = time_of_option("--at", settings.at);
+  const auto at = time_of_option("--at or --until", settings.at);
   if (at && at->last < since)
     throw UsageError("--since {} is after --until {}", to_local_text(since), to_local_text(at->last));
   auto start = history.at_or_before(since);

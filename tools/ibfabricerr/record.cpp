@@ -117,7 +117,9 @@ void record(const Settings& settings, Output& output) {
   const FabricState& before = footing.state ? *footing.state : nothing;
   require_own_state(before.last, footing.entry ? settings.history : settings.state_to_import, sweep);
   // Its lower counters would look like a clear of the whole fabric, and be counted twice.
-  const bool is_old = !is_live && is_backfill(sweep, before.last);
+  const bool precedes_live =
+      footing.entry && footing.entry->origin == SweepOrigin::live && sweep.time < footing.entry->time;
+  const bool is_old = !is_live && (precedes_live || is_backfill(sweep, before.last));
   // The fabric has answered, so what is left is work for the processor, and its parts can run side by side.
   auto finding_events = std::async(std::launch::async, [&] {
     return is_old ? std::vector<Event>() : events_since(footing, sweep, history);
@@ -141,7 +143,14 @@ void record(const Settings& settings, Output& output) {
   sweep = as_planned(std::move(sweep), judge.plan());
   std::optional<Sweep> baseline;
   if (footing.state && !is_old) baseline = as_planned(std::move(footing.state->last), judge.plan());
-  const Judge::Verdict verdict = judge.judge(sweep, baseline, &recorded);
+  const Judge::Verdict verdict = [&] {
+    try {
+      return judge.judge(sweep, baseline, &recorded);
+    } catch (const Error&) {
+      history.commit();  // A selection that matches nothing must not cost the history a sweep.
+      throw;
+    }
+  }();
   const bool verbose = output.options().table.verbose;
   Report report = fabric_check_report(verdict.check, verdict.findings, verbose, record_prefix);
   // A timer's log should hold only what needs attention.

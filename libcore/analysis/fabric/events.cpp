@@ -59,6 +59,7 @@ Event& EventFinder::add(EventKind kind, const Link& link) {
 
 /// Counters that start again are a restart only if the node's link was down too. Otherwise they were cleared.
 bool EventFinder::has_restarted(const Link& link, PortRef end, const LinkDowns& downs) const {
+  if (!facts_.planned(end.node())) return false;
   if (downs.counted > downs.flaps && !downs.is_total && downs.harmless_cause == FabricRule::switch_restart &&
       downs.restarted_switch == end.node())
     return true;
@@ -103,9 +104,11 @@ bool EventFinder::find_changes_of_cabling(const Link& link) {
     if (!before) continue;
     if (const auto former = replaced_at(end)) {
       if (!replacements_.insert(end.peer().node()).second) return true;
-      add(EventKind::replaced, link)
-          .measurements.push_back({end == link.near ? 1U : 0U, "guid", guid_text(end.peer().node()->guid),
-                                   guid_text(former->guid)});
+      const NodeRef node = end.peer().node();
+      Event& event = add(EventKind::replaced, link);
+      if (node->is_switch()) event.ends = {{node->guid, {}, node->name}};
+      event.measurements = {{end == link.near && !node->is_switch() ? 1U : 0U, "guid", guid_text(node->guid),
+                             guid_text(former->guid)}};
       return true;
     }
     const bool has_moved = before.peer() && end.peer() && facts_.earlier(end.peer()) != before.peer();

@@ -1,5 +1,6 @@
 #include "analysis/fabric/looking_back.hpp"
 
+#include "analysis/grading.hpp"
 #include "model/delta.hpp"
 #include "model/fabric/port_lookup.hpp"
 
@@ -48,9 +49,11 @@ Entries entries_of(const FabricFinding& finding, const Past& past) {
 }
 
 /// The latest run of events that no quiet day parts.
-Entries episode_of(Entries entries, Amount amount, WallTime now) {
+Entries episode_of(Entries entries, Amount amount, TimeSpan judged) {
   std::erase_if(entries, [&](const Past::Entry& entry) { return entry.amounts.*amount == 0; });
   auto first = entries.end();
+  const WallTime now =
+      !entries.empty() && entries.back().time > judged.from ? entries.back().time : judged.until;
   for (WallTime next = now; first != entries.begin() && next - std::prev(first)->time <= one_day;)
     next = (--first)->time;
   return {first, entries.end()};
@@ -80,6 +83,20 @@ std::optional<Trend> trend_of(std::span<const Past::Entry> episode, Amount amoun
                                         : Trend::steady;
 }
 
+bool may_hide_flaps(const FabricFinding& finding) {
+  return finding.is(FabricRule::host_reboot) && !finding.measurements[0].is_total;
+}
+
+/// An adapter forgets its flaps when it boots, so over many sweeps they look like boots. The events remember.
+void restore_flaps(FabricFinding& finding, Entries entries, TimeSpan judged) {
+  std::erase_if(entries, [&](const Past::Entry& entry) { return entry.time <= judged.from; });
+  const auto flaps = static_cast<uint64_t>(sum_of(entries, &EventAmounts::flaps));
+  if (flaps == 0) return;
+  finding.rule = describe(FabricRule::link_flap);
+  finding.sign = Sign::own_count;
+  finding.severity = grade_rise(describe(PortCounter::link_downed).info, {flaps, false});
+}
+
 void add_up_flaps(FabricFinding& finding, Entries episode, WallTime now) {
   constexpr uint64_t many_in_a_day = 3;
   std::erase_if(episode, [&](const Past::Entry& entry) { return now - entry.time > one_day; });
@@ -95,20 +112,23 @@ void add_up_flaps(FabricFinding& finding, Entries episode, WallTime now) {
 std::set<PortKey> ports_with_a_past(const FabricFindings& findings) {
   std::set<PortKey> ports;
   for (const FabricFinding& finding : findings) {
-    if (amount_behind(finding) == nullptr && beginnings_of(finding).empty()) continue;
+    if (amount_behind(finding) == nullptr && !may_hide_flaps(finding) && beginnings_of(finding).empty())
+      continue;
     for (const FabricEnd& end : cable_of(finding)) ports.emplace(end.node->guid, end.port->number);
   }
   return ports;
 }
 
-void add_past(FabricFindings& findings, const Past& past, WallTime now) {
+void add_past(FabricFindings& findings, const Past& past, TimeSpan judged) {
+  const WallTime now = judged.until;
   for (FabricFinding& finding : findings) {
+    if (may_hide_flaps(finding)) restore_flaps(finding, entries_of(finding, past), judged);
     if (finding.rule->kind == FindingKind::subnet_manager) {
       const bool is_about_master =
           finding.severity == Severity::critical || finding.is(FabricRule::manager_failover);
       if (is_about_master) finding.since = past.last_manager_change;
     } else if (const Amount amount = amount_behind(finding)) {
-      const Entries episode = episode_of(entries_of(finding, past), amount, now);
+      const Entries episode = episode_of(entries_of(finding, past), amount, judged);
       if (episode.empty()) continue;
       finding.since = episode.front().time;
       finding.trend = trend_of(episode, amount, now);

@@ -12,7 +12,7 @@ namespace rdmakit {
 /// The ports whose past bears on the findings.
 std::set<PortKey> ports_with_a_past(const FabricFindings& findings);
 /// Adds up repeated flaps, and says since when each finding holds and whether it is getting worse.
-void add_past(FabricFindings& findings, const Past& past, WallTime now);
+void add_past(FabricFindings& findings, const Past& past, TimeSpan judged);
 
 /// Adds to the sweep's fault counters what was cleared from them between two states, of which the later one
 /// follows the sweep. A change that spans many sweeps then misses nothing that was recorded.

@@ -61,9 +61,10 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
   last.sweep().managers = masters_among(sweep.managers).empty() ? before.last.managers : sweep.managers;
   for (const PortRef port : before.last.topology->ports()) {
     const PortSample& sample = before.last.sample(port);
-    if (!before.last.selected.contains(port) ||
-        (sample.time && time && *time - *sample.time > state_retention))
-      continue;
+    // A port that is still there keeps its totals, however far the clock has jumped.
+    const bool is_forgotten = sample.time && time && *time - *sample.time > state_retention &&
+                              !sweep.topology->find_port(port.node()->guid, port->number);
+    if (!before.last.selected.contains(port) || is_forgotten) continue;
     const PortRef twin = remember_link(last, port, known_ports);
     last.sweep().sample(twin) = sample;
     if (const auto carried = before.carried.find(port.id()); carried != before.carried.end())

@@ -28,7 +28,7 @@ std::optional<History::Entry> History::latest() const {
 }
 
 std::optional<History::Entry> History::earliest() const {
-  return entry_where("ORDER BY time, id");
+  return entry_where("WHERE origin != 'backfill' ORDER BY id");
 }
 
 std::optional<History::Entry> History::at_or_before(WallTime time) const {
@@ -96,8 +96,11 @@ bool History::should_start_anew(const Entry& last, uint64_t size_limit) const {
       "SELECT sum(length(sweeps.frame) + length(traffic.frame)) FROM sweeps JOIN traffic USING (id) WHERE id "
       ">= ?",
       {last.first});
+  constexpr int64_t bytes_per_event = 300;
+  const auto events = database_.integer("SELECT count(*) FROM events WHERE sweep >= ?", {last.first});
   return last.id - last.first + 1 >= longest_run ||
-         static_cast<uint64_t>(bytes.value_or(0)) > size_limit / fewest_runs;
+         static_cast<uint64_t>(bytes.value_or(0) + events.value_or(0) * bytes_per_event) >
+             size_limit / fewest_runs;
 }
 
 History::Entry History::add(const Sweep& sweep, const FabricState& state, SweepOrigin origin,

@@ -27,6 +27,7 @@ class History {
   };
   /// The last that was recorded, other than a backfill, if there is any.
   std::optional<Entry> latest() const;
+  /// The first, likewise.
   std::optional<Entry> earliest() const;
   std::optional<Entry> at_or_before(WallTime time) const;
   /// The one whose state it was judged against.

@@ -47,7 +47,8 @@ struct Recorder {
   FabricFinding finding(FabricRule rule) const {
     FabricFindings findings = of_rule({sweep, &before.last}, rule);
     REQUIRE(findings.size() == 1);
-    add_past(findings, select_past(history.database(), ports_with_a_past(findings), entry.id), entry.time);
+    add_past(findings, select_past(history.database(), ports_with_a_past(findings), entry.id),
+             {before.last.time.value_or(entry.time), entry.time});
     return findings[0];
   }
 
@@ -172,6 +173,32 @@ TEST_CASE_METHOD(Recorder, "a change across many sweeps keeps the errors that we
   restore_cleared(sweep, start, state);
   CHECK(of_rule({sweep, &start.last}, FabricRule::bit_errors).at(0).measured("SymbolErrorCounter").number() ==
         507);
+}
+
+TEST_CASE_METHOD(Recorder,
+                 "a flap that a later boot has wiped from the adapter still shows across many sweeps") {
+  const FabricState start = state;
+  fabric.reboot(1);
+  fabric.flap(fabric.adapter(2), 1);
+  record();
+  fabric.reboot(2);
+  record(48h);
+  FabricFindings findings = apply_rules({sweep, &start.last});
+  add_past(findings, select_past(history.database(), ports_with_a_past(findings), entry.id),
+           {start.last.time.value_or(entry.time), entry.time});
+  REQUIRE(serious(findings) == Texts{"warning link_flap leaf0/3"});
+  CHECK(group_by_cause(findings)[0].since == entry.time - 48h);
+}
+
+TEST_CASE_METHOD(Recorder, "a clock that jumps a year ahead takes nothing from the totals") {
+  fabric.add(fabric.uplink(0), PortCounter::symbol_errors, 500);
+  record();
+  fabric.clear(fabric.leaf(0));
+  record();
+  record(24h * 365);
+  apply_totals(sweep, state);
+  const PortRef port = sweep.topology->find_port(fabric.leaf(0)->guid, fabric.uplink(0)->number);
+  CHECK(sweep.sample(port)[PortCounter::symbol_errors] == 500);
 }
 
 TEST_CASE("times and sizes as people type them") {
