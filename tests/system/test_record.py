@@ -71,6 +71,18 @@ def test_a_pulled_cable(timer):
     assert timer.tick() == ([], [])
 
 
+def test_link_downs_that_a_sweep_saw_add_up_with_later_flaps(timer):
+    for _ in range(2):
+        timer.count_link_down(("leaf002", 6), ("spine001", 3))
+        for command in ("Unlink", "ReLink"):
+            timer.fabric.console(f'{command} "leaf002"[6]')
+            timer.fabric.configure()
+            timer.tick()
+    timer.count_link_down(("leaf002", 6), ("spine001", 3))
+    worst = timer.fabric.json("ibfabricerr", "record", *HISTORY, exit=1)["findings"][0]
+    assert (worst["rule"], worst["severity"]) == ("link_flap", "critical") and "3 flaps" in worst["evidence"]
+
+
 def test_a_moved_and_an_added_cable(timer):
     timer.fabric.console('Unlink "node00005"[1]', 'Link "node00005"[1] "leaf002"[7]', 'Link "spare"[1] "leaf000"[8]')
     timer.count_link_down(("leaf001", 2))

@@ -117,7 +117,14 @@ bool EventFinder::find_changes_of_cabling(const Link& link) {
                 [](Symptom symptom) { return symptom > Symptom::physical; });
     is_new = is_new || has_moved || (before->link_is_down() && has_link(end));
   }
-  if (is_new) add(EventKind::link_up, link);
+  if (is_new) {
+    // A flap between switches is no less of one for having been seen while the link was down.
+    const auto stayed_on = [&](PortRef end) {
+      return end && end.node()->is_switch() && facts_.earlier(end) && facts_.earlier(end)->link_is_down() &&
+             !restarted_.contains(end.node());
+    };
+    add(EventKind::link_up, link).amounts.flaps = stayed_on(link.near) && stayed_on(link.far) ? 1 : 0;
+  }
   return events_.size() > known;
 }
 

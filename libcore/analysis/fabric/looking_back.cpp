@@ -163,7 +163,7 @@ void restore_cleared(Sweep& sweep, const FabricState& earlier, const FabricState
 }
 
 bool is_backfill(const Sweep& sweep, const Sweep& remembered) {
-  if (!sweep.time || !remembered.time || *sweep.time >= *remembered.time) return false;
+  if (!sweep.time || !remembered.time || *sweep.time > *remembered.time) return false;
   const PortLookup lookup(*remembered.topology);
   size_t risen = 0;
   size_t fallen = 0;
