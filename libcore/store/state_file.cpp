@@ -26,8 +26,8 @@ bool is_blank(const InputFile& file) {
 
 }  // namespace
 
-StateFile::StateFile(std::string path, std::string kind, unsigned version)
-    : path_(std::move(path)), kind_(std::move(kind)), version_(version) {
+StateFile::StateFile(std::string path, std::string kind, unsigned version, size_t size_limit)
+    : path_(std::move(path)), kind_(std::move(kind)), version_(version), size_limit_(size_limit) {
   struct stat status {};
   if (path_ == "-" || (::stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode))) {
     throw UsageError("the state file {} is not a regular file", path_);

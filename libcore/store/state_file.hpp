@@ -14,12 +14,9 @@ namespace rdmakit {
 /// The file is locked while this object lives, and is only ever replaced whole.
 class StateFile {
  public:
-  /// Over 8 KiB for each port of the largest subnet. The file is never held whole.
-  static constexpr size_t size_limit = 4096 * mebibyte;
-
   /// Throws Failure if another run holds the lock. This or load() throws UsageError for a file that is not
   /// this tool's state, or is a later release's, and leaves it alone.
-  StateFile(std::string path, std::string kind, unsigned version);
+  StateFile(std::string path, std::string kind, unsigned version, size_t size_limit = 160 * mebibyte);
 
   /// Hands the saved state to `parse`, in pieces, and returns whether there was any. If `parse` throws a
   /// UsageError other than UnreadableInput, the file is corrupt: it is set aside with a warning.
@@ -28,13 +25,14 @@ class StateFile {
   void save(const std::function<void(JsonWriter&)>& write_members) const;
 
  private:
-  InputFile open() const { return open_text_file(path_, size_limit); }
+  InputFile open() const { return open_text_file(path_, size_limit_); }
   void refuse_if_foreign() const;
   std::string set_aside() const;
 
   std::string path_;
   std::string kind_;
   unsigned version_;
+  size_t size_limit_;
   Fd lock_;
 };
 

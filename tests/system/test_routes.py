@@ -59,7 +59,7 @@ def test_paths_agree_with_ibtracert_and_all_routes_pass(engine_fabric):
     adapters = adapters_in(ports)
     rng = random.Random(15)
     pairs, ours = [], []
-    for index in range(200):
+    for index in range(100):  # Each gives two of the 200 pairs: there and back.
         a, b = (port["lid"] + rng.randrange(2 ** port["lmc"]) for port in rng.sample(adapters, 2))
         # Most runs skip the discovery, which would take nearly all of the time.
         cache = ["--load-cache", "cache"] if index >= 5 else []

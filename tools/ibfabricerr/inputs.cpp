@@ -22,7 +22,8 @@ Thresholds load_thresholds(const Settings& settings) {
 }
 
 KeptState::KeptState(const Settings& settings, const Output& output)
-    : settings_(settings), file_(settings.state_file, fabric_state_kind, fabric_state_version) {
+    : settings_(settings),
+      file_(settings.state_file, fabric_state_kind, fabric_state_version, fabric_state_limit) {
   existed_ = file_.load([this](const InputFile& file) { state_ = parse_fabric_state(file); },
                         [&](const std::string& warning) { output.warn(warning); });
 }

@@ -62,7 +62,7 @@ Footing footing_in(History& history, const Settings& settings, const Output& out
       warn(fmt::format("{}; totals start afresh", error.what()));
     }
   } else if (::access(settings.state_to_import.c_str(), F_OK) == 0) {
-    StateFile(settings.state_to_import, fabric_state_kind, fabric_state_version)
+    StateFile(settings.state_to_import, fabric_state_kind, fabric_state_version, fabric_state_limit)
         .load([&](const InputFile& file) { footing.state = parse_fabric_state(file); }, warn);
   }
   return footing;
