@@ -118,7 +118,11 @@ class Fabric:
         if self.manager:
             self.manager.terminate()
             self.manager.wait()
+        # OpenSM logs that the subnet is up before it has ended its sweep, whose last step is to store the keys.
+        keys = self.directory / "guid2mkey"
+        keys.unlink(missing_ok=True)
         self.manager = self.start_manager("opensm", "SUBNET UP", *self._opensm_flags, *flags)
+        wait_for(keys.read_text, "OpenSM to store its keys")
 
     def start_manager(self, name, until, *flags, host=None, settings=""):
         """An OpenSM that has logged `until`. It never sweeps again, so a planted fault is not repaired."""
