@@ -15,8 +15,8 @@ std::string_view to_string(Severity severity) {
 }
 
 std::string_view to_string(FindingKind kind) {
-  constexpr std::array<std::string_view, 12> names{
-      "subnet_manager", "unreachable", "missing", "physical", "flap",      "miscabled",
+  constexpr std::array<std::string_view, 13> names{
+      "subnet_manager", "unreachable", "missing", "physical", "flap",      "environment", "miscabled",
       "degraded",       "config",      "routing", "discard",  "saturated", "congestion"};
   return names[static_cast<size_t>(kind)];
 }

@@ -22,6 +22,7 @@ enum class FindingKind {
   missing,
   physical,
   flap,
+  environment,
   miscabled,
   degraded,
   config,

@@ -30,6 +30,13 @@ std::string human_bytes(double bytes) {
   return fmt::format("{} {}B", digits, prefix);
 }
 
+std::string tiny_number(double number) {
+  if (number < 1e-30) return "0";
+  const std::string text = fmt::format("{:.1e}", number);
+  const std::string digits = text.substr(0, text[2] == '0' ? 1 : 3);
+  return fmt::format("{}e{}", digits, std::stoi(text.substr(4)));
+}
+
 std::string human_duration(Seconds span) {
   const double seconds = span.count();
   if (seconds < 10) return fmt::format("{:.2g} s", seconds);

@@ -12,7 +12,7 @@
 
 namespace rdmakit {
 
-enum class Format { table, json, csv, prometheus, openmetrics };
+enum class Format { table, json, csv, prometheus, openmetrics, dot, slurm };
 
 struct OutputOptions {
   Format format = Format::table;

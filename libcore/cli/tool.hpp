@@ -20,6 +20,8 @@ struct Command {
   std::function<std::vector<ColumnSpec>()> columns;
   /// Publishes through `Output`, from which the exit code follows; or throws Error.
   std::function<void(Output&)> run;
+  /// Those that it offers beside the formats of every command.
+  std::vector<std::pair<std::string, Format>> more_formats;
 };
 
 struct Tool {

@@ -28,6 +28,7 @@ enum class Cell {
   count,     ///< 12.3M
   bytes,     ///< 12.3 MB
   percent,   ///< A ratio: 0.48 shows as 48.0%.
+  tiny,      ///< A bit error rate: 2e-7, or 0 for what is too small to measure.
 };
 
 /// Where a field appears. Combine them with |.

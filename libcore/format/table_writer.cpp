@@ -135,6 +135,7 @@ std::string cell_text(const Value& value, Cell cell, bool is_lower_bound) {
   if (const auto exact = value.number()) {
     const auto number = static_cast<double>(*exact);
     if (cell == Cell::decimal) return fmt::format("{:.2f}", number);
+    if (cell == Cell::tiny) return tiny_number(number);
     if (cell == Cell::count) return human_count(number);
     if (cell == Cell::bytes) return human_bytes(number);
     if (cell == Cell::percent) return fmt::format("{:.1f}%", number * 100);

@@ -25,6 +25,9 @@ struct Report {
   std::function<void(JsonWriter&)> json;
   /// Every family but the scrape gauges.
   std::function<void(MetricWriter&)> metrics;
+  /// For the commands that offer these formats: a drawing for Graphviz, and Slurm's topology.conf.
+  std::function<void(Sink&)> dot;
+  std::function<void(Sink&)> slurm;
 
   Problems problems;
   /// Remarks that follow a table, on stderr.

@@ -22,8 +22,8 @@ std::string counter_text(std::string_view name, uint64_t count, bool is_total, b
   // One or two events have no rate worth the name.
   if (!seconds || count < 3) return words;
   const double rate = static_cast<double>(count) / *seconds;
-  return words + (rate >= 1 ? fmt::format(" ({}/s)", human_count(rate))
-                            : fmt::format(" ({}/h)", human_count(rate * 3600)));
+  return fmt::format("{} ({}/{}{})", words, human_count(rate >= 1 ? rate : rate * 3600),
+                     rate >= 1 ? "s" : "h", is_total ? " since boot" : "");
 }
 
 }  // namespace rdmakit

@@ -13,6 +13,9 @@ enum class Data {
   details,
 };
 
+/// What is asked through NVIDIA's vendor class. Each step includes the one before it.
+enum class VendorData { none, nodes, nodes_and_ports };
+
 /// Which ports to read, and what of them. A source that has more at no cost may give more data.
 struct Plan {
   Data data = Data::counters;
@@ -24,6 +27,10 @@ struct Plan {
   const Sweep* earlier = nullptr;
   uint64_t turn = 0;  ///< It must rise by one from each such sweep to the next.
 
+  VendorData vendor = VendorData::none;
+
+  /// Whether anything is fetched by LID, which takes an active port.
+  bool needs_lids() const { return data != Data::cabling || vendor != VendorData::none; }
   bool needs_routes() const { return all_routes || ports.reach != Reach::own_cables; }
 };
 

@@ -1,13 +1,18 @@
-// A preload library, placed before libumad2sim. It answers LID-routed Gets from a table, so that recorded
-// values reach a tool through its live path. Everything else goes on to ibsim.
-//   CANNED  a file of lines "CLASS LID ATTRIBUTE SELECTOR OFFSET HEX". SELECTOR is PortSelect for class 4 and
-//           the attribute modifier otherwise; -1 matches any. HEX is written at OFFSET of the reply.
+// A preload library, placed before libumad2sim. It answers LID-routed MADs from a table, so that recorded
+// values reach a tool through its live path. Everything else, and any clear of counters, goes on to ibsim.
+//   CANNED  a file of lines "CLASS LID ATTRIBUTE SELECTOR OFFSET HEX". SELECTOR is PortSelect for class 4,
+//   what
+//           register_selector() gives for NVIDIA's registers, and otherwise the attribute modifier; -1
+//           matches any. HEX is written at OFFSET of the reply. In its place, "short" cuts the reply at
+//           OFFSET, and "silent" times out. Lines with the same key are used in turn, and the last stays.
+//   CANNED_LOG   a file to which the LID and the bytes of each MAD are appended
 //   CANNED_KEYS  a file to which the directed route and the M_Key of each subnet query are appended
 #include <arpa/inet.h>
 #include <dlfcn.h>
 #include <endian.h>
 #include <infiniband/umad.h>
 
+#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
@@ -28,6 +33,7 @@ struct Row {
 struct Reply {
   int agent;
   std::vector<char> bytes;
+  size_t length = mad_size;
 };
 
 std::string path_in(const char* variable) {
@@ -40,12 +46,13 @@ struct Cannery {
     int management_class = 0, lid = 0, attribute = 0;
     long selector = 0;
     for (Row row; in >> management_class >> lid >> attribute >> selector >> row.offset >> row.hex;)
-      rows[{management_class, lid, attribute, selector}] = row;
+      rows[{management_class, lid, attribute, selector}].push_back(row);
   }
 
-  std::map<std::tuple<int, int, int, long>, Row> rows;
+  std::map<std::tuple<int, int, int, long>, std::deque<Row>> rows;
   std::map<int, std::deque<Reply>> ready;
   std::ofstream keys{path_in("CANNED_KEYS"), std::ios::app};
+  std::ofstream log{path_in("CANNED_LOG"), std::ios::app};
 };
 
 Cannery& cannery() {
@@ -72,6 +79,20 @@ void note_key(const uint8_t* request) {
   keys << ' ' << be64toh(raw_at<uint64_t>(request + 24)) << '\n';
 }
 
+void note_mad(int lid, const uint8_t* request) {
+  std::ofstream& log = cannery().log;
+  log << lid << ' ';
+  for (size_t i = 0; i < mad_size; ++i)
+    log << "0123456789abcdef"[request[i] >> 4] << "0123456789abcdef"[request[i] & 15];
+  log << '\n';
+}
+
+/// The register's id, its first word and its page, and on top the bit that asks for microwatts.
+long register_selector(const uint8_t* request) {
+  return long{request[40] >> 5 & 1} << 56 | long{ntohs(raw_at<uint16_t>(request + 22))} << 40 |
+         long{ntohl(raw_at<uint32_t>(request + 36))} << 8 | request[43];
+}
+
 }  // namespace
 
 extern "C" int umad_send(int portid, int agentid, void* umad, int length, int timeout_ms, int retries) {
@@ -79,20 +100,31 @@ extern "C" int umad_send(int portid, int agentid, void* umad, int length, int ti
   if (request[1] == 0x81) note_key(request);
   const int lid = ntohs(static_cast<ib_user_mad_t*>(umad)->addr.lid);
   const int attribute = ntohs(raw_at<uint16_t>(request + 16));
-  const long selector = request[1] == 4 ? request[65] : ntohl(raw_at<uint32_t>(request + 20));
-  const auto& rows = cannery().rows;
+  if (cannery().log.is_open()) note_mad(lid, request);
+  const long selector = request[1] == 4                         ? request[65]
+                        : request[1] == 10 && attribute == 0x51 ? register_selector(request)
+                                                                : ntohl(raw_at<uint32_t>(request + 20));
+  auto& rows = cannery().rows;
   auto row = rows.find({request[1], lid, attribute, selector});
   if (row == rows.end()) row = rows.find({request[1], lid, attribute, -1});
-  if (row == rows.end() || request[3] != 1)
+  if (row == rows.end() || (request[1] == 4 && request[3] != 1))
     return original<decltype(umad_send)>("umad_send")(portid, agentid, umad, length, timeout_ms, retries);
 
   Reply reply{agentid, std::vector<char>(umad_size() + mad_size)};
   std::memcpy(reply.bytes.data(), umad, umad_size() + static_cast<size_t>(length));
   auto* mad = static_cast<uint8_t*>(umad_get_mad(reply.bytes.data()));
   mad[3] = 0x81;
-  const auto& [offset, hex] = row->second;
-  for (size_t i = 0; i < hex.size(); i += 2)
-    mad[offset + i / 2] = static_cast<uint8_t>(std::stoi(hex.substr(i, 2), nullptr, 16));
+  const auto [offset, hex] = row->second.front();
+  if (row->second.size() > 1) row->second.pop_front();
+  if (hex == "short") {
+    reply.length = offset;
+  } else if (hex == "silent") {
+    reinterpret_cast<ib_user_mad_t*>(reply.bytes.data())->status = ETIMEDOUT;
+  } else {
+    const auto digit = [](char c) { return c <= '9' ? c - '0' : (c | 0x20) - 'a' + 10; };
+    for (size_t i = 0; i + 1 < hex.size(); i += 2)
+      mad[offset + i / 2] = static_cast<uint8_t>(digit(hex[i]) << 4 | digit(hex[i + 1]));
+  }
   cannery().ready[portid].push_back(std::move(reply));
   return 0;
 }
@@ -106,7 +138,7 @@ extern "C" int umad_recv(int portid, void* umad, int* length, int timeout_ms) {
   if (ready.empty()) return original<decltype(umad_recv)>("umad_recv")(portid, umad, length, timeout_ms);
   const Reply reply = std::move(ready.front());
   ready.pop_front();
-  *length = std::min(*length, static_cast<int>(mad_size));
+  *length = std::min(*length, static_cast<int>(reply.length));
   std::memcpy(umad, reply.bytes.data(), umad_size() + static_cast<size_t>(*length));
   return reply.agent;
 }

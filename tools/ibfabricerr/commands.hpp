@@ -29,6 +29,7 @@ struct Settings {
   bool paths = false;
   std::optional<Reach> routing;
   bool routes = false;
+  bool phy = false;
 
   PortFilter::PathEnds path;
 
@@ -53,6 +54,8 @@ void record(const Settings& settings, Output& output);
 void events(const Settings& settings, Output& output);
 void sweep(const Settings& settings, Output& output);
 void links(const Settings& settings, Output& output);
+void phy(const Settings& settings, Output& output);
+void nodes(const Settings& settings, Output& output);
 void reset(const Settings& settings, Output& output);
 void explain(const Settings& settings, Output& output);
 

@@ -22,6 +22,7 @@ Plan check_plan(const Settings& settings, bool is_live, const Output& output) {
   Plan plan = counter_plan(settings, output);
   plan.managers = true;
   plan.all_routes = settings.routes;
+  if (settings.phy) plan.vendor = VendorData::nodes_and_ports;
   if (settings.paths) plan.ports.reach = settings.routing.value_or(Reach::shortest_paths);
   return plan;
 }
@@ -47,7 +48,8 @@ Judge::Verdict Judge::judge(const Sweep& sweep, const std::optional<Sweep>& base
                           thresholds_,
                           settings_.suppressed,
                           settings_.routes,
-                          recorded != nullptr};
+                          recorded != nullptr,
+                          settings_.phy};
   if (check.expected_cabling() == nullptr || check.expected_cabling()->selected.empty())
     require_a_match(sweep);
   FabricFindings findings = apply_rules(check);
@@ -60,6 +62,7 @@ Judge::Verdict Judge::judge(const Sweep& sweep, const std::optional<Sweep>& base
   acknowledge(findings, check, known_faults_, warn_);
   findings = group_by_cause(std::move(findings));
   add_exposure(findings, sweep);
+  add_cable_details(findings, sweep);
   return {check, std::move(findings)};
 }
 

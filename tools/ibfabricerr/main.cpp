@@ -5,7 +5,9 @@
 #include "report/fabric/check_report.hpp"
 #include "report/fabric/events_report.hpp"
 #include "report/fabric/links_report.hpp"
+#include "report/fabric/nodes_report.hpp"
 #include "report/fabric/path_report.hpp"
+#include "report/fabric/phy_report.hpp"
 #include "report/fabric/reset_report.hpp"
 #include "report/fabric/sweep_report.hpp"
 #include "report/findings.hpp"
@@ -73,6 +75,9 @@ Options judging_options(Settings& settings) {
                     {{"adaptive", Reach::shortest_paths}, {"static", Reach::static_routes}}),
       flag_option("--routes", "Follow the route between each two adapters, to find loops, holes and detours",
                   settings.routes),
+      flag_option("--phy",
+                  "Also judge bit error rates, light, heat, fans and firmware, through NVIDIA's vendor class",
+                  settings.phy),
       text_option(
           "--acknowledged", "FILE",
           "Known faults, which are only info until they expire: lines of a hostlist, a date and a reason",
@@ -173,6 +178,7 @@ Tool make_tool(Settings& settings) {
   const Options fabric = settings.fabric.options();
   const Options counters = counter_options(settings);
   const Options history = history_options(settings);
+  const Options one_sweep = Options{from_file_option(settings)} + history + fabric;
   const auto bound = [&settings](auto* command) {
     return [&settings, command](Output& output) { command(settings, output); };
   };
@@ -188,9 +194,12 @@ Tool make_tool(Settings& settings) {
               {"sweep", "Every counter of every port; its JSON is a snapshot",
                sweep_options(settings) + history + counters + fabric, std::string(sweep_prefix),
                sweep_columns, bound(sweep)},
-              {"links", "Every cable once, with both ends, width and speed",
-               Options{from_file_option(settings)} + history + fabric, "ibfabric_links", links_columns,
-               bound(links)},
+              {"links", "Every cable once, with both ends, width and speed", one_sweep, "ibfabric_links",
+               links_columns, bound(links)},
+              {"phy", "Bit error rates, modules and light of NVIDIA's ports", one_sweep,
+               std::string(phy_metric_prefix), phy_columns, bound(phy)},
+              {"nodes", "Model, firmware, uptime, heat and fans of NVIDIA's nodes", one_sweep,
+               std::string(nodes_metric_prefix), nodes_columns, bound(nodes)},
               {"record", "Store a sweep in a history, and judge the change; for a timer",
                record_options(settings) + counters + fabric, std::string(record_prefix),
                fabric_finding_columns, bound(record)},

@@ -10,6 +10,8 @@
 #include "ibfabricerr/judge.hpp"
 #include "ibfabricerr/sweeps.hpp"
 #include "report/fabric/check_report.hpp"
+#include "report/fabric/nodes_report.hpp"
+#include "report/fabric/phy_report.hpp"
 #include "report/fabric/sweep_report.hpp"
 #include "store/fabric/state.hpp"
 #include "store/history/event_rows.hpp"
@@ -95,7 +97,7 @@ Sweep read_whole_fabric(const Footing& footing, Plan plan, const Settings& setti
 std::vector<Event> events_since(const Footing& footing, const Sweep& sweep, const History& history) {
   if (!footing.state) return {};
   std::optional<std::map<PortKey, EventEnd>> former_peers;
-  return find_events(sweep, footing.state->last, footing.sweep.managers, [&](PortKey port) {
+  return find_events(sweep, *footing.state, footing.sweep.managers, [&](PortKey port) {
     if (!former_peers) former_peers = select_former_peers(history.database());
     return former_peers->contains(port) ? std::optional(former_peers->at(port)) : std::nullopt;
   });
@@ -107,6 +109,9 @@ void record(const Settings& settings, Output& output) {
   if (settings.history.empty()) throw UsageError("record needs --history FILE");
   Textfile findings_file(settings.textfile_directory, "rdmakit-fabric-check.prom", fabric_check_prefix);
   Textfile counters_file(settings.textfile_directory, "rdmakit-fabric.prom", sweep_prefix);
+  const std::string phy_directory = settings.phy ? settings.textfile_directory : "";
+  Textfile phy_file(phy_directory, "rdmakit-fabric-phy.prom", phy_metric_prefix);
+  Textfile nodes_file(phy_directory, "rdmakit-fabric-nodes.prom", nodes_metric_prefix);
   const bool is_live = settings.from_file.empty();
   const Judge judge(settings, is_live, output);
   History history(settings.history, Database::Access::write);
@@ -162,6 +167,10 @@ void record(const Settings& settings, Output& output) {
   history.commit();
   staging_counters.get();
   counters_file.publish();
+  if (phy_file) phy_file.stage(phy_report(sweep));
+  phy_file.publish();
+  if (nodes_file) nodes_file.stage(nodes_report(sweep));
+  nodes_file.publish();
 }
 
 }  // namespace rdmakit::ibfabricerr

@@ -29,6 +29,7 @@ Sweep read_what_is_possible(Source& source, const Plan& plan) {
   } catch (const InactivePort& error) {
     Plan cabling = plan;
     cabling.data = Data::cabling;
+    cabling.vendor = VendorData::none;
     Sweep sweep = source.read(cabling);
     sweep.gaps.push_back({.reason = error.what()});
     return sweep;

@@ -14,8 +14,9 @@ struct FabricCheck {
   Thresholds thresholds;
   /// These give no finding, but still serve as evidence for others.
   CounterSet suppressed;
-  bool all_routes = false;  ///< Detours and balance are judged too, and not only whether routes arrive.
-  bool knows_past = false;  ///< The sweep is in a history.
+  bool all_routes = false;      ///< Detours and balance are judged too, and not only whether routes arrive.
+  bool knows_past = false;      ///< The sweep is in a history.
+  bool wants_physical = false;  ///< The user asked for the physical layer, so its absence is worth a word.
 
   const Sweep* expected_cabling() const { return expected != nullptr ? expected : baseline; }
 };
@@ -29,6 +30,10 @@ FabricFindings group_by_cause(FabricFindings findings);
 
 /// Gives each finding the share of the job's ordered pairs whose static route crosses one of its places.
 void add_exposure(FabricFindings& findings, const Sweep& sweep);
+
+/// Gives each finding about a cable what a technician needs: the serial numbers at its ends, and why its link
+/// last went down.
+void add_cable_details(FabricFindings& findings, const Sweep& sweep);
 
 inline FabricFindings check_fabric(const FabricCheck& check) {
   return group_by_cause(apply_rules(check));

@@ -68,6 +68,8 @@ FabricFindings find_unread_nodes(const Facts& facts);
 FabricFindings find_bad_addresses(const Facts& facts);
 FabricFindings find_degraded_links(const Facts& facts);
 FabricFindings find_counter_faults(const Facts& facts);
+FabricFindings find_signal_faults(const Facts& facts);
+FabricFindings find_chassis_faults(const Facts& facts);
 FabricFindings find_stuck_counters(const Facts& facts);
 FabricFindings find_broken_routes(const Facts& facts);
 FabricFindings find_uneven_routes(const Facts& facts);

@@ -45,6 +45,7 @@ enum class Sign {
   fewer_cables,        ///< route_imbalance: its switch has more cables to other neighbours.
   slow_receiver,       ///< congestion_root
   full_link,
+  too_young,  ///< high_ber: the port has not counted for long enough.
 };
 
 struct FabricFinding : BasicFinding<FabricEnd> {

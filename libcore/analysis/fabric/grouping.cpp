@@ -120,8 +120,8 @@ void join_effects_of_lost_links(Pile& pile) {
   take_each(pile, [&](const FabricFinding& finding) {
     if (finding.ends.empty() || finding.rule->kind == FindingKind::subnet_manager ||
         finding.rule->kind == FindingKind::routing ||
-        is_any(finding,
-               {switch_down, silent_switch, silent_ports, duplicate_guid, duplicate_lid, congestion_root}))
+        is_any(finding, {switch_down, silent_switch, silent_ports, duplicate_guid, duplicate_lid,
+                         congestion_root, hot_module}))
       return false;
     const auto cable = lost_cables.find(finding.ends[0].identity());
     if (cable != lost_cables.end() && cable->second != &finding &&
@@ -262,6 +262,23 @@ void join_by_switch(Pile& pile) {
       pile, inactive_switch, [](NodeRef, size_t) { return true; }, whole_switch);
 }
 
+void join_by_hardware(Pile& pile) {
+  join_by_key(
+      pile,
+      [](const FabricFinding& f) { return f.is(hot_module) ? std::optional(f.ends[0].node) : std::nullopt; },
+      [](NodeRef, size_t count) { return count >= 4; },
+      [](NodeRef node, const FabricFinding&) { return FabricEnds{node}; });
+  join_by_key(
+      pile,
+      [](const FabricFinding& f) {
+        return f.is(odd_firmware)
+                   ? std::optional(std::pair(f.measured("psid").text(), f.measured("firmware").text()))
+                   : std::nullopt;
+      },
+      [](const auto&, size_t count) { return count > 1; },
+      [](const auto&, const FabricFinding&) { return FabricEnds(); });
+}
+
 void join_floods(Pile& pile) {
   // Routes may still lead into a lost switch, or a lost cable between switches.
   const bool routes_are_suspect = std::any_of(pile.begin(), pile.end(), [](const FabricFinding& f) {
@@ -294,7 +311,7 @@ void join_background(Pile& pile) {
   const auto is_background = [](const FabricFinding& f) {
     return f.severity == Severity::info && !f.acknowledged &&
            (is_any(f, {host_reboot, link_down_unknown, link_down_discards, relay_errors, management_drops,
-                       discards, config_errors, traffic_counter_stuck, transmit_wait}) ||
+                       discards, config_errors, traffic_counter_stuck, transmit_wait, high_ber, weak_lane}) ||
             (f.is(switch_restart) && f.measurements[0].is_total));
   };
   join_all(pile, 2, is_background);
@@ -313,7 +330,7 @@ FabricFindings group_by_cause(FabricFindings findings) {
   Pile pile(std::make_move_iterator(findings.begin()), std::make_move_iterator(findings.end()));
   for (const auto step : {blame_lossy_path, join_effects_of_lost_links, join_background, join_absent_names,
                           join_echoes, join_effects_of_managers, join_effects_of_broken_routes, join_by_host,
-                          join_by_switch, join_floods, join_bystanders}) {
+                          join_by_switch, join_by_hardware, join_floods, join_bystanders}) {
     step(pile);
   }
   FabricFindings grouped(std::make_move_iterator(pile.begin()), std::make_move_iterator(pile.end()));

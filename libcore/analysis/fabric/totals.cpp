@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/delta.hpp"
+#include "model/fabric/physical.hpp"
 #include "model/fabric/port_lookup.hpp"
 #include "model/fabric/sweep_builder.hpp"
 
@@ -69,12 +70,16 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
     last.sweep().sample(twin) = sample;
     if (const auto carried = before.carried.find(port.id()); carried != before.carried.end())
       after.carried[twin.id()] = carried->second;
+    if (const auto serial = before.serials.find(port.id()); serial != before.serials.end())
+      after.serials[twin.id()] = serial->second;
   }
   for (const PortRef port : sweep.topology->ports()) {
     if (!sweep.selected.contains(port)) continue;
     const PortRef twin = remember_link(last, port, known_ports);
     take_sample(last.sweep().sample(twin), sweep.sample(port), after.carried[twin.id()]);
     if (after.carried[twin.id()].empty()) after.carried.erase(twin.id());
+    if (const auto& module = readings_of(sweep, port).module; module && !module->serial.empty())
+      after.serials[twin.id()] = module->serial;
   }
   after.last = std::move(last).finish();
   return after;

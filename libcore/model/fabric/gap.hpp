@@ -14,6 +14,7 @@ enum class GapKind {
   node_query,       ///< A known node did not give one of its attributes.
   counter_query,    ///< A performance agent did not give one of its attributes.
   table_query,      ///< A switch did not give a part of its forwarding table.
+  vendor_query,     ///< A node of NVIDIA's did not give one of the readings that it offers.
   not_configured,   ///< No subnet manager has made the port reachable by LID.
   duplicate_guid,   ///< The node beyond the port has another node's GUID.
   duplicate_lid,

@@ -59,7 +59,7 @@ struct Node {
   bool name_is_shared = false;
   std::optional<uint32_t> vendor_id;
   std::optional<uint16_t> device_id;
-  std::optional<uint64_t> uptime_seconds;  ///< When it was read. Only ibdiagnet's files tell.
+  std::optional<uint64_t> uptime_seconds;  ///< When it was read. Only NVIDIA's nodes tell.
 
   bool is_switch() const { return type == NodeType::switch_; }
 };

@@ -10,11 +10,11 @@
 namespace rdmakit {
 namespace {
 
-void choose_by_name(Sweep& sweep, const std::vector<std::string>& names, Selection& chosen) {
+void choose_by_name(Sweep& sweep, const PortFilter& filter, Selection& chosen) {
   const NameIndex index(*sweep.topology);
-  for (const std::string& entry : std::set(names.begin(), names.end())) {
+  for (const std::string& entry : std::set(filter.names.begin(), filter.names.end())) {
     const auto ports = index.ports_called(entry);
-    for (const PortRef port : ports) chosen.insert_cable(port);
+    for (const PortRef port : ports) filter.with_far_ends ? chosen.insert_cable(port) : chosen.insert(port);
     if (ports.empty()) sweep.gaps.push_back({.kind = GapKind::not_found, .name = entry});
   }
 }
@@ -68,7 +68,7 @@ Endpoints endpoints_called(Sweep& sweep, const NameIndex& index, const std::stri
 Selection choose_ports(Sweep& sweep, const PortFilter& filter) {
   if (!filter.names_nodes()) return sweep.selected;
   Selection chosen;
-  if (!filter.names.empty()) choose_by_name(sweep, filter.names, chosen);
+  if (!filter.names.empty()) choose_by_name(sweep, filter, chosen);
   for (const auto& wanted : filter.guids) choose_by_guid(sweep, wanted, chosen);
   sweep.reach = filter.reach;
   if (filter.path) {

@@ -24,6 +24,7 @@ struct PortFilter {
     std::string to;
   };
   std::optional<PathEnds> path;
+  bool with_far_ends = true;
 
   bool names_nodes() const { return !names.empty() || !guids.empty() || path; }
   bool everything() const { return !names_nodes() && types.empty(); }

@@ -12,6 +12,8 @@ struct FabricState {
   Sweep last;
   /// By port id: what its counters held before others cleared them. A total is this plus the counter.
   std::unordered_map<PortId, PortSample> carried;
+  /// By port id: the serial number of the module that it last had. Only a history keeps these.
+  std::unordered_map<PortId, std::string> serials;
 };
 
 }  // namespace rdmakit

@@ -28,6 +28,8 @@ enum class Reach {
   static_routes,   ///< Only those that the forwarding tables name.
 };
 
+struct PhysicalLayer;
+
 /// One reading of a subnet, live or saved: its cabling, its ports' counters, and what could not be read.
 struct Sweep {
   std::shared_ptr<const Topology> topology = std::make_shared<const Topology>();
@@ -36,7 +38,8 @@ struct Sweep {
   Selection selected;
   std::vector<Gap> gaps;
   QueryLosses losses;
-  std::optional<SubnetManagers> managers;  ///< Nothing if they were not asked for.
+  std::optional<SubnetManagers> managers;         ///< Nothing if they were not asked for.
+  std::shared_ptr<const PhysicalLayer> physical;  ///< Null unless it was read or saved.
 
   Reach reach = Reach::own_cables;
   Endpoints job;  ///< The adapters whose paths are selected.

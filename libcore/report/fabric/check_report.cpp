@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "fields/fabric.hpp"
 #include "model/fabric/links.hpp"
+#include "model/fabric/physical.hpp"
 #include "report/fabric/common.hpp"
 #include "report/fabric/wording.hpp"
 #include "report/findings.hpp"
@@ -53,6 +54,14 @@ std::string manager_sentence(const Sweep& sweep) {
                     [](const SubnetManager& each) { return each.state == ManagerState::standby; });
   return fmt::format(" The subnet manager is on {}, with {} on standby.", manager_text(masters[0]),
                      standbys == 0 ? "none" : std::to_string(standbys));
+}
+
+/// The selected ports that told of their bit errors or their module.
+uint64_t ports_with_readings(const Sweep& sweep) {
+  return static_cast<uint64_t>(std::ranges::count_if(sweep.topology->ports(), [&](PortRef port) {
+    const PortReadings& readings = readings_of(sweep, port);
+    return sweep.selected.contains(port) && (readings.errors || readings.module);
+  }));
 }
 
 Value routing_name(Reach reach) {
@@ -115,6 +124,10 @@ Report fabric_check_report(const FabricCheck& check, const FabricFindings& findi
   }
   if (check.knows_past && sweep.host)
     scope += fmt::format(" The sweep is from {}.", to_local_text(*sweep.time));
+  const auto physical =
+      sweep.physical || check.wants_physical ? std::optional(ports_with_readings(sweep)) : std::nullopt;
+  if (physical > 0U) scope += fmt::format(" Judged the physical layer of {}.", counted(*physical, "port"));
+  if (physical == 0U && check.wants_physical) scope += " No port told of its physical layer.";
   const auto pairs = sweep.tables ? std::optional(count_followed_pairs(sweep)) : std::nullopt;
   scope += reach_sentences(sweep, pairs) + (verbose ? manager_sentence(sweep) : "");
   const FindingsContext context{scope,
@@ -124,7 +137,8 @@ Report fabric_check_report(const FabricCheck& check, const FabricFindings& findi
                                  {"cables_checked", cables},
                                  {"ports_checked", read},
                                  {"paths", routing_name(sweep.reach)},
-                                 {"pairs_checked", pairs}},
+                                 {"pairs_checked", pairs},
+                                 {"phy_ports_checked", physical}},
                                 verbose,
                                 fabric_finding_fields(sweep.reach != Reach::own_cables, check.knows_past)};
   Report report =

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "report/fabric/gaps.hpp"
+#include "report/fabric/naming.hpp"
 
 namespace rdmakit {
 namespace {
@@ -44,6 +45,16 @@ void describe_source(Report& report, const Sweep& sweep) {
 
 Labels port_key_labels(PortRef port) {
   return {{"guid", guid_text(port.node()->guid)}, {"port", port->number}};
+}
+
+Field<NodeRef> node_text_field() {
+  return {
+      {"node", Cell::elastic, In::table, "The node's name, or the GUID of a switch that has none", "NAME"},
+      [](NodeRef node) { return is_nameless_switch(node) ? guid_text(node->guid) : node->name; }};
+}
+
+Value known_text(const std::string& text) {
+  return text.empty() ? Value() : Value(text);
 }
 
 Value bytes_per_second_value(const std::optional<LinkRate>& rate) {

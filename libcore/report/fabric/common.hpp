@@ -10,6 +10,10 @@ void describe_source(Report& report, const Sweep& sweep);
 
 /// guid and port: the labels that every series of a port has.
 Labels port_key_labels(PortRef port);
+/// For tables, in the place of the name: it tells apart the switches that have none of their own.
+Field<NodeRef> node_text_field();
+/// Absent if it is empty.
+Value known_text(const std::string& text);
 Value bytes_per_second_value(const std::optional<LinkRate>& rate);
 
 }  // namespace rdmakit

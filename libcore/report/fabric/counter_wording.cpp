@@ -7,11 +7,6 @@ namespace {
 
 using CounterMeasurement = Measurement<FabricEnd>;
 
-/// Within a cable's finding, the heading has said which switch it is.
-std::string short_text(NodeRef node, NodeRef other) {
-  return is_nameless_switch(node) && !other->is_switch() ? "the switch" : node_text(node);
-}
-
 /// Its cable's other end, even if only the expected cabling still has that.
 NodeRef other_end(const FabricFinding& finding, PortRef port) {
   if (port.peer()) return port.peer().node();
@@ -37,9 +32,9 @@ std::string end_evidence(const FabricFinding& finding, PortRef port) {
   const NodeRef sender = other_end(finding, port);
   const bool is_plain = sender && sender != port.node() && finding.members.empty();
   const std::string where = !is_plain    ? "At " + port_text(port)
-                            : on_receipt ? fmt::format("From {} to {}", short_text(sender, port.node()),
-                                                       short_text(port.node(), sender))
-                                         : "At " + short_text(port.node(), sender);
+                            : on_receipt ? fmt::format("From {} to {}", short_node_text(sender, port.node()),
+                                                       short_node_text(port.node(), sender))
+                                         : "At " + short_node_text(port.node(), sender);
   return fmt::format("{}: {}.", where, join(counts, ", "));
 }
 

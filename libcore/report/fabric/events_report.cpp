@@ -29,6 +29,17 @@ std::string rises_text(const Event& event) {
   return join(texts, ", ");
 }
 
+std::string replacement_text(const Event& event) {
+  std::vector<std::string> texts;
+  for (const EventMeasurement& each : event.measurements) {
+    const std::string text = fmt::format("{}{} in the place of {}", each.name == "serial" ? "serial " : "",
+                                         each.value.text(), each.before.text());
+    // Both ends of a cable have its serial number.
+    if (std::ranges::count(texts, text) == 0) texts.push_back(text);
+  }
+  return join(texts, ", ");
+}
+
 std::string event_details(const Event& event) {
   if (event.kind == EventKind::restart) return event.ends.size() == 2 ? "the adapter started again" : "";
   if (event.measurements.empty()) return "";
@@ -37,7 +48,7 @@ std::string event_details(const Event& event) {
     case EventKind::rate_change:
       return fmt::format("from {} to {} Gb/s", first.before.text(), first.value.text());
     case EventKind::replaced:
-      return fmt::format("{} in the place of {}", first.value.text(), first.before.text());
+      return replacement_text(event);
     case EventKind::cleared:
       return counted(whole_value(first.value), "node");
     case EventKind::sm_change:

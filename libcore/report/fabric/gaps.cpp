@@ -25,6 +25,7 @@ std::string gap_sentence(const Sweep& sweep, const Gap& gap) {
     case GapKind::node_query:
     case GapKind::counter_query:
     case GapKind::table_query:
+    case GapKind::vendor_query:
       return fmt::format("{} failed on {}: {}", gap.attribute, place, gap.reason);
     case GapKind::not_configured:
       return fmt::format("cannot read the counters of {}: no subnet manager has activated it", place);

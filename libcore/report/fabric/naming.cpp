@@ -41,6 +41,10 @@ std::string node_text(NodeRef node) {
   return node->name_is_shared ? fmt::format("{} ({})", node->name, guid_text(node->guid)) : node->name;
 }
 
+std::string short_node_text(NodeRef node, NodeRef other) {
+  return is_nameless_switch(node) && !other->is_switch() ? "the switch" : node_text(node);
+}
+
 std::string port_text(PortRef port) {
   return node_text(port.node()) + port_suffix(*port);
 }

@@ -11,6 +11,8 @@ namespace rdmakit {
 bool is_nameless_switch(NodeRef node);
 /// The name, with the GUID where the name alone would not tell the node from others.
 std::string node_text(NodeRef node);
+/// The same within a cable's finding, whose heading has said which switch it is. `other` is the far end.
+std::string short_node_text(NodeRef node, NodeRef other);
 /// "leaf003 port 2", or with the front panel's name "leaf003 port 3 (1/2/1)".
 std::string port_text(PortRef port);
 std::string end_text(const FabricEnd& end);

@@ -1,5 +1,7 @@
 #include "report/fabric/wording.hpp"
 
+#include <set>
+
 #include "base/text.hpp"
 #include "model/fabric/hosts.hpp"
 #include "report/fabric/naming.hpp"
@@ -39,6 +41,7 @@ uint64_t whole_measure(const FabricFinding& finding, std::string_view name) {
 std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFindings& findings, Detail detail) {
   const EndWording word_end;
   std::vector<WordedFinding> worded;
+  std::set<std::string> told;
   worded.reserve(findings.size());
   for (const FabricFinding& finding : findings) {
     WordedFinding& added = worded.emplace_back(with_worded_ends(finding, word_end, detail));
@@ -46,9 +49,16 @@ std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFinding
     auto sentences = word_counter_finding(finding, added.hosts);
     if (!sentences) sentences = word_manager_finding(finding);
     if (!sentences) sentences = word_traffic_finding(finding);
+    if (!sentences) sentences = word_physical_finding(sweep, finding);
     if (!sentences) sentences = word_cabling_finding(sweep, finding, added.hosts);
     auto [evidence, advice] = sentences.value_or(Sentences{std::string(finding.rule->fires)});
     added.evidence = std::move(evidence);
+    // Prose puts the findings of one cable into one paragraph, which needs each detail once.
+    for (const std::string& details : {cable_details_text(finding), serials_text(finding)}) {
+      if (!details.empty() &&
+          (detail == Detail::full || told.insert(place_text(added.ends) + details).second))
+        added.evidence += details;
+    }
     added.advice = advice.empty() ? std::string(finding.rule->advice) : std::move(advice);
   }
   return worded;

@@ -24,6 +24,10 @@ std::optional<Sentences> word_cabling_finding(const Sweep& sweep, const FabricFi
                                               const std::vector<std::string>& hosts);
 std::optional<Sentences> word_manager_finding(const FabricFinding& finding);
 std::optional<Sentences> word_traffic_finding(const FabricFinding& finding);
+std::optional<Sentences> word_physical_finding(const Sweep& sweep, const FabricFinding& finding);
+/// What add_cable_details() has measured, as sentences that start with a space.
+std::string cable_details_text(const FabricFinding& finding);
+std::string serials_text(const FabricFinding& finding);
 
 uint64_t whole_measure(const FabricFinding& finding, std::string_view name);
 /// "4.5%", "62% or more".

@@ -25,9 +25,9 @@ MadEngine::MadEngine(MadTransport& transport, MadOptions options)
       performance_{options_.pma_window},
       losses_{.tries = options_.retries + 1} {}
 
-MadEngine::Agent& MadEngine::performance_agent(Lid lid) {
-  Agent*& known = performance_agents_[lid];
-  if (known == nullptr) known = &agent(performance_agent_at(lid, options_.service_level));
+MadEngine::Agent& MadEngine::general_agent(MadClass management_class, Lid lid) {
+  Agent*& known = general_agents_[static_cast<uint32_t>(management_class) << 16 | lid];
+  if (known == nullptr) known = &agent(general_agent_at(management_class, lid, options_.service_level));
   return *known;
 }
 
@@ -62,7 +62,7 @@ void MadEngine::run() {
 }
 
 MadEngine::Lane& MadEngine::lane_of(const Agent& agent) {
-  return agent.destination_.kind() == AgentKind::performance ? performance_ : smps_;
+  return agent.destination_.kind() == AgentKind::subnet ? smps_ : performance_;
 }
 
 void MadEngine::join_line(Agent& agent) {

@@ -72,7 +72,9 @@ class MadEngine {
     return agent(subnet_agent_at(*port.lid, keys().of(port.port_guid)));
   }
   /// There is one per LID, so that its window holds even if two ports claim that LID.
-  Agent& performance_agent(Lid lid);
+  Agent& performance_agent(Lid lid) { return general_agent(MadClass::performance, lid); }
+  /// It shares the performance agents' window.
+  Agent& vendor_agent(Lid lid) { return general_agent(MadClass::vendor, lid); }
 
   /// `done` is called once with a Reply<Value>, from run(), and may ask for more. If `still_wanted` is
   /// false when the query's turn comes, the query is dropped without that call.
@@ -129,6 +131,7 @@ class MadEngine {
     std::deque<FlightRef> doubtful_repeats;  ///< To agents that never have. These go last.
   };
 
+  Agent& general_agent(MadClass management_class, Lid lid);
   void submit(Agent& agent, Request request);
   Lane& lane_of(const Agent& agent);
   void join_line(Agent& agent);
@@ -156,7 +159,7 @@ class MadEngine {
   Lane smps_;
   Lane performance_;
   std::deque<Agent> agents_;
-  std::unordered_map<Lid, Agent*> performance_agents_;
+  std::unordered_map<uint32_t, Agent*> general_agents_;  ///< By class and LID.
   std::list<Flight> flights_;
   std::unordered_map<uint32_t, Try> tries_;  ///< By transaction.
   SteadyTime next_timer_ = SteadyTime::max();

@@ -11,6 +11,7 @@
 #include "source/mad/lid_check.hpp"
 #include "source/mad/link_recheck.hpp"
 #include "source/mad/manager_reader.hpp"
+#include "source/mad/physical_reader.hpp"
 #include "source/mad/table_reader.hpp"
 
 namespace rdmakit {
@@ -36,6 +37,7 @@ void report_deadline(Sweep& sweep, bool discovery_was_cut, const Plan& plan) {
   std::string reason = counted(unread, "known port") + " not fully read";
   if (discovery_was_cut) reason += ", and more may not have been found";
   if (plan.needs_routes()) reason += "; some routes may not have been followed";
+  if (plan.vendor != VendorData::none) reason += "; the physical layer was not all read";
   if (plan.managers && !sweep.managers) reason += "; the subnet managers had not all answered";
   sweep.gaps.push_back({.kind = GapKind::deadline, .reason = std::move(reason)});
 }
@@ -107,8 +109,10 @@ std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, co
   }
   engine.run();
   if (plan.managers) sweep.managers = read_managers(engine, sweep, hubs);
-  if (engine.missed_deadline()) report_deadline(sweep, discovery_was_cut, plan);
+  // A vendor's agent that ignores a register says nothing about the way to it.
   sweep.losses = engine.losses();
+  if (plan.vendor != VendorData::none) read_physical_layer(engine, builder, plan.vendor);
+  if (engine.missed_deadline()) report_deadline(sweep, discovery_was_cut, plan);
   return must_discover ? recheck_links(engine, builder, hubs) : std::vector<PortRef>();
 }
 
@@ -153,16 +157,16 @@ Sweep LiveSource::known_cabling(Data data, const MadOptions& options) {
 
 Sweep LiveSource::read(const Plan& plan, const std::function<void(size_t nodes)>& on_progress) {
   MadOptions options = limited_options();
-  SweepBuilder builder(known_cabling(plan.data, options));
+  const Data access = plan.needs_lids() ? Data::counters : Data::cabling;
+  SweepBuilder builder(known_cabling(access, options));
   const WallTime time = WallClock::now();
-  if (plan.data == Data::cabling && !plan.managers && !plan.needs_routes() &&
-      builder.topology().node_count() > 0) {
+  if (!plan.needs_lids() && !plan.managers && !plan.needs_routes() && builder.topology().node_count() > 0) {
     builder.settle_names(plan.names);
     apply_filter(builder.sweep(), plan.ports);
   } else {
     if (on_progress) options.on_progress = [&] { on_progress(builder.topology().node_count()); };
     const auto attempt = [&](Recollection* memory) {
-      MadEngine engine(transport(plan.data), options);
+      MadEngine engine(transport(access), options);
       capabilities_.clear();
       return ask_the_fabric(engine, builder, plan, capabilities_, memory);
     };

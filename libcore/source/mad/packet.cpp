@@ -7,10 +7,11 @@ namespace {
 
 constexpr Lid permissive_lid = 0xffff;
 constexpr size_t payload_offset = 64;
+constexpr size_t vendor_payload_offset = 32;
 constexpr size_t route_offset = 128;
 
 uint32_t modifier_of(const Query& query) {
-  return query.attribute->addressing == Addressing::modifier ? query.selector : 0;
+  return query.attribute->addressing == Addressing::modifier ? query.selector : query.attribute->choice.id;
 }
 
 }  // namespace
@@ -29,8 +30,8 @@ Destination subnet_agent_at(Lid lid, MKey key) {
   return {MadClass::lid_routed, {.lid = lid}, {}, key};
 }
 
-Destination performance_agent_at(Lid lid, uint8_t service_level) {
-  return {MadClass::performance, {lid, 1, IB_DEFAULT_QP1_QKEY, service_level}};
+Destination general_agent_at(MadClass management_class, Lid lid, uint8_t service_level) {
+  return {management_class, {lid, 1, IB_DEFAULT_QP1_QKEY, service_level}};
 }
 
 MadBytes build_mad(const Destination& to, const Query& query, uint32_t transaction) {
@@ -42,6 +43,11 @@ MadBytes build_mad(const Destination& to, const Query& query, uint32_t transacti
   set_field(mad, IB_MAD_TRID_F, transaction);
   set_field(mad, IB_MAD_ATTRID_F, query.attribute->id);
   set_field(mad, IB_MAD_ATTRMOD_F, modifier_of(query));
+  if (to.kind() == AgentKind::vendor) {
+    write_register_request(std::span(mad).subspan(vendor_payload_offset), query.attribute->choice,
+                           query.attribute->index, query.selector);
+    return mad;
+  }
   if (to.kind() == AgentKind::performance) {
     const auto payload = std::span(mad).subspan(payload_offset);
     set_field(payload, IB_PC_PORT_SELECT_F, query.selector);  // It is at one place in every attribute.
@@ -68,7 +74,8 @@ uint16_t status_of(const MadBytes& mad) {
 }
 
 Payload payload_of(const MadBytes& mad) {
-  return std::span(mad).subspan(payload_offset);
+  const bool is_vendors = field(mad, IB_MAD_MGMTCLASS_F) == static_cast<uint8_t>(MadClass::vendor);
+  return std::span(mad).subspan(is_vendors ? vendor_payload_offset : payload_offset);
 }
 
 bool answers(const ReceivedMad& reply, const Destination& to, const Query& query) {
@@ -81,8 +88,10 @@ bool answers(const ReceivedMad& reply, const Destination& to, const Query& query
   if (field(mad, IB_MAD_ATTRID_F) != query.attribute->id) return false;
   // Agents may set flags in the top bit of the modifier.
   constexpr uint32_t without_flag = 0x7fffffff;
-  if (to.kind() == AgentKind::subnet)
-    return ((field(mad, IB_MAD_ATTRMOD_F) ^ modifier_of(query)) & without_flag) == 0;
+  if (to.kind() != AgentKind::performance) {
+    return ((field(mad, IB_MAD_ATTRMOD_F) ^ modifier_of(query)) & without_flag) == 0 &&
+           register_is_about(payload_of(mad), query.attribute->index, query.selector);
+  }
   // Agents that live in a host's driver leave PortSelect zero.
   const uint64_t echoed = field(payload_of(mad), IB_PC_PORT_SELECT_F);
   return query.attribute->addressing != Addressing::port_select || echoed == query.selector || echoed == 0;

@@ -20,6 +20,7 @@ enum class MadClass : uint8_t {
   lid_routed = IB_SMI_CLASS,
   directed = IB_SMI_DIRECT_CLASS,
   performance = IB_PERFORMANCE_CLASS,
+  vendor = 0x0a,  ///< NVIDIA's.
 };
 
 /// The agent that a request goes to.
@@ -30,16 +31,17 @@ struct Destination {
   MKey key{};
 
   AgentKind kind() const {
+    if (management_class == MadClass::vendor) return AgentKind::vendor;
     return management_class == MadClass::performance ? AgentKind::performance : AgentKind::subnet;
   }
 };
 Destination directed_to(Route route, MKey key);
 Destination subnet_agent_at(Lid lid, MKey key);
-Destination performance_agent_at(Lid lid, uint8_t service_level);
+Destination general_agent_at(MadClass management_class, Lid lid, uint8_t service_level);
 
 struct Query {
   const AttributeInfo* attribute = nullptr;
-  uint32_t selector = 0;              ///< The port or block, which goes where the attribute's row says.
+  uint32_t selector = 0;              ///< The port, block or fan, which goes where the attribute's row says.
   std::optional<CounterClear> clear;  ///< Without it, the query only reads.
 };
 

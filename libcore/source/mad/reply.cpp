@@ -3,9 +3,9 @@
 namespace rdmakit {
 
 bool MadResult::declined() const {
-  // Subnet agents refuse a vendor's attribute with all sorts of statuses.
+  // A vendor's attribute is refused with all sorts of statuses.
   const bool refused = outcome == MadOutcome::unsupported ||
-                       (outcome == MadOutcome::rejected && attribute->agent == AgentKind::subnet);
+                       (outcome == MadOutcome::rejected && attribute->agent != AgentKind::performance);
   return refused && attribute->may_be_refused;
 }
 

@@ -5,6 +5,8 @@
 
 #include "base/text.hpp"
 
+#include "model/fabric/physical.hpp"
+
 namespace rdmakit {
 namespace {
 
@@ -134,13 +136,12 @@ void apply_port_info(Port& port, const PortInfo& info, const std::optional<PortM
 }
 
 bool has_mellanox_port_info(const Node& node) {
-  constexpr uint32_t mellanox = 0x02c9;
   constexpr uint32_t bull = 0x119f;
   // Chips before ConnectX-3 and SwitchX lack the attribute.
   const uint16_t device = node.device_id.value_or(0);
   const bool recent =
       node.is_switch() ? device >= 0xc738 : (device >= 0x1003 && device < 0x1100) || device >> 8 == 0xa2;
-  return node.vendor_id == bull || (node.vendor_id == mellanox && recent);
+  return node.vendor_id == bull || (is_by_nvidia(node) && recent);
 }
 
 MellanoxPortInfo decode_mellanox_port_info(Payload data) {

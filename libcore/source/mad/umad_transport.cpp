@@ -69,8 +69,11 @@ bool UmadTransport::send(const MadBytes& mad, const MadAddress& to, std::chrono:
   umad_set_addr(umad, to.lid, static_cast<int>(to.queue_pair), to.service_level, static_cast<int>(to.q_key));
   umad_set_pkey(umad, to.queue_pair == 0 ? 0 : pkey_index_);
   const uint8_t management_class = mad[1];
-  return umad_send(handle_, agents_[management_class], umad, sizeof(MadBytes),
-                   static_cast<int>(timeout.count()), 0) >= 0;
+  // The vendor's class is not even registered unless it is used.
+  std::optional<int>& agent = agents_[management_class];
+  if (!agent) agent = umad_register(handle_, management_class, 1, 0, nullptr);
+  return *agent >= 0 &&
+         umad_send(handle_, *agent, umad, sizeof(MadBytes), static_cast<int>(timeout.count()), 0) >= 0;
 }
 
 std::optional<ReceivedMad> UmadTransport::receive(std::chrono::milliseconds wait) {

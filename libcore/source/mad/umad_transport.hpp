@@ -28,8 +28,8 @@ class UmadTransport : public MadTransport {
   Guid port_guid_;
   uint16_t pkey_index_;
   int handle_;
-  std::array<int, 256> agents_{};  ///< By management class.
-  std::vector<uint64_t> buffer_;   ///< The umad header and a MAD, aligned.
+  std::array<std::optional<int>, 256> agents_;  ///< By management class.
+  std::vector<uint64_t> buffer_;                ///< The umad header and a MAD, aligned.
   unsigned receive_errors_ = 0;
 };
 

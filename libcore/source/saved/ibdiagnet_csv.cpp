@@ -20,13 +20,15 @@ struct CsvSection {
 };
 
 /// The rest, SM_INFO and its key among them, are passed over unparsed.
-constexpr std::array<CsvSection, 10> csv_sections{{
+constexpr std::array<CsvSection, 12> csv_sections{{
     {"NODES", &IbdiagnetFabric::read_node, true, "NodeDesc"},
     {"PORTS", &IbdiagnetFabric::read_port, true},
     {"LINKS", &IbdiagnetFabric::read_link, true},
     {"PM_INFO", &IbdiagnetFabric::read_counters, true, "", &IbdiagnetFabric::find_counter_columns},
     {"RUN_INFO", &IbdiagnetFabric::read_run_info, false, "Args"},
     {"NODES_INFO", &IbdiagnetFabric::read_node_info, false, "FWInfo_PSID"},
+    {"TEMP_SENSING", &IbdiagnetFabric::read_temperature},
+    {"SYSTEM_GENERAL_INFORMATION", &IbdiagnetFabric::read_chassis_label, false, "ProductName"},
     {"SWITCHES", &IbdiagnetFabric::read_switch},
     {"PORT_HIERARCHY_INFO", &IbdiagnetFabric::read_label, false, "Label"},
     {"ERRORS_", &IbdiagnetFabric::read_error, false, "Summary"},

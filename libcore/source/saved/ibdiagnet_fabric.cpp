@@ -27,6 +27,12 @@ std::string_view short_text(const CsvTable& row, std::string_view column, size_t
   return text;
 }
 
+std::string_view known_text(const CsvTable& row, std::string_view column) {
+  constexpr size_t longest = 64;
+  const std::string_view text = short_text(row, column, longest);
+  return equals_ignoring_case(text, "N/A") || equals_ignoring_case(text, "UNKNOWN") ? "" : text;
+}
+
 void require_room(size_t used, std::string_view what) {
   if (used > Topology::most_ports)
     throw UsageError("there are more {} than the limit of {}", what, with_commas(Topology::most_ports));
@@ -124,6 +130,27 @@ void IbdiagnetFabric::read_node_info(const CsvTable& row) {
   // Firmware that does not keep its uptime gives 0.
   if (const auto seconds = row.number({"HWInfo_UpTime"}); seconds > 0U)
     extras_of(row).uptime_seconds = seconds;
+  NodeReadings& readings = extras_of(row).readings;
+  readings.psid = known_text(row, "FWInfo_PSID");
+  // The wide fields came when the numbers outgrew a byte.
+  for (const std::string prefix : {"FWInfo_", "FWInfo_Extended_"}) {
+    const auto part = [&](const char* name) {
+      return static_cast<uint32_t>(row.number({prefix + name}).value_or(0));
+    };
+    if (part("Major") != 0)
+      readings.firmware = FirmwareVersion{part("Major"), part("Minor"), part("SubMinor")};
+  }
+}
+
+void IbdiagnetFabric::read_temperature(const CsvTable& row) {
+  extras_of(row).readings.celsius =
+      possible_celsius(parse_real(row.text({"CurrentTemperature"}).value_or("")));
+}
+
+void IbdiagnetFabric::read_chassis_label(const CsvTable& row) {
+  NodeReadings& readings = extras_of(row).readings;
+  readings.serial = known_text(row, "SerialNumber");
+  readings.part_number = known_text(row, "PartNumber");
 }
 
 void IbdiagnetFabric::read_switch(const CsvTable& row) {
@@ -144,11 +171,9 @@ void IbdiagnetFabric::read_port(const CsvTable& row) {
 }
 
 void IbdiagnetFabric::read_label(const CsvTable& row) {
-  constexpr size_t longest_label = 64;
-  const std::string_view label = short_text(row, "Label", longest_label);
+  const std::string_view label = known_text(row, "Label");
   require_room(labels_.size(), "ports");
-  if (!label.empty() && !equals_ignoring_case(label, "N/A"))
-    labels_[{node_guid_in(row), port_number_in(row)}] = label;
+  if (!label.empty()) labels_[{node_guid_in(row), port_number_in(row)}] = label;
 }
 
 void IbdiagnetFabric::read_link(const CsvTable& row) {
@@ -216,6 +241,7 @@ void IbdiagnetFabric::complete_node(NodeRef node) {
     cables_.mark_cut_short(fmt::format("its section NODES lacks {}", guid_text(node->guid)));
   const NodeExtras& extras = extras_[node->guid];
   cables_.edit(node).uptime_seconds = extras.uptime_seconds;
+  if (extras.readings != NodeReadings()) physical_.nodes[node.id()] = extras.readings;
   if (node->is_switch()) {
     for (unsigned number = extras.has_enhanced_port_0 ? 0 : 1; number <= extras.port_count; ++number)
       cables_.add_port(node, static_cast<PortNumber>(number));
@@ -270,6 +296,8 @@ Sweep IbdiagnetFabric::finish() {
   if (!has_links_) cables_.mark_cut_short("it has no rows in a section LINKS");
   for (const NodeRef node : cables_.topology().nodes()) complete_node(node);
   if (cables_.sweep().whole) report_unread_ports();
+  if (!physical_.nodes.empty())
+    cables_.sweep().physical = std::make_shared<const PhysicalLayer>(std::move(physical_));
   return std::move(cables_).finish();
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "model/fabric/physical.hpp"
 #include "source/saved/cable_list.hpp"
 #include "source/saved/csv_table.hpp"
 
@@ -14,6 +15,8 @@ class IbdiagnetFabric {
   void read_run_info(const CsvTable& row);
   void read_node(const CsvTable& row);
   void read_node_info(const CsvTable& row);
+  void read_temperature(const CsvTable& row);
+  void read_chassis_label(const CsvTable& row);
   void read_switch(const CsvTable& row);
   void read_port(const CsvTable& row);
   void read_label(const CsvTable& row);
@@ -35,6 +38,7 @@ class IbdiagnetFabric {
   /// What is kept aside until it is known whether the node or the port exists.
   struct NodeExtras {
     std::optional<uint64_t> uptime_seconds;
+    NodeReadings readings;
     PortNumber port_count = 0;
     bool has_enhanced_port_0 = false;
     std::optional<Port> port_0;
@@ -45,6 +49,7 @@ class IbdiagnetFabric {
   void report_unread_ports();
 
   CableList cables_;
+  PhysicalLayer physical_;
   std::map<Guid, NodeExtras> extras_;
   std::map<std::pair<Guid, PortNumber>, std::string> labels_;
   std::array<Twins, port_counter_count> counter_columns_;

@@ -10,7 +10,7 @@ namespace rdmakit {
 constexpr size_t saved_fabric_limit = 128 * mebibyte;
 /// With --counters, ibqueryerrors prints several hundred bytes a port, so it is read piece by piece.
 constexpr size_t ibqueryerrors_text_limit = 512 * mebibyte;
-/// ibdiagnet's .db_csv is mostly tables that a sweep does not need, so it is read piece by piece.
+/// ibdiagnet's .db_csv and .cables are mostly what a sweep does not need, so they are read piece by piece.
 constexpr size_t ibdiagnet_csv_limit = 4096 * mebibyte;
 
 bool is_snapshot_text(std::string_view text);

@@ -36,6 +36,18 @@ std::string best_file_in(const std::string& folder) try {
 
 }  // namespace
 
+std::optional<std::string> cables_file_in(const std::string& path) {
+  std::error_code is_absent;
+  if (!std::filesystem::is_directory(path, is_absent)) return std::nullopt;
+  std::filesystem::path run = best_file_in(path);
+  if (run.extension() == ".gz") run.replace_extension();
+  for (const char* ending : {".cables", ".cables.gz"}) {
+    if (std::filesystem::path file = run; std::filesystem::exists(file.replace_extension(ending), is_absent))
+      return file;
+  }
+  return std::nullopt;
+}
+
 void SavedFile::Close::operator()(gzFile_s* stream) const {
   gzclose(stream);
 }

@@ -34,4 +34,7 @@ class SavedFile {
   size_t size_read_ = 0;
 };
 
+/// If `path` is ibdiagnet's folder: the .cables file that belongs to the run which SavedFile reads.
+std::optional<std::string> cables_file_in(const std::string& path);
+
 }  // namespace rdmakit

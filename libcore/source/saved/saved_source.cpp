@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/fabric/physical.hpp"
+#include "model/fabric/port_lookup.hpp"
 #include "source/saved/saved_file.hpp"
 #include "source/saved/text_formats.hpp"
 #include "store/fabric/snapshot.hpp"
@@ -40,10 +42,44 @@ Sweep read_saved_path(const std::string& path, const Warn& warn) {
   return parse_saved_fabric(file, warn);
 }
 
+void add_modules(Sweep& sweep, const Sweep& modules) {
+  const PortLookup lookup(*sweep.topology);
+  PhysicalLayer layer = sweep.physical ? *sweep.physical : PhysicalLayer();
+  for (const PortRef listed : modules.topology->ports()) {
+    const PortRef port = lookup.find(listed);
+    if (const auto& module = readings_of(modules, listed).module; module && port)
+      layer.ports[port.id()].module.emplace(*module).drop_meaningless(*port);
+  }
+  sweep.physical = std::make_shared<const PhysicalLayer>(std::move(layer));
+  sweep.gaps.insert(sweep.gaps.end(), modules.gaps.begin(), modules.gaps.end());
+}
+
+/// Trouble with this file must not cost the rest of the folder.
+void add_cables_file(Sweep& sweep, const std::string& path, const Warn& warn) try {
+  SavedFile saved(path);
+  const InputFile file = decode_pieces(saved.name(), [&] { return saved.next_piece(ibdiagnet_csv_limit); });
+  const auto kind = find_text_kind(file);
+  if (!kind || kind->format->make_reader != ibdiagnet_cables_reader)
+    return warn(fmt::format("{} lists no module", path));
+  const Sweep modules = read_saved_text(file, *kind, warn);
+  // ibdiagnet writes the file only when asked to, and leaves an old one where it is.
+  constexpr std::chrono::hours longest_run{1};
+  if (sweep.time && modules.time && std::chrono::abs(*sweep.time - *modules.time) > longest_run)
+    return warn(
+        fmt::format("{} was not read: it is from another run, at {}", path, to_local_text(*modules.time)));
+  add_modules(sweep, modules);
+} catch (const UsageError& error) {
+  sweep.gaps.push_back({.reason = fmt::format("the modules were not read: {}", error.what())});
+}
+
 }  // namespace
 
 Sweep SavedSource::read(const Plan& plan) {
-  return as_planned(read_saved_path(path_, warn_), plan);
+  Sweep sweep = read_saved_path(path_, warn_);
+  const bool wants_modules = plan.data != Data::cabling || plan.vendor == VendorData::nodes_and_ports;
+  if (const auto cables = wants_modules ? cables_file_in(path_) : std::nullopt)
+    add_cables_file(sweep, *cables, warn_);
+  return as_planned(std::move(sweep), plan);
 }
 
 }  // namespace rdmakit

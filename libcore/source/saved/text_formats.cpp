@@ -9,12 +9,13 @@
 namespace rdmakit {
 namespace {
 
-constexpr std::array<TextFormat, 5> text_formats{{
+constexpr std::array<TextFormat, 6> text_formats{{
     {"ibqueryerrors", is_ibqueryerrors_line, ibqueryerrors_reader, ibqueryerrors_text_limit},
     {"ibnetdiscover", is_ibnetdiscover_line, ibnetdiscover_reader},
     {"ibnetdiscover -p", is_ibnetdiscover_ports_line, ibnetdiscover_ports_reader},
     {"iblinkinfo", is_iblinkinfo_line, iblinkinfo_reader},
     {"ibdiagnet (.db_csv)", is_ibdiagnet_csv_line, ibdiagnet_csv_reader, ibdiagnet_csv_limit},
+    {"ibdiagnet (.cables)", is_ibdiagnet_cables_line, ibdiagnet_cables_reader, ibdiagnet_csv_limit},
 }};
 
 const TextFormat* format_of_line(std::string_view line) {

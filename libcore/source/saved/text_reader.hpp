@@ -37,4 +37,7 @@ std::unique_ptr<TextReader> iblinkinfo_reader();
 bool is_ibdiagnet_csv_line(std::string_view line);
 std::unique_ptr<TextReader> ibdiagnet_csv_reader();
 
+bool is_ibdiagnet_cables_line(std::string_view line);
+std::unique_ptr<TextReader> ibdiagnet_cables_reader();
+
 }  // namespace rdmakit

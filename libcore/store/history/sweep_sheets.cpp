@@ -5,7 +5,7 @@
 
 #include "model/fabric/event.hpp"
 #include "model/fabric/sweep_builder.hpp"
-#include "store/history/cells.hpp"
+#include "store/history/physical_cells.hpp"
 
 // The order of grids, cells and enumerators here is the file format. Add to the ends, and move nothing.
 namespace rdmakit {
@@ -17,7 +17,8 @@ enum GridIndex : size_t {
   managers_grid,
   kept_managers_grid,
   ports_grid,
-  counters_grid
+  counters_grid,
+  physical_grid,  ///< It has no rows unless the physical layer was read.
 };
 
 /// A row has the sweep's cells, then the state's as differences from those, then what the state has carried.
@@ -29,6 +30,8 @@ struct Layer {
 constexpr Layer sweep_layer{2, 0};
 constexpr Layer state_layer{66, 80, true};
 constexpr Layer carried_layer{0, 160};
+/// In the grid of ports: the serial number that the state remembers.
+constexpr size_t serial_column = 255;
 /// Three masks come before a layer's values: which counters are known, saturated and invalid.
 constexpr size_t mask_columns = 3;
 static_assert(port_counter_count <= 64);
@@ -94,6 +97,10 @@ class SheetWriter {
   void write_sample(PortRef port, const PortSample& sample, const Layer& layer) {
     write_sample(row_of(port), sample, layer);
   }
+  void write_serial(PortRef port, const std::string& serial) {
+    CellWriter(sheets_.main.grids[ports_grid], texts_, {row_of(port), serial_column})(serial);
+  }
+  void write_physical(const Sweep& sweep);
   void lay_out_rows(bool may_reorder);
   SweepSheets finish() && { return std::move(sheets_); }
 
@@ -152,6 +159,18 @@ void SheetWriter::write(const Sweep& sweep, bool is_state) {
     list_gap(CellWriter(grids[gaps_grid], texts_, {row}), sweep.gaps[row], kind);
   }
   write_ports(sweep, is_state ? state_layer : sweep_layer);
+}
+
+void SheetWriter::write_physical(const Sweep& sweep) {
+  Grid& grid = sheets_.main.grids[physical_grid];
+  grid.resize(keys_.size());
+  for (const NodeRef node : sweep.topology->nodes()) {
+    const std::vector<PortRef> ports = node.ports();
+    for (const PortRef port : ports) {
+      write_readings({grid, texts_, {row_of(port)}}, readings_of(sweep, port),
+                     readings_of(sweep, port == ports[0] ? node : NodeRef()));
+    }
+  }
 }
 
 void SheetWriter::write_ports(const Sweep& sweep, const Layer& layer) {
@@ -248,6 +267,20 @@ std::vector<PortRef> read_ports(const SweepSheets& sheets, const Layer& layer, S
   return ports;
 }
 
+PhysicalLayer physical_in(const Sheet& main, const std::vector<PortRef>& ports) {
+  const Grid& grid = main.grids[physical_grid];
+  PhysicalLayer layer;
+  for (size_t row = 0; row < std::min(grid.rows(), ports.size()); ++row) {
+    if (!ports[row]) continue;
+    PortReadings port;
+    NodeReadings node;
+    read_readings({grid, main.texts, {row}}, port, node);
+    if (port != PortReadings()) layer.ports[ports[row].id()] = std::move(port);
+    if (node != NodeReadings()) layer.nodes[ports[row].node().id()] = std::move(node);
+  }
+  return layer;
+}
+
 SweepBuilder builder_with_head(const Sheet& main, bool is_state) {
   if (main.grids[heads_grid].rows() < 2) throw UsageError("a sweep has no head");
   SweepBuilder builder;
@@ -272,6 +305,8 @@ SweepSheets to_sheets(const Sweep& sweep, const FabricState& state, const SweepS
   writer.write(state.last, true);
   for (const auto& [port, carried] : state.carried)
     writer.write_sample({*state.last.topology, port}, carried, carried_layer);
+  for (const auto& [port, serial] : state.serials) writer.write_serial({*state.last.topology, port}, serial);
+  if (sweep.physical) writer.write_physical(sweep);
   return std::move(writer).finish();
 }
 
@@ -293,7 +328,9 @@ Sweep sweep_in(const SweepSheets& sheets) {
     gap.kind = parse_gap_kind(kind).value_or(GapKind::other);
     builder.add_gap(std::move(gap));
   }
-  read_ports(sheets, sweep_layer, builder);
+  const std::vector<PortRef> ports = read_ports(sheets, sweep_layer, builder);
+  if (sheets.main.grids[physical_grid].rows() > 0)
+    builder.sweep().physical = std::make_shared<const PhysicalLayer>(physical_in(sheets.main, ports));
   return std::move(builder).finish();
 }
 
@@ -304,6 +341,9 @@ FabricState state_in(const SweepSheets& sheets) {
   for (size_t row = 0; row < ports.size(); ++row) {
     if (PortSample carried = sample_in(sheets, row, carried_layer); ports[row] && !carried.empty())
       state.carried[ports[row].id()] = std::move(carried);
+    std::string serial;
+    CellReader(sheets.main.grids[ports_grid], sheets.main.texts, {row, serial_column})(serial);
+    if (ports[row] && !serial.empty()) state.serials[ports[row].id()] = std::move(serial);
   }
   state.last = std::move(builder).finish();
   return state;

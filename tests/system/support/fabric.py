@@ -22,7 +22,7 @@ class Topology:
     def add(self, kind, name, ports, description=None, guid=None, device=0):
         """`kind` is Switch, Ca or Rt. The console knows the node by `name`."""
         self.nodes[name] = {"kind": kind, "ports": ports, "description": description or name, "cables": {},
-                            "device": device,
+                            "device": device, "vendor": 0,
                             "guid": guid or 0x0002C90300000000 + 0x100 * (len(self.nodes) + 1)}
 
     def add_host(self, name, ports=1):
@@ -40,7 +40,7 @@ class Topology:
         has_devices = any(node["device"] for node in self.nodes.values())
         for name, node in self.nodes.items():
             if has_devices:
-                lines.append(f'devid={node["device"]:#x}')
+                lines += [f'vendid={node["vendor"]:#x}', f'devid={node["device"]:#x}']
             lines.append(f'{node["kind"].lower()}guid={node["guid"]:#x}')
             lines.append(f'{node["kind"]} {node["ports"]} "{name}" # "{node["description"]}"')
             lines += [f'[{port}] "{peer}"[{peer_port}] {rate}'

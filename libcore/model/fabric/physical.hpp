@@ -1,0 +1,147 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/fabric/topology.hpp"
+
+// What NVIDIA's nodes tell beyond the standard: bit errors, modules, heat and firmware. Lengths, degrees and
+// decibels are exact to a hundredth.
+namespace rdmakit {
+
+double to_hundredths(double value);
+
+constexpr size_t most_lanes = 8;
+/// What a lane without any light reads.
+constexpr double dark_dbm = -40;
+double dbm_of_microwatts(double microwatts);
+
+/// Where a module raises its own alarm.
+struct AlarmLimits {
+  double low = 0;
+  double high = 0;
+  bool operator==(const AlarmLimits&) const = default;
+};
+/// These give nothing for limits that cannot be meant, such as the zeros of a module that has none.
+std::optional<AlarmLimits> light_limits(std::optional<double> low_dbm, std::optional<double> high_dbm);
+std::optional<double> heat_limit(std::optional<double> celsius);
+std::optional<double> possible_celsius(std::optional<double> celsius);
+
+/// The light that a module receives, or sends.
+struct Light {
+  std::vector<double> dbm;  ///< By lane of the port. Empty if it is not measured.
+  std::optional<AlarmLimits> limits;
+  bool operator==(const Light&) const = default;
+};
+
+/// A transceiver, or the plug at one end of a cable.
+struct Module {
+  std::string vendor;
+  std::string part_number;
+  std::string serial;
+  std::optional<bool> is_optical;
+  std::optional<double> length_m;
+  std::optional<double> celsius;
+  std::optional<double> highest_celsius;
+  Light received;
+  Light sent;
+
+  /// Copper has no light, and fills those fields with noise. Neither have the lanes that a port does not use.
+  void drop_meaningless(const Port& port);
+  bool operator==(const Module&) const = default;
+};
+
+/// coefficient × 10^-magnitude, as firmware states it.
+struct BitErrorRate {
+  uint8_t coefficient = 0;
+  uint8_t magnitude = 0;
+
+  double value() const;
+  bool operator==(const BitErrorRate&) const = default;
+};
+
+/// What a port has received since these counters were cleared.
+struct BitErrors {
+  uint64_t milliseconds = 0;
+  uint64_t effective_errors = 0;  ///< Those that forward error correction left.
+  uint64_t symbol_errors = 0;     ///< Those that retransmission left too, and that damage packets.
+  std::vector<uint64_t> by_lane;  ///< Before any correction.
+  std::optional<BitErrorRate> raw;
+  std::optional<BitErrorRate> effective;
+  std::optional<BitErrorRate> symbol;
+
+  double seconds() const { return static_cast<double>(milliseconds) / 1000; }
+  bool operator==(const BitErrors&) const = default;
+};
+
+/// A mode of forward error correction, by NVIDIA's number.
+struct FecMode {
+  uint16_t code = 0;
+
+  std::string name() const;
+  /// The strong code of HDR and NDR, with no retransmission behind it.
+  bool is_kp4_alone() const;
+  bool operator==(const FecMode&) const = default;
+};
+
+/// Why a link last went down, by NVIDIA's numbers.
+struct LinkDownCause {
+  uint8_t local = 0;
+  uint8_t remote = 0;  ///< What the far end said.
+
+  /// "cable unplugged", "far end: high error rate" or "none".
+  std::string text() const;
+  bool is_known() const { return local > 1 || remote > 1; }
+  bool operator==(const LinkDownCause&) const = default;
+};
+
+struct PortReadings {
+  std::optional<FecMode> fec;
+  std::optional<BitErrors> errors;
+  std::optional<LinkDownCause> last_down;
+  std::optional<Module> module;
+  bool operator==(const PortReadings&) const = default;
+};
+
+struct FirmwareVersion {
+  uint32_t major_number = 0;
+  uint32_t minor_number = 0;
+  uint32_t sub_minor_number = 0;
+
+  /// "31.2012.1024".
+  std::string text() const;
+  auto operator<=>(const FirmwareVersion&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+struct NodeReadings {
+  std::optional<FirmwareVersion> firmware;
+  std::string psid;  ///< Names the board and its settings. Nodes that share one take the same firmware.
+  std::string serial;
+  std::string part_number;
+  std::optional<double> celsius;
+  std::optional<double> highest_celsius;
+  std::map<uint8_t, uint16_t> fan_rpm;  ///< By tachometer.
+  bool operator==(const NodeReadings&) const = default;
+};
+
+/// Only the nodes and ports that told anything are here.
+struct PhysicalLayer {
+  std::map<NodeId, NodeReadings> nodes;
+  std::map<PortId, PortReadings> ports;
+};
+
+struct Sweep;
+/// These give empty readings for what was not read, and for no port at all.
+const NodeReadings& readings_of(const Sweep& sweep, NodeRef node);
+const PortReadings& readings_of(const Sweep& sweep, PortRef port);
+
+/// NVIDIA's, and before it Mellanox's.
+bool is_by_nvidia(const Node& node);
+/// "Quantum-2". Nothing for a chip that is not known.
+std::optional<std::string_view> model_of(const Node& node);
+/// Whether the port has a cage, unlike a switch's port 0 and its link to the aggregation node inside it.
+bool takes_a_cable(PortRef port);
+
+}  // namespace rdmakit

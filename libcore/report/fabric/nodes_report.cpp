@@ -1,0 +1,114 @@
+#include "report/fabric/nodes_report.hpp"
+
+#include "base/humanize.hpp"
+#include "base/text.hpp"
+#include "model/fabric/links.hpp"
+#include "model/fabric/physical.hpp"
+#include "report/fabric/common.hpp"
+
+namespace rdmakit {
+namespace {
+
+struct NodeRow {
+  NodeRef node;
+  const NodeReadings* readings = nullptr;
+};
+
+std::vector<NodeRow> node_rows(const Sweep& sweep) {
+  std::vector<NodeRow> rows;
+  for (const PortRef port : listed_ports(sweep)) {
+    if (rows.empty() || rows.back().node != port.node())
+      rows.push_back({port.node(), &readings_of(sweep, port.node())});
+  }
+  return rows;
+}
+
+Value fans_text(const NodeRow& row) {
+  std::vector<std::string> speeds;
+  for (const auto& [fan, rpm] : row.readings->fan_rpm) speeds.push_back(std::to_string(rpm));
+  return known_text(join(speeds, " "));
+}
+
+void write_fans(JsonWriter& json, const NodeRow& row) {
+  if (row.readings->fan_rpm.empty()) return json.value({});
+  json.objects(row.readings->fan_rpm, [&](const auto& fan) {
+    json.members({{"fan", fan.first}, {"rpm", fan.second}});
+  });
+}
+
+FieldTable<NodeRow> node_fields() {
+  using Row = const NodeRow&;
+  constexpr In everywhere = In::columns | In::json | In::labels;
+  constexpr In more = In::csv | In::json;
+  return fields_of_part<NodeRow>(FieldTable<NodeRef>{node_text_field()}, [](Row row) { return row.node; }) +
+         FieldTable<NodeRow>{
+             {{"guid", Cell::text, more | In::labels, "The node's GUID"},
+              [](Row row) { return guid_text(row.node->guid); }},
+             {{"name", Cell::elastic, more | In::labels, "The node's name"},
+              [](Row row) { return row.node->name; }},
+             {{"type", Cell::text, more | In::labels, "switch, ca or router"},
+              [](Row row) {
+                return row.node->type != NodeType::unknown ? Value(to_string(row.node->type)) : Value();
+              }},
+             {{"model", Cell::elastic, everywhere, "Its chip"}, [](Row row) { return model_of(*row.node); }},
+             {{"firmware", Cell::text, everywhere, "The version that it runs"},
+              [](Row row) {
+                return row.readings->firmware ? Value(row.readings->firmware->text()) : Value();
+              }},
+             {{"psid", Cell::text, everywhere, "Its board; nodes that share one take the same firmware"},
+              [](Row row) { return known_text(row.readings->psid); }},
+             {{"serial", Cell::text, more | In::labels, "Its serial number"},
+              [](Row row) { return known_text(row.readings->serial); }},
+             {{"part_number", Cell::text, more | In::labels, "Its part number"},
+              [](Row row) { return known_text(row.readings->part_number); }},
+             {{"uptime", Cell::number, In::table, "The time since it started, in words"},
+              [](Row row) {
+                return row.node->uptime_seconds ? Value(human_duration(Seconds(*row.node->uptime_seconds)))
+                                                : Value();
+              }},
+             {{"uptime_seconds", Cell::number, more, "The time since it started"},
+              [](Row row) { return row.node->uptime_seconds; }},
+             {{"celsius", Cell::number, In::columns | In::json, "Its chip's temperature", "TEMP"},
+              [](Row row) { return row.readings->celsius; }},
+             {{"celsius_limit", Cell::number, more, "Where the chip warns of heat"},
+              [](Row row) { return row.readings->highest_celsius; }},
+             {.spec = {"fans", Cell::text, more, "The turns of each fan in a minute"},
+              .value = fans_text,
+              .json = write_fans},
+         };
+}
+
+void write_node_metrics(MetricWriter& metrics, const std::vector<NodeRow>& rows) {
+  const auto key_of = [](const NodeRow& row) { return Labels{{"guid", guid_text(row.node->guid)}}; };
+  metrics.family("ibfabric_node_info", MetricType::gauge, "Names a node, with its model and firmware.");
+  const FieldTable<NodeRow> fields = node_fields();
+  for (const NodeRow& row : rows) metrics.sample(labels_of(fields, row), 1);
+  metrics.family("ibfabric_node_uptime_seconds", MetricType::gauge, "The time since the node started.");
+  for (const NodeRow& row : rows) metrics.sample(key_of(row), row.node->uptime_seconds);
+  metrics.family("ibfabric_node_temperature_celsius", MetricType::gauge,
+                 "The temperature of the node's chip.");
+  for (const NodeRow& row : rows) metrics.sample(key_of(row), row.readings->celsius);
+  metrics.family("ibfabric_node_fan_rpm", MetricType::gauge, "The turns of each fan in a minute.");
+  for (const NodeRow& row : rows) {
+    for (const auto& [fan, rpm] : row.readings->fan_rpm) metrics.sample(key_of(row).with("fan", fan), rpm);
+  }
+}
+
+}  // namespace
+
+std::vector<ColumnSpec> nodes_columns() {
+  return column_specs(node_fields());
+}
+
+Report nodes_report(const Sweep& sweep) {
+  Report report;
+  describe_source(report, sweep);
+  report.table = [&sweep] { return make_table(node_fields(), node_rows(sweep)); };
+  report.json = [&sweep](JsonWriter& json) {
+    write_objects(json.key("nodes"), node_fields(), node_rows(sweep));
+  };
+  report.metrics = [&sweep](MetricWriter& metrics) { write_node_metrics(metrics, node_rows(sweep)); };
+  return report;
+}
+
+}  // namespace rdmakit
