@@ -4,6 +4,7 @@
 #include "analysis/fabric/totals.hpp"
 #include "report/fabric/check_report.hpp"
 #include "report/fabric/links_report.hpp"
+#include "report/fabric/phy_report.hpp"
 #include "report/fabric/sweep_report.hpp"
 #include "source/mad/topology_cache.hpp"
 #include "source/saved/saved_fabric.hpp"
@@ -39,6 +40,7 @@ void judge(Sweep fabric, const FabricState* baseline) {
   const FabricCheck check{fabric, baseline != nullptr ? &baseline->last : nullptr};
   render(fabric_check_report(check, check_fabric(check)));
   render(links_report(fabric));
+  render(phy_report(fabric));
   Report report = sweep_report(fabric, {});
   report.json = [&](JsonWriter& json) { write_snapshot(json, fabric); };
   try {

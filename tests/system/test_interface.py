@@ -4,6 +4,7 @@ To add a new option, column, JSON key or metric to the promise, run this with RD
 Nothing is ever taken out of tests/frozen.
 """
 
+import functools
 import json
 import os
 import re
@@ -14,11 +15,13 @@ import pytest
 from support.fabric import Fabric, ports_by_name, small_tree
 from support.frozen import FROZEN, assert_still_holds
 from support.metrics import assert_served_whole, checked_metrics, checked_openmetrics
+from support.nvidia import Agents, made_by_nvidia
 from support.sysfs import zeros
 from support.tools import BIN, ROOT, background, free_port, run, run_json
 from support.workloads import Host
 
 TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
+MORE_PAGES = {"ibfabricerr": ["physical-layer.md"]}
 # Their keys are data, not interface.
 MAPS = {"counters", "peer_counters", "counters_ext", "hw_counters", "new_errors", "settings", "qp_states"}
 
@@ -55,6 +58,7 @@ def printed(tmp_path_factory):
         "ibfabricerr check": [], "ibfabricerr sweep": ["--details"], "ibfabricerr links": [], "ibfabricerr reset": ["--all", "--dry-run"],
         "ibfabricerr explain": [], "ibfabricerr path": ["node00001", "node00005"],
         "ibfabricerr record": ["--history", "fabric.db"], "ibfabricerr events": ["--history", "fabric.db"],
+        "ibfabricerr phy": [], "ibfabricerr nodes": [],
         "ibtraffic local": host + once, "ibtraffic fabric": once,
         "rdmastat show": host, "rdmastat list": host, "rdmastat check": host, "rdmastat explain": ["symbol_error"],
         "rdmans list": host, "rdmans show": [*host, "pod:ml/train-0"], "rdmans ps": host,
@@ -62,10 +66,11 @@ def printed(tmp_path_factory):
     }
     found = {}
     (scratch / "textfiles").mkdir()
-    with Fabric(scratch / "fabric", small_tree()) as fabric, \
+    with Fabric(scratch / "fabric", made_by_nvidia(small_tree())) as fabric, \
             background(BIN / "ibkv", "serve", "--transport", "tcp", "--listen", address, stderr=subprocess.PIPE) as server:
         server.stderr.readline()
         fabric.run("ibfabricerr", "record", "--history", "fabric.db")
+        on_fabric = functools.partial(fabric.run, env=Agents(fabric).env())
         sick_fabric(fabric)
         for tool in TOOLS:
             for command in json.loads(run(tool, "--describe").stdout)["commands"]:
@@ -76,7 +81,7 @@ def printed(tmp_path_factory):
                     continue
 
                 def output(form):
-                    runner = fabric.run if "fabric" in name else run
+                    runner = on_fabric if "fabric" in name else run
                     return runner(*name.split(), *arguments[name], "--format", form, exit=(0, 1, 4)).stdout
 
                 text = output("prometheus")
@@ -103,7 +108,7 @@ def test_nothing_promised_has_gone(printed):
 
 
 def documented(tool):
-    text = "".join((ROOT / "docs" / page).read_text() for page in (f"{tool}.md", "output.md"))
+    text = "".join((ROOT / "docs" / page).read_text() for page in (f"{tool}.md", "output.md", *MORE_PAGES.get(tool, ())))
     return set(re.findall(r"`([^`\n]+)`", text))
 
 
