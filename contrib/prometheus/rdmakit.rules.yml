@@ -4,10 +4,26 @@ groups:
   - name: rdmakit
     rules:
       - alert: InfinibandBadCable
-        expr: max_over_time(ibfabric_check_finding{kind="physical", severity!="info", secondary=""}[15m])
+        expr: max_over_time(ibfabric_check_finding{kind="physical", rule!~"weak_lane|weak_light|strong_light", severity!="info", secondary=""}[15m])
         annotations:
           summary: "Bit errors between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
           action: "Reseat and clean both ends; if it goes on, replace the cable."
+
+      - alert: InfinibandCableAtRisk
+        expr: >
+          ibfabric_check_finding{rule=~"weak_lane|weak_light|strong_light", severity!="info", secondary=""}
+          unless on (instance, guid, port) ALERTS{alertname="InfinibandBadCable"}
+        for: 5m
+        annotations:
+          summary: "The fault {{ $labels.rule }} between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
+          action: "Clean and reseat both ends when no job needs the link. The lane and the serial numbers are in journalctl -u rdmakit-fabric on {{ $labels.instance }}."
+
+      - alert: InfinibandHeatOrFan
+        expr: ibfabric_check_finding{kind="environment", severity!="info"}
+        for: 5m
+        annotations:
+          summary: "The fault {{ $labels.rule }} at {{ $labels.name }}{{ with $labels.port }} port {{ . }}{{ end }}"
+          action: "Check the fans and the airflow."
 
       - alert: InfinibandLinkFlap
         expr: >
@@ -63,7 +79,7 @@ groups:
 
       - alert: InfinibandFabricFault
         expr: >
-          max_over_time(ibfabric_check_finding{kind!~"physical|flap|degraded|subnet_manager|routing|congestion", severity!="info", secondary=""}[15m])
+          max_over_time(ibfabric_check_finding{kind!~"physical|flap|environment|degraded|subnet_manager|routing|congestion", severity!="info", secondary=""}[15m])
           unless max_over_time(ibfabric_check_finding{rule=~"host_down|link_not_active|no_lid|link_lost_in_sweep", severity="warning"}[15m])
           unless on (instance, guid, port) ALERTS{alertname=~"InfinibandBadCable|InfinibandLinkFlap|InfinibandLinkDegraded"}
         annotations:

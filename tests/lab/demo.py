@@ -9,6 +9,7 @@ from pathlib import Path
 
 from support.aged import Years
 from support.fabric import Fabric, fat_tree
+from support.nvidia import DAY, Agents, made_by_nvidia
 from support.tools import BIN
 
 FABRIC_PROGRAMS = ["ibfabricerr", "ibtraffic", "ibnetdiscover", "ibqueryerrors", "iblinkinfo", "perfquery", "smpquery"]
@@ -17,7 +18,7 @@ FABRIC_PROGRAMS = ["ibfabricerr", "ibtraffic", "ibnetdiscover", "ibqueryerrors",
 def demo_topology():
     tree = fat_tree()
     tree.cable("leaf031", 27, "spine006", 32, "w=1 s=4 e=4")
-    return tree
+    return made_by_nvidia(tree)
 
 
 def plant_faults(fabric):
@@ -35,11 +36,20 @@ def plant_faults(fabric):
     fabric.run("ibfabricerr", "record", "--history", "fabric.db", exit=1)
 
 
+def physical_layer(fabric):
+    """The cable with the bit errors has a dirty fibre."""
+    agents = Agents(fabric)
+    port = agents.port("leaf003", 2)
+    port.seconds, port.raw, port.symbol, port.module.rx[2] = 2 * DAY, (5, 6), (9, 13), -9.2
+    port.set_lane_rates(2e-8, 1e-8, 2e-5, 3e-8)
+    return agents
+
+
 def attach_programs(fabric):
     """A PATH whose fabric programs talk to the simulator. Preloading it into a whole shell would not work."""
     wrappers = fabric.directory / "bin"
     wrappers.mkdir()
-    variables = " ".join(f"{name}={shlex.quote(value)}" for name, value in fabric.env().items())
+    variables = " ".join(f"{name}={shlex.quote(value)}" for name, value in physical_layer(fabric).env().items())
     for program in FABRIC_PROGRAMS:
         (wrappers / program).write_text(
             f'#!/bin/bash\nPATH=${{PATH#*:}}\n{{ env {variables} {program} "$@" 2>&1 >&3 | grep -v sim_connect: >&2; }} 3>&1\n'

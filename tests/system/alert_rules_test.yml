@@ -164,3 +164,29 @@ tests:
               summary: Lasting congestion between leaf3 port 2 and gpu61 port 1
               action: Run ibfabricerr check -i 10 -v, which says whether a receiver is slow or a link is full.
       - {alertname: InfinibandFabricFault, eval_time: 9m, exp_alerts: []}
+
+  - name: the physical layer raises one alert for each place, once it has lasted
+    interval: 1m
+    input_series:
+      - series: ibfabric_check_finding{instance="sm1", kind="physical", rule="weak_light", severity="warning", name="leaf3", port="2", peer_name="gpu61", peer_port="1"}
+        values: 1x9
+      - series: ibfabric_check_finding{kind="environment", rule="fan_stopped", severity="warning", name="leaf4"}
+        values: 1x9
+    alert_rule_test:
+      - {alertname: InfinibandHeatOrFan, eval_time: 2m, exp_alerts: []}
+      - alertname: InfinibandHeatOrFan
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {kind: environment, rule: fan_stopped, severity: warning, name: leaf4}
+            exp_annotations:
+              summary: The fault fan_stopped at leaf4
+              action: Check the fans and the airflow.
+      - alertname: InfinibandCableAtRisk
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {instance: sm1, kind: physical, rule: weak_light, severity: warning, name: leaf3, port: "2", peer_name: gpu61, peer_port: "1"}
+            exp_annotations:
+              summary: The fault weak_light between leaf3 port 2 and gpu61 port 1
+              action: Clean and reseat both ends when no job needs the link. The lane and the serial numbers are in journalctl -u rdmakit-fabric on sm1.
+      - {alertname: InfinibandBadCable, eval_time: 9m, exp_alerts: []}
+      - {alertname: InfinibandFabricFault, eval_time: 9m, exp_alerts: []}

@@ -23,7 +23,8 @@ def words(text):
     return set(re.findall(r"[A-Za-z]\w{3,}", text))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/incident.md", "docs/history.md", "docs/recipes.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/incident.md", "docs/history.md", "docs/recipes.md",
+                                  "docs/physical-layer.md"])
 def test_examples_print_what_the_page_shows(tmp_path, page):
     with Fabric(tmp_path, demo.demo_topology()) as fabric:
         demo.plant_faults(fabric)
