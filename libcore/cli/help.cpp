@@ -57,13 +57,14 @@ Options CommonOptions::for_command(const Command& command) {
       flag_option("-h,--help", "Print this help", help),
   };
   if (!command.columns) return always;
+  std::vector<std::pair<std::string, Format>> formats{{"table", Format::table},
+                                                      {"json", Format::json},
+                                                      {"csv", Format::csv},
+                                                      {"prometheus", Format::prometheus},
+                                                      {"openmetrics", Format::openmetrics}};
+  formats.insert(formats.end(), command.more_formats.begin(), command.more_formats.end());
   return Options{
-             choice_option("--format", "FORMAT", "Output format (default table)", output.format,
-                           {{"table", Format::table},
-                            {"json", Format::json},
-                            {"csv", Format::csv},
-                            {"prometheus", Format::prometheus},
-                            {"openmetrics", Format::openmetrics}}),
+             choice_option("--format", "FORMAT", "Output format (default table)", output.format, formats),
              {"-J,-j,--json", "", "The same as --format json",
               [this](const auto&) { output.format = Format::json; }},
              text_option("--output", "FILE", "Write to FILE, which is replaced whole", output.path),

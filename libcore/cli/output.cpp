@@ -32,6 +32,10 @@ void Output::publish(const Report& report) {
     TableOptions table = options_.table;
     table.headings = table.headings && !published_;
     if (report.table) write_csv(sink(), report.table(), table);
+  } else if (options_.format == Format::dot) {
+    report.dot(sink());
+  } else if (options_.format == Format::slurm) {
+    report.slurm(sink());
   } else {
     write_table(report);
   }

@@ -10,7 +10,7 @@ namespace {
 
 void publish_verdict(const Judge::Verdict& verdict, const Settings& settings, Output& output) {
   output.publish(settings.print_hosts
-                     ? troubled_hosts_report(verdict.check.sweep, verdict.findings)
+                     ? troubled_hosts_report(verdict.check, verdict.findings)
                      : fabric_check_report(verdict.check, verdict.findings, output.options().table.verbose));
 }
 

@@ -22,7 +22,7 @@ struct Settings {
   bool exporter_compat = false;
 
   std::string since;
-  std::string expect;
+  std::vector<std::string> expect;
   std::optional<Seconds> interval;
   std::string acknowledged;
   bool print_hosts = false;
@@ -54,6 +54,8 @@ void record(const Settings& settings, Output& output);
 void events(const Settings& settings, Output& output);
 void sweep(const Settings& settings, Output& output);
 void links(const Settings& settings, Output& output);
+void topology(const Settings& settings, Output& output);
+void recable(const Settings& settings, Output& output);
 void phy(const Settings& settings, Output& output);
 void nodes(const Settings& settings, Output& output);
 void reset(const Settings& settings, Output& output);

@@ -3,8 +3,10 @@
 #include "analysis/fabric/acknowledge.hpp"
 #include "analysis/fabric/comparable.hpp"
 #include "analysis/fabric/looking_back.hpp"
+#include "analysis/fabric/planned_cabling.hpp"
 #include "cli/fabric/sources.hpp"
 #include "ibfabricerr/inputs.hpp"
+#include "source/saved/saved_source.hpp"
 #include "source/settings/acknowledgements.hpp"
 #include "store/history/event_rows.hpp"
 
@@ -35,21 +37,32 @@ Judge::Judge(const Settings& settings, bool is_live, const Output& output)
       known_faults_(load_acknowledgements(settings.acknowledged, warn_)),
       plan_(check_plan(settings, is_live, output)),
       thresholds_(load_thresholds(settings)) {
-  if (!settings.expect.empty())
-    expected_ = open_source(settings.expect, settings.fabric, output)->read(plan_);
+  for (const std::string& path : settings.expect) {
+    if (auto saved = SavedSource(path, warn_).read_expected(plan_, cable_plan_)) expected_ = std::move(saved);
+  }
+  if (expected_ && !cable_plan_.files.empty())
+    throw UsageError("--expect takes one saved fabric or several cable plans, but not both");
 }
 
-Judge::Verdict Judge::judge(const Sweep& sweep, const std::optional<Sweep>& baseline,
+Judge::Verdict Judge::apply(const Sweep& sweep, const std::optional<Sweep>& baseline,
                             const Recorded* recorded) const {
-  if (expected_) require_same_fabric(*expected_, settings_.expect, sweep);
+  if (expected_) require_same_fabric(*expected_, settings_.expect.back(), sweep);
+  std::shared_ptr<PlannedCabling> planned;
+  if (!cable_plan_.files.empty()) {
+    planned = std::make_shared<PlannedCabling>(resolve_plan(cable_plan_, sweep));
+    planned->cabling = as_planned(std::move(planned->cabling), plan_);
+  }
   const FabricCheck check{sweep,
                           baseline ? &*baseline : nullptr,
-                          expected_ ? &*expected_ : nullptr,
+                          planned     ? &planned->cabling
+                          : expected_ ? &*expected_
+                                      : nullptr,
                           thresholds_,
                           settings_.suppressed,
                           settings_.routes,
                           recorded != nullptr,
-                          settings_.phy};
+                          settings_.phy,
+                          planned.get()};
   if (check.expected_cabling() == nullptr || check.expected_cabling()->selected.empty())
     require_a_match(sweep);
   FabricFindings findings = apply_rules(check);
@@ -60,10 +73,16 @@ Judge::Verdict Judge::judge(const Sweep& sweep, const std::optional<Sweep>& base
               recorded->entry.time});
   }
   acknowledge(findings, check, known_faults_, warn_);
-  findings = group_by_cause(std::move(findings));
-  add_exposure(findings, sweep);
-  add_cable_details(findings, sweep);
-  return {check, std::move(findings)};
+  return {check, std::move(findings), planned};
+}
+
+Judge::Verdict Judge::judge(const Sweep& sweep, const std::optional<Sweep>& baseline,
+                            const Recorded* recorded) const {
+  Verdict verdict = apply(sweep, baseline, recorded);
+  verdict.findings = group_by_cause(std::move(verdict.findings));
+  add_exposure(verdict.findings, sweep);
+  add_cable_details(verdict.findings, sweep);
+  return verdict;
 }
 
 }  // namespace rdmakit::ibfabricerr

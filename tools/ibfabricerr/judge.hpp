@@ -4,6 +4,7 @@
 #include "base/warn.hpp"
 #include "ibfabricerr/commands.hpp"
 #include "model/acknowledgement.hpp"
+#include "model/fabric/cable_plan.hpp"
 #include "store/history/history.hpp"
 
 namespace rdmakit::ibfabricerr {
@@ -19,6 +20,7 @@ class Judge {
   struct Verdict {
     FabricCheck check;
     FabricFindings findings;
+    std::shared_ptr<const PlannedCabling> planned;
   };
   /// The sweep's place in a history.
   struct Recorded {
@@ -28,6 +30,9 @@ class Judge {
   /// The verdict refers to this judge and to the sweeps.
   Verdict judge(const Sweep& sweep, const std::optional<Sweep>& baseline,
                 const Recorded* recorded = nullptr) const;
+  /// The same before findings with one cause are joined.
+  Verdict apply(const Sweep& sweep, const std::optional<Sweep>& baseline,
+                const Recorded* recorded = nullptr) const;
 
  private:
   const Settings& settings_;
@@ -36,6 +41,7 @@ class Judge {
   Plan plan_;
   Thresholds thresholds_;
   std::optional<Sweep> expected_;
+  CablePlan cable_plan_;
 };
 
 }  // namespace rdmakit::ibfabricerr

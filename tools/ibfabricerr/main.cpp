@@ -4,12 +4,14 @@
 #include "ibfabricerr/commands.hpp"
 #include "report/fabric/check_report.hpp"
 #include "report/fabric/events_report.hpp"
+#include "report/fabric/jobs_report.hpp"
 #include "report/fabric/links_report.hpp"
 #include "report/fabric/nodes_report.hpp"
 #include "report/fabric/path_report.hpp"
 #include "report/fabric/phy_report.hpp"
 #include "report/fabric/reset_report.hpp"
 #include "report/fabric/sweep_report.hpp"
+#include "report/fabric/topology_report.hpp"
 #include "report/findings.hpp"
 #include "report/rules_report.hpp"
 #include "source/settings/settings_files.hpp"
@@ -59,13 +61,27 @@ Options history_options(Settings& settings) {
   };
 }
 
+Option expect_option(Settings& settings) {
+  return {"--expect", "TOPOLOGY",
+          "The cabling that there should be: a snapshot, the output of ibdiagnet, ibnetdiscover or "
+          "iblinkinfo, or a "
+          "cable plan in CSV; several plans add up",
+          [&settings](const std::string& path) {
+            if (!path.empty()) settings.expect.push_back(path);
+          }};
+}
+
+Option acknowledged_option(Settings& settings) {
+  return text_option(
+      "--acknowledged", "FILE",
+      "Known faults, which are only info until they expire: lines of a hostlist, a date and a reason",
+      settings.acknowledged);
+}
+
 /// What check and record have in common.
 Options judging_options(Settings& settings) {
   return {
-      text_option("--expect", "TOPOLOGY",
-                  "The cabling that there should be: a snapshot, or the output of ibdiagnet, ibnetdiscover "
-                  "or iblinkinfo",
-                  settings.expect),
+      expect_option(settings),
       flag_option("--paths", "With --nodes: also judge the cables between switches that these hosts can use",
                   settings.paths),
       choice_option("--routing", "MODE",
@@ -78,10 +94,7 @@ Options judging_options(Settings& settings) {
       flag_option("--phy",
                   "Also judge bit error rates, light, heat, fans and firmware, through NVIDIA's vendor class",
                   settings.phy),
-      text_option(
-          "--acknowledged", "FILE",
-          "Known faults, which are only info until they expire: lines of a hostlist, a date and a reason",
-          settings.acknowledged),
+      acknowledged_option(settings),
       threshold_option(settings),
   };
 }
@@ -185,9 +198,13 @@ Tool make_tool(Settings& settings) {
   return {"ibfabricerr",
           "Sweep an InfiniBand fabric's counters and say what is wrong",
           {
-              {"check", "What is wrong, on which cable, and what to do",
-               check_options(settings) + counters + fabric, std::string(fabric_check_prefix),
-               fabric_finding_columns, bound(check)},
+              {"check",
+               "What is wrong, on which cable, and what to do",
+               check_options(settings) + counters + fabric,
+               std::string(fabric_check_prefix),
+               fabric_finding_columns,
+               bound(check),
+               {{"dot", Format::dot}}},
               {"path", "Each hop between two nodes, there and back, with its errors",
                path_options(settings) + settings.fabric.access_options(), std::string(path_metric_prefix),
                path_columns, bound(path)},
@@ -196,6 +213,16 @@ Tool make_tool(Settings& settings) {
                sweep_columns, bound(sweep)},
               {"links", "Every cable once, with both ends, width and speed", one_sweep, "ibfabric_links",
                links_columns, bound(links)},
+              {"topology",
+               "Tiers, hosts on each leaf and oversubscription; also for Slurm and Graphviz",
+               one_sweep,
+               std::string(topology_metric_prefix),
+               topology_columns,
+               bound(topology),
+               {{"dot", Format::dot}, {"slurm", Format::slurm}}},
+              {"recable", "A technician's list of the cables to move, swap or connect",
+               Options{expect_option(settings), acknowledged_option(settings)} + one_sweep,
+               std::string(jobs_metric_prefix), jobs_columns, bound(recable)},
               {"phy", "Bit error rates, modules and light of NVIDIA's ports", one_sweep,
                std::string(phy_metric_prefix), phy_columns, bound(phy)},
               {"nodes", "Model, firmware, uptime, heat and fans of NVIDIA's nodes", one_sweep,

@@ -63,7 +63,8 @@ const Acknowledgement* entry_for(const FabricFinding& finding, const Coverage& c
   if (finding.rule->kind == FindingKind::subnet_manager && finding.severity == Severity::critical)
     return nullptr;
   // A switch's restart is found cable by cable, and only an entry for the switch covers all of them.
-  if (finding.is(FabricRule::switch_restart)) return coverage.of(finding.related, false);
+  if (finding.is(FabricRule::switch_restart) || (finding.sign == Sign::planned && finding.ends.empty()))
+    return coverage.of(finding.related, false);
   const auto& ends = finding.ends;
   // Ports that are silent together are named by the first of them.
   if (ends.size() == 1 && ends[0].port && !finding.members.empty()) {

@@ -5,6 +5,8 @@
 
 namespace rdmakit {
 
+struct PlannedCabling;
+
 struct FabricCheck {
   const Sweep& sweep;
   /// Counters are judged by their change since this. Without it, their totals are.
@@ -17,6 +19,7 @@ struct FabricCheck {
   bool all_routes = false;      ///< Detours and balance are judged too, and not only whether routes arrive.
   bool knows_past = false;      ///< The sweep is in a history.
   bool wants_physical = false;  ///< The user asked for the physical layer, so its absence is worth a word.
+  const PlannedCabling* plan = nullptr;  ///< If that is where `expected` comes from.
 
   const Sweep* expected_cabling() const { return expected != nullptr ? expected : baseline; }
 };

@@ -46,6 +46,7 @@ class Facts {
   /// The linked ports of all adapters of the same host, this adapter's included. For a node that is not
   /// known to be a host's, its own.
   std::vector<PortRef> rails_of(NodeRef adapter) const;
+  const std::map<std::string, std::vector<PortRef>>& rails_by_host() const { return rails_; }
   std::vector<const Gap*> gaps(std::initializer_list<GapKind> kinds) const;
   FabricEnds place_of(const Gap& gap) const;
   const StallMap& stalls() const { return *stalls_; }
@@ -62,6 +63,9 @@ class Facts {
 // Each of these is a family of rules, in a file of its name.
 FabricFindings find_manager_faults(const Facts& facts);
 FabricFindings find_miscabling(const Facts& facts);
+FabricFindings find_plan_remarks(const Facts& facts);
+FabricFindings find_stray_rails(const Facts& facts);
+FabricFindings find_odd_uplinks(const Facts& facts);
 FabricFindings find_lost_links(const Facts& facts);
 FabricFindings find_silent_nodes(const Facts& facts);
 FabricFindings find_unread_nodes(const Facts& facts);

@@ -45,7 +45,16 @@ enum class Sign {
   fewer_cables,        ///< route_imbalance: its switch has more cables to other neighbours.
   slow_receiver,       ///< congestion_root
   full_link,
-  too_young,  ///< high_ber: the port has not counted for long enough.
+  planned,     ///< switch_down, host_down: a whole part of a cable plan is absent.
+  lopsided,    ///< uplinks
+  other_leaf,  ///< rail: it is on the right rail.
+  too_young,   ///< high_ber: the port has not counted for long enough.
+};
+
+/// A plug that belongs in another port.
+struct PlugMove {
+  PortRef from;
+  PortRef to;  ///< It may be of the expected cabling. None if the cable has no place.
 };
 
 struct FabricFinding : BasicFinding<FabricEnd> {
@@ -54,6 +63,8 @@ struct FabricFinding : BasicFinding<FabricEnd> {
   FabricEnds related;
   std::optional<LinkRate> due_rate;
   const Gap* gap = nullptr;
+  /// What mends a wrong cable. Several go in a circle, and are one job that their findings share.
+  std::vector<PlugMove> moves;
   SubnetManagers managers;  ///< Those that the evidence speaks of.
 
   FabricFinding(FabricRule which, Severity how_bad, FabricEnds where)

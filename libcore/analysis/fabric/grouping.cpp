@@ -121,7 +121,7 @@ void join_effects_of_lost_links(Pile& pile) {
     if (finding.ends.empty() || finding.rule->kind == FindingKind::subnet_manager ||
         finding.rule->kind == FindingKind::routing ||
         is_any(finding, {switch_down, silent_switch, silent_ports, duplicate_guid, duplicate_lid,
-                         congestion_root, hot_module}))
+                         congestion_root, hot_module, rail}))
       return false;
     const auto cable = lost_cables.find(finding.ends[0].identity());
     if (cable != lost_cables.end() && cable->second != &finding &&
@@ -300,7 +300,7 @@ void join_floods(Pile& pile) {
     join_all(pile, 2,
              [&](const FabricFinding& f) { return f.is(route_imbalance) && f.severity == severity; });
   join_all(pile, most_separate + 1, [](const FabricFinding& f) {
-    return f.sign != Sign::damaged &&
+    return f.sign != Sign::damaged && f.sign != Sign::planned &&
            is_any(f, {silent_node, silent_ports, host_down, stale_topology, link_not_active, no_lid});
   });
 }
@@ -311,7 +311,8 @@ void join_background(Pile& pile) {
   const auto is_background = [](const FabricFinding& f) {
     return f.severity == Severity::info && !f.acknowledged &&
            (is_any(f, {host_reboot, link_down_unknown, link_down_discards, relay_errors, management_drops,
-                       discards, config_errors, traffic_counter_stuck, transmit_wait, high_ber, weak_lane}) ||
+                       discards, config_errors, traffic_counter_stuck, transmit_wait, high_ber, weak_lane,
+                       uplinks, rail}) ||
             (f.is(switch_restart) && f.measurements[0].is_total));
   };
   join_all(pile, 2, is_background);

@@ -1,3 +1,4 @@
+#include "analysis/fabric/absent_parts.hpp"
 #include "analysis/fabric/lost_switches.hpp"
 
 namespace rdmakit {
@@ -24,7 +25,12 @@ FabricFinding down_cable_finding(const Facts& facts, PortRef port) {
 
 void add_down_cables(const Facts& facts, FabricFindings& findings) {
   std::vector<PortRef> ports = facts.sweep.topology->ports();
-  std::erase_if(ports, [&](PortRef port) { return !port->link_is_down() || !facts.lost_peer(port); });
+  const AbsentParts absent = find_absent_parts(facts);
+  findings.insert(findings.end(), absent.findings.begin(), absent.findings.end());
+  std::erase_if(ports, [&](PortRef port) {
+    return !port->link_is_down() || !facts.lost_peer(port) ||
+           absent.nodes.contains(facts.lost_peer(port).node());
+  });
   sort_as_listed(ports);
   std::vector<PortRef> to_lost_switches;
   for (const PortRef port : ports) {

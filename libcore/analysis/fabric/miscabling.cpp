@@ -1,6 +1,6 @@
 #include <set>
 
-#include "analysis/fabric/facts.hpp"
+#include "analysis/fabric/plug_moves.hpp"
 
 namespace rdmakit {
 namespace {
@@ -35,6 +35,7 @@ FabricFindings find_miscabling(const Facts& facts) {
     }
     if (!wrong.related.empty()) findings.push_back(std::move(wrong));
   }
+  plan_plug_moves(facts, findings);
   return findings;
 }
 

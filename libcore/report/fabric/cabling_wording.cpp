@@ -133,14 +133,6 @@ Sentences word_lossy_path(const FabricFinding& finding) {
   return {evidence};
 }
 
-Sentences word_wrong_cable(const FabricFinding& finding) {
-  std::vector<std::string> wrongs;
-  for (size_t i = 0; i + 1 < finding.related.size(); i += 2)
-    wrongs.push_back(
-        fmt::format("{} should lead to {}", end_text(finding.related[i]), end_text(finding.related[i + 1])));
-  return {join(wrongs, "; ") + "."};
-}
-
 Sentences word_degraded(const FabricFinding& finding) {
   const LinkRate rate = link_of(finding.ends[0].port).rate().value_or(LinkRate());
   const LinkRate due = finding.due_rate.value_or(rate);
@@ -208,12 +200,12 @@ std::optional<Sentences> word_cabling_finding(const Sweep& sweep, const FabricFi
     return Sentences{fmt::format("Not on the fabric: {}.", finding.members.empty()
                                                                ? end_text(finding.ends[0])
                                                                : some_members(finding, {}))};
-  if (finding.is(wrong_cable)) return word_wrong_cable(finding);
   if (finding.is(node_replaced)) {
     const Node& now = *finding.related[0].node;
     const Node& before = *finding.related[1].node;
-    return Sentences{fmt::format("{} ({}) stands where {} ({}) should.", now.name, guid_text(now.guid),
-                                 before.name, guid_text(before.guid))};
+    return Sentences{fmt::format("{} ({}) stands where {}{} should.", now.name, guid_text(now.guid),
+                                 before.name,
+                                 is_stand_in(before.guid) ? "" : " (" + guid_text(before.guid) + ")")};
   }
   if (finding.is(link_degraded)) return word_degraded(finding);
   return word_address_finding(finding, hosts);

@@ -9,6 +9,7 @@
 #include "model/fabric/links.hpp"
 #include "model/fabric/physical.hpp"
 #include "report/fabric/common.hpp"
+#include "report/fabric/drawing.hpp"
 #include "report/fabric/wording.hpp"
 #include "report/findings.hpp"
 
@@ -142,18 +143,19 @@ Report fabric_check_report(const FabricCheck& check, const FabricFindings& findi
                                 verbose,
                                 fabric_finding_fields(sweep.reach != Reach::own_cables, check.knows_past)};
   Report report =
-      findings_report(word_findings(sweep, findings, verbose ? Detail::full : Detail::brief), context);
-  report.json = [&sweep, &findings, context](JsonWriter& json) {
-    write_managers(json, sweep);
-    findings_report(word_findings(sweep, findings), context).json(json);
+      findings_report(word_findings(check, findings, verbose ? Detail::full : Detail::brief), context);
+  report.json = [check, &findings, context](JsonWriter& json) {
+    write_managers(json, check.sweep);
+    findings_report(word_findings(check, findings), context).json(json);
   };
-  describe_source(report, sweep);
+  report.dot = [check, &findings](Sink& sink) { write_drawing(sink, check, findings); };
+  describe_check(report, check);
   return report;
 }
 
-Report troubled_hosts_report(const Sweep& sweep, FabricFindings findings) {
+Report troubled_hosts_report(const FabricCheck& check, FabricFindings findings) {
   Report report;
-  describe_source(report, sweep);
+  describe_check(report, check);
   report.failed_check = std::any_of(findings.begin(), findings.end(),
                                     [](const auto& f) { return f.severity > Severity::info; });
   // What a lossy sweep left unread is not known to be at fault, and must not be drained for it.
@@ -168,7 +170,7 @@ Report troubled_hosts_report(const Sweep& sweep, FabricFindings findings) {
     if (finding.rule->kind == FindingKind::routing || finding.is(FabricRule::congestion_root))
       finding.members.clear();
   }
-  report.prose = [hosts = troubled_hosts(word_findings(sweep, findings, Detail::brief))](Page& page) {
+  report.prose = [hosts = troubled_hosts(word_findings(check, findings, Detail::brief))](Page& page) {
     if (!hosts.empty()) page.write(hosts).end_line();
   };
   return report;

@@ -12,6 +12,6 @@ std::vector<ColumnSpec> fabric_finding_columns();
 Report fabric_check_report(const FabricCheck& check, const FabricFindings& findings, bool verbose = false,
                            std::string_view prefix = fabric_check_prefix);
 /// Only the hostlist of the hosts that have a finding above info, for scontrol and clush.
-Report troubled_hosts_report(const Sweep& sweep, FabricFindings findings);
+Report troubled_hosts_report(const FabricCheck& check, FabricFindings findings);
 
 }  // namespace rdmakit

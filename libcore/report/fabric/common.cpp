@@ -1,5 +1,6 @@
 #include "report/fabric/common.hpp"
 
+#include "analysis/fabric/planned_cabling.hpp"
 #include "base/text.hpp"
 #include "report/fabric/gaps.hpp"
 #include "report/fabric/naming.hpp"
@@ -41,6 +42,11 @@ void describe_source(Report& report, const Sweep& sweep) {
         "outside the selection, nothing answers beyond {}; another adapter of a selected host could be there",
         counted(unidentified, "port")));
   }
+}
+
+void describe_check(Report& report, const FabricCheck& check) {
+  describe_source(report, check.sweep);
+  if (check.plan != nullptr) std::ranges::copy(check.plan->problems, std::back_inserter(report.problems));
 }
 
 Labels port_key_labels(PortRef port) {

@@ -1,12 +1,14 @@
 #pragma once
 
-#include "model/fabric/sweep.hpp"
+#include "analysis/fabric/check.hpp"
 #include "report/report.hpp"
 
 namespace rdmakit {
 
 /// The sweep's gaps as problems, with its host and time.
 void describe_source(Report& report, const Sweep& sweep);
+/// The same for its sweep, with the bad rows of its plan.
+void describe_check(Report& report, const FabricCheck& check);
 
 /// guid and port: the labels that every series of a port has.
 Labels port_key_labels(PortRef port);

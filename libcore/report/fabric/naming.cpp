@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "fields/fabric.hpp"
 #include "model/fabric/hosts.hpp"
+#include "model/fabric/port_names.hpp"
 
 namespace rdmakit {
 namespace {
@@ -71,6 +72,25 @@ WordedEnd EndWording::operator()(const FabricEnd& end) const {
   const std::string known_name = end.node ? end.node->name : std::string(name);
   worded.fields = {{"guid", guid_text(guid)}, {"name", known_name}, {"port", port}, {"label", Value()}};
   return worded;
+}
+
+std::string PanelNames::box(NodeRef node) const {
+  const NodeRef planned =
+      check_.expected != nullptr ? check_.expected->topology->find_node(node->guid) : NodeRef();
+  if (planned && has_factory_name(*node)) node = planned;
+  return node->is_switch() && !is_nameless_switch(node) && !node->name_is_shared ? short_name_of(*node)
+                                                                                 : node_text(node);
+}
+
+std::string PanelNames::port(PortRef port, PortRef beside) const {
+  if (!port.node()->is_switch() && port->number == 1 && port.node().port_count() == 1)
+    return box(port.node());
+  return beside && box(beside.node()) == box(port.node()) ? panel_name(port)
+                                                          : box(port.node()) + " " + panel_name(port);
+}
+
+bool PanelNames::is_on_fabric(PortRef port) const {
+  return check_.sweep.topology->find_port(port.node()->guid, port->number) == port;
 }
 
 std::string some_of(std::vector<std::string> texts, size_t most) {

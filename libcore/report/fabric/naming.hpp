@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "analysis/fabric/finding.hpp"
+#include "analysis/fabric/check.hpp"
 #include "report/worded_finding.hpp"
 
 namespace rdmakit {
@@ -24,6 +24,21 @@ class EndWording {
 
  private:
   mutable std::map<NodeRef, std::string> switches_;
+};
+
+/// Names for someone who stands at the rack. A node that has none of its own goes by the expected cabling's.
+class PanelNames {
+ public:
+  explicit PanelNames(const FabricCheck& check) : check_(check) {}
+
+  /// "leaf3", "gpu7 mlx5_0", or a director's name for any of its chips.
+  std::string box(NodeRef node) const;
+  /// "leaf3 1/4/1". The box is left out if it is that of the port `beside`.
+  std::string port(PortRef port, PortRef beside = {}) const;
+  bool is_on_fabric(PortRef port) const;
+
+ private:
+  const FabricCheck& check_;
 };
 
 /// The first few, and how many more there are: "a, b, c and 9 more".

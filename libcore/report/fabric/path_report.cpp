@@ -26,7 +26,7 @@ struct HopRow {
 class CableFindings {
  public:
   CableFindings(const FabricCheck& check, const FabricFindings& findings)
-      : facts_(check), worded_(word_findings(check.sweep, findings)) {
+      : facts_(check), worded_(word_findings(check, findings)) {
     for (size_t index = 0; index < findings.size(); ++index) {
       // What is only info, or only passes the cable by, must not make a hop stand out.
       if (findings[index].severity == Severity::info && !findings[index].is(FabricRule::congestion_root))

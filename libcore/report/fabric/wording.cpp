@@ -38,7 +38,10 @@ uint64_t whole_measure(const FabricFinding& finding, std::string_view name) {
   return static_cast<uint64_t>(finding.measured(name).number().value_or(0));
 }
 
-std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFindings& findings, Detail detail) {
+std::vector<WordedFinding> word_findings(const FabricCheck& check, const FabricFindings& findings,
+                                         Detail detail) {
+  const Sweep& sweep = check.sweep;
+  const PanelNames names(check);
   const EndWording word_end;
   std::vector<WordedFinding> worded;
   std::set<std::string> told;
@@ -50,6 +53,7 @@ std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFinding
     if (!sentences) sentences = word_manager_finding(finding);
     if (!sentences) sentences = word_traffic_finding(finding);
     if (!sentences) sentences = word_physical_finding(sweep, finding);
+    if (!sentences) sentences = word_bring_up_finding(finding, added.hosts, names);
     if (!sentences) sentences = word_cabling_finding(sweep, finding, added.hosts);
     auto [evidence, advice] = sentences.value_or(Sentences{std::string(finding.rule->fires)});
     added.evidence = std::move(evidence);

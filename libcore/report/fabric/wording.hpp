@@ -1,12 +1,12 @@
 #pragma once
 
-#include "analysis/fabric/finding.hpp"
+#include "report/fabric/naming.hpp"
 #include "report/worded_finding.hpp"
 
 namespace rdmakit {
 
-/// Gives findings their sentences and their hosts. `sweep` is the one that they were found in.
-std::vector<WordedFinding> word_findings(const Sweep& sweep, const FabricFindings& findings,
+/// Gives findings their sentences and their hosts. `check` is the one that found them.
+std::vector<WordedFinding> word_findings(const FabricCheck& check, const FabricFindings& findings,
                                          Detail detail = Detail::full);
 
 /// Without advice, the rule's own stands.
@@ -25,6 +25,11 @@ std::optional<Sentences> word_cabling_finding(const Sweep& sweep, const FabricFi
 std::optional<Sentences> word_manager_finding(const FabricFinding& finding);
 std::optional<Sentences> word_traffic_finding(const FabricFinding& finding);
 std::optional<Sentences> word_physical_finding(const Sweep& sweep, const FabricFinding& finding);
+std::optional<Sentences> word_bring_up_finding(const FabricFinding& finding,
+                                               const std::vector<std::string>& hosts,
+                                               const PanelNames& names);
+/// "Move the cable in leaf3 1/4/1 to 1/4/2."
+std::string moves_text(const std::vector<PlugMove>& moves, const PanelNames& names);
 /// What add_cable_details() has measured, as sentences that start with a space.
 std::string cable_details_text(const FabricFinding& finding);
 std::string serials_text(const FabricFinding& finding);

@@ -1,31 +1,12 @@
 #include "source/saved/csv_table.hpp"
 
-#include <csv.h>
-
 #include <algorithm>
-#include <memory>
 
 #include "base/text.hpp"
+#include "source/saved/csv_rows.hpp"
 
 namespace rdmakit {
 namespace {
-
-enum class Quoting { standard, none };
-
-void split_csv(std::string_view line, Quoting quoting, std::vector<std::string>& fields) {
-  csv_parser parser{};
-  csv_init(&parser, 0);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
-  if (quoting == Quoting::none) csv_set_quote(&parser, '\n');
-  if (quoting == Quoting::none) csv_set_space_func(&parser, [](unsigned char) { return 0; });
-  const auto add_field = [](void* text, size_t length, void* to) {
-    static_cast<std::vector<std::string>*>(to)->emplace_back(
-        std::string_view(static_cast<char*>(text), length));
-  };
-  fields.clear();
-  csv_parse(&parser, line.data(), line.size(), add_field, nullptr, &fields);
-  csv_fini(&parser, add_field, nullptr, &fields);
-}
 
 std::string unquoted_field(std::string_view text) {
   text = trim(text);
@@ -36,7 +17,7 @@ std::string unquoted_field(std::string_view text) {
 }  // namespace
 
 CsvTable::CsvTable(std::string_view heading, std::string_view text_column) {
-  split_csv(heading, Quoting::standard, columns_);
+  split_csv_line(heading, ',', true, columns_);
   while (!columns_.empty() && columns_.back().empty()) columns_.pop_back();
   if (!text_column.empty()) text_column_ = find({text_column});
 }
@@ -48,11 +29,11 @@ bool CsvTable::row_fits() const {
 }
 
 void CsvTable::read_row(std::string_view line) {
-  split_csv(line, Quoting::standard, row_);
+  split_csv_line(line, ',', true, row_);
   if (row_fits()) return;
   const size_t count = row_.size();
   // No other column holds a comma, so whatever is too much belongs to the text.
-  if (text_column_) split_csv(line, Quoting::none, row_);
+  if (text_column_) split_csv_line(line, ',', false, row_);
   while (row_.size() > columns_.size() && row_.back().empty()) row_.pop_back();
   if (!text_column_ || row_.size() < columns_.size())
     throw BadCsvRow("the row has {}, but its heading has {}", counted(count, "value"), columns_.size());

@@ -4,6 +4,7 @@
 
 #include "model/fabric/physical.hpp"
 #include "model/fabric/port_lookup.hpp"
+#include "source/saved/cable_plan_csv.hpp"
 #include "source/saved/saved_file.hpp"
 #include "source/saved/text_formats.hpp"
 #include "store/fabric/snapshot.hpp"
@@ -20,11 +21,13 @@ bool is_tar_archive(std::string_view bytes) {
 
 size_t size_limit_of(const InputFile& start) {
   if (is_snapshot_text(start.text)) return snapshot_limit;
-  const auto kind = find_text_kind(start);
+  const auto kind = is_cable_plan(start.text) ? std::nullopt : find_text_kind(start);
   return kind ? kind->format->size_limit : saved_fabric_limit;
 }
 
-Sweep read_saved_path(const std::string& path, const Warn& warn) {
+/// Hands the file to `parse`.
+template <class Parse>
+auto read_saved_path(const std::string& path, const Parse& parse) {
   SavedFile saved(path);
   size_t limit = std::max(snapshot_limit, ibdiagnet_csv_limit);
   InputFile file = decode_pieces(saved.name(), [&] { return saved.next_piece(limit); });
@@ -39,7 +42,11 @@ Sweep read_saved_path(const std::string& path, const Warn& warn) {
     for (std::string_view piece; !(piece = file.more()).empty();) file.text += piece;
     file.more = nullptr;
   }
-  return parse_saved_fabric(file, warn);
+  return parse(file);
+}
+
+bool holds_cable_plan(const InputFile& file) {
+  return !is_snapshot_text(file.text) && is_cable_plan(file.text);
 }
 
 void add_modules(Sweep& sweep, const Sweep& modules) {
@@ -75,11 +82,22 @@ void add_cables_file(Sweep& sweep, const std::string& path, const Warn& warn) tr
 }  // namespace
 
 Sweep SavedSource::read(const Plan& plan) {
-  Sweep sweep = read_saved_path(path_, warn_);
+  Sweep sweep = read_saved_path(path_, [&](const InputFile& file) {
+    if (holds_cable_plan(file)) throw UsageError("{} is a cable plan, which only --expect takes", file.name);
+    return parse_saved_fabric(file, warn_);
+  });
   const bool wants_modules = plan.data != Data::cabling || plan.vendor == VendorData::nodes_and_ports;
   if (const auto cables = wants_modules ? cables_file_in(path_) : std::nullopt)
     add_cables_file(sweep, *cables, warn_);
   return as_planned(std::move(sweep), plan);
+}
+
+std::optional<Sweep> SavedSource::read_expected(const Plan& plan, CablePlan& cable_plan) {
+  return read_saved_path(path_, [&](const InputFile& file) -> std::optional<Sweep> {
+    if (!holds_cable_plan(file)) return as_planned(parse_saved_fabric(file, warn_), plan);
+    read_cable_plan(file, cable_plan, warn_);
+    return std::nullopt;
+  });
 }
 
 }  // namespace rdmakit

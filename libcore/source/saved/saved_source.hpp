@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/warn.hpp"
+#include "model/fabric/cable_plan.hpp"
 #include "source/source.hpp"
 
 namespace rdmakit {
@@ -12,6 +13,8 @@ class SavedSource : public Source {
   SavedSource(std::string path, Warn warn) : path_(std::move(path)), warn_(std::move(warn)) {}
 
   Sweep read(const Plan& plan) override;
+  /// The same for a file that may be a cable plan instead. Its rows are then added to `cable_plan`.
+  std::optional<Sweep> read_expected(const Plan& plan, CablePlan& cable_plan);
 
  private:
   std::string path_;

@@ -142,8 +142,9 @@ UsageError unknown_text_error(const InputFile& file) {
   programs.reserve(text_formats.size());
   for (const TextFormat& format : text_formats) programs.emplace_back(format.program);
   return UsageError(
-      "{}:1: this is not a snapshot from 'ibfabricerr sweep --json', nor the output of any of: {}", file.name,
-      join(programs, ", "));
+      "{}:1: this is not a snapshot from 'ibfabricerr sweep --json', nor a cable plan with headings, nor the "
+      "output of any of: {}",
+      file.name, join(programs, ", "));
 }
 
 Sweep read_saved_text(const InputFile& file, const TextKind& kind, const Warn& warn) {

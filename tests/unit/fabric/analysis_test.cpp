@@ -20,7 +20,7 @@ using Names = std::vector<std::string>;
 namespace {
 
 std::vector<WordedFinding> worded(const FabricCheck& check) {
-  return word_findings(check.sweep, check_fabric(check));
+  return word_findings(check, check_fabric(check));
 }
 
 /// "severity kind first-end" for each finding.

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+
+#include "model/fabric/cable_plan.hpp"
+#include "model/fabric/sweep.hpp"
+#include "model/problem.hpp"
+
+namespace rdmakit {
+
+/// A cable plan, held against one sweep.
+struct PlannedCabling {
+  /// A node that is on the fabric has its GUID there. The others have stand-ins.
+  Sweep cabling;
+  /// Those that have no name of their own, or another, and are known only by what they are cabled to.
+  std::vector<NodeId> known_by_place;
+  std::map<NodeId, std::string> racks;
+  /// One for each row that cannot be understood, or that contradicts another. Those rows are left out.
+  Problems problems;
+};
+
+/// Throws UsageError if no row is left, or none names a node of the fabric.
+PlannedCabling resolve_plan(const CablePlan& plan, const Sweep& sweep);
+
+}  // namespace rdmakit

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/guid.hpp"
+
+namespace rdmakit {
+
+/// One end of a cable, in the words of a plan.
+struct PlannedEnd {
+  std::string device;
+  std::string port;
+  std::optional<Guid> guid;
+  std::string rack;
+};
+
+/// A line of a plan's file.
+struct PlanLine {
+  size_t file = 0;  ///< Its place in CablePlan::files.
+  size_t number = 0;
+};
+
+struct PlannedCable {
+  std::array<PlannedEnd, 2> ends;
+  PlanLine line;
+};
+
+/// A spreadsheet with a row for each cable. Its names mean nothing until they are held against a fabric.
+struct CablePlan {
+  static constexpr size_t most_rows = 500'000;
+
+  std::vector<std::string> files;
+  std::vector<PlannedCable> cables;
+};
+
+}  // namespace rdmakit

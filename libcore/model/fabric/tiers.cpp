@@ -1,0 +1,98 @@
+#include "model/fabric/tiers.hpp"
+
+#include <algorithm>
+
+#include "model/fabric/hosts.hpp"
+#include "model/fabric/links.hpp"
+
+namespace rdmakit {
+namespace {
+
+struct SwitchView {
+  std::vector<NodeRef> neighbours;  ///< Each switch once, in order.
+  size_t hosts = 0;
+  size_t cables = 0;
+  unsigned distance = 0;  ///< From the leaves, which have 1.
+  bool is_lower_than_it_looks = false;
+};
+using SwitchViews = std::vector<SwitchView>;
+
+SwitchView view_of(NodeRef node) {
+  SwitchView view;
+  for (const PortRef port : node.ports()) {
+    if (!port.peer()) continue;
+    ++view.cables;
+    if (leads_to_a_host(port)) ++view.hosts;
+    if (const NodeRef far = port.peer().node(); far->is_switch() && far != node)
+      view.neighbours.push_back(far);
+  }
+  std::ranges::sort(view.neighbours);
+  view.neighbours.erase(std::unique(view.neighbours.begin(), view.neighbours.end()), view.neighbours.end());
+  return view;
+}
+
+/// A spine may have a few hosts too, such as the subnet manager's. Most of its neighbours then have more.
+bool is_leaf(const SwitchView& view, const SwitchViews& views) {
+  const auto richer = std::ranges::count_if(
+      view.neighbours, [&](NodeRef far) { return views[index_of(far.id())].hosts > view.hosts; });
+  const bool looks_like_a_spine =
+      3 * view.hosts <= view.cables && richer >= 2 && 2 * richer >= std::ssize(view.neighbours);
+  return view.hosts > 0 && !looks_like_a_spine;
+}
+
+/// A leaf whose hosts are all off is as far from the hosts as a core switch is. But some switch two tiers
+/// down has all of its neighbours too, while a core joins switches that nothing else does.
+bool has_lower_twin(const SwitchView& view, const std::vector<NodeRef>& nearer, const SwitchViews& views) {
+  return std::ranges::any_of(views[index_of(nearer[0].id())].neighbours, [&](NodeRef other) {
+    const SwitchView& twin = views[index_of(other.id())];
+    return twin.distance + 2 == view.distance && std::ranges::includes(twin.neighbours, nearer);
+  });
+}
+
+}  // namespace
+
+bool leads_to_a_host(PortRef port) {
+  return port.peer() && !port.peer().node()->is_switch() && !is_aggregation_node(*port.peer().node());
+}
+
+Tiers::Tiers(const Topology& topology) : by_node_(topology.node_count()), switches_(topology.nodes()) {
+  std::erase_if(switches_, [](NodeRef node) { return !node->is_switch(); });
+  SwitchViews views(topology.node_count());
+  const auto view = [&](NodeRef node) -> SwitchView& { return views[index_of(node.id())]; };
+  for (const NodeRef node : switches_) view(node) = view_of(node);
+  std::vector<NodeRef> reached;
+  std::ranges::copy_if(switches_, std::back_inserter(reached),
+                       [&](NodeRef node) { return is_leaf(view(node), views); });
+  for (const NodeRef leaf : reached) view(leaf).distance = 1;
+  for (size_t next = 0; next < reached.size();) {
+    const NodeRef node = reached[next++];
+    SwitchView& own = view(node);
+    std::vector<NodeRef> nearer;
+    for (const NodeRef far : own.neighbours) {
+      if (view(far).distance == 0) view(reached.emplace_back(far)).distance = own.distance + 1;
+      if (view(far).distance < own.distance) nearer.push_back(far);
+    }
+    unsigned& tier = by_node_[index_of(node.id())];
+    tier = 1;
+    if (nearer.empty()) continue;
+    own.is_lower_than_it_looks =
+        std::ranges::all_of(nearer, [&](NodeRef far) { return view(far).is_lower_than_it_looks; }) ||
+        (own.distance > 2 && has_lower_twin(own, nearer, views));
+    tier = own.is_lower_than_it_looks ? std::max(of(nearer[0]), 2U) - 1 : of(nearer[0]) + 1;
+  }
+  for (const NodeRef node : switches_) by_node_[index_of(node.id())] = std::max(of(node), 1U);
+  sort_as_listed(switches_);
+  std::ranges::stable_sort(switches_, {}, [&](NodeRef node) { return of(node); });
+}
+
+Tiers::Cables Tiers::cables_of(NodeRef node) const {
+  Cables cables;
+  for (const PortRef port : node.ports()) {
+    if (!port.peer() || !(port.peer().node()->is_switch() || leads_to_a_host(port))) continue;
+    const unsigned far = of(port.peer().node());
+    (far < of(node) ? cables.down : far > of(node) ? cables.up : cables.across).push_back(port);
+  }
+  return cables;
+}
+
+}  // namespace rdmakit

@@ -1,0 +1,162 @@
+#include "source/saved/cable_plan_csv.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "source/saved/csv_rows.hpp"
+
+namespace rdmakit {
+namespace {
+
+enum PlanColumn : size_t {
+  device_column,
+  port_column,
+  label_column,
+  guid_column,
+  rack_column,
+  plan_column_count
+};
+
+/// For each end and column, its headings without spaces or marks, the best first. NVIDIA's come first, then
+/// those of `links`.
+// clang-format off
+constexpr std::array<std::array<std::string_view, plan_column_count>, 2> plan_headings{{
+    {"startdevice fieldsstartdevice name sourcedevice source srcdevice fromdevice from adevice anode switch device",
+     "startport port sourceport srcport fromport aport switchport", "label", "guid",
+     "startdevicelocation startrack sourcerack rack"},
+    {"enddevice peername destinationdevice destination dstdevice todevice to bdevice znode peerdevice peer",
+     "endport peerport destinationport dstport toport bport zport", "peerlabel", "peerguid",
+     "enddevicelocation endrack destinationrack peerrack"},
+}};
+// clang-format on
+
+class PlanColumns {
+ public:
+  explicit PlanColumns(const CsvCells& heading) {
+    std::vector<std::string> words;
+    for (const std::string& cell : heading) {
+      words.push_back(to_lower(cell));
+      std::erase_if(words.back(), [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; });
+    }
+    for (size_t end = 0; end < 2; ++end) {
+      for (size_t column = 0; column < plan_column_count; ++column) find(words, end, column);
+    }
+  }
+
+  /// How many of the four that a plan needs it has.
+  int needed_count() const {
+    int count = 0;
+    for (const auto& end : places_)
+      count += (end[device_column] ? 1 : 0) + (end[port_column] || end[label_column] ? 1 : 0);
+    return count;
+  }
+  void require_clear() const {
+    if (needed_count() < 4)
+      throw UsageError(
+          "a cable plan needs the columns StartDevice, StartPort, EndDevice and EndPort, or name, port, "
+          "peer_name and peer_port");
+    if (!doubled_.empty()) throw UsageError("two columns have the heading {}; rename one", excerpt(doubled_));
+  }
+
+  PlannedEnd end_in(const CsvCells& row, size_t end) const {
+    constexpr size_t longest = 256;
+    const auto cell = [&](PlanColumn column) {
+      const auto place = places_[end][column];
+      std::string_view text = place && *place < row.size() ? trim(row[*place]) : "";
+      if (text.size() > longest) throw UsageError("a cell is longer than the limit of {} bytes", longest);
+      // Our own CSV puts this mark before what a spreadsheet would take for a formula, and people before a
+      // label.
+      if (text.starts_with('\'')) text.remove_prefix(1);
+      return std::string(text);
+    };
+    const std::string port = cell(port_column);
+    const std::string guid = cell(guid_column);
+    return {cell(device_column), port.empty() ? cell(label_column) : port,
+            to_lower(guid).starts_with("0x") ? parse_hex(guid) : std::nullopt, cell(rack_column)};
+  }
+
+ private:
+  void find(const std::vector<std::string>& words, size_t end, size_t column) {
+    for (const std::string_view heading : split(plan_headings[end][column], ' ')) {
+      const auto found = std::ranges::find(words, heading);
+      if (found == words.end()) continue;
+      const bool is_doubled = std::ranges::count(words, heading) > 1;
+      if (is_doubled && column <= port_column) doubled_ = heading;
+      if (!is_doubled || column <= port_column)
+        places_[end][column] = static_cast<size_t>(found - words.begin());
+      return;
+    }
+  }
+
+  std::array<std::array<std::optional<size_t>, plan_column_count>, 2> places_;
+  std::string_view doubled_;
+};
+
+/// Three of the four columns make a heading, so that the message can say what it lacks.
+constexpr int enough_for_a_heading = 3;
+
+std::optional<char> separator_of_plan(std::string_view text) {
+  constexpr size_t most_title_bytes = 16 * 1024;
+  const std::string_view start = text.substr(0, most_title_bytes);
+  CsvCells cells;
+  for (size_t at = 0, end = 0; at < start.size(); at = end + 1) {
+    end = std::min(start.find_first_of("\r\n", at), start.size());
+    for (const char separator : {',', ';', '\t', '|'}) {
+      split_csv_line(start.substr(at, end - at), separator, true, cells);
+      if (cells.size() >= enough_for_a_heading && PlanColumns(cells).needed_count() >= enough_for_a_heading)
+        return separator;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Only a heading has no digit where a port belongs, so other rows are spared the search for columns.
+bool may_be_heading(const PlannedCable& row) {
+  return (row.ends[0].port + row.ends[1].port).find_first_of("0123456789") == std::string::npos;
+}
+
+}  // namespace
+
+bool is_cable_plan(std::string_view text) {
+  return separator_of_plan(text).has_value();
+}
+
+void read_cable_plan(const InputFile& file, CablePlan& plan, const Warn& warn) {
+  plan.files.push_back(file.name);
+  const size_t earlier_cables = plan.cables.size();
+  std::optional<PlanColumns> columns;
+  size_t skipped = 0;
+  size_t first_skipped = 0;
+  read_csv_rows(file, separator_of_plan(file.text).value_or(','), [&](const CsvCells& row, size_t line) {
+    PlannedCable cable{.line = {plan.files.size() - 1, line}};
+    if (columns) cable.ends = {columns->end_in(row, 0), columns->end_in(row, 1)};
+    // Files may have been joined, each with its own heading.
+    if (may_be_heading(cable) && row.size() >= enough_for_a_heading) {
+      if (const PlanColumns heading(row); heading.needed_count() >= enough_for_a_heading) {
+        heading.require_clear();
+        columns = heading;
+        return;
+      }
+    }
+    if (!columns || std::ranges::all_of(row, [](const std::string& cell) { return trim(cell).empty(); }))
+      return;
+    const auto is_blank = [](const PlannedEnd& end) {
+      return end.device.empty() && end.port.empty() && !end.guid;
+    };
+    if (row[0].starts_with('#') && row[0] == cable.ends[0].device) return;
+    if (is_blank(cable.ends[0]) || is_blank(cable.ends[1])) {
+      if (skipped++ == 0) first_skipped = line;
+      return;
+    }
+    if (plan.cables.size() == CablePlan::most_rows)
+      throw UsageError("there are more rows than the limit of {}", with_commas(CablePlan::most_rows));
+    plan.cables.push_back(std::move(cable));
+  });
+  if (plan.cables.size() == earlier_cables)
+    throw UsageError("{} has no row with both ends of a cable", file.name);
+  if (skipped > 0)
+    warn(fmt::format("{}: skipped {} without two ends; the first is line {}", file.name,
+                     counted(skipped, "row"), first_skipped));
+}
+
+}  // namespace rdmakit
