@@ -50,7 +50,7 @@ void fill(const std::vector<std::string>& words) {
     for (const PortRef end : {ports[ports.size() / 2], ports[ports.size() / 2].peer()})
       add(sweep.sample(end), PortCounter::link_downed, minute % 60 == 59 ? 1 : 0);
     if (!history) history.emplace(words.at(2), Database::Access::write);
-    const auto events = find_events(sweep, state, sweep.managers, [](PortKey) { return std::nullopt; });
+    const auto events = find_events(sweep, state.last, sweep.managers, [](PortKey) { return std::nullopt; });
     state = advance_state(state, sweep);
     history->add(sweep, state, SweepOrigin::live, events, uint64_t{1} << 30);
     if (minute % 60 != 59 && minute + 1 < sweeps) continue;

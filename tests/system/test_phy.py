@@ -49,6 +49,7 @@ def test_each_port_gets_its_own_readings_in_either_unit(agents, knows_microwatts
     agents.port("leaf001", 2).lanes = (7, 6, 5, 4)
     agents.port("leaf001", 3).module.rx[1] = -9
     agents.port("leaf001", 4).down = (200, 0)
+    agents.port("leaf001", 5).module.rx[7] = -41
     rows = ports_by_name(agents.json("phy"))
     for name, node in agents.fabric.topology.nodes.items():
         for number in node["cables"] if name != "node00011" else ():
@@ -174,7 +175,7 @@ def test_light_and_heat_and_what_is_no_fault(agents):
     assert found.keys() == {("weak_light", "leaf000/2"), ("weak_light", "leaf000/3"), ("strong_light", "leaf000/4"),
                             ("hot_module", "leaf000/5")}
     weak = found["weak_light", "leaf000/2"]
-    assert weak["evidence"] == ("At node00001 mlx5_0, lane 3 receives -7.5 dBm (the module's limit is -7.0). The serial "
+    assert weak["evidence"] == ("At node00001 mlx5_0, lane 3 receives -7.5 dBm (the module's limit is -6.99). The serial "
                                 "numbers are leaf000-2 at leaf000 and node00001-1 at node00001 mlx5_0.")
     assert [(m["name"], m["value"]) for m in weak["measurements"]] == [
         ("rx_dbm_lane_3", -7.5), ("serial", "leaf000-2"), ("serial", "node00001-1")]
@@ -199,6 +200,7 @@ def test_fans_chips_and_firmware(agents):
     assert found[("odd_firmware",)]["hosts"] == ["node00001", "node00002"]
     assert len(found["hot_module", "leaf002/None"]["members"]) == 4
     assert agents.run("check", "--phy", "--print-hosts", exit=1).stdout == ""
+    assert findings_of(agents, "--nodes", "node00000") == {}
 
 
 def test_a_bad_cable_names_its_lane_serial_and_rate_since_boot(tmp_path):
@@ -215,10 +217,12 @@ def test_a_bad_cable_names_its_lane_serial_and_rate_since_boot(tmp_path):
         found = findings_of(agents, "--expect", "cabling")
         for words in ("5,000 (500/h since boot)", "at leaf001 are on lane 2", "The cable's serial number is AOC77"):
             assert words in found["bit_errors", "leaf001/2"]["evidence"]
-        assert "The last link-down at leaf002: cable unplugged" in found["cable_down", "leaf002/6"]["evidence"]
-        for rate, rules in ((499, {("bit_errors", "leaf001/2")}), (501, set())):
-            (tmp_path / "limits").write_text(f"SymbolErrorCounter={rate}/h\n")
-            assert findings_of(agents, "--threshold-file", "limits").keys() == rules
+        assert "last link-down, leaf002 gives: cable unplugged" in found["cable_down", "leaf002/6"]["evidence"]
+        # A clear may have hidden errors, so a low rate since the boot acquits nothing.
+        for limits, severity in (("499/h", "critical"), ("501/h", "info"), ("501/h\nSymbolErrorCounter=100", "critical")):
+            (tmp_path / "limits").write_text(f"SymbolErrorCounter={limits}\n")
+            found = findings_of(agents, "--threshold-file", "limits", info=["bit_errors"])
+            assert severities(found) == {("bit_errors", "leaf001/2"): severity}
 
 
 def test_a_history_keeps_the_readings_and_sees_a_new_serial(agents, tmp_path):
@@ -246,3 +250,24 @@ def test_a_history_keeps_the_readings_and_sees_a_new_serial(agents, tmp_path):
     assert (event["event"], [(m["port"], m["value"], m["before"]) for m in event["measurements"]]) == (
         "replaced", [(2, "NEW", "OLD"), (1, "NEW", "OLD")])
     assert agents.run("events", *HISTORY).stdout.count("serial NEW in the place of OLD") == 1
+
+
+def test_a_mended_cable_stops_being_a_fault_once_its_quiet_proves_it(agents):
+    def record():
+        report = agents.json("record", "--phy", "--history", "mended.db", exit=(0, 1))
+        return sorted((f["ends"][0]["port"], f["severity"]) for f in report["findings"] if f["rule"] == "high_ber")
+
+    ports = mended, failing, too_rare_to_tell = [agents.port("leaf000", number) for number in (1, 2, 3)]
+    for port in ports:
+        port.symbol, port.errors = (1, 12), (0, 400_000)
+    too_rare_to_tell.symbol = (2, 14)
+    assert record() == [(1, "critical"), (2, "critical"), (3, "critical")]
+    for port in ports:
+        port.seconds += 60
+    failing.errors = (0, 400_010)
+    assert record() == [(1, "info"), (2, "critical"), (3, "critical")]
+
+
+def test_a_busy_switch_is_given_up_soon(agents):
+    agents.nodes["spine000"].script = {(PLIB, 0): [nvidia.BUSY], REGISTER: [nvidia.BUSY]}
+    assert {mad[37] for name, mad in agents.sent("phy", exit=4) if (name, register_of(mad)) == ("spine000", PLIB)} == {1, 2, 3}

@@ -32,7 +32,7 @@ def modules(path, **options):
 def test_the_case_is_judged_whole_without_the_flag():
     found = physical_findings(CASE)
     assert found.keys() == TRUTH and {finding["severity"] for finding in found.values()} == {"warning"}
-    assert "lane 3 receives -9.0 dBm (the module's limit is -6.0)" in found["weak_light", "2000", 4]["evidence"]
+    assert "lane 3 receives -9 dBm (the module's limit is -6)" in found["weak_light", "2000", 4]["evidence"]
     assert "AC0001" in found["weak_light", "2000", 4]["evidence"]
     assert "83 C, above its own limit of 80" in found["hot_module", "2040", 7]["evidence"]
     assert "31.2012.1024" in found["odd_firmware", "20c0", None]["evidence"]
@@ -61,7 +61,7 @@ def test_gzip(tmp_path):
 
 @pytest.mark.parametrize("source, high, low, limits", [
     ("PHY_DD", 3162, 251, [-6, 5]), ("SMP", 31620, 2512, [-6, 5]), ("SMP", 3162, 251, [None, None]),
-    ("PHY_DD", 0, 0, [None, None]), ("PHY_DD", "N/A", "N/A", [None, None]), ("PHY_DD", 5, -6, [-6, 5])])
+    ("PHY_DD", 12589, 251, [-6, 11]), ("PHY_DD", 0, 0, [None, None]), ("PHY_DD", "N/A", "N/A", [None, None]), ("PHY_DD", 5, -6, [-6, 5])])
 def test_limits_in_each_unit_and_none_where_it_is_unclear(tmp_path, source, high, low, limits):
     text = CABLES.replace("PHY_DD", source).replace("HighThresh: 4", f"HighThresh: {high}").replace("65530", str(low))
     folder = folder_with(tmp_path, text.replace("inf mW, 65527.000 dBm", "0.123 mW, -9.101 dBm"))

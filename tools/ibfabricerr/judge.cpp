@@ -24,7 +24,8 @@ Plan check_plan(const Settings& settings, bool is_live, const Output& output) {
   Plan plan = counter_plan(settings, output);
   plan.managers = true;
   plan.all_routes = settings.routes;
-  if (settings.phy) plan.vendor = VendorData::nodes_and_ports;
+  // What is saved costs the fabric nothing.
+  if (settings.phy || !is_live) plan.vendor = VendorData::nodes_and_ports;
   if (settings.paths) plan.ports.reach = settings.routing.value_or(Reach::shortest_paths);
   return plan;
 }

@@ -97,7 +97,7 @@ Sweep read_whole_fabric(const Footing& footing, Plan plan, const Settings& setti
 std::vector<Event> events_since(const Footing& footing, const Sweep& sweep, const History& history) {
   if (!footing.state) return {};
   std::optional<std::map<PortKey, EventEnd>> former_peers;
-  return find_events(sweep, *footing.state, footing.sweep.managers, [&](PortKey port) {
+  return find_events(sweep, footing.state->last, footing.sweep.managers, [&](PortKey port) {
     if (!former_peers) former_peers = select_former_peers(history.database());
     return former_peers->contains(port) ? std::optional(former_peers->at(port)) : std::nullopt;
   });

@@ -74,8 +74,10 @@ FabricFindings find_chassis_faults(const Facts& facts) {
   }
   FabricFindings findings;
   for (const NodeRef node : sweep.topology->nodes()) {
-    if (!sweep.selected.contains_any(node.ports())) continue;
     judge_module_heat(sweep, node, findings);
+    // A switch that is only the far end of a selected host's cable is not what was asked about.
+    if (!std::ranges::all_of(node.ports(), [&](PortRef port) { return sweep.selected.contains(port); }))
+      continue;
     judge_chassis(node, readings_of(sweep, node), findings);
     judge_firmware(node, readings_of(sweep, node), census, findings);
   }

@@ -128,18 +128,24 @@ Verdict judge_by_default(const Facts& facts, const CounterRise& rise, const Link
   return {rule, rise.grade(), is_many ? many_errors : 0};
 }
 
-/// The time in which it rose. A total is no older than its node's uptime.
-std::optional<double> seconds_behind(const CounterRise& rise) {
+/// A total is no older than its node's uptime. It may be younger, so this gives a rate that is at most the
+/// true one.
+std::optional<double> seconds_since_boot(const CounterRise& rise) {
+  // The errors of a link's training would make a rate of a shorter time.
+  constexpr uint64_t shortest = 3600;
   const auto uptime = rise.port.node()->uptime_seconds;
-  return rise.change.is_total && !rise.change.stuck && uptime > 0U
+  return rise.change.is_total && !rise.change.stuck && uptime >= shortest
              ? std::optional(static_cast<double>(*uptime))
-             : rise.seconds;
+             : std::nullopt;
 }
 
 /// Nothing if it is within its threshold.
 std::optional<Verdict> judge_rise(const Facts& facts, const CounterRise& rise, const LinkDowns& downs) {
   const Threshold& threshold = facts.check.thresholds[rise.counter];
-  if (const Value allowed = threshold.allowed_in(seconds_behind(rise)); !allowed.absent()) {
+  Value allowed = threshold.allowed_in(seconds_since_boot(rise));
+  if (!rise.change.is_total || rise.change.count <= allowed.number())
+    allowed = threshold.allowed_in(rise.seconds);
+  if (!allowed.absent()) {
     if (rise.change.count <= allowed.number()) return std::nullopt;
     return Verdict{rule_for(rise.counter), std::max(Severity::warning, rise.grade()), allowed};
   }
@@ -200,9 +206,10 @@ void judge_link(const Facts& facts, const LinkDownWitness& witness, const Link& 
     finding.weight = std::max(finding.weight, static_cast<double>(rise.change.count));
     const bool needs_rate =
         verdict->rule == FabricRule::bit_errors || facts.check.thresholds[rise.counter].per_second;
-    finding.measurements.push_back({rise.port, std::string(rise.info().name), rise.change.count,
-                                    verdict->limit, &rise.info(), rise.change.is_total, !rise.change.exact(),
-                                    needs_rate ? seconds_behind(rise) : rise.seconds});
+    finding.measurements.push_back(
+        {rise.port, std::string(rise.info().name), rise.change.count, verdict->limit, &rise.info(),
+         rise.change.is_total, !rise.change.exact(),
+         needs_rate && rise.change.is_total ? seconds_since_boot(rise) : rise.seconds});
     if (const Sending sending = facts.stalls().sending(rise.port);
         rise.counter == PortCounter::xmit_wait && sending.share_is_known && sending.is_stalled)
       finding.measure(rise.port, "stalled_share", sending.stalled);

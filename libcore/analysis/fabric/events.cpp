@@ -188,15 +188,13 @@ void EventFinder::find_clears() {
     events_.push_back({.kind = EventKind::cleared, .ends = {{node->guid, {}, node->name}}});
 }
 
-std::optional<Event> change_of_modules(const Facts& facts, const Link& link, const FabricState& remembered) {
+std::optional<Event> change_of_modules(const Facts& facts, const Link& link) {
   Event event{.kind = EventKind::replaced};
   for (const PortRef end : link.ends()) {
     const auto& module = readings_of(facts.sweep, end).module;
-    const PortRef before = facts.earlier(end);
-    const auto former = before ? remembered.serials.find(before.id()) : remembered.serials.end();
-    if (module && !module->serial.empty() && former != remembered.serials.end() &&
-        former->second != module->serial)
-      event.measurements.push_back({event.ends.size(), "serial", module->serial, former->second});
+    const auto& former = readings_of(*facts.check.baseline, facts.earlier(end)).module;
+    if (module && former && !module->serial.empty() && module->serial != former->serial)
+      event.measurements.push_back({event.ends.size(), "serial", module->serial, former->serial});
     event.ends.push_back(event_end(end));
   }
   return event.measurements.empty() ? std::nullopt : std::optional(event);
@@ -218,15 +216,15 @@ std::optional<Event> change_of_masters(const std::optional<SubnetManagers>& befo
 
 }  // namespace
 
-std::vector<Event> find_events(const Sweep& sweep, const FabricState& remembered,
+std::vector<Event> find_events(const Sweep& sweep, const Sweep& remembered,
                                const std::optional<SubnetManagers>& managers_before,
                                const FormerPeer& former_peer) {
-  FabricCheck check{sweep, &remembered.last};
+  FabricCheck check{sweep, &remembered};
   check.suppressed.insert(PortCounter::xmit_wait);
   const Facts facts(check);
   std::vector<Event> events = EventFinder(facts, former_peer).find();
   for (const Link& link : sweep.physical ? facts.links : std::vector<Link>()) {
-    if (auto change = change_of_modules(facts, link, remembered)) events.push_back(std::move(*change));
+    if (auto change = change_of_modules(facts, link)) events.push_back(std::move(*change));
   }
   if (auto change = change_of_masters(managers_before, sweep.managers))
     events.insert(events.begin(), std::move(*change));

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "model/fabric/event.hpp"
-#include "model/fabric/state.hpp"
+#include "model/fabric/sweep.hpp"
 
 namespace rdmakit {
 
@@ -12,7 +12,7 @@ using FormerPeer = std::function<std::optional<EventEnd>(PortKey)>;
 
 /// What happened between a state and the sweep that follows it. `managers_before` are those of the sweep
 /// before, since a state keeps a master that has gone.
-std::vector<Event> find_events(const Sweep& sweep, const FabricState& remembered,
+std::vector<Event> find_events(const Sweep& sweep, const Sweep& remembered,
                                const std::optional<SubnetManagers>& managers_before,
                                const FormerPeer& former_peer);
 

@@ -49,6 +49,7 @@ enum class Sign {
   lopsided,    ///< uplinks
   other_leaf,  ///< rail: it is on the right rail.
   too_young,   ///< high_ber: the port has not counted for long enough.
+  stopped,     ///< high_ber: no error has come since the baseline.
 };
 
 /// A plug that belongs in another port.

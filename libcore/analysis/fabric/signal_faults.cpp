@@ -51,7 +51,7 @@ FabricFinding& SignalJudge::found(FabricRule rule, Severity severity, double wei
 void SignalJudge::judge_end(PortRef port) {
   if (!facts_.sweep.selected.contains(port)) return;
   const PortReadings& readings = readings_of(facts_.sweep, port);
-  if (const auto rate = link_.rate(); rate && readings.errors) {
+  if (const auto rate = link_.rate(); rate && readings.errors && readings.errors->milliseconds > 0) {
     judge_rates(port, readings, *readings.errors, *rate);
     judge_lanes(port, *readings.errors, *rate);
   }
@@ -63,24 +63,34 @@ void SignalJudge::judge_end(PortRef port) {
 
 void SignalJudge::judge_rates(PortRef port, const PortReadings& readings, const BitErrors& errors,
                               const LinkRate& rate) {
-  const bool is_settled = errors.seconds() >= seconds_until_settled;
-  const auto judge = [&](const char* name, std::optional<BitErrorRate> stated, uint64_t count,
+  const double bits_a_second = bits_on_a_lane(errors, rate) * rate.width / errors.seconds();
+  const auto& before = facts_.check.baseline != nullptr
+                           ? readings_of(*facts_.check.baseline, facts_.earlier(port)).errors
+                           : std::nullopt;
+  const auto judge = [&](const char* name, std::optional<BitErrorRate> stated, uint64_t BitErrors::*count,
                          BerLimits limits) {
     const double ber =
-        stated ? stated->value() : static_cast<double>(count) / (bits_on_a_lane(errors, rate) * rate.width);
+        stated ? stated->value() : static_cast<double>(errors.*count) / bits_a_second / errors.seconds();
     if (ber <= limits.warning) return;
-    const Severity severity = !is_settled             ? Severity::info
+    // The average outlives a repair. A quiet interval proves one only if that average promised errors in it.
+    constexpr double surely_some = 5;
+    const bool has_stopped = before && errors.*count > 0 && errors.*count == *before.*count &&
+                             ber * bits_a_second * (errors.seconds() - before->seconds()) >= surely_some;
+    const Sign excuse = errors.seconds() < seconds_until_settled ? Sign::too_young
+                        : has_stopped                            ? Sign::stopped
+                                                                 : Sign::none;
+    const Severity severity = excuse != Sign::none    ? Severity::info
                               : ber > limits.critical ? Severity::critical
                                                       : Severity::warning;
     FabricFinding& finding = found(FabricRule::high_ber, severity, ber);
-    finding.sign = finding.severity == Severity::info ? Sign::too_young : Sign::none;
+    finding.sign = finding.severity == Severity::info ? excuse : Sign::none;
     finding.measure(port, name, ber, ber > limits.critical ? limits.critical : limits.warning);
   };
   // The slower speeds may run without correction, and the standard allows them more errors.
   const bool is_pam4 = rate.speed >= LinkSpeed::hdr;
-  if (is_pam4) judge("symbol_ber", errors.symbol, errors.symbol_errors, of_damage);
+  if (is_pam4) judge("symbol_ber", errors.symbol, &BitErrors::symbol_errors, of_damage);
   const bool has_no_second_chance = is_pam4 && readings.fec && readings.fec->is_kp4_alone();
-  judge("effective_ber", errors.effective, errors.effective_errors,
+  judge("effective_ber", errors.effective, &BitErrors::effective_errors,
         has_no_second_chance ? of_damage : of_retransmission);
 }
 

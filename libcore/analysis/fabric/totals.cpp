@@ -50,12 +50,22 @@ void take_sample(PortSample& kept, const PortSample& now, PortSample& carried) {
   if (now[PortCounter::link_downed]) kept.time = now.time;
 }
 
+/// Only what a later sweep is compared with.
+void remember_readings(PhysicalLayer& kept, PortRef twin, const PortReadings& now) {
+  if (now.module && !now.module->serial.empty())
+    kept.ports[twin.id()].module = Module{.serial = now.module->serial};
+  if (const auto& errors = now.errors)
+    kept.ports[twin.id()].errors =
+        BitErrors{errors->milliseconds, errors->effective_errors, errors->symbol_errors};
+}
+
 }  // namespace
 
 FabricState advance_state(const FabricState& before, const Sweep& sweep) {
   const PortLookup known_ports(*before.last.topology);
   FabricState after;
   SweepBuilder last;
+  PhysicalLayer physical;
   const auto time = sweep.counter_time();
   last.sweep().time = time;
   // A failover may pass through a run that finds no master.
@@ -70,17 +80,17 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
     last.sweep().sample(twin) = sample;
     if (const auto carried = before.carried.find(port.id()); carried != before.carried.end())
       after.carried[twin.id()] = carried->second;
-    if (const auto serial = before.serials.find(port.id()); serial != before.serials.end())
-      after.serials[twin.id()] = serial->second;
+    remember_readings(physical, twin, readings_of(before.last, port));
   }
   for (const PortRef port : sweep.topology->ports()) {
     if (!sweep.selected.contains(port)) continue;
     const PortRef twin = remember_link(last, port, known_ports);
     take_sample(last.sweep().sample(twin), sweep.sample(port), after.carried[twin.id()]);
     if (after.carried[twin.id()].empty()) after.carried.erase(twin.id());
-    if (const auto& module = readings_of(sweep, port).module; module && !module->serial.empty())
-      after.serials[twin.id()] = module->serial;
+    remember_readings(physical, twin, readings_of(sweep, port));
   }
+  if (!physical.ports.empty())
+    last.sweep().physical = std::make_shared<const PhysicalLayer>(std::move(physical));
   after.last = std::move(last).finish();
   return after;
 }

@@ -124,7 +124,7 @@ bool FecMode::is_kp4_alone() const {
 }
 
 std::string LinkDownCause::text() const {
-  if (local <= 1 && remote > 1) return "far end: " + name_or_number(link_down_names, remote);
+  if (local <= 1 && remote > 1) return name_or_number(link_down_names, remote) + " at the far end";
   return name_or_number(link_down_names, local);
 }
 

@@ -91,7 +91,7 @@ struct LinkDownCause {
   uint8_t local = 0;
   uint8_t remote = 0;  ///< What the far end said.
 
-  /// "cable unplugged", "far end: high error rate" or "none".
+  /// "cable unplugged", "high error rate at the far end" or "none".
   std::string text() const;
   bool is_known() const { return local > 1 || remote > 1; }
   bool operator==(const LinkDownCause&) const = default;

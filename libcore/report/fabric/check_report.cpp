@@ -57,13 +57,29 @@ std::string manager_sentence(const Sweep& sweep) {
                      standbys == 0 ? "none" : std::to_string(standbys));
 }
 
-/// The selected ports that told of their bit errors or their module.
-uint64_t ports_with_readings(const Sweep& sweep) {
-  return static_cast<uint64_t>(std::ranges::count_if(sweep.topology->ports(), [&](PortRef port) {
-    const PortReadings& readings = readings_of(sweep, port);
-    return sweep.selected.contains(port) && (readings.errors || readings.module);
-  }));
-}
+/// Of the selected ports that have a cable.
+struct PhysicalCoverage {
+  uint64_t ports = 0;
+  uint64_t with_errors = 0;
+  uint64_t with_module = 0;
+  uint64_t with_either = 0;
+
+  explicit PhysicalCoverage(const Sweep& sweep) {
+    for (const PortRef port : sweep.topology->ports()) {
+      if (!sweep.selected.contains(port) || port->link_is_down() || !takes_a_cable(port)) continue;
+      const PortReadings& readings = readings_of(sweep, port);
+      ++ports;
+      if (readings.errors) ++with_errors;
+      if (readings.module) ++with_module;
+      if (readings.errors || readings.module) ++with_either;
+    }
+  }
+  std::string sentence() const {
+    if (with_either == 0) return " No port told of its physical layer.";
+    return fmt::format(" Of {} with a link, {} gave bit error rates and {} a module.", counted(ports, "port"),
+                       with_commas(with_errors), with_commas(with_module));
+  }
+};
 
 Value routing_name(Reach reach) {
   if (reach == Reach::own_cables) return {};
@@ -125,10 +141,12 @@ Report fabric_check_report(const FabricCheck& check, const FabricFindings& findi
   }
   if (check.knows_past && sweep.host)
     scope += fmt::format(" The sweep is from {}.", to_local_text(*sweep.time));
-  const auto physical =
-      sweep.physical || check.wants_physical ? std::optional(ports_with_readings(sweep)) : std::nullopt;
-  if (physical > 0U) scope += fmt::format(" Judged the physical layer of {}.", counted(*physical, "port"));
-  if (physical == 0U && check.wants_physical) scope += " No port told of its physical layer.";
+  std::optional<uint64_t> physical;
+  if (sweep.physical || check.wants_physical) {
+    const PhysicalCoverage coverage(sweep);
+    physical = coverage.with_either;
+    if (coverage.with_either > 0 || check.wants_physical) scope += coverage.sentence();
+  }
   const auto pairs = sweep.tables ? std::optional(count_followed_pairs(sweep)) : std::nullopt;
   scope += reach_sentences(sweep, pairs) + (verbose ? manager_sentence(sweep) : "");
   const FindingsContext context{scope,

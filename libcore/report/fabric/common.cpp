@@ -2,6 +2,7 @@
 
 #include "analysis/fabric/planned_cabling.hpp"
 #include "base/text.hpp"
+#include "model/fabric/port_names.hpp"
 #include "report/fabric/gaps.hpp"
 #include "report/fabric/naming.hpp"
 
@@ -53,10 +54,19 @@ Labels port_key_labels(PortRef port) {
   return {{"guid", guid_text(port.node()->guid)}, {"port", port->number}};
 }
 
+void note_missing_readings(Report& report, const Sweep& sweep, size_t count, std::string_view noun) {
+  if (count == 0 || !report.problems.empty()) return;
+  const std::string_view cause = !sweep.host ? "only NVIDIA's nodes with recent firmware offer them"
+                                 : sweep.physical
+                                     ? "none were saved"
+                                     : "only ibdiagnet's folder and a history of 'record --phy' hold them";
+  report.notes.push_back(fmt::format("no readings for {}; {}", counted(count, noun), cause));
+}
+
 Field<NodeRef> node_text_field() {
   return {
-      {"node", Cell::elastic, In::table, "The node's name, or the GUID of a switch that has none", "NAME"},
-      [](NodeRef node) { return is_nameless_switch(node) ? guid_text(node->guid) : node->name; }};
+      {"node", Cell::elastic, In::table, "The node's name, or the GUID of a switch that has none"},
+      [](NodeRef node) { return is_nameless_switch(node) ? guid_text(node->guid) : short_name_of(*node); }};
 }
 
 Value known_text(const std::string& text) {

@@ -12,6 +12,8 @@ void describe_check(Report& report, const FabricCheck& check);
 
 /// guid and port: the labels that every series of a port has.
 Labels port_key_labels(PortRef port);
+/// Says why `count` ports or nodes have no physical readings, unless a problem does.
+void note_missing_readings(Report& report, const Sweep& sweep, size_t count, std::string_view noun);
 /// For tables, in the place of the name: it tells apart the switches that have none of their own.
 Field<NodeRef> node_text_field();
 /// Absent if it is empty.

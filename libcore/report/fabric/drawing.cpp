@@ -73,7 +73,7 @@ class Drawing {
     return std::pair(tiers_.of(a), b) > std::pair(tiers_.of(b), a) ? std::pair(a, b) : std::pair(b, a);
   }
   NodeRef mark_place(const FabricEnds& ends, Severity severity);
-  void write_tier(unsigned tier, const std::vector<NodeRef>& switches);
+  void write_tier(unsigned tier, const std::vector<NodeRef>& switches, size_t longest_row);
   void write_cables();
   void write_captions();
 
@@ -99,9 +99,10 @@ NodeRef Drawing::mark_place(const FabricEnds& ends, Severity severity) {
   if (switches.size() == 2 && ends[0].port) {
     const auto pair = upper_first(switches[0], switches[1]);
     bad_cables_[pair] = std::max(bad_cables_[pair], severity);
+    for (const NodeRef node : switches) bad_switches_[node] = std::max(bad_switches_[node], severity);
     return pair.second;
   }
-  if (!ends[0].port) bad_switches_[switches[0]] = std::max(bad_switches_[switches[0]], severity);
+  bad_switches_[switches[0]] = std::max(bad_switches_[switches[0]], severity);
   return switches[0];
 }
 
@@ -132,7 +133,7 @@ void Drawing::mark(const FabricFinding& finding) {
   }
 }
 
-void Drawing::write_tier(unsigned tier, const std::vector<NodeRef>& switches) {
+void Drawing::write_tier(unsigned tier, const std::vector<NodeRef>& switches, size_t longest_row) {
   std::vector<std::string> names;
   for (const NodeRef node : switches) {
     const auto chip = director_chip_of(*node);
@@ -155,16 +156,19 @@ void Drawing::write_tier(unsigned tier, const std::vector<NodeRef>& switches) {
     const std::string& name = names[index];
     std::vector<std::string> label{
         is_crowded ? name.substr(std::max(start.size(), name.size() - std::min(name.size(), widest))) : name};
-    if (hosts > 0) label.push_back(is_crowded ? fmt::format("({})", hosts) : counted(hosts, "host"));
+    if (hosts > 0) label.push_back(is_crowded ? fmt::format("({})", hosts) : counted(hosts, "adapter"));
     const auto bad = bad_switches_.find(node);
     line("    {} [label={}, tooltip={}{}{}]", id_of(node), dot_text(label), dot_text({node->name}),
          is_crowded ? "" : ", fontsize=14, margin=0.08",
-         bad != bad_switches_.end() ? fmt::format(R"(, color="{}", fillcolor="{}", penwidth=4)",
+         bad != bad_switches_.end() ? fmt::format(R"(, color="{}", fillcolor="{}", penwidth=2)",
                                                   ink_of(bad->second), paper_of(bad->second))
                                     : "");
     order += " -- " + id_of(node);
   }
-  line("    {} [style=invis]\n  }}", order);
+  // A short row is spread over the width of the longest, in steps of nodesep.
+  const double width_of_box = longest_row > most_with_whole_names ? 10 : 30;
+  const double share = width_of_box * static_cast<double>(longest_row) / static_cast<double>(switches.size());
+  line("    {} [style=invis, minlen={:.0f}]\n  }}", order, std::max(1.0, share - (is_crowded ? 9 : 27)));
   if (tier > 1) line("  tier{} -- tier{} [style=invis, minlen=3]", tier, tier - 1);
 }
 
@@ -186,7 +190,9 @@ void Drawing::write_cables() {
       style = fmt::format(R"(, color="{}", penwidth=5{})", ink_of(bad->second),
                           count == 0 ? ", style=dashed" : "");
     // The rows are held by their titles. Left to pull, thousands of cables would take dot minutes.
-    line("  {} -- {} [constraint=false{}]", id_of(pair.first), id_of(pair.second), style);
+    const bool is_across = tiers_.of(pair.first) == tiers_.of(pair.second);
+    line("  {}:{} -- {}:n [constraint=false{}]", id_of(pair.first), is_across ? 'n' : 's', id_of(pair.second),
+         style);
   }
 }
 
@@ -209,7 +215,7 @@ void Drawing::write_captions() {
 }
 
 void Drawing::write() {
-  std::string footer = "A number in brackets, or with the word hosts, counts the adapters on a switch.";
+  std::string footer = "Below a switch's name is the number of its adapters.";
   if (captions_.size() > most_captions)
     footer +=
         fmt::format(" {} have only their colour.", counted(captions_.size() - most_captions, "more fault"));
@@ -221,10 +227,12 @@ void Drawing::write() {
       dot_text({footer}));
   line(
       R"(  node [fontname=Helvetica, fontsize=9, shape=box, style=filled, color="#64748b", fillcolor="#f1f5f9", width=0, height=0, margin=0.025])");
-  line(R"(  edge [color="#94a3b830"])");
+  line(R"(  edge [color="#94a3b826"])");
   std::map<unsigned, std::vector<NodeRef>, std::greater<>> rows;
   for (const NodeRef node : tiers_.switches()) rows[tiers_.of(node)].push_back(node);
-  for (const auto& [tier, switches] : rows) write_tier(tier, switches);
+  size_t longest_row = 0;
+  for (const auto& [tier, switches] : rows) longest_row = std::max(longest_row, switches.size());
+  for (const auto& [tier, switches] : rows) write_tier(tier, switches, longest_row);
   write_cables();
   write_captions();
   line("}}");

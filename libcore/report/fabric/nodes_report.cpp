@@ -2,6 +2,7 @@
 
 #include "base/humanize.hpp"
 #include "base/text.hpp"
+#include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"
 #include "model/fabric/physical.hpp"
 #include "report/fabric/common.hpp"
@@ -103,6 +104,10 @@ std::vector<ColumnSpec> nodes_columns() {
 Report nodes_report(const Sweep& sweep) {
   Report report;
   describe_source(report, sweep);
+  const auto blank = std::ranges::count_if(node_rows(sweep), [](const NodeRow& row) {
+    return *row.readings == NodeReadings() && !is_aggregation_node(*row.node);
+  });
+  note_missing_readings(report, sweep, static_cast<size_t>(blank), "node");
   report.table = [&sweep] { return make_table(node_fields(), node_rows(sweep)); };
   report.json = [&sweep](JsonWriter& json) {
     write_objects(json.key("nodes"), node_fields(), node_rows(sweep));

@@ -237,15 +237,9 @@ Report phy_report(const Sweep& sweep) {
   Report report;
   describe_source(report, sweep);
   const std::vector<PhyRow> rows = phy_rows(sweep);
-  if (const auto blank =
-          std::ranges::count(rows, true, [](const PhyRow& row) { return *row.readings == PortReadings(); });
-      blank > 0) {
-    report.notes.push_back(fmt::format(
-        "{} gave no readings; {}", counted(static_cast<uint64_t>(blank), "port"),
-        sweep.host
-            ? "they are in the folder of 'ibdiagnet --get_cable_info', and in a history of 'record --phy'"
-            : "only NVIDIA's nodes with recent firmware offer them"));
-  }
+  const auto blank =
+      std::ranges::count_if(rows, [](const PhyRow& row) { return *row.readings == PortReadings(); });
+  note_missing_readings(report, sweep, static_cast<size_t>(blank), "port");
   report.table = [rows] { return make_table(phy_fields(), rows); };
   report.json = [rows](JsonWriter& json) { write_objects(json.key("ports"), phy_fields(), rows); };
   report.metrics = [rows](MetricWriter& metrics) { write_phy_metrics(metrics, rows); };

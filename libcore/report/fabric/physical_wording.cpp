@@ -39,19 +39,20 @@ std::string reading_text(const FabricFinding& finding, const Reading& reading) {
   if (reading.name.find("_dbm_lane") == std::string::npos) return "";
   return fmt::format("lane {} {} {} ({})", number_in_name(reading),
                      reading.name.starts_with("rx") ? "receives" : "sends",
-                     value == dark_dbm ? "no light" : fmt::format("{:.1f} dBm", value),
+                     value == dark_dbm ? "no light" : fmt::format("{:g} dBm", value),
                      finding.is(FabricRule::weak_lane) ? "far less than the others"
-                                                       : fmt::format("the module's limit is {:.1f}", limit));
+                                                       : fmt::format("the module's limit is {:g}", limit));
 }
 
 Sentences word_signal(const Sweep& sweep, const FabricFinding& finding) {
   if (!finding.members.empty()) {
-    return {fmt::format("{} on {}.",
-                        finding.is(FabricRule::weak_lane)
-                            ? "One lane is weaker than the others, with margin to spare,"
-                            : "A high bit error rate, too soon after a start to be judged,",
-                        counted(finding.members.size(), "link")),
-            "Nothing yet. Check again later."};
+    return {
+        fmt::format("{} on {}.",
+                    finding.is(FabricRule::weak_lane)
+                        ? "One lane is weaker than the others, with margin to spare,"
+                        : "A high bit error rate, from errors that have stopped or are too recent to judge,",
+                    counted(finding.members.size(), "link")),
+        "Nothing yet. Check again later."};
   }
   std::vector<std::string> sentences;
   for (const FabricEnd& end : finding.ends) {
@@ -70,6 +71,9 @@ Sentences word_signal(const Sweep& sweep, const FabricFinding& finding) {
   if (finding.sign == Sign::too_young)
     return {join(sentences, " ") + " The limits hold only after 125 minutes.",
             "Nothing yet. Check again later."};
+  if (finding.sign == Sign::stopped)
+    return {join(sentences, " ") + " No error has come since the baseline.",
+            "Nothing, if it was mended. mlxlink --pc clears the old errors."};
   const auto sender = std::ranges::find_if(finding.measurements,
                                            [](const Reading& each) { return each.name.starts_with("tx"); });
   if (finding.is(FabricRule::weak_light) && sender != finding.measurements.end())
@@ -80,8 +84,8 @@ Sentences word_signal(const Sweep& sweep, const FabricFinding& finding) {
 
 Sentences word_heat(const FabricFinding& finding) {
   const Reading& hottest = finding.measurements[0];
-  const std::string degrees = fmt::format("at {:.0f} C, above its own limit of {:.0f}",
-                                          real_of(hottest.value), real_of(hottest.limit));
+  const std::string degrees =
+      fmt::format("at {:g} C, above its own limit of {:g}", real_of(hottest.value), real_of(hottest.limit));
   if (finding.members.empty())
     return {fmt::format("The {} is {}.", finding.is(FabricRule::hot_chip) ? "chip" : "module", degrees)};
   return {fmt::format("{} are too hot. The hottest, in port {}, is {}.",
@@ -132,8 +136,8 @@ std::string cable_details_text(const FabricFinding& finding) {
       text += fmt::format(" Nearly all raw errors at {} are on lane {}.", side_text(finding, reading.at),
                           reading.value.text());
     if (reading.name == "link_down_reason")
-      text +=
-          fmt::format(" The last link-down at {}: {}.", side_text(finding, reading.at), reading.value.text());
+      text += fmt::format(" As the reason for its last link-down, {} gives: {}.",
+                          side_text(finding, reading.at), reading.value.text());
   }
   return text;
 }

@@ -34,10 +34,12 @@ void report_deadline(Sweep& sweep, bool discovery_was_cut, const Plan& plan) {
     if (sweep.selected.contains(port) && !is_read) ++unread;
   }
   sweep.whole = !discovery_was_cut;
-  std::string reason = counted(unread, "known port") + " not fully read";
+  const bool only_physical = unread == 0 && plan.vendor != VendorData::none;
+  std::string reason =
+      (only_physical ? "the physical layer" : counted(unread, "known port")) + " not fully read";
   if (discovery_was_cut) reason += ", and more may not have been found";
   if (plan.needs_routes()) reason += "; some routes may not have been followed";
-  if (plan.vendor != VendorData::none) reason += "; the physical layer was not all read";
+  if (plan.vendor != VendorData::none && !only_physical) reason += "; the physical layer was not all read";
   if (plan.managers && !sweep.managers) reason += "; the subnet managers had not all answered";
   sweep.gaps.push_back({.kind = GapKind::deadline, .reason = std::move(reason)});
 }

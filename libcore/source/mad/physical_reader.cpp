@@ -37,6 +37,7 @@ class PhysicalReader {
     NodeRef node;
     bool offers_registers = false;
     std::set<PortRef> unmapped;
+    unsigned mapping_failures = 0;
   };
 
   /// `take` gets the value. `otherwise` hears of anything else, and whether that was a refusal.
@@ -151,7 +152,11 @@ void PhysicalReader::map_ports(Target& target, uint32_t local_port) {
         if (target.unmapped.erase(port) > 0) read_port(target, port, local_port);
         map_ports(target, local_port + 1);
       },
-      [this, &target, local_port](bool) { map_ports(target, local_port + 1); });
+      [this, &target, local_port](bool was_refused) {
+        // Each failure has taken all its tries.
+        constexpr unsigned most_failures = 3;
+        if (was_refused || ++target.mapping_failures < most_failures) map_ports(target, local_port + 1);
+      });
 }
 
 void PhysicalReader::read_port(Target& target, PortRef port, uint32_t local_port) {

@@ -40,12 +40,12 @@ std::optional<AlarmLimits> saved_light_limits(const CableRecord& record, std::st
   if (!low || !high) return std::nullopt;
   const bool low_is_negative = *low < 0 || *low >= 65'536 + dark_dbm;
   if (low_is_negative || *high <= -dark_dbm) return light_limits(as_dbm(low), as_dbm(high));
-  constexpr double most_microwatts = 12'000;
-  if (*high > most_microwatts)
-    return light_limits(dbm_of_microwatts(*low / 10), dbm_of_microwatts(*high / 10));
+  const bool is_from_firmware = equals_ignoring_case(record_text(record, "source"), "PHY_DD");
   // A wrong guess would put every lane outside its limits.
-  if (!equals_ignoring_case(record_text(record, "source"), "PHY_DD")) return std::nullopt;
-  return light_limits(dbm_of_microwatts(*low), dbm_of_microwatts(*high));
+  constexpr double most_microwatts = 12'000;
+  if (!is_from_firmware && *high <= most_microwatts) return std::nullopt;
+  const double microwatts = is_from_firmware ? 1 : 0.1;
+  return light_limits(dbm_of_microwatts(*low * microwatts), dbm_of_microwatts(*high * microwatts));
 }
 
 /// "RX1 Power: 1.585 mW, 2.000 dBm". The figure in mW is often nonsense.
@@ -72,7 +72,7 @@ std::optional<Module> module_in(const CableRecord& record) {
   const std::string type = to_lower(record_text(record, "type"));
   if (type.find("copper") != std::string::npos) {
     module.is_optical = false;
-  } else if (type.find("nm") != std::string::npos) {
+  } else if (type.find("nm") != std::string::npos || module.received.limits) {
     module.is_optical = true;
   }
   constexpr double longest_m = 100'000;

@@ -12,6 +12,8 @@
 namespace rdmakit {
 namespace {
 
+constexpr size_t longest_label = 64;
+
 Guid node_guid_in(const CsvTable& row) {
   return row.required_number({"NodeGUID"});
 }
@@ -28,9 +30,11 @@ std::string_view short_text(const CsvTable& row, std::string_view column, size_t
 }
 
 std::string_view known_text(const CsvTable& row, std::string_view column) {
-  constexpr size_t longest = 64;
-  const std::string_view text = short_text(row, column, longest);
-  return equals_ignoring_case(text, "N/A") || equals_ignoring_case(text, "UNKNOWN") ? "" : text;
+  const std::string_view text = row.text({column}).value_or("");
+  return text.size() > longest_label || equals_ignoring_case(text, "N/A") ||
+                 equals_ignoring_case(text, "UNKNOWN")
+             ? ""
+             : text;
 }
 
 void require_room(size_t used, std::string_view what) {
@@ -171,9 +175,10 @@ void IbdiagnetFabric::read_port(const CsvTable& row) {
 }
 
 void IbdiagnetFabric::read_label(const CsvTable& row) {
-  const std::string_view label = known_text(row, "Label");
+  const std::string_view label = short_text(row, "Label", longest_label);
   require_room(labels_.size(), "ports");
-  if (!label.empty()) labels_[{node_guid_in(row), port_number_in(row)}] = label;
+  if (!label.empty() && !equals_ignoring_case(label, "N/A"))
+    labels_[{node_guid_in(row), port_number_in(row)}] = label;
 }
 
 void IbdiagnetFabric::read_link(const CsvTable& row) {

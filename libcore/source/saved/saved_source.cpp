@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "model/fabric/physical.hpp"
 #include "model/fabric/port_lookup.hpp"
 #include "source/saved/cable_plan_csv.hpp"
@@ -49,16 +50,20 @@ bool holds_cable_plan(const InputFile& file) {
   return !is_snapshot_text(file.text) && is_cable_plan(file.text);
 }
 
-void add_modules(Sweep& sweep, const Sweep& modules) {
+/// Returns how many are in ports that the sweep lacks.
+size_t add_modules(Sweep& sweep, const Sweep& modules) {
+  size_t strangers = 0;
   const PortLookup lookup(*sweep.topology);
   PhysicalLayer layer = sweep.physical ? *sweep.physical : PhysicalLayer();
   for (const PortRef listed : modules.topology->ports()) {
     const PortRef port = lookup.find(listed);
+    if (!port) ++strangers;
     if (const auto& module = readings_of(modules, listed).module; module && port)
       layer.ports[port.id()].module.emplace(*module).drop_meaningless(*port);
   }
   sweep.physical = std::make_shared<const PhysicalLayer>(std::move(layer));
   sweep.gaps.insert(sweep.gaps.end(), modules.gaps.begin(), modules.gaps.end());
+  return strangers;
 }
 
 /// Trouble with this file must not cost the rest of the folder.
@@ -74,7 +79,9 @@ void add_cables_file(Sweep& sweep, const std::string& path, const Warn& warn) tr
   if (sweep.time && modules.time && std::chrono::abs(*sweep.time - *modules.time) > longest_run)
     return warn(
         fmt::format("{} was not read: it is from another run, at {}", path, to_local_text(*modules.time)));
-  add_modules(sweep, modules);
+  if (const size_t strangers = add_modules(sweep, modules); strangers > 0)
+    warn(fmt::format("{}: skipped {} that the rest of the folder does not have", path,
+                     counted(strangers, "port")));
 } catch (const UsageError& error) {
   sweep.gaps.push_back({.reason = fmt::format("the modules were not read: {}", error.what())});
 }
@@ -86,7 +93,7 @@ Sweep SavedSource::read(const Plan& plan) {
     if (holds_cable_plan(file)) throw UsageError("{} is a cable plan, which only --expect takes", file.name);
     return parse_saved_fabric(file, warn_);
   });
-  const bool wants_modules = plan.data != Data::cabling || plan.vendor == VendorData::nodes_and_ports;
+  const bool wants_modules = plan.vendor == VendorData::nodes_and_ports;
   if (const auto cables = wants_modules ? cables_file_in(path_) : std::nullopt)
     add_cables_file(sweep, *cables, warn_);
   return as_planned(std::move(sweep), plan);

@@ -18,7 +18,8 @@ enum GridIndex : size_t {
   kept_managers_grid,
   ports_grid,
   counters_grid,
-  physical_grid,  ///< It has no rows unless the physical layer was read.
+  physical_grid,  ///< This and the next have no rows unless the physical layer was read.
+  kept_physical_grid,
 };
 
 /// A row has the sweep's cells, then the state's as differences from those, then what the state has carried.
@@ -30,8 +31,6 @@ struct Layer {
 constexpr Layer sweep_layer{2, 0};
 constexpr Layer state_layer{66, 80, true};
 constexpr Layer carried_layer{0, 160};
-/// In the grid of ports: the serial number that the state remembers.
-constexpr size_t serial_column = 255;
 /// Three masks come before a layer's values: which counters are known, saturated and invalid.
 constexpr size_t mask_columns = 3;
 static_assert(port_counter_count <= 64);
@@ -97,10 +96,6 @@ class SheetWriter {
   void write_sample(PortRef port, const PortSample& sample, const Layer& layer) {
     write_sample(row_of(port), sample, layer);
   }
-  void write_serial(PortRef port, const std::string& serial) {
-    CellWriter(sheets_.main.grids[ports_grid], texts_, {row_of(port), serial_column})(serial);
-  }
-  void write_physical(const Sweep& sweep);
   void lay_out_rows(bool may_reorder);
   SweepSheets finish() && { return std::move(sheets_); }
 
@@ -110,6 +105,7 @@ class SheetWriter {
   };
   size_t row_of(PortRef port) const { return rows_.at({port.node()->guid, port->number}); }
   void write_ports(const Sweep& sweep, const Layer& layer);
+  void write_physical(const Sweep& sweep, Grid& grid);
   void write_sample(size_t row, const PortSample& sample, const Layer& layer);
 
   SweepSheets sheets_;
@@ -159,10 +155,10 @@ void SheetWriter::write(const Sweep& sweep, bool is_state) {
     list_gap(CellWriter(grids[gaps_grid], texts_, {row}), sweep.gaps[row], kind);
   }
   write_ports(sweep, is_state ? state_layer : sweep_layer);
+  if (sweep.physical) write_physical(sweep, grids[is_state ? kept_physical_grid : physical_grid]);
 }
 
-void SheetWriter::write_physical(const Sweep& sweep) {
-  Grid& grid = sheets_.main.grids[physical_grid];
+void SheetWriter::write_physical(const Sweep& sweep, Grid& grid) {
   grid.resize(keys_.size());
   for (const NodeRef node : sweep.topology->nodes()) {
     const std::vector<PortRef> ports = node.ports();
@@ -267,8 +263,10 @@ std::vector<PortRef> read_ports(const SweepSheets& sheets, const Layer& layer, S
   return ports;
 }
 
-PhysicalLayer physical_in(const Sheet& main, const std::vector<PortRef>& ports) {
-  const Grid& grid = main.grids[physical_grid];
+std::shared_ptr<const PhysicalLayer> physical_in(const Sheet& main, GridIndex index,
+                                                 const std::vector<PortRef>& ports) {
+  const Grid& grid = main.grids[index];
+  if (grid.rows() == 0) return {};
   PhysicalLayer layer;
   for (size_t row = 0; row < std::min(grid.rows(), ports.size()); ++row) {
     if (!ports[row]) continue;
@@ -278,7 +276,7 @@ PhysicalLayer physical_in(const Sheet& main, const std::vector<PortRef>& ports) 
     if (port != PortReadings()) layer.ports[ports[row].id()] = std::move(port);
     if (node != NodeReadings()) layer.nodes[ports[row].node().id()] = std::move(node);
   }
-  return layer;
+  return std::make_shared<const PhysicalLayer>(std::move(layer));
 }
 
 SweepBuilder builder_with_head(const Sheet& main, bool is_state) {
@@ -305,8 +303,6 @@ SweepSheets to_sheets(const Sweep& sweep, const FabricState& state, const SweepS
   writer.write(state.last, true);
   for (const auto& [port, carried] : state.carried)
     writer.write_sample({*state.last.topology, port}, carried, carried_layer);
-  for (const auto& [port, serial] : state.serials) writer.write_serial({*state.last.topology, port}, serial);
-  if (sweep.physical) writer.write_physical(sweep);
   return std::move(writer).finish();
 }
 
@@ -329,8 +325,7 @@ Sweep sweep_in(const SweepSheets& sheets) {
     builder.add_gap(std::move(gap));
   }
   const std::vector<PortRef> ports = read_ports(sheets, sweep_layer, builder);
-  if (sheets.main.grids[physical_grid].rows() > 0)
-    builder.sweep().physical = std::make_shared<const PhysicalLayer>(physical_in(sheets.main, ports));
+  builder.sweep().physical = physical_in(sheets.main, physical_grid, ports);
   return std::move(builder).finish();
 }
 
@@ -341,10 +336,8 @@ FabricState state_in(const SweepSheets& sheets) {
   for (size_t row = 0; row < ports.size(); ++row) {
     if (PortSample carried = sample_in(sheets, row, carried_layer); ports[row] && !carried.empty())
       state.carried[ports[row].id()] = std::move(carried);
-    std::string serial;
-    CellReader(sheets.main.grids[ports_grid], sheets.main.texts, {row, serial_column})(serial);
-    if (ports[row] && !serial.empty()) state.serials[ports[row].id()] = std::move(serial);
   }
+  builder.sweep().physical = physical_in(sheets.main, kept_physical_grid, ports);
   state.last = std::move(builder).finish();
   return state;
 }

@@ -35,7 +35,7 @@ struct Recorder {
     fabric.pass_time(later);
     sweep = fabric.sweep();
     before = std::exchange(state, advance_state(state, sweep));
-    const auto events = find_events(sweep, before, {}, [](PortKey) { return std::nullopt; });
+    const auto events = find_events(sweep, before.last, {}, [](PortKey) { return std::nullopt; });
     entry = history.add(sweep, state, SweepOrigin::live, events, size_limit);
     std::vector<std::string> texts;
     texts.reserve(events.size());
