@@ -10,6 +10,7 @@ from pathlib import Path
 from support.aged import Years
 from support.fabric import Fabric, fat_tree
 from support.nvidia import DAY, Agents, made_by_nvidia
+from support.plans import HEADING, csv_text, ndt_rows, power_off, replug
 from support.tools import BIN
 
 FABRIC_PROGRAMS = ["ibfabricerr", "ibtraffic", "ibnetdiscover", "ibqueryerrors", "iblinkinfo", "perfquery", "smpquery"]
@@ -21,12 +22,24 @@ def demo_topology():
     return made_by_nvidia(tree)
 
 
+def cable_plan():
+    """It has two pairs of cables the other way round, and another host in the place of the last."""
+    tree = fat_tree()
+    for a, b in ((("leaf005", 3), ("leaf005", 4)), (("leaf012", 21), ("leaf013", 21))):
+        replug(tree, (a, b), (b, a))
+    power_off(tree, "node00899")
+    tree.add_host("node00900")
+    tree.cable("leaf044", 20, "node00900", 1)
+    return csv_text([HEADING, *ndt_rows(tree)])
+
+
 def plant_faults(fabric):
     """Years of service, then a baseline, then more reboots and the new faults."""
     with Years(fabric) as years:
         years.age("leaf009")
         years.add("leaf040", 7, SymbolErrorCounter=17)
     fabric.run("ibfabricerr", "sweep", "--json", "--output", "baseline.json")
+    (fabric.directory / "plan.csv").write_text(cable_plan())
     (fabric.directory / "cabling.txt").write_text(fabric.run("ibnetdiscover").stdout)
     fabric.run("ibfabricerr", "record", "--history", "fabric.db", exit=1)
     with years:

@@ -21,7 +21,7 @@ from support.tools import BIN, ROOT, background, free_port, run, run_json
 from support.workloads import Host
 
 TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
-MORE_PAGES = {"ibfabricerr": ["physical-layer.md"]}
+MORE_PAGES = {"ibfabricerr": ["physical-layer.md", "bring-up.md"]}
 # Their keys are data, not interface.
 MAPS = {"counters", "peer_counters", "counters_ext", "hw_counters", "new_errors", "settings", "qp_states"}
 
@@ -58,7 +58,7 @@ def printed(tmp_path_factory):
         "ibfabricerr check": [], "ibfabricerr sweep": ["--details"], "ibfabricerr links": [], "ibfabricerr reset": ["--all", "--dry-run"],
         "ibfabricerr explain": [], "ibfabricerr path": ["node00001", "node00005"],
         "ibfabricerr record": ["--history", "fabric.db"], "ibfabricerr events": ["--history", "fabric.db"],
-        "ibfabricerr phy": [], "ibfabricerr nodes": [],
+        "ibfabricerr phy": [], "ibfabricerr nodes": [], "ibfabricerr topology": [], "ibfabricerr recable": ["--expect", "plan.csv"],
         "ibtraffic local": host + once, "ibtraffic fabric": once,
         "rdmastat show": host, "rdmastat list": host, "rdmastat check": host, "rdmastat explain": ["symbol_error"],
         "rdmans list": host, "rdmans show": [*host, "pod:ml/train-0"], "rdmans ps": host,
@@ -70,6 +70,7 @@ def printed(tmp_path_factory):
             background(BIN / "ibkv", "serve", "--transport", "tcp", "--listen", address, stderr=subprocess.PIPE) as server:
         server.stderr.readline()
         fabric.run("ibfabricerr", "record", "--history", "fabric.db")
+        (fabric.directory / "plan.csv").write_text("name,port,peer_name,peer_port\nleaf000,8,node00001,1\nleaf000,?,node00002,1\n")
         on_fabric = functools.partial(fabric.run, env=Agents(fabric).env())
         sick_fabric(fabric)
         for tool in TOOLS:

@@ -24,7 +24,7 @@ def words(text):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/incident.md", "docs/history.md", "docs/recipes.md",
-                                  "docs/physical-layer.md"])
+                                  "docs/physical-layer.md", "docs/bring-up.md"])
 def test_examples_print_what_the_page_shows(tmp_path, page):
     with Fabric(tmp_path, demo.demo_topology()) as fabric:
         demo.plant_faults(fabric)

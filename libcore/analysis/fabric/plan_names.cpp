@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"
 
 namespace rdmakit {
@@ -46,7 +47,9 @@ void PlanNames::find_adapter(const std::string& host, const std::string& adapter
     if (words.size() > 1 && equals_ignoring_case(words[1], adapter)) named.nodes.push_back(node);
   }
   if (!named.nodes.empty()) named.others_of_host.clear();
-  named.name = fmt::format("{} {}", host, adapter);
+  // Its host's other adapters are found by the name as the fabric spells it.
+  const auto spelt = named.others_of_host.empty() ? std::nullopt : host_of(*named.others_of_host[0]);
+  named.name = fmt::format("{} {}", spelt.value_or(host), adapter);
 }
 
 NamedEnd PlanNames::look_up(const PlannedEnd& end) const {

@@ -46,6 +46,7 @@ class PlanResolver {
   void learn_kinds_of_names();
   NodeType likely_type_of(const PlanDevice& device) const;
   PortNumber number_of(const PlanRow& row, size_t side) const;
+  bool is_as_cabled(const PlanRow& row) const;
   void leave_out_contradictions();
   PortRef add_end(const PlanRow& row, size_t side);
 
@@ -236,12 +237,23 @@ PortNumber PlanResolver::number_of(const PlanRow& row, size_t side) const {
   return number.value_or(1);
 }
 
-/// Nobody can tell which of two such rows is right, so both go.
+bool PlanResolver::is_as_cabled(const PlanRow& row) const {
+  const PortRef port = port_on_fabric(row.ends[0]);
+  return port && port.peer() && port.peer() == port_on_fabric(row.ends[1]);
+}
+
+/// Of two such rows, one that the fabric bears out stays. Otherwise nobody can tell which is right, and both
+/// go.
 void PlanResolver::leave_out_contradictions() {
   using Place = std::pair<std::string_view, PortNumber>;
   std::map<Place, std::pair<Place, PlanRow*>> far_ends;
+  std::vector<PlanRow*> in_turn;
   for (PlanRow& row : rows_) {
-    if (row.is_left_out) continue;
+    if (!row.is_left_out) in_turn.push_back(&row);
+  }
+  std::ranges::stable_partition(in_turn, [&](const PlanRow* row) { return is_as_cabled(*row); });
+  for (PlanRow* next : in_turn) {
+    PlanRow& row = *next;
     try {
       const std::array<Place, 2> places{
           {{row.ends[0].key, number_of(row, 0)}, {row.ends[1].key, number_of(row, 1)}}};
@@ -251,11 +263,12 @@ void PlanResolver::leave_out_contradictions() {
         if (far == places[1 - side]) continue;
         const PlannedEnd& end = row.cable->ends[side];
         for (const auto& [one, another] : {std::pair(&row, other), std::pair(other, &row)}) {
+          if (is_as_cabled(*one)) continue;
           const PlanLine line = another->cable->line;
           leave_out(*one,
-                    fmt::format("line {}{} gives {} port {} another cable", line.number,
-                                line.file != one->cable->line.file ? " of " + plan_.files[line.file] : "",
-                                excerpt(end.device), excerpt(end.port)));
+                    fmt::format("the port {} of {} has another cable in line {}{}", excerpt(end.port),
+                                excerpt(end.device), line.number,
+                                line.file != one->cable->line.file ? " of " + plan_.files[line.file] : ""));
         }
       }
     } catch (const UsageError& cause) {

@@ -30,6 +30,17 @@ struct LeafCustom {
   size_t count_of(const std::string& name) const { return adapters.contains(name) ? adapters.at(name) : 0; }
   bool is_usual(const std::string& name) const { return 2 * count_of(name) > most; }
   bool is_rare(const std::string& name) const { return 3 * count_of(name) <= most; }
+  /// Whether two in three of its adapters have a usual name, and there are fewer such names than `rails`.
+  bool is_orderly(size_t rails) const {
+    size_t all = 0;
+    size_t usual = 0;
+    size_t usual_names = 0;
+    for (const auto& [name, count] : adapters) {
+      all += count;
+      if (is_usual(name)) std::tie(usual, usual_names) = std::pair(usual + count, usual_names + 1);
+    }
+    return 3 * usual >= 2 * all && usual_names < rails;
+  }
 };
 
 class RailJudge {
@@ -96,7 +107,10 @@ std::optional<FabricFinding> RailJudge::judge_order(const HostRails& host) const
     taken.insert(rail.leaf);
     due.insert(own_leaf_of(rail));
   }
-  if (strays.empty()) return std::nullopt;
+  const auto is_on_orderly_leaf = [&](const Rail& rail) {
+    return leaves_.at(rail.leaf).is_orderly(host.size());
+  };
+  if (strays.empty() || !std::ranges::all_of(host, is_on_orderly_leaf)) return std::nullopt;
   const auto is_clear = [&](const Rail* rail) {
     return leaves_.at(rail->leaf).most >= 4 * leaves_.at(rail->leaf).count_of(rail->name);
   };

@@ -134,7 +134,7 @@ PortRef port_meant_by(const PortWords& words, NodeRef node) {
 
 std::string short_name_of(const Node& node) {
   const size_t start = node.name.find(';');
-  if (!node.is_switch() || start == std::string::npos) return node.name;
+  if (!node.is_switch() || !node.name.starts_with("MF") || start == std::string::npos) return node.name;
   return node.name.substr(start + 1, node.name.find(':', start) - start - 1);
 }
 

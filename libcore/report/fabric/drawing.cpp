@@ -1,5 +1,6 @@
 #include "report/fabric/drawing.hpp"
 
+#include <numeric>
 #include <set>
 
 #include "base/text.hpp"
@@ -15,15 +16,24 @@ namespace {
 
 /// Beyond these, a fault has only its colour. More would not fit a screen.
 constexpr size_t most_captions = 15;
-constexpr size_t captions_in_a_row = 5;
+constexpr size_t widest_place = 32;
 /// A row of more switches than this has no room for their whole names.
 constexpr size_t most_with_whole_names = 12;
 
 std::string_view ink_of(Severity severity) {
   return severity == Severity::critical ? "#c1121f" : "#d97706";
 }
-std::string_view paper_of(Severity severity) {
-  return severity == Severity::critical ? "#fde2e2" : "#fef0cd";
+
+std::string colours_of(Severity severity) {
+  return fmt::format(R"(color="{}", fillcolor="{}", penwidth=2)", ink_of(severity),
+                     severity == Severity::critical ? "#fde2e2" : "#fef0cd");
+}
+
+/// About how wide a box with this label is, with some room beside it.
+double inches_of(const std::vector<std::string>& label, double points) {
+  size_t widest = 0;
+  for (const std::string& line : label) widest = std::max(widest, display_width(line));
+  return static_cast<double>(widest + 1) * 0.62 * points / 72;
 }
 
 std::string id_of(NodeRef node) {
@@ -73,9 +83,20 @@ class Drawing {
     return std::pair(tiers_.of(a), b) > std::pair(tiers_.of(b), a) ? std::pair(a, b) : std::pair(b, a);
   }
   NodeRef mark_place(const FabricEnds& ends, Severity severity);
-  void write_tier(unsigned tier, const std::vector<NodeRef>& switches, size_t longest_row);
+  struct Row {
+    std::vector<NodeRef> switches;
+    std::vector<std::string> title;
+    double points = 0;  ///< The size of its labels.
+    std::vector<std::vector<std::string>> labels;
+    double inches = 0;
+  };
+  Row row_of(const std::vector<NodeRef>& switches) const;
+  /// The picture will be scaled to a screen, so what must be readable there grows with it.
+  double large_points() const { return std::max(14.0, width_); }
+  void write_row(const Row& row);
   void write_cables();
   void write_captions();
+  void write_caption(size_t index, const std::vector<std::string>& label, double x, double y);
 
   Sink& sink_;
   const Sweep& sweep_;
@@ -85,6 +106,8 @@ class Drawing {
   std::map<std::pair<NodeRef, NodeRef>, Severity> bad_cables_;
   std::vector<Caption> captions_;
   std::map<std::vector<std::string>, size_t> caption_at_;
+  double width_ = 10;  ///< In inches.
+  std::map<NodeRef, double> x_of_;
 };
 
 /// Returns the lowest switch of the place.
@@ -102,20 +125,19 @@ NodeRef Drawing::mark_place(const FabricEnds& ends, Severity severity) {
     for (const NodeRef node : switches) bad_switches_[node] = std::max(bad_switches_[node], severity);
     return pair.second;
   }
-  bad_switches_[switches[0]] = std::max(bad_switches_[switches[0]], severity);
+  if (!ends[0].port) bad_switches_[switches[0]] = std::max(bad_switches_[switches[0]], severity);
   return switches[0];
 }
 
 void Drawing::mark(const FabricFinding& finding) {
   if (finding.severity == Severity::info) return;
   constexpr size_t most_lines = 2;
-  constexpr size_t widest = 32;
   std::vector<std::string> places;
   for (const FabricEnd& end : finding.ends)
     places.push_back(truncate_to_width(printable(end.port   ? names_.port(end.port)
                                                  : end.node ? names_.box(end.node)
                                                             : end_text(end)),
-                                       widest));
+                                       widest_place));
   if (places.size() > most_lines) places = {places[0], fmt::format("and {} more", places.size() - 1)};
   if (places.empty() && !finding.members.empty()) places = {counted(finding.members.size(), "place")};
   const size_t index = finding.ends.empty() ? captions_.size()
@@ -133,43 +155,51 @@ void Drawing::mark(const FabricFinding& finding) {
   }
 }
 
-void Drawing::write_tier(unsigned tier, const std::vector<NodeRef>& switches, size_t longest_row) {
+Drawing::Row Drawing::row_of(const std::vector<NodeRef>& switches) const {
   std::vector<std::string> names;
   for (const NodeRef node : switches) {
     const auto chip = director_chip_of(*node);
     names.push_back(
-        names_.box(node) +
+        printable(names_.box(node)) +
         (chip ? fmt::format(" {}{}.{}", chip->is_leaf_blade ? 'L' : 'S', chip->blade, chip->chip) : ""));
   }
   const bool is_crowded = switches.size() > most_with_whole_names;
   const std::string start = is_crowded ? common_start(names) : "";
-  line("  subgraph {{\n    rank=same");
-  std::vector<std::string> title{fmt::format("Tier {}", tier), counted(switches.size(), "switch")};
-  if (!start.empty()) title.push_back(start + "...");
-  line("    tier{} [shape=plaintext, style=solid, fontsize=18, label={}]", tier, dot_text(title));
-  std::string order = fmt::format("tier{}", tier);
+  Row row{switches,
+          {fmt::format("Tier {}", tiers_.of(switches[0])), counted(switches.size(), "switch")},
+          is_crowded ? 9.0 : 14.0};
+  if (!start.empty()) row.title.push_back(truncate_to_width(start, 10) + "...");
   for (size_t index = 0; index < switches.size(); ++index) {
-    const NodeRef node = switches[index];
-    const auto hosts = static_cast<uint64_t>(std::ranges::count_if(node.ports(), leads_to_a_host));
     // The end of a name tells it from its neighbours'.
     constexpr size_t widest = 6;
     const std::string& name = names[index];
-    std::vector<std::string> label{
-        is_crowded ? name.substr(std::max(start.size(), name.size() - std::min(name.size(), widest))) : name};
-    if (hosts > 0) label.push_back(is_crowded ? fmt::format("({})", hosts) : counted(hosts, "adapter"));
-    const auto bad = bad_switches_.find(node);
-    line("    {} [label={}, tooltip={}{}{}]", id_of(node), dot_text(label), dot_text({node->name}),
-         is_crowded ? "" : ", fontsize=14, margin=0.08",
-         bad != bad_switches_.end() ? fmt::format(R"(, color="{}", fillcolor="{}", penwidth=2)",
-                                                  ink_of(bad->second), paper_of(bad->second))
-                                    : "");
-    order += " -- " + id_of(node);
+    auto& label = row.labels.emplace_back(
+        1, is_crowded ? name.substr(std::max(start.size(), name.size() - std::min(name.size(), widest)))
+                      : truncate_to_width(name, widest_place));
+    if (const auto adapters =
+            static_cast<uint64_t>(std::ranges::count_if(switches[index].ports(), leads_to_a_host));
+        adapters > 0)
+      label.push_back(is_crowded ? fmt::format("({})", adapters) : counted(adapters, "adapter"));
+    row.inches = std::max(row.inches, static_cast<double>(switches.size()) * inches_of(label, row.points));
   }
-  // A short row is spread over the width of the longest, in steps of nodesep.
-  const double width_of_box = longest_row > most_with_whole_names ? 10 : 30;
-  const double share = width_of_box * static_cast<double>(longest_row) / static_cast<double>(switches.size());
-  line("    {} [style=invis, minlen={:.0f}]\n  }}", order, std::max(1.0, share - (is_crowded ? 9 : 27)));
-  if (tier > 1) line("  tier{} -- tier{} [style=invis, minlen=3]", tier, tier - 1);
+  return row;
+}
+
+void Drawing::write_row(const Row& row) {
+  const unsigned tier = tiers_.of(row.switches[0]);
+  const double y = (tier - 1) * width_ / 8;
+  line("  subgraph tier{} {{\n    rank=same", tier);
+  line(R"(    title{} [shape=plaintext, style=solid, fontsize={:.0f}, label={}, pos="{:.2f},{:.2f}!"])", tier,
+       large_points(), dot_text(row.title), -inches_of(row.title, large_points()) / 2, y);
+  for (size_t index = 0; index < row.switches.size(); ++index) {
+    const NodeRef node = row.switches[index];
+    x_of_[node] = (static_cast<double>(index) + 0.5) * width_ / static_cast<double>(row.switches.size());
+    const auto bad = bad_switches_.find(node);
+    line(R"(    {} [label={}, tooltip={}, fontsize={}, pos="{:.2f},{:.2f}!"{}])", id_of(node),
+         dot_text(row.labels[index]), dot_text({node->name}), row.points, x_of_[node], y,
+         bad != bad_switches_.end() ? ", " + colours_of(bad->second) : "");
+  }
+  line("  }}");
 }
 
 void Drawing::write_cables() {
@@ -184,55 +214,80 @@ void Drawing::write_cables() {
   for (const auto& [pair, count] : counts) {
     const auto bad = bad_cables_.find(pair);
     std::string style =
-        count > 1 ? fmt::format(R"(, penwidth={}, tooltip="{} cables")", std::min<size_t>(count, 3), count)
+        count > 1 ? fmt::format(R"(penwidth={}, tooltip="{} cables")", std::min<size_t>(count, 3), count)
                   : "";
     if (bad != bad_cables_.end())
-      style = fmt::format(R"(, color="{}", penwidth=5{})", ink_of(bad->second),
-                          count == 0 ? ", style=dashed" : "");
-    // The rows are held by their titles. Left to pull, thousands of cables would take dot minutes.
+      style =
+          fmt::format(R"(color="{}", penwidth=5{})", ink_of(bad->second), count == 0 ? ", style=dashed" : "");
     const bool is_across = tiers_.of(pair.first) == tiers_.of(pair.second);
-    line("  {}:{} -- {}:n [constraint=false{}]", id_of(pair.first), is_across ? 'n' : 's', id_of(pair.second),
-         style);
+    line("  {}:{} -- {}:n [{}]", id_of(pair.first), is_across ? 'n' : 's', id_of(pair.second), style);
   }
 }
 
+/// The worst fill the first row. Each is as near to its switch as its neighbours allow.
 void Drawing::write_captions() {
-  for (size_t index = 0; index < std::min(captions_.size(), most_captions); ++index) {
-    const Caption& caption = captions_[index];
-    std::vector<std::string> label{
-        fmt::format("{}: {}", to_upper(to_string(caption.severity)), some_of(caption.rules, 2))};
+  std::vector<std::vector<std::string>> labels;
+  double widest = 1;
+  for (const Caption& caption : std::span(captions_).first(std::min(captions_.size(), most_captions))) {
+    auto& label =
+        labels.emplace_back(1, fmt::format("{}: {}", to_upper(to_string(caption.severity)),
+                                           some_of(caption.rules, caption.rules.size() > 2 ? 1 : 2)));
     label.insert(label.end(), caption.places.begin(), caption.places.end());
-    line(R"(  fault{} [label={}, fontsize=22, margin=0.12, penwidth=2, color="{}", fillcolor="{}"])", index,
-         dot_text(label), ink_of(caption.severity), paper_of(caption.severity));
-    const size_t row = 1 + index / captions_in_a_row;
-    if (!tiers_.switches().empty()) line("  tier1 -- fault{} [style=invis, weight=0, minlen={}]", index, row);
-    for (const NodeRef node : caption.switches) {
-      if (!node) continue;
-      line(R"(  {} -- fault{} [color="{}", {}])", id_of(node), index, ink_of(caption.severity),
-           caption.is_a_host ? "penwidth=5" : "penwidth=2, style=dashed");
+    widest = std::max(widest, inches_of(label, large_points()));
+  }
+  const size_t in_a_row = std::max<size_t>(1, static_cast<size_t>(width_ / widest));
+  const auto anchor_of = [&](size_t index) {
+    const NodeRef node = *captions_[index].switches.rbegin();
+    return node ? x_of_.at(node) : width_;
+  };
+  for (size_t first = 0, row = 1; first < labels.size(); first += in_a_row, ++row) {
+    std::vector<size_t> order(std::min(in_a_row, labels.size() - first));
+    std::iota(order.begin(), order.end(), first);
+    std::ranges::stable_sort(order, {}, anchor_of);
+    double x = -widest / 2;
+    double room_needed = (static_cast<double>(order.size()) + 0.5) * widest;
+    for (const size_t index : order) {
+      room_needed -= widest;
+      x = std::max(x + widest, std::min(anchor_of(index), width_ - room_needed));
+      write_caption(index, labels[index], x, -0.4 - static_cast<double>(row) * large_points() / 13);
     }
   }
 }
 
+void Drawing::write_caption(size_t index, const std::vector<std::string>& label, double x, double y) {
+  const Caption& caption = captions_[index];
+  line(R"(  fault{} [label={}, fontsize={:.0f}, margin=0.1, {}, pos="{:.2f},{:.2f}!"])", index,
+       dot_text(label), large_points(), colours_of(caption.severity), x, y);
+  for (const NodeRef node : caption.switches) {
+    if (node)
+      line(R"(  {}:s -- fault{}:n [color="{}", {}])", id_of(node), index, ink_of(caption.severity),
+           caption.is_a_host ? "penwidth=4" : "penwidth=2, style=dotted");
+  }
+}
+
+// Left to place thousands of cables by itself, dot takes minutes and pulls the rows apart. So each box is
+// pinned.
 void Drawing::write() {
+  std::map<unsigned, std::vector<NodeRef>> by_tier;
+  for (const NodeRef node : tiers_.switches()) by_tier[tiers_.of(node)].push_back(node);
+  std::vector<Row> rows;
+  for (const auto& [tier, switches] : by_tier)
+    width_ = std::max(width_, rows.emplace_back(row_of(switches)).inches);
   std::string footer = "Below a switch's name is the number of its adapters.";
   if (captions_.size() > most_captions)
     footer +=
-        fmt::format(" {} have only their colour.", counted(captions_.size() - most_captions, "more fault"));
+        fmt::format(" Shown only by colour: {}.", counted(captions_.size() - most_captions, "more fault"));
   if (std::ranges::any_of(sweep_.gaps, [](const Gap& gap) { return !gap.elsewhere; }))
     footer += " A part of the fabric was not read.";
   line("graph fabric {{");
   line(
-      R"(  graph [fontname=Helvetica, fontsize=14, label={}, splines=line, nodesep=0.04, ranksep=0.5, outputorder=edgesfirst])",
-      dot_text({footer}));
+      "  graph [layout=neato, outputorder=edgesfirst, pad=0.2, fontname=Helvetica, fontsize={:.0f}, "
+      "label={}]",
+      large_points() * 0.7, dot_text({"", footer}));
   line(
-      R"(  node [fontname=Helvetica, fontsize=9, shape=box, style=filled, color="#64748b", fillcolor="#f1f5f9", width=0, height=0, margin=0.025])");
-  line(R"(  edge [color="#94a3b826"])");
-  std::map<unsigned, std::vector<NodeRef>, std::greater<>> rows;
-  for (const NodeRef node : tiers_.switches()) rows[tiers_.of(node)].push_back(node);
-  size_t longest_row = 0;
-  for (const auto& [tier, switches] : rows) longest_row = std::max(longest_row, switches.size());
-  for (const auto& [tier, switches] : rows) write_tier(tier, switches, longest_row);
+      R"(  node [fontname=Helvetica, shape=box, style=filled, color="#64748b", fillcolor="#f1f5f9", width=0, height=0, margin=0.025])");
+  line(R"(  edge [color="{}"])", tiers_.switches().size() > most_with_whole_names ? "#94a3b833" : "#94a3b8");
+  for (const Row& row : rows) write_row(row);
   write_cables();
   write_captions();
   line("}}");

@@ -5,7 +5,7 @@
 
 namespace rdmakit {
 
-/// The switches for Graphviz's dot, a row for each tier, with the findings above info in colour.
+/// The switches for Graphviz, a row for each tier, with the findings above info in colour.
 void write_drawing(Sink& sink, const FabricCheck& check, const FabricFindings& findings);
 
 }  // namespace rdmakit
