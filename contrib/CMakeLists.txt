@@ -1,6 +1,6 @@
 # Units are installed but not enabled: only a site knows which host should sweep its fabric.
 install(DIRECTORY systemd/ DESTINATION lib/systemd/system)
-install(DIRECTORY cron grafana prometheus slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/rdmakit USE_SOURCE_PERMISSIONS)
+install(DIRECTORY cron grafana kubernetes prometheus slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/rdmakit USE_SOURCE_PERMISSIONS)
 install(FILES ${PROJECT_SOURCE_DIR}/docs/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 set(CPACK_GENERATOR DEB RPM)

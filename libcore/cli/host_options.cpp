@@ -19,6 +19,14 @@ Options port_selection_options(PortSelection& selection) {
   };
 }
 
+Option every_option(std::optional<Seconds>& period) {
+  constexpr double shortest = 0.1;
+  constexpr double one_day = 86400;
+  return real_option("--every", "SECONDS",
+                     "Run again at this interval until SIGTERM or SIGINT, where there is no cron", period,
+                     shortest, one_day);
+}
+
 Option device_timeout_option(Seconds& timeout) {
   constexpr uint64_t longest_ms = 600'000;
   return {"-t,--timeout", "MS",

@@ -12,5 +12,6 @@ Option sysroot_option(std::string& path);
 /// DEV[/PORT]... and --exclude.
 Options port_selection_options(PortSelection& selection);
 Option device_timeout_option(Seconds& timeout);
+Option every_option(std::optional<Seconds>& period);
 
 }  // namespace rdmakit

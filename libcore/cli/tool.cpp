@@ -28,6 +28,21 @@ Exit run_command(const Tool& tool, const Command& command, const OutputOptions& 
   }
 }
 
+/// Turns whatever `work` throws into a message and an exit code.
+int exit_code_of(const Tool& tool, const std::function<Exit()>& work) noexcept {
+  try {
+    return static_cast<int>(work());
+  } catch (const Error& error) {
+    print_message(tool.name, error.what());
+    return static_cast<int>(error.exit());
+  } catch (const std::bad_alloc&) {
+    print_message(tool.name, "out of memory");
+  } catch (const std::exception& error) {
+    print_message(tool.name, error.what());
+  }
+  return static_cast<int>(Exit::failure);
+}
+
 Exit dispatch(const Tool& tool, const Words& words) {
   Sink out(STDOUT_FILENO, "standard output");
   if (words == Words{"--describe"}) {
@@ -54,7 +69,9 @@ Exit dispatch(const Tool& tool, const Words& words) {
     throw UsageError("{} needs {}; see '{} {} --help'", command.name, join(missing, " and "), tool.name,
                      command.name);
   } else {
-    return run_command(tool, command, common.output);
+    const auto run = [&] { return run_command(tool, command, common.output); };
+    return tool.supervise ? static_cast<Exit>(tool.supervise([&] { return exit_code_of(tool, run); }))
+                          : run();
   }
   out.flush();
   return Exit::done;
@@ -64,17 +81,7 @@ Exit dispatch(const Tool& tool, const Words& words) {
 
 int run_tool(const Tool& tool, int argc, const char* const* argv) noexcept {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is a write error like any other.
-  try {
-    return static_cast<int>(dispatch(tool, Words(argv + 1, argv + argc)));
-  } catch (const Error& error) {
-    print_message(tool.name, error.what());
-    return static_cast<int>(error.exit());
-  } catch (const std::bad_alloc&) {
-    print_message(tool.name, "out of memory");
-  } catch (const std::exception& error) {
-    print_message(tool.name, error.what());
-  }
-  return static_cast<int>(Exit::failure);
+  return exit_code_of(tool, [&] { return dispatch(tool, Words(argv + 1, argv + argc)); });
 }
 
 }  // namespace rdmakit

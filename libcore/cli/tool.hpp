@@ -28,6 +28,8 @@ struct Tool {
   std::string name;
   std::string summary;
   std::vector<Command> commands;  ///< The first is the default.
+  /// Optional: is handed the chosen command as a function that never throws, and returns the exit code.
+  std::function<int(const std::function<int()>& run)> supervise;
 };
 
 /// The whole of a tool's main(): parses the command line, runs a command and returns the exit code.

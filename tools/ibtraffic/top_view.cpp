@@ -117,7 +117,9 @@ std::vector<const PortRates*> TopView::visible_rows() const {
   });
   std::stable_sort(rows.begin(), rows.end(), [&](const PortRates* a, const PortRates* b) {
     if (order_ == Order::errors) return a->errors > b->errors;
-    if (order_ == Order::wait) return a->per_second[Flow::tx_wait] > b->per_second[Flow::tx_wait];
+    if (order_ == Order::wait)
+      return std::pair(a->per_second[Flow::tx_wait], a->paused()) >
+             std::pair(b->per_second[Flow::tx_wait], b->paused());
     return order_ == Order::traffic && is_busier(a->per_second, b->per_second);
   });
   if (reversed_) std::reverse(rows.begin(), rows.end());
@@ -134,9 +136,10 @@ std::vector<Line> TopView::render(size_t width, size_t height) {
     longest_name = std::max(longest_name, display_width(printable(row->place.address())));
   const bool knows_stalls =
       std::any_of(rows.begin(), rows.end(), [](const PortRates* row) { return row->stalled; });
-  const size_t stall_width = knows_stalls ? count_width + 1 : 0;
+  const bool roce = std::any_of(rows.begin(), rows.end(), [](const PortRates* row) { return row->is_roce; });
+  const size_t stall_width = knows_stalls || roce ? count_width + 1 : 0;
   const size_t room = std::max<size_t>(width, 56) - 2 * rate_width - 2 * count_width - stall_width - 4;
-  Layout layout{.name = std::min(longest_name, room / 2), .stall = stall_width};
+  Layout layout{.name = std::min(longest_name, room / 2), .stall = stall_width, .roce = roce};
   layout.bar = std::min<size_t>(20, (room - layout.name) * 3 / 10);
   layout.history = std::min(longest_history, room - layout.name - 2 * layout.bar);
 
@@ -149,9 +152,12 @@ std::vector<Line> TopView::render(size_t width, size_t height) {
        {filter_.empty() ? "" : fmt::format(", matching '{}'", filter_)}},
       {{left(style_.by_node ? "NODE" : "PORT", layout.name) + right(fmt::format("TX {}", unit), rate_width) +
             left("", layout.bar + 1) + right(fmt::format("RX {}", unit), rate_width) +
-            left("", layout.bar + 1) + right("WAIT/s", count_width) +
-            right(knows_stalls ? "STALL%" : "", layout.stall) + right("ERR", count_width) + " " +
-            left("HISTORY", layout.history),
+            left("", layout.bar + 1) + right(roce ? "CNP/s" : "WAIT/s", count_width) +
+            right(roce           ? "PAUSED"
+                  : knows_stalls ? "STALL%"
+                                 : "",
+                  layout.stall) +
+            right("ERR", count_width) + " " + left("HISTORY", layout.history),
         Tone::strong}}};
   for (size_t i = first_row_; i < rows.size() && i < first_row_ + page_rows_; ++i)
     lines.push_back(row_line(*rows[i], layout));
@@ -173,10 +179,12 @@ Line TopView::row_line(const PortRates& row, const Layout& layout) const {
     line.push_back(counts_bytes(row) ? Span{bar(share, layout.bar), share > 0.9 ? Tone::warning : Tone::good}
                                      : Span{left("pkt/s", layout.bar)});
   }
-  line.push_back(
-      {right(cell_text(row.per_second[Flow::tx_wait], Cell::count, row.is_lower_bound[Flow::tx_wait]),
-             count_width)});
-  if (layout.stall > 0) {
+  line.push_back({right(cell_text(layout.roce ? row.cnps_per_second() : row.per_second[Flow::tx_wait],
+                                  Cell::count, row.is_lower_bound[Flow::tx_wait]),
+                        count_width)});
+  if (layout.roce) {
+    line.push_back({right(cell_text(paused_text(row), Cell::text), layout.stall), paused_tone(row)});
+  } else if (layout.stall > 0) {
     line.push_back(
         {right(cell_text(row.stalled, Cell::percent, row.is_lower_bound[Flow::tx_wait]), layout.stall),
          row.stalled >= noticeable_stall ? Tone::warning : Tone::plain});

@@ -40,6 +40,7 @@ class TopView {
     size_t bar = 0;
     size_t stall = 0;  ///< No column unless some row has the share.
     size_t history = 0;
+    bool roce = false;  ///< CNPs and pauses take the places of waits and stalls.
   };
 
   void edit_filter(int key);

@@ -1,9 +1,12 @@
 #include "cli/child_run.hpp"
 #include "cli/host_options.hpp"
 #include "cli/tool.hpp"
+#include "rdmans/check.hpp"
 #include "rdmans/survey.hpp"
+#include "report/findings.hpp"
 #include "report/owners/owners_report.hpp"
 #include "report/owners/processes_report.hpp"
+#include "report/owners/workload_report.hpp"
 #include "source/host/netlink_counters.hpp"
 
 namespace rdmakit::rdmans {
@@ -15,6 +18,9 @@ struct Settings {
   std::string sysroot;
   std::string target;
   Seconds timeout = default_device_timeout;
+  std::optional<Seconds> every;
+  PortSelection selection;
+  WorkloadExpectations expected;
 };
 
 void list(const Settings& settings, Output& output) {
@@ -37,6 +43,31 @@ void ps(const Settings& settings, Output& output) {
   output.publish(processes_report(ownership));
 }
 
+Command check_command(Settings& settings, Option target, const Options& common) {
+  constexpr uint64_t most_mebibytes = uint64_t{1} << 32;
+  target.required = false;
+  target.help += " (default: this process)";
+  const Options options{
+      target,
+      integer_option("--expect-ports", "N", "Fail unless it can use this many ports",
+                     settings.expected.ports),
+      integer_option(
+          "--expect-memlock", "MIB",
+          fmt::format("Fail if it may lock less memory than this (default: {})", default_memlock_mebibytes),
+          settings.expected.memlock_mebibytes, 0, most_mebibytes),
+      list_option("--exclude", "GLOB", "Leave these devices or ports unchecked", settings.selection.exclude)};
+  return {"check",
+          "Whether a workload can use RDMA; exits 1 and gives the fix if not",
+          options + common,
+          workload_check_prefix,
+          finding_columns,
+          [&](Output& output) {
+            check(Sysroot(settings.sysroot),
+                  settings.target.empty() ? std::nullopt : std::optional(settings.target),
+                  {settings.selection, settings.timeout}, settings.expected, output);
+          }};
+}
+
 int run(int argc, const char* const* argv) {
   Settings settings;
   const Options common{device_timeout_option(settings.timeout), sysroot_option(settings.sysroot)};
@@ -46,12 +77,15 @@ int run(int argc, const char* const* argv) {
   const Tool tool{
       "rdmans",
       "Who is using RDMA on this host, by container, pod and job",
-      {{"list", "Every owner that has RDMA resources or devices of its own", common, owner_list_prefix,
-        owner_list_columns, [&](Output& output) { list(settings, output); }},
+      {{"list", "Every owner that has RDMA resources or devices of its own",
+        Options{every_option(settings.every)} + common, owner_list_prefix, owner_list_columns,
+        [&](Output& output) { list(settings, output); }},
        {"show", "One owner's devices, netdevs, port counters and cgroup limits", Options{target} + common,
         owner_detail_prefix, owner_list_columns, [&](Output& output) { show(settings, output); }},
        {"ps", "Each process's QPs, CQs and MRs on each device", common, "rdma_process", process_columns,
-        [&](Output& output) { ps(settings, output); }}}};
+        [&](Output& output) { ps(settings, output); }},
+       check_command(settings, target, common)},
+      [&](const std::function<int()>& command) { return run_in_child(command, settings.every); }};
   return run_tool(tool, argc, argv);
 }
 
@@ -59,5 +93,5 @@ int run(int argc, const char* const* argv) {
 }  // namespace rdmakit::rdmans
 
 int main(int argc, char** argv) {
-  return rdmakit::run_in_child([&] { return rdmakit::rdmans::run(argc, argv); });
+  return rdmakit::rdmans::run(argc, argv);
 }

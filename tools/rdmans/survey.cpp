@@ -15,14 +15,6 @@ namespace {
 
 using Depth = SurveyPlan::Depth;
 
-/// `rdma resource` prints thread ids, so pid:N takes those too.
-Target resolve_target(const Sysroot& sysroot, const std::string& text) {
-  Target target = parse_target(text);
-  if (target.kind == Target::Kind::pid)
-    target.pid = find_thread(sysroot, target.pid).process.value_or(target.pid);
-  return target;
-}
-
 NamespacePlan namespace_plan(const SurveyPlan& plan, NetnsMode mode, std::set<NamespaceId> namespaces) {
   // In shared mode the host's netlink lists everyone's objects.
   if (plan.depth == Depth::processes && mode == NetnsMode::shared) namespaces.clear();
@@ -45,6 +37,13 @@ std::vector<Holding> find_holdings(const Sysroot& sysroot, const Census& census,
 }
 
 }  // namespace
+
+Target resolve_target(const Sysroot& sysroot, const std::string& text) {
+  Target target = parse_target(text);
+  if (target.kind == Target::Kind::pid)
+    target.pid = find_thread(sysroot, target.pid).process.value_or(target.pid);
+  return target;
+}
 
 Ownership survey(const Sysroot& sysroot, const SurveyPlan& plan) {
   Ownership found{.mode = read_netns_mode(sysroot), .host = {sysroot.host_name(), sysroot.time()}};

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "model/owners/owner.hpp"
+#include "analysis/owners/target.hpp"
 #include "source/host/host_reader.hpp"
 
 namespace rdmakit::rdmans {
@@ -21,6 +21,9 @@ struct SurveyPlan {
   std::optional<std::string> target;
   Seconds timeout = default_device_timeout;
 };
+
+/// `rdma resource` prints thread ids, so pid:N takes those too.
+Target resolve_target(const Sysroot& sysroot, const std::string& text);
 
 /// Throws UsageError if the target is malformed, unknown or ambiguous.
 Ownership survey(const Sysroot& sysroot, const SurveyPlan& plan);

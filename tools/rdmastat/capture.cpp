@@ -17,9 +17,13 @@ void capture(const Settings& settings, Output& output) {
   for (const char* name : {"hostname", "osrelease", "version"}) kernel.read(name);
   DeviceList list = list_devices(sysroot, settings.selection);
   complain_of_unmatched(sysroot, list);
-  const HostSnapshot host =
-      read_host(sysroot, std::move(list),
-                {.inventory = true, .surroundings = true, .history = true, .timeout = settings.timeout});
+  const HostSnapshot host = read_host(sysroot, std::move(list),
+                                      {.inventory = true,
+                                       .surroundings = true,
+                                       .history = true,
+                                       .ethernet = EthernetPlan{[](const std::string&) { return true; }},
+                                       .gids = true,
+                                       .timeout = settings.timeout});
   if (settings.selection.include.empty()) find_bare_adapters(sysroot);
 
   write_capture(recording, sysroot.locate(""), {host.time}, settings.capture_directory);

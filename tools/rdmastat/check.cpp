@@ -6,6 +6,7 @@
 #include "analysis/host/history.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
+#include "cli/host_options.hpp"
 #include "model/host/catalogue.hpp"
 #include "rdmastat/commands.hpp"
 #include "report/findings.hpp"
@@ -31,7 +32,10 @@ class CheckHistory {
 
   HostFindings judge(const HostSnapshot& host) {
     now_ = baseline_of(host);
-    return judge_history(before_, now_);
+    HostFindings findings = judge_history(before_, now_);
+    for (HostFinding& finding : judge_ethernet_history(before_, now_, host))
+      findings.push_back(std::move(finding));
+    return findings;
   }
 
   /// The time over which counters were compared, if they were.
@@ -88,6 +92,8 @@ HostReadPlan check_plan(const Settings& settings, bool history) {
           .history = history,
           .counters = wanted,
           .data_counters_only = true,
+          .ethernet = settings.ethernet_plan(
+              [history](const std::string& name) { return history && find_native_counter(name) != nullptr; }),
           .timeout = settings.timeout};
 }
 
@@ -194,9 +200,11 @@ Command check_command(Settings& settings) {
               text_option("--acknowledged", "FILE",
                           "Make info of known faults: lines of devices or hosts, an expiry and a reason",
                           settings.acknowledged_path),
-              text_option("--state", "FILE",
-                          "Also report errors, flaps and lost adapters since the last run with this file",
-                          settings.state_path)},
+              text_option(
+                  "--state", "FILE",
+                  "Also report errors, pauses, flaps and lost adapters since the last run with this file",
+                  settings.state_path),
+              every_option(settings.every)},
       "rdma_check",
       finding_columns,
       [&](Output& output) { check(settings, output); }};

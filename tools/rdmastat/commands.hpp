@@ -8,6 +8,7 @@ namespace rdmakit::rdmastat {
 
 Command show_command(Settings& settings);
 Command list_command(Settings& settings);
+Command gids_command(Settings& settings);
 Command check_command(Settings& settings);
 Command explain_command(Settings& settings);
 Command capture_command(Settings& settings);

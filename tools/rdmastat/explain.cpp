@@ -1,4 +1,5 @@
 #include "analysis/host/rules.hpp"
+#include "analysis/owners/workload_rules.hpp"
 #include "base/text.hpp"
 #include "cli/host_options.hpp"
 #include "rdmastat/commands.hpp"
@@ -8,17 +9,20 @@
 namespace rdmakit::rdmastat {
 namespace {
 
-/// Counters come first, so that a glob which matches both gives one kind of row.
+/// Counters come first, so that a glob which matches both gives one kind of row. Those of `rdmans check` come
+/// last.
 Rules rules_asked_for(const std::string& query) {
   if (!search_catalogue(query).empty()) return {};
-  return rules_matching(host_rules(),
-                        equals_ignoring_case(trim(query), "rules") ? "*" : std::string(trim(query)));
+  if (equals_ignoring_case(trim(query), "rules")) return rules_matching(host_rules(), "*");
+  const Rules own = rules_matching(host_rules(), std::string(trim(query)));
+  return own.empty() ? rules_matching(workload_rules(), std::string(trim(query))) : own;
 }
 
 UsageError unknown_name(const std::string& query) {
   std::vector<std::string> names;
   for (const CatalogueEntry& entry : catalogue_entries()) names.emplace_back(entry.name);
   for (const Rule* rule : host_rules()) names.emplace_back(rule->name);
+  for (const Rule* rule : workload_rules()) names.emplace_back(rule->name);
   const auto guess = closest_match(query, names);
   return UsageError("there is no counter or rule {}; {}", excerpt(query),
                     guess ? fmt::format("did you mean '{}'?", *guess)

@@ -3,13 +3,12 @@
 
 int main(int argc, char** argv) {
   using namespace rdmakit;
-  return run_in_child([&] {
-    rdmastat::Settings settings;
-    const Tool tool{"rdmastat",
-                    "Every RDMA counter, device and port of this host",
-                    {rdmastat::show_command(settings), rdmastat::list_command(settings),
-                     rdmastat::check_command(settings), rdmastat::explain_command(settings),
-                     rdmastat::capture_command(settings)}};
-    return run_tool(tool, argc, argv);
-  });
+  rdmastat::Settings settings;
+  const Tool tool{"rdmastat",
+                  "Every RDMA counter, device and port of this host",
+                  {rdmastat::show_command(settings), rdmastat::list_command(settings),
+                   rdmastat::gids_command(settings), rdmastat::check_command(settings),
+                   rdmastat::explain_command(settings), rdmastat::capture_command(settings)},
+                  [&](const std::function<int()>& run) { return run_in_child(run, settings.every); }};
+  return run_tool(tool, argc, argv);
 }

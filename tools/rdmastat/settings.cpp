@@ -9,14 +9,34 @@
 
 namespace rdmakit::rdmastat {
 
-bool Settings::selects_counter(CounterGroup group, const std::string& name) const {
-  if (counter_globs.empty()) return true;
+namespace {
+
+bool globs_select(const std::vector<std::string>& globs, std::string_view group, const std::string& name) {
+  if (globs.empty()) return true;
   // A comma separates globs, so hfi1's SwLinkUp,32 goes by what stands before its own.
   const std::string short_name = name.substr(0, name.find(','));
-  const std::string path = fmt::format("{}/{}", directory_of(group), short_name);
-  return std::any_of(counter_globs.begin(), counter_globs.end(), [&](const std::string& glob) {
+  const std::string path = fmt::format("{}/{}", group, short_name);
+  return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
     return glob_matches(glob, glob.find('/') != std::string::npos ? path : short_name);
   });
+}
+
+}  // namespace
+
+bool Settings::selects_counter(CounterGroup group, const std::string& name) const {
+  return globs_select(counter_globs, directory_of(group), name);
+}
+
+EthernetPlan Settings::ethernet_plan(std::function<bool(const std::string&)> useful) const {
+  const auto is_elsewhere = [](const std::string& glob) {
+    const size_t slash = glob.find('/');
+    return slash != std::string::npos && !glob_matches(glob.substr(0, slash), "ethtool");
+  };
+  if (!counter_globs.empty() && std::all_of(counter_globs.begin(), counter_globs.end(), is_elsewhere))
+    return {};
+  return {[this, is_useful = std::move(useful)](const std::string& name) {
+    return is_useful(name) && globs_select(counter_globs, "ethtool", name);
+  }};
 }
 
 Options reading_options(Settings& settings) {
@@ -25,9 +45,10 @@ Options reading_options(Settings& settings) {
 }
 
 Option counters_option(Settings& settings) {
-  return list_option("--counters", "GLOB,...",
-                     "Read only these counters, such as 'port_*_data' or 'hw_counters/*' (default: all)",
-                     settings.counter_globs);
+  return list_option(
+      "--counters", "GLOB,...",
+      "Read only these counters, such as 'port_*_data', 'hw_counters/*' or 'ethtool/*' (default: all)",
+      settings.counter_globs);
 }
 
 HostSnapshot read_selection(const Settings& settings, HostReadPlan plan) {

@@ -18,7 +18,10 @@ struct Settings {
   Seconds timeout = default_device_timeout;
   std::vector<std::string> counter_globs;
 
+  std::optional<Seconds> every;
+
   bool row_per_counter = false;
+  bool queue_counters = false;
   std::optional<HostExporter> compat;
 
   std::string state_path;
@@ -30,6 +33,8 @@ struct Settings {
 
   /// Whether --counters lets the counter through.
   bool selects_counter(CounterGroup group, const std::string& name) const;
+  /// Keeps the ethtool counters that --counters lets through and that are `useful`.
+  EthernetPlan ethernet_plan(std::function<bool(const std::string&)> useful) const;
 };
 
 /// Which ports to read, where, and for how long.

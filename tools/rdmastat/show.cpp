@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cli/host_options.hpp"
 #include "rdmastat/commands.hpp"
 #include "report/host/counters_report.hpp"
 #include "source/host/netlink_counters.hpp"
@@ -9,9 +10,11 @@ namespace rdmakit::rdmastat {
 namespace {
 
 bool has_any_counter(const HostSnapshot& host) {
-  const auto counts = [](const auto& holder) { return !holder.counters.empty(); };
+  const auto counts = [](const HostPort& port) {
+    return !port.counters.empty() || (port.ethernet && !port.ethernet->combined().statistics.empty());
+  };
   return std::any_of(host.devices.begin(), host.devices.end(), [&](const HostDevice& device) {
-    return counts(device) || std::any_of(device.ports.begin(), device.ports.end(), counts);
+    return !device.counters.empty() || std::any_of(device.ports.begin(), device.ports.end(), counts);
   });
 }
 
@@ -24,11 +27,16 @@ void show(const Settings& settings, Output& output) {
   const auto wanted = [&](CounterGroup group, const std::string& name) {
     return settings.selects_counter(group, name) && (!compat || compat->exports(group, name));
   };
-  const HostSnapshot host = read_selection(settings, {.counters = wanted});
+  HostReadPlan plan{.counters = wanted};
+  if (!compat)
+    plan.ethernet = settings.ethernet_plan(
+        [&](const std::string& name) { return settings.queue_counters || !is_per_queue(name); });
+  const HostSnapshot host = read_selection(settings, std::move(plan));
 
   const bool chose_counters = !settings.counter_globs.empty();
   Report report =
-      counters_report(host, {settings.row_per_counter, output.options().table.verbose || chose_counters});
+      counters_report(host, {settings.row_per_counter, output.options().table.verbose || chose_counters,
+                             chose_counters || settings.queue_counters});
   if (compat) report.metrics = [&](MetricWriter& metrics) { compat->write(metrics, host); };
   explain_netlink_counters(host.devices, report.notes, report.problems);
   if (chose_counters && !host.devices.empty() && !has_any_counter(host)) {
@@ -50,10 +58,13 @@ Command show_command(Settings& settings) {
       "State, traffic and errors of each port; with -v, every counter",
       reading_options(settings) +
           Options{counters_option(settings),
+                  flag_option("--queue-counters", "Also keep ethtool's counters of each queue",
+                              settings.queue_counters),
                   flag_option("--by-counter", "Give tables and CSV a row per counter, not per port",
                               settings.row_per_counter),
                   choice_option("--compat", "NAME", "Emit a replaced exporter's metrics instead of rdma_*",
-                                settings.compat, std::move(exporters))},
+                                settings.compat, std::move(exporters)),
+                  every_option(settings.every)},
       "rdma",
       [&] { return counters_columns({settings.row_per_counter}); },
       [&](Output& output) { show(settings, output); }};

@@ -22,10 +22,10 @@ bool is_on_other_layer(const JudgedHost& judged, const HostEnd& end) {
 HostFindings judge_host(const HostSnapshot& host, const HostExpectations& expected, HostFindings changes) {
   const JudgedHost judged(host, expected);
   HostFindings findings;
-  for (const auto rule :
-       {find_absent_devices, find_too_few_ports, find_missing_rdma_devices, find_degraded_pcie,
-        find_inactive_ports, find_stuck_counters, find_slow_ports, find_slot_limits, find_degraded_bonds,
-        find_ipoib_down, find_unexpected_firmware, find_mismatched_firmware}) {
+  for (const auto rule : {find_absent_devices, find_too_few_ports, find_missing_rdma_devices,
+                          find_degraded_pcie, find_inactive_ports, find_stuck_counters, find_slow_ports,
+                          find_slot_limits, find_degraded_bonds, find_ipoib_down, find_unexpected_firmware,
+                          find_mismatched_firmware, find_mismatched_mtu, find_mismatched_pfc}) {
     HostFindings found = rule(judged);
     std::move(found.begin(), found.end(), std::back_inserter(findings));
   }

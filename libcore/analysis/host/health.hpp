@@ -21,6 +21,8 @@ HostFindings find_mismatched_firmware(const JudgedHost& judged);
 
 HostFindings find_degraded_bonds(const JudgedHost& judged);
 HostFindings find_ipoib_down(const JudgedHost& judged);
+HostFindings find_mismatched_mtu(const JudgedHost& judged);
+HostFindings find_mismatched_pfc(const JudgedHost& judged);
 
 /// Runs them all, adds the `changes` since an earlier check, and makes info of whatever concerns only another
 /// link layer than the expected one. Needs the inventory and surroundings. The findings are not ranked.

@@ -6,6 +6,7 @@
 
 #include "analysis/grading.hpp"
 #include "analysis/host/error_rises.hpp"
+#include "analysis/host/ethernet_rules.hpp"
 #include "model/port_counters.hpp"
 
 namespace rdmakit {
@@ -121,7 +122,9 @@ HostBaseline baseline_of(const HostSnapshot& host) {
     add(device, std::nullopt, device.carries_data() ? device.counters : Counters());
     for (const HostPort& port : device.ports) {
       add(device, port.number, port.role == PortRole::data ? port.counters : Counters());
-      if (port.role == PortRole::data) baseline.entries.back().carrier_losses = port.carrier_losses;
+      if (port.role != PortRole::data) continue;
+      baseline.entries.back().carrier_losses = port.carrier_losses;
+      if (port.ethernet) baseline.entries.back().links = link_samples(*port.ethernet);
     }
   }
   return baseline;
@@ -143,6 +146,28 @@ HostFindings judge_history(const HostBaseline& before, const HostBaseline& now) 
   return findings;
 }
 
+HostFindings judge_ethernet_history(const HostBaseline& before, const HostBaseline& now,
+                                    const HostSnapshot& host) {
+  HostFindings findings;
+  const EarlierEntries earlier(before, now);
+  std::set<std::string> seen;  // Two devices may lead to one bond.
+  for (const HostDevice& device : host.devices) {
+    for (const HostPort& port : device.ports) {
+      const BaselineEntry* then = earlier.find({port.device, port.number, device.guid});
+      if (then == nullptr || !port.ethernet) continue;
+      for (const EthernetLink& link : port.ethernet->links) {
+        const auto sample = then->links.find(link.netdev);
+        if (sample == then->links.end() || !seen.insert(link.netdev).second) continue;
+        const HostFindings found =
+            judge_link_interval({port, link, sample->second, seconds_between(before.time, now.time),
+                                 then->carrier_losses && port.carrier_losses > then->carrier_losses});
+        findings.insert(findings.end(), found.begin(), found.end());
+      }
+    }
+  }
+  return findings;
+}
+
 void carry_over_unread(const HostBaseline& before, HostBaseline& now) {
   const EarlierEntries earlier(before, now);
   for (BaselineEntry& entry : now.entries) {
@@ -153,6 +178,14 @@ void carry_over_unread(const HostBaseline& before, HostBaseline& now) {
     for (const HostSample::Entry& counter : then->errors.entries()) {
       if (counter.known && !entry.errors[counter.key])
         entry.errors.set(counter.key, counter.value, counter.saturated);
+    }
+    for (const auto& [netdev, sample] : then->links) {
+      for (const EthernetSample::Entry& counter : sample.entries()) {
+        // Pauses are held against the time since the last check, so an older count would mislead.
+        if (counter.known && is_error(describe(counter.key.counter).info.symptom) &&
+            !entry.links[netdev][counter.key])
+          entry.links[netdev].set(counter.key, counter.value);
+      }
     }
   }
 }

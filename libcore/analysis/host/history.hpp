@@ -13,6 +13,10 @@ bool rebooted_between(const HostBaseline& before, const HostBaseline& now);
 /// Errors, flaps and vanished adapters between two checks of the same ports. The findings are not ranked.
 HostFindings judge_history(const HostBaseline& before, const HostBaseline& now);
 
+/// Pauses, discards and errors on the Ethernet side since an earlier check. `now` is the host's baseline.
+HostFindings judge_ethernet_history(const HostBaseline& before, const HostBaseline& now,
+                                    const HostSnapshot& host);
+
 /// Keeps the earlier value of each counter that could not be read now, so that its rise is found later.
 void carry_over_unread(const HostBaseline& before, HostBaseline& now);
 

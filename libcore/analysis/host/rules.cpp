@@ -105,17 +105,57 @@ constexpr auto host_rule_table = std::to_array<Rule>({
      "check.",
      "The two ends disagree, so some traffic never arrives.",
      "Follow the finding's advice, which is that of the counter that rose most."},
+    {"mtu_mismatch", Kind::config,
+     "A RoCE port's MTU differs from that of most identical ports. It is only info unless the port is alone "
+     "in having a smaller RDMA payload.",
+     "Its connections use smaller packets, and a program that assumes the larger ones fails.",
+     "If it is on the same network as the others, give it their MTU, once its switch port allows that."},
+    {"pfc_mismatch", Kind::config,
+     "A RoCE port has PFC on other priorities than most identical ports. It is only info unless the port is "
+     "alone in lacking one, or differs within its bond.",
+     "Without PFC the port drops packets under load, and RDMA recovers slowly from that.",
+     "If it is on the same network as the others, give it their PFC settings. They must match its switch "
+     "port's."},
+    {"pause_storm", Kind::congestion,
+     "With --state: the adapter counted a pause storm, or a priority was paused for 95% of the time since "
+     "the last check.",
+     "Nothing moves on that priority, and the pauses spread from switch to switch to other hosts.",
+     "If this host sent the pauses, look in its kernel log for PCIe, IOMMU and firmware errors. Otherwise "
+     "look for the host that did."},
+    {"slow_host", Kind::congestion,
+     "With --state: a port paused its switch for a quarter of the time since the last check. From 5% it is "
+     "info.",
+     "This host takes data more slowly than it arrives, and the switch holds up other traffic meanwhile.",
+     "Check the adapter's PCIe link, and that the application uses memory and GPUs near the adapter."},
+    {"slow_network", Kind::congestion,
+     "With --state: the switch paused a port for a quarter of the time since the last check. From 5% it is "
+     "info.",
+     "The network cannot pass this host's data on, so its jobs wait. The cause is not on this host.",
+     "Look for a host with the finding slow_host, and check that the switches mark with ECN before they "
+     "pause."},
+    {"lossless_discards", Kind::discard,
+     "With --state: a port dropped packets of a priority that has PFC. It is only info if the driver does "
+     "not tell the priority.",
+     "PFC should prevent every such drop, and RDMA recovers slowly from one.",
+     "Check that the switch port has PFC on the same priority, and that the adapter's buffer suits the "
+     "cable's length."},
+    {"crc_failures", Kind::physical,
+     "With --state: an Ethernet port received frames with a bad checksum. A stray one is only info.",
+     "Damaged packets are sent again, which stalls jobs.",
+     "Look at the switch's counters for where the damage starts. If it starts here, reseat and clean the "
+     "cable."},
+    {"fec_errors", Kind::physical,
+     "With --state: an Ethernet link had errors that forward error correction could not repair. A stray one "
+     "is only info.",
+     "Damaged packets are sent again, which stalls jobs, and the link may fail outright.",
+     "Reseat and clean both ends of the cable; if it goes on, replace it."},
 });
-static_assert(host_rule_table.size() == static_cast<size_t>(HostRule::config_errors) + 1);
+static_assert(host_rule_table.size() == static_cast<size_t>(HostRule::fec_errors) + 1);
 
 }  // namespace
 
 std::span<const Rule* const> host_rules() {
-  static constexpr auto rules = [] {
-    std::array<const Rule*, host_rule_table.size()> pointers{};
-    for (size_t i = 0; i < pointers.size(); ++i) pointers[i] = &host_rule_table[i];
-    return pointers;
-  }();
+  static constexpr auto rules = rule_pointers(host_rule_table);
   return rules;
 }
 
@@ -129,7 +169,12 @@ HostRule rule_of(const HostFinding& finding) {
 
 HostFinding host_finding(HostRule rule, Severity severity, const HostEnd& at,
                          std::vector<HostReading> readings) {
-  HostFinding finding{&describe(rule), severity, {at}};
+  return host_finding(describe(rule), severity, at, std::move(readings));
+}
+
+HostFinding host_finding(const Rule& rule, Severity severity, const HostEnd& at,
+                         std::vector<HostReading> readings) {
+  HostFinding finding{&rule, severity, {at}};
   for (HostReading& reading : readings)
     finding.measurements.push_back(
         {at, std::move(reading.name), std::move(reading.value), std::move(reading.limit)});

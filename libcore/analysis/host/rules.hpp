@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -47,7 +48,22 @@ enum class HostRule {
   link_flap,
   discards,
   config_errors,
+  mtu_mismatch,
+  pfc_mismatch,
+  pause_storm,
+  slow_host,
+  slow_network,
+  lossless_discards,
+  crc_failures,
+  fec_errors,
 };
+
+template <size_t Size>
+constexpr std::array<const Rule*, Size> rule_pointers(const std::array<Rule, Size>& table) {
+  std::array<const Rule*, Size> pointers{};
+  for (size_t i = 0; i < Size; ++i) pointers[i] = &table[i];
+  return pointers;
+}
 
 std::span<const Rule* const> host_rules();
 const Rule& describe(HostRule rule);
@@ -61,5 +77,8 @@ struct HostReading {
 /// A finding about one place, with what was measured there.
 HostFinding host_finding(HostRule rule, Severity severity, const HostEnd& at,
                          std::vector<HostReading> readings = {});
+/// The same for a rule of another table.
+HostFinding host_finding(const Rule& rule, Severity severity, const HostEnd& at,
+                         std::vector<HostReading> readings);
 
 }  // namespace rdmakit

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/host/pauses.hpp"
 #include "model/delta.hpp"
 
 namespace rdmakit {
@@ -41,7 +42,33 @@ void measure_faults(PortRates& row, const TrafficPort& before, const TrafficPort
   sum_errors(row, all_are_known);
 }
 
+Backpressure measure_backpressure(const TrafficPort& before, const TrafficPort& after, double seconds,
+                                  EthernetCounter pause_time, EthernetCounter cnps) {
+  Backpressure measured;
+  if (const auto rise = largest_rise({&before.congestion, after.congestion}, cnps))
+    measured.cnps_per_second = static_cast<double>(rise->count) / seconds;
+  for (const auto& [netdev, sample] : after.links) {
+    const auto earlier = before.links.find(netdev);
+    const Delta delta(earlier != before.links.end() ? &earlier->second : nullptr, sample);
+    const auto rise = largest_rise(delta, pause_time);
+    const auto period = delta.seconds();
+    if (rise && period) measured.paused = std::max(measured.paused.value_or(0), rise->share_of(*period));
+  }
+  return measured;
+}
+
+void add_backpressure(Backpressure& sum, const Backpressure& part) {
+  sum.paused = sum.paused && part.paused ? std::max(sum.paused, part.paused) : std::nullopt;
+  add_to(sum.cnps_per_second, part.cnps_per_second);
+}
+
 }  // namespace
+
+std::optional<double> PortRates::cnps_per_second() const {
+  std::optional<double> sum = sent.cnps_per_second;
+  add_to(sum, received.cnps_per_second);
+  return sum;
+}
 
 std::optional<double> PortRates::utilization(Flow flow) const {
   return per_second[flow] && capacity > 0.0 ? std::optional(*per_second[flow] / *capacity) : std::nullopt;
@@ -56,6 +83,7 @@ TrafficRates rates_between(const TrafficReading& before, const TrafficReading& a
   double measured = 0;
   for (const TrafficPort& port : after.ports) {
     rates.rows.push_back({port.place, port.peer, port.node, port.capacity});
+    rates.rows.back().is_roce = port.is_roce();
     const auto found = earlier.find(port.place.key());
     if (found == earlier.end()) continue;
     PortRates& row = rates.rows.back();
@@ -66,6 +94,10 @@ TrafficRates rates_between(const TrafficReading& before, const TrafficReading& a
     if (const auto waits = row.utilization(Flow::tx_wait); waits && port.bytes_per_wait)
       row.stalled = std::min(1.0, *waits * *port.bytes_per_wait);
     measure_faults(row, *found->second, port);
+    row.sent = measure_backpressure(*found->second, port, *row.seconds, EthernetCounter::tx_pause_time,
+                                    EthernetCounter::tx_cnps);
+    row.received = measure_backpressure(*found->second, port, *row.seconds, EthernetCounter::rx_pause_time,
+                                        EthernetCounter::rx_cnps);
     rates.seconds += (*row.seconds - rates.seconds) / ++measured;  // The mean so far.
   }
   return rates;
@@ -90,6 +122,13 @@ void sum_by_node(std::vector<PortRates>& rows) {
       sum.is_lower_bound[flow] = sum.amounts[flow] && (sum.is_lower_bound[flow] || row.is_lower_bound[flow]);
     }
     sum.stalled = sum.stalled && row.stalled ? std::max(sum.stalled, row.stalled) : std::nullopt;
+    // Other kinds of port have no part in these.
+    if (row.is_roce && sum.is_roce) {
+      add_backpressure(sum.sent, row.sent);
+      add_backpressure(sum.received, row.received);
+    } else if (row.is_roce) {
+      std::tie(sum.is_roce, sum.sent, sum.received) = std::tie(row.is_roce, row.sent, row.received);
+    }
     for (const auto& [name, rise] : row.risen_faults) sum.risen_faults[name] += rise;
     sum_errors(sum, sum.errors && row.errors && !sum.errors_are_lower_bound && !row.errors_are_lower_bound);
   }

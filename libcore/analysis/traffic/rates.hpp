@@ -1,10 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "model/traffic/sample.hpp"
 
 namespace rdmakit {
+
+/// A RoCE port's signs of congestion in one direction.
+struct Backpressure {
+  std::optional<double> paused;  ///< The share of the time, on the priority and physical port that had most.
+  std::optional<double> cnps_per_second;
+};
 
 /// What passed one port, or one node, in one interval. What is not known is absent.
 struct PortRates {
@@ -21,7 +28,12 @@ struct PortRates {
   std::optional<uint64_t> errors;
   bool errors_are_lower_bound = false;  ///< A fault counter was stuck, cleared or unread.
   std::map<std::string_view, uint64_t> risen_faults;
+  bool is_roce = false;  ///< It counts pauses or CNPs.
+  Backpressure sent;
+  Backpressure received;
 
+  std::optional<double> paused() const { return std::max(sent.paused, received.paused); }
+  std::optional<double> cnps_per_second() const;
   /// The share of the link's data rate that a byte flow took.
   std::optional<double> utilization(Flow flow) const;
 };

@@ -17,6 +17,7 @@ struct BaselineEntry {
   std::optional<uint64_t> carrier_losses;
   HostSample errors;
   std::string driver;  ///< Not saved: only the later of two checks needs it.
+  LinkSamples links;
 };
 
 struct HostBaseline {

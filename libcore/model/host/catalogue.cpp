@@ -128,6 +128,13 @@ std::vector<CatalogueEntry> catalogue_entries() {
       if (find_exactly(info.name) == &info) entries.push_back({CounterGroup::hardware, info.name, &info});
     }
   }
+  for (const EthernetCounterInfo& counter : ethernet_counters())
+    entries.push_back({CounterGroup::hardware, counter.info.name, &counter.info, &counter});
+  for (const NativeCounter& native : native_ethernet_counters()) {
+    const EthernetCounterInfo& counter = describe(native.key.counter);
+    if (counter.scope != EthernetScope::congestion && native.name != counter.info.name)
+      entries.push_back({CounterGroup::hardware, native.name, &counter.info, &counter});
+  }
   return entries;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/host/counter.hpp"
+#include "model/host/ethernet_counters.hpp"
 #include "model/port_counters.hpp"
 
 namespace rdmakit {
@@ -26,9 +27,11 @@ struct CatalogueEntry {
   CounterGroup group = CounterGroup::standard;
   std::string_view name;  ///< Its file; perfquery's name for a standard counter that has none.
   const CounterInfo* info = nullptr;
+  /// Set for a name in ethtool, and for our own name of a RoCE counter. Neither has a `group`.
+  const EthernetCounterInfo* ethernet = nullptr;
 };
 
-/// Every entry once: the standard counters, then each driver's.
+/// Every entry once: the standard counters, each driver's, then those of the Ethernet side.
 std::vector<CatalogueEntry> catalogue_entries();
 
 }  // namespace rdmakit

@@ -9,6 +9,8 @@
 #include "base/clock.hpp"
 #include "model/guid.hpp"
 #include "model/host/counter.hpp"
+#include "model/host/ethernet.hpp"
+#include "model/host/gid.hpp"
 #include "model/host/pci_ids.hpp"
 #include "model/host/pcie.hpp"
 #include "model/link.hpp"
@@ -82,6 +84,10 @@ struct HostPort {
   CounterSource counter_source = CounterSource::none;
   bool errors_are_partial = false;  ///< It has error counters that were not read.
 
+  std::optional<Ethernet> ethernet;
+  std::optional<GidTable> gids;
+  bool is_iwarp = false;  ///< Read with the GIDs, which on iWARP are no IP addresses.
+
   /// "mlx5_0/1".
   std::string label() const;
   PortState state() const { return port_state_from_code(state_code.value_or(0)); }
@@ -89,6 +95,7 @@ struct HostPort {
   bool active() const { return state() == PortState::active || state() == PortState::active_defer; }
   bool is_infiniband() const { return link_layer == "InfiniBand"; }
   bool is_ethernet() const { return link_layer == "Ethernet"; }
+  bool is_roce() const { return is_ethernet() && !is_iwarp; }
   /// Nothing where the kernel prints a mere placeholder: on a port that is down, a rate of 0, or one that the
   /// driver made up.
   std::optional<PortRate> rate() const;

@@ -8,6 +8,7 @@
 
 #include "base/clock.hpp"
 #include "model/fabric/hardware.hpp"
+#include "model/host/ethernet.hpp"
 #include "model/problem.hpp"
 #include "model/sample.hpp"
 
@@ -54,6 +55,12 @@ struct TrafficPort {
   Sample<std::string_view> faults;  ///< The counters whose rise is a fault, by their names in the catalogue.
   bool faults_are_partial = false;  ///< One that the port has could not be read.
   bool faults_are_fresh = true;  ///< If not, they repeat the last reading, for the next fresh one to follow.
+  /// Of a RoCE port: its CNPs, and its physical ports' pauses, each with its own time. Pauses are read with
+  /// the faults.
+  EthernetSample congestion;
+  LinkSamples links;
+
+  bool is_roce() const { return !congestion.empty() || !links.empty(); }
 };
 
 struct TrafficReading {

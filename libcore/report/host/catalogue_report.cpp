@@ -16,16 +16,41 @@ Counter example_of(const CatalogueEntry& entry) {
 
 /// Some standard counters are not in sysfs, and only ibfabricerr reads them.
 bool is_in_sysfs(const CatalogueEntry& entry) {
-  return describe_counter(entry.group, entry.name) != nullptr;
+  return entry.ethernet == nullptr && describe_counter(entry.group, entry.name) != nullptr;
+}
+
+/// "ethtool" for a driver's name, and "ethernet" for ours.
+std::string_view group_of(const CatalogueEntry& entry) {
+  if (entry.ethernet == nullptr) return directory_of(entry.group);
+  return entry.name == entry.info->name ? "ethernet" : "ethtool";
+}
+
+std::string_view unit_of(const CatalogueEntry& entry) {
+  if (entry.ethernet == nullptr) return to_string(entry.info->unit);
+  return entry.ethernet->is_time() && group_of(entry) == "ethernet" ? "seconds" : entry.ethernet->unit;
+}
+
+std::string ethernet_drivers_of(const CatalogueEntry& entry) {
+  std::vector<std::string> drivers;
+  for (const NativeCounter& native : native_ethernet_counters()) {
+    if (group_of(entry) == "ethtool" ? native.name != entry.name : native.key.counter != entry.ethernet->id)
+      continue;
+    for (const std::string_view driver : split(native.drivers, ',')) {
+      if (std::count(drivers.begin(), drivers.end(), driver) == 0) drivers.emplace_back(driver);
+    }
+  }
+  return join(drivers, ", ");
 }
 
 /// A numbered row of counters has no one name.
 Value metric_of(const CatalogueEntry& entry, const std::string& prefix = "rdma_port") {
+  if (entry.ethernet != nullptr) return entry.ethernet->metric();
   if (!is_in_sysfs(entry) || entry.name.ends_with(vendors::any_number)) return {};
   return counter_metric_name(prefix, example_of(entry));
 }
 
 std::string drivers_of(const CatalogueEntry& entry) {
+  if (entry.ethernet != nullptr) return ethernet_drivers_of(entry);
   if (entry.group != CounterGroup::hardware) return "any with InfiniBand counters";
   const auto drivers = drivers_with(entry.name);
   return drivers.empty() ? "any" : join(drivers, ", ");
@@ -56,18 +81,21 @@ FieldTable<const CatalogueEntry*> catalogue_fields() {
   return {
       {{"counter", Cell::text, In::columns | In::json | In::labels, "Its native name"},
        [](Row e) { return e->name; }},
-      {{"group", Cell::text, In::csv | In::json, "The directory that holds it, if sysfs has it"},
-       [](Row e) { return is_in_sysfs(*e) ? Value(directory_of(e->group)) : Value(); }},
+      {{"group", Cell::text, In::csv | In::json,
+        "Its directory in sysfs, ethtool, or ethernet for a normalised name"},
+       [](Row e) { return is_in_sysfs(*e) || e->ethernet != nullptr ? Value(group_of(*e)) : Value(); }},
       {{"perfquery", Cell::text, In::csv | In::json, "Its name in perfquery and ibfabricerr"},
        [](Row e) {
-         return standard_counter(e->group, e->name) || !is_in_sysfs(*e) ? Value(e->info->name) : Value();
+         return standard_counter(e->group, e->name) || (!is_in_sysfs(*e) && e->ethernet == nullptr)
+                    ? Value(e->info->name)
+                    : Value();
        }},
       {{"drivers", Cell::text, In::csv | In::json, "The drivers that have it"},
        [](Row e) { return drivers_of(*e); }},
       {{"type", Cell::text, In::csv | In::json, "counter, gauge or setting"},
        [](Row e) { return type_of(*e->info); }},
       {{"unit", Cell::text, In::columns | In::json, "What it counts; a word is four bytes"},
-       [](Row e) { return to_string(e->info->unit); }},
+       [](Row e) { return unit_of(*e); }},
       {{"bits", Cell::number, In::csv | In::json, "Its width, or the narrowest in use"},
        [](Row e) { return bits_of(*e); }},
       {{"fault", Cell::text, In::columns | In::json, "Whether a rise is a fault"},
@@ -98,8 +126,14 @@ void write_explanation(Page& page, const CatalogueEntry& entry) {
   line("Try", info.advice);
   const bool sticks = entry.group == CounterGroup::standard && bits_of(entry) < 64;
   line("Type", fmt::format("{} of {}{}, {} bits{}", type_of(info),
-                           info.unit == CounterUnit::words ? "four-byte " : "", to_string(info.unit),
+                           info.unit == CounterUnit::words ? "four-byte " : "", unit_of(entry),
                            bits_of(entry), sticks ? " at least; it stops at its largest value" : ""));
+  if (entry.ethernet != nullptr) {
+    line("Found in",
+         fmt::format("{} (drivers: {})", group_of(entry) == "ethtool" ? "ethtool" : "a port's Ethernet side",
+                     drivers_of(entry)));
+    return line("Metric", metric_of(entry).text());
+  }
   line("Found in", is_in_sysfs(entry)
                        ? fmt::format("{}/ (drivers: {})", directory_of(entry.group), drivers_of(entry))
                        : "ibfabricerr only");
@@ -124,7 +158,8 @@ std::vector<CatalogueEntry> search_catalogue(const std::string& query) {
   for (const CatalogueEntry& entry : catalogue_entries()) {
     const auto matches = [&](std::string_view name) { return glob_matches(pattern, to_lower(name)); };
     const bool by_perfquery_name = entry.group == CounterGroup::standard && matches(entry.info->name);
-    const bool by_metric = pattern.starts_with("rdma_port_") && matches(metric_of(entry).text());
+    const bool by_metric =
+        pattern.starts_with("rdma_port_") && group_of(entry) != "ethtool" && matches(metric_of(entry).text());
     if (matches(entry.name) || by_perfquery_name || by_metric) found.push_back(entry);
   }
   return found;
@@ -151,7 +186,7 @@ Report catalogue_report(const std::vector<CatalogueEntry>& entries) {
     // Unlike the column, this label also gives the group of a counter that sysfs does not have.
     const FieldTable<const CatalogueEntry*> group{
         {{.name = "group", .uses = In::labels},
-         [](const CatalogueEntry* entry) { return directory_of(entry->group); }}};
+         [](const CatalogueEntry* entry) { return group_of(*entry); }}};
     const auto fields = group + catalogue_fields();
     for (const CatalogueEntry& entry : entries)
       metrics.sample(labels_of(fields, &entry), is_fault(entry.info->symptom));

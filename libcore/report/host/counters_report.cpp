@@ -1,11 +1,13 @@
 #include "report/host/counters_report.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "format/table_writer.hpp"
 #include "report/host/counter_metrics.hpp"
+#include "report/host/ethernet_report.hpp"
 #include "report/host/port_fields.hpp"
 
 namespace rdmakit {
@@ -26,7 +28,7 @@ FieldTable<PortRow> columns_per_port() {
        [](Row row) { return all_counters(row.device->counters); }},
   };
   // The digests come first, since JSON has another member that is named "counters".
-  return pick_fields(
+  const FieldTable<PortRow> shared = pick_fields(
       digests + port_row_fields(device_identity_fields(), port_link_fields() + port_counter_fields()),
       {"device",
        "port",
@@ -46,6 +48,7 @@ FieldTable<PortRow> columns_per_port() {
        "counters",
        "device_counters",
        "role"});
+  return shared + port_row_fields({}, port_ethernet_fields());
 }
 
 /// Whose counters: a port's or a whole device's.
@@ -53,6 +56,7 @@ struct CounterHolder {
   const std::string* device = nullptr;
   std::optional<unsigned> port;
   const Counters* counters = nullptr;
+  std::span<const EthernetLink> links;
 
   std::string label() const { return port ? fmt::format("{}/{}", *device, *port) : *device; }
 };
@@ -61,15 +65,41 @@ std::vector<CounterHolder> counter_holders(const HostSnapshot& host) {
   std::vector<CounterHolder> holders;
   for (const HostDevice& device : host.devices) {
     holders.push_back({&device.name, std::nullopt, &device.counters});
-    for (const HostPort& port : device.ports) holders.push_back({&device.name, port.number, &port.counters});
+    for (const HostPort& port : device.ports) {
+      holders.push_back({&device.name, port.number, &port.counters});
+      if (port.ethernet) holders.back().links = port.ethernet->links;
+    }
   }
   return holders;
 }
 
+/// A counter of sysfs or of ethtool.
 struct CounterRow {
   CounterHolder holder;
-  const Counter* counter = nullptr;
+  std::string_view group;
+  Counter counter;
+  std::optional<std::string_view> unit;
+  std::optional<std::string_view> netdev;
 };
+
+std::vector<CounterRow> counter_rows(const CounterHolder& holder) {
+  std::vector<CounterRow> rows;
+  for (const Counter& counter : *holder.counters) {
+    rows.push_back({holder, directory_of(counter.group), counter});
+    if (counter.info != nullptr) rows.back().unit = to_string(counter.info->unit);
+  }
+  for (const EthernetLink& link : holder.links) {
+    for (const auto& [name, value] : link.statistics) {
+      CounterRow& row =
+          rows.emplace_back(CounterRow{holder, "ethtool", {.name = name, .value = value}, {}, link.netdev});
+      const NativeCounter* native = find_native_counter(name);
+      if (native == nullptr) continue;
+      row.counter.info = &describe(native->key.counter).info;
+      row.unit = describe(native->key.counter).unit;
+    }
+  }
+  return rows;
+}
 
 FieldTable<CounterRow> columns_per_counter() {
   using Row = const CounterRow&;
@@ -77,27 +107,27 @@ FieldTable<CounterRow> columns_per_counter() {
       {{"device", Cell::text, In::columns, "The device's name"}, [](Row row) { return *row.holder.device; }},
       {{"port", Cell::number, In::columns, "The port's number; none for the device as a whole"},
        [](Row row) { return row.holder.port; }},
-      {{"group", Cell::text, In::columns, "counters, counters_ext or hw_counters"},
-       [](Row row) { return directory_of(row.counter->group); }},
-      {{"counter", Cell::elastic, In::columns, "Its native name"}, [](Row row) { return row.counter->name; }},
+      {{"group", Cell::text, In::columns, "counters, counters_ext, hw_counters or ethtool"},
+       [](Row row) { return row.group; }},
+      {{"netdev", Cell::elastic, In::table_if_known | In::csv_end, "For ethtool, the physical port"},
+       [](Row row) { return row.netdev; }},
+      {{"counter", Cell::elastic, In::columns, "Its native name"}, [](Row row) { return row.counter.name; }},
       {{"value", Cell::number, In::columns, "In its native unit"},
-       [](Row row) { return row.counter->value; },
-       [](Row row) { return tone_of(*row.counter); }},
+       [](Row row) { return row.counter.value; },
+       [](Row row) { return tone_of(row.counter); }},
       {{"unit", Cell::text, In::csv, "What it counts; a word is four bytes"},
-       [](Row row) {
-         return row.counter->info != nullptr ? Value(to_string(row.counter->info->unit)) : Value();
-       }},
+       [](Row row) { return row.unit; }},
       {{"saturated", Cell::text, In::csv, "Whether it is stuck at its largest value"},
-       [](Row row) { return row.counter->saturated; }},
+       [](Row row) { return row.counter.saturated; }},
       {{"meaning", Cell::elastic, In::request, "What the catalogue says of it"},
-       [](Row row) { return row.counter->info != nullptr ? Value(row.counter->info->meaning) : Value(); }},
+       [](Row row) { return row.counter.info != nullptr ? Value(row.counter.info->meaning) : Value(); }},
   };
 }
 
 Table table_per_counter(const HostSnapshot& host) {
   std::vector<CounterRow> rows;
   for (const CounterHolder& holder : counter_holders(host)) {
-    for (const Counter& counter : *holder.counters) rows.push_back({holder, &counter});
+    for (CounterRow& row : counter_rows(holder)) rows.push_back(std::move(row));
   }
   return make_table(columns_per_counter(), std::move(rows));
 }
@@ -122,23 +152,24 @@ void write_errors(Page& page, const std::vector<CounterHolder>& holders) {
 
 void write_every_counter(Page& page, const CounterHolder& holder) {
   constexpr size_t value_end = 62;
-  const Counter* previous = nullptr;
-  for (const Counter& counter : *holder.counters) {
-    if (previous == nullptr || previous->group != counter.group) {
+  std::string previous;
+  for (const CounterRow& row : counter_rows(holder)) {
+    const Counter& counter = row.counter;
+    std::string heading =
+        fmt::format("{} {}{}{}", holder.label(), row.group, row.netdev ? " " : "", row.netdev.value_or(""));
+    if (heading != previous) {
       page.end_line();
-      page.write(fmt::format("{} {}", holder.label(), directory_of(counter.group)), Tone::strong).end_line();
+      page.write(heading, Tone::strong).end_line();
     }
-    previous = &counter;
+    previous = std::move(heading);
     const std::string value = std::to_string(counter.value);
     page.pad_to(2)
         .write(counter.name)
         .write(" ")
         .pad_to(value_end - value.size())
         .write(value, tone_of(counter));
-    const CounterUnit unit = counter.info != nullptr ? counter.info->unit : CounterUnit::events;
-    if (unit == CounterUnit::words || unit == CounterUnit::milliseconds) {
-      page.write(" ").write(to_string(unit), Tone::faint);
-    }
+    const std::string_view unit = row.unit.value_or("");
+    if (unit == "words" || unit.ends_with("seconds")) page.write(" ").write(unit, Tone::faint);
     if (counter.saturated) page.write(" saturated", Tone::warning);
     page.end_line();
   }
@@ -146,6 +177,7 @@ void write_every_counter(Page& page, const CounterHolder& holder) {
 
 void write_counters_prose(Page& page, const HostSnapshot& host, const CountersView& view) {
   TableWriter().write(page, make_table(columns_per_port(), port_rows(host)), {});
+  write_ethernet_table(page, host);
   const auto holders = counter_holders(host);
   if (!view.every_counter) return write_errors(page, holders);
   for (const CounterHolder& holder : holders) write_every_counter(page, holder);
@@ -211,9 +243,12 @@ Report counters_report(const HostSnapshot& host, const CountersView& view) {
   }
   report.json = [&host](JsonWriter& json) {
     write_devices_and_ports(json, host, device_identity_fields() + device_counter_fields(),
-                            port_link_fields() + port_counter_fields());
+                            port_link_fields() + port_counter_fields() + port_ethernet_fields());
   };
-  report.metrics = [&host](MetricWriter& metrics) { write_host_metrics(metrics, host); };
+  report.metrics = [&host, view](MetricWriter& metrics) {
+    write_host_metrics(metrics, host);
+    write_ethernet_metrics(metrics, host, view.ethtool_metrics);
+  };
   return report;
 }
 

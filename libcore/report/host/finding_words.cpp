@@ -6,60 +6,10 @@
 
 #include "base/humanize.hpp"
 #include "base/text.hpp"
-#include "model/host/pcie.hpp"
+#include "report/host/measured.hpp"
 
 namespace rdmakit {
 namespace {
-
-using HostMeasurement = Measurement<HostEnd>;
-
-struct Sentences {
-  std::string evidence;
-  std::string advice;  ///< Empty for the rule's own.
-};
-
-/// A finding's measurements by name. One that it lacks is blank.
-class Measured {
- public:
-  explicit Measured(const HostFinding& finding) : all_(finding.measurements) {}
-
-  const HostMeasurement& operator[](std::string_view name) const {
-    const auto found = std::find_if(all_.begin(), all_.end(),
-                                    [&](const HostMeasurement& each) { return each.name == name; });
-    return found != all_.end() ? *found : blank_;
-  }
-  std::string text(std::string_view name) const { return (*this)[name].value.text(); }
-  std::string limit(std::string_view name) const { return (*this)[name].limit.text(); }
-  uint64_t count(std::string_view name) const {
-    return static_cast<uint64_t>((*this)[name].value.number().value_or(0));
-  }
-  uint64_t count_limit(std::string_view name) const {
-    return static_cast<uint64_t>((*this)[name].limit.number().value_or(0));
-  }
-  bool is_true(std::string_view name) const { return (*this)[name].value == Value(true); }
-
-  PcieLink pcie(Value HostMeasurement::*side) const {
-    PcieLink link;
-    if (const auto speed = ((*this)["pcie_gts"].*side).number())
-      link.gigatransfers = static_cast<double>(*speed);
-    if (const auto width = ((*this)["pcie_width"].*side).number()) link.width = static_cast<unsigned>(*width);
-    return link;
-  }
-
- private:
-  const std::vector<HostMeasurement>& all_;
-  HostMeasurement blank_;
-};
-
-std::string members_text(const HostFinding& finding) {
-  constexpr size_t most_named = 8;
-  std::vector<std::string> labels;
-  for (size_t i = 0; i < std::min(finding.members.size(), most_named); ++i)
-    labels.push_back(finding.members[i].front().label());
-  if (finding.members.size() > most_named)
-    labels.push_back(fmt::format("and {} more", finding.members.size() - most_named));
-  return join(labels, ", ");
-}
 
 Sentences word_port_count(const HostFinding& finding, const Measured& measured) {
   const std::string layer = measured.limit("link_layer");
@@ -231,6 +181,15 @@ Sentences sentences_of(const HostFinding& finding) {
                           measured.limit("firmware"), counted(measured.count("peers"), "identical adapter"))};
     case HostRule::counter_stuck:
       return word_stuck_counters(finding);
+    case HostRule::mtu_mismatch:
+    case HostRule::pfc_mismatch:
+    case HostRule::pause_storm:
+    case HostRule::slow_host:
+    case HostRule::slow_network:
+    case HostRule::lossless_discards:
+    case HostRule::crc_failures:
+    case HostRule::fec_errors:
+      return word_ethernet_finding(finding);
     case HostRule::bit_errors:
     case HostRule::link_flap:
     case HostRule::discards:
@@ -245,6 +204,16 @@ WordedEnd word_host_end(const HostEnd& end) {
 }
 
 }  // namespace
+
+std::string members_text(const HostFinding& finding) {
+  constexpr size_t most_named = 8;
+  std::vector<std::string> labels;
+  for (size_t i = 0; i < std::min(finding.members.size(), most_named); ++i)
+    labels.push_back(finding.members[i].front().label());
+  if (finding.members.size() > most_named)
+    labels.push_back(fmt::format("and {} more", finding.members.size() - most_named));
+  return join(labels, ", ");
+}
 
 WordedFinding word_host_finding(const HostFinding& finding, const std::string& host) {
   WordedFinding worded = with_worded_ends(finding, word_host_end);

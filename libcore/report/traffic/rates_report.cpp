@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/host/pauses.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
 #include "format/table_writer.hpp"
@@ -113,13 +114,63 @@ FieldTable<RatesRow> byte_rate_fields(RateUnit unit) {
   return rates + shares;
 }
 
-FieldTable<RatesRow> flow_fields(TrafficScope scope) {
+struct BackpressureSide {
+  Backpressure PortRates::*part;
+  std::string_view column;
+  std::string_view metric;
+  std::string_view paused;
+  std::string_view cnps;
+};
+constexpr std::array<BackpressureSide, 2> backpressure_sides{{
+    {&PortRates::sent, "tx", "transmit", "The share of the time for which this host paused the switch",
+     "Congestion notifications sent per second"},
+    {&PortRates::received, "rx", "receive", "The share of the time for which the switch paused this host",
+     "Congestion notifications received per second"},
+}};
+
+/// What a local table has room for in 80 columns.
+struct LocalColumns {
+  bool packets = true;
+  bool roce = false;
+};
+
+/// Pauses and CNPs take the place of packets, unless a port counts no bytes.
+LocalColumns local_columns_for(const TrafficReading& sample) {
+  const auto is_roce = [](const TrafficPort& port) { return port.is_roce(); };
+  const auto lacks_bytes = [](const TrafficPort& port) {
+    return port.totals[Flow::tx_packets] && !port.totals[Flow::tx_bytes];
+  };
+  const bool roce = std::any_of(sample.ports.begin(), sample.ports.end(), is_roce);
+  return {!roce || std::any_of(sample.ports.begin(), sample.ports.end(), lacks_bytes), roce};
+}
+
+FieldTable<RatesRow> backpressure_fields(bool in_table) {
+  const In summary = in_table ? In::table : In::request;
+  FieldTable<RatesRow> fields{
+      {{"paused", Cell::number, summary,
+        "The larger paused share: tx if this host is slow, rx if the network is"},
+       [](RatesRow row) { return paused_text(*row); },
+       [](RatesRow row) { return paused_tone(*row); }},
+      {{"cnps", Cell::count, summary, "Congestion notifications per second, both ways", "CNP/s"},
+       [](RatesRow row) { return row->cnps_per_second(); }}};
+  for (const BackpressureSide& side : backpressure_sides) {
+    fields.push_back({{fmt::format("{}_paused_share", side.column), Cell::percent, In::csv_end | In::json,
+                       std::string(side.paused)},
+                      [part = side.part](RatesRow row) { return (row->*part).paused; }});
+    fields.push_back({{fmt::format("{}_cnps_per_second", side.column), Cell::count, In::csv_end | In::json,
+                       std::string(side.cnps)},
+                      [part = side.part](RatesRow row) { return (row->*part).cnps_per_second; }});
+  }
+  return fields;
+}
+
+FieldTable<RatesRow> flow_fields(TrafficScope scope, LocalColumns shown) {
   const bool local = scope == TrafficScope::local;
   FieldTable<RatesRow> fields;
   for (const FlowNames& names : flow_names) {
     const Flow flow = names.flow;
     if (local && flow == Flow::tx_wait) continue;
-    const bool in_table = flow == Flow::tx_wait || (local && flow > Flow::rx_bytes);
+    const bool in_table = flow == Flow::tx_wait || (local && shown.packets && flow > Flow::rx_bytes);
     fields.push_back(
         flow_field(flow,
                    {fmt::format("{}_per_second", names.column), Cell::count,
@@ -157,7 +208,8 @@ FieldTable<RatesRow> flow_fields(TrafficScope scope) {
   return fields;
 }
 
-FieldTable<RatesRow> traffic_fields(TrafficScope scope, RateUnit unit, WallTime time) {
+FieldTable<RatesRow> traffic_fields(TrafficScope scope, RateUnit unit, WallTime time,
+                                    LocalColumns shown = {}) {
   const FieldTable<RatesRow> errors{
       {.spec = {"errors", Cell::count, In::columns | In::json, "How far the fault counters rose", "ERR"},
        .value = [](RatesRow row) { return row->errors; },
@@ -175,7 +227,8 @@ FieldTable<RatesRow> traffic_fields(TrafficScope scope, RateUnit unit, WallTime 
        .value = [](RatesRow row) { return join(lower_bounds_of(*row), " "); },
        .json = [](JsonWriter& json, RatesRow row) { json.values(lower_bounds_of(*row)); }},
   };
-  return identity_fields(scope, time) + byte_rate_fields(unit) + flow_fields(scope) + errors;
+  return identity_fields(scope, time) + byte_rate_fields(unit) + flow_fields(scope, shown) + errors +
+         (scope == TrafficScope::local ? backpressure_fields(shown.roce) : FieldTable<RatesRow>());
 }
 
 void write_rates_metrics(MetricWriter& metrics, const TrafficRates& rates, TrafficScope scope) {
@@ -198,6 +251,12 @@ void write_rates_metrics(MetricWriter& metrics, const TrafficRates& rates, Traff
                [](const PortRates& row) { return row.utilization(Flow::rx_bytes); });
   write_gauges("transmit_stalled_ratio", "The share of the time that was spent waiting to send.",
                [](const PortRates& row) { return row.stalled; });
+  for (const BackpressureSide& side : backpressure_sides) {
+    write_gauges(fmt::format("{}_paused_ratio", side.metric), fmt::format("{}.", side.paused),
+                 [&](const PortRates& row) { return (row.*side.part).paused; });
+    write_gauges(fmt::format("{}_cnps_per_second", side.metric), fmt::format("{}.", side.cnps),
+                 [&](const PortRates& row) { return (row.*side.part).cnps_per_second; });
+  }
   write_gauges("new_errors", "How far the fault counters rose in the last interval.",
                [](const PortRates& row) { return row.errors; });
   metrics.family(fmt::format("{}_lower_bound", traffic_metric_prefix(scope)), MetricType::gauge,
@@ -245,11 +304,22 @@ std::vector<ColumnSpec> traffic_columns(TrafficScope scope, RateUnit unit) {
   return column_specs(traffic_fields(scope, unit, {}));
 }
 
+Value paused_text(const PortRates& row) {
+  const auto share = row.paused();
+  if (!share) return {};
+  const std::string percent = fmt::format("{:.0f}%", *share * 100);
+  return percent == "0%" ? percent : percent + (row.sent.paused == share ? " tx" : " rx");
+}
+
+Tone paused_tone(const PortRates& row) {
+  return row.paused() >= heavy_pause_share ? Tone::warning : Tone::plain;
+}
+
 Report traffic_report(const TrafficRates& rates, const TrafficReading& sample, WallTime time,
                       TrafficScope scope, RateUnit unit) {
   Report report{.problems = sample.problems, .notes = sample.notes, .host = sample.host, .time = time};
-  report.table = [=, &rates] {
-    return make_table(traffic_fields(scope, unit, time), pointers_to(rates.rows));
+  report.table = [=, &rates, shown = local_columns_for(sample)] {
+    return make_table(traffic_fields(scope, unit, time, shown), pointers_to(rates.rows));
   };
   report.json = [=, &rates](JsonWriter& json) {
     json.member("seconds", rates.seconds);

@@ -21,6 +21,10 @@ inline constexpr std::array<RateUnit, 3> rate_units{{{"Gb/s", 1e9 / 8}, {"GB/s",
 std::string_view traffic_metric_prefix(TrafficScope scope);
 std::vector<ColumnSpec> traffic_columns(TrafficScope scope, RateUnit unit);
 
+/// "48% rx": the paused share in the direction that has more.
+Value paused_text(const PortRates& row);
+Tone paused_tone(const PortRates& row);
+
 /// One interval, which ended with `sample`.
 Report traffic_report(const TrafficRates& rates, const TrafficReading& sample, WallTime time,
                       TrafficScope scope, RateUnit unit);

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "source/host/attributes.hpp"
+#include "source/host/gids.hpp"
 #include "source/host/interfaces.hpp"
 #include "source/host/netlink_counters.hpp"
 #include "source/host/pci.hpp"
@@ -96,8 +97,8 @@ class HostReader {
     const CounterOwner owner = part.owner();
     read_port_link(directory, owner.driver, port, part.problems);
     read_port_medium(directory, port, part.problems);
-    read_port_netdev(directory, sysroot_.open(device_path(port.device), &watch), part.device->port_count,
-                     port);
+    const Directory device = sysroot_.open(device_path(port.device), &watch);
+    read_port_netdev(directory, device, part.device->port_count, port);
     correct_port_rate(sysroot_, owner.driver, port, &watch);
     const PortUse use = read_port_use(sysroot_, *part.device, port, plan_.surroundings, &watch);
     port.role = role_of(use);
@@ -109,6 +110,9 @@ class HostReader {
     }
     if (plan_.counters && (port.role == PortRole::data || !plan_.data_counters_only))
       read_port_counters(directory, part, owner, use);
+    if (plan_.gids) read_port_gids(directory, device, port, part.problems);
+    // It comes last, since it waits for a lock that the whole network stack shares.
+    if (plan_.ethernet) read_port_ethernet(sysroot_, *plan_.ethernet, port, part.problems, watch);
   }
 
   void read_port_counters(const Directory& directory, HostPart& part, const CounterOwner& owner,

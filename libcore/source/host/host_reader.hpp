@@ -5,6 +5,7 @@
 #include "model/host/host.hpp"
 #include "source/host/counter_files.hpp"
 #include "source/host/device_list.hpp"
+#include "source/host/ethernet.hpp"
 
 namespace rdmakit {
 
@@ -17,6 +18,8 @@ struct HostReadPlan {
   bool history = false;       ///< The boot id and carrier losses, to compare runs.
   CounterFilter counters = every_counter;  ///< Null for none. Several threads call it.
   bool data_counters_only = false;         ///< No counters of ports that have another role.
+  std::optional<EthernetPlan> ethernet;
+  bool gids = false;
   Seconds timeout = default_device_timeout;
 };
 

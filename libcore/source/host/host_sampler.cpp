@@ -17,9 +17,15 @@ constexpr Seconds refresh_period{0.9};
 constexpr Seconds longest_patience{60};
 constexpr unsigned most_failed_samples = 3;
 
+bool counts_cnps(CounterGroup group, const std::string& name) {
+  return counts_congestion(group, name) &&
+         find_native_counter(name)->key.counter != EthernetCounter::ecn_marked_packets;
+}
+
 bool is_worth_sampling(CounterGroup group, const std::string& name) {
   const CounterInfo* info = describe_counter(group, name);
-  return (info != nullptr && is_fault(info->symptom)) || may_give_traffic(group, name);
+  return (info != nullptr && is_fault(info->symptom)) || may_give_traffic(group, name) ||
+         counts_cnps(group, name);
 }
 
 /// InfiniBand's nominal rates below EDR include line coding; Ethernet's do not.
@@ -45,6 +51,9 @@ void HostSampler::Port::choose_counters(const Counters& readable) {
     for (const std::string_view name : source->names)
       counters.push_back(*find_counter(readable, source->group, name));
   }
+  std::copy_if(readable.begin(), readable.end(), std::back_inserter(counters), [&](const Counter& counter) {
+    return host_port().is_ethernet() && counts_cnps(counter.group, counter.name);
+  });
   std::copy_if(readable.begin(), readable.end(), std::back_inserter(counters),
                [](const Counter& counter) { return is_fault(counter.symptom()); });
 }
@@ -69,6 +78,8 @@ TrafficPort HostSampler::Port::take_sample(bool with_faults) {
   }
   sample.faults = faults;
   sample.faults_are_fresh = with_faults;
+  if (port.is_ethernet()) sample.congestion = congestion_sample(port.counters);
+  sample.links = links;
   return sample;
 }
 
@@ -194,6 +205,19 @@ void HostSampler::read(Port& port, bool everything, Watch& watch) const {
   Problems already_told;
   read_port_link(sysroot_.open(port_path(now), &watch), driver, now, already_told);
   correct_port_rate(sysroot_, driver, now, &watch);
+  if (now.is_ethernet() && port.may_count_pauses) read_pauses(port, watch);
+}
+
+void HostSampler::read_pauses(Port& port, Watch& watch) const {
+  const auto is_known = [](const std::string& name) { return find_native_counter(name) != nullptr; };
+  HostPort& now = port.host_port();
+  const size_t problems = port.new_problems.size();
+  read_port_ethernet(sysroot_, {is_known, false}, now, port.new_problems, watch);
+  const bool had_any = !port.links.empty();
+  port.links = link_samples(now.ethernet.value_or(Ethernet()));
+  for (auto& link : port.links) link.second.time = steady_to_wall(clock_());
+  // A VF has none, and asking hundreds of them each second would hold up the host's network configuration.
+  port.may_count_pauses = had_any || !port.links.empty() || port.new_problems.size() > problems;
 }
 
 void HostSampler::note_outcome(Port& port, const std::optional<std::string>& hung_at, bool read_everything) {

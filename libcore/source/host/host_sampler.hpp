@@ -19,8 +19,8 @@ class HostSampler {
   /// Throws UsageError if nothing matches the ports that were asked for.
   HostSampler(const Sysroot& sysroot, PortSelection selection, Clock clock = SteadyClock::now);
 
-  /// Traffic is read each time. All else, errors too, is read about once a second or when `thorough`:
-  /// there are five times as many error files, and on mlx5 each costs a firmware command.
+  /// Traffic is read each time. All else, errors and pauses too, is read about once a second or when
+  /// `thorough`: there are five times as many error files, and on mlx5 each costs a firmware command.
   TrafficReading sample(bool thorough = false);
 
  private:
@@ -39,6 +39,8 @@ class HostSampler {
     std::optional<SteadyTime> examine_at;
     SteadyTime read_at;
     decltype(TrafficPort::faults) faults;
+    LinkSamples links;
+    bool may_count_pauses = true;
 
     HostPort& host_port() { return device.ports[0]; }
     void choose_counters(const Counters& readable);
@@ -49,6 +51,7 @@ class HostSampler {
   void examine(DeviceList list);
   void adopt(Port& port, const HostDevice& device, const HostPort& found, const Problems& problems);
   void read(Port& port, bool everything, Watch& watch) const;
+  void read_pauses(Port& port, Watch& watch) const;
   void note_outcome(Port& port, const std::optional<std::string>& hung_at, bool read_everything);
 
   const Sysroot& sysroot_;

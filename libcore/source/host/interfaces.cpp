@@ -2,6 +2,8 @@
 
 #include <net/if.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "model/host/drivers.hpp"
 
@@ -38,10 +40,41 @@ std::optional<Bond> read_bond(const Sysroot& sysroot, const std::string& name, W
   return bond;
 }
 
+std::vector<std::string> lower_netdevs(const Directory& netdev) {
+  constexpr std::string_view mark = "lower_";
+  std::vector<std::string> names;
+  for (const std::string& entry : netdev.list()) {
+    // Looking at the link puts it into a capture.
+    if (entry.starts_with(mark) && netdev.has(entry)) names.push_back(entry.substr(mark.size()));
+  }
+  return names;
+}
+
 }  // namespace
 
 Directory open_netdev(const Sysroot& sysroot, const std::string& name, Watch* watch) {
   return sysroot.open("sys/class/net/" + name, watch);
+}
+
+std::set<std::string> netdev_stack(const Sysroot& sysroot, const std::string& top, Watch* watch) {
+  std::set<std::string> stack{top};
+  for (std::vector<std::string> pending{top}; !pending.empty();) {
+    const Directory netdev = open_netdev(sysroot, pending.back(), watch);
+    pending.pop_back();
+    for (const std::string& lower : lower_netdevs(netdev)) {
+      if (stack.insert(lower).second) pending.push_back(lower);
+    }
+  }
+  return stack;
+}
+
+std::vector<std::string> physical_netdevs(const Sysroot& sysroot, const std::string& top, Watch* watch) {
+  std::vector<std::string> names;
+  for (const std::string& name : netdev_stack(sysroot, top, watch)) {
+    if (lower_netdevs(open_netdev(sysroot, name, watch)).empty()) names.push_back(name);
+  }
+  std::sort(names.begin(), names.end(), natural_less);
+  return names;
 }
 
 /// pf0vf3, pf0sf1, or with a controller's number c1pf0. An uplink is p0.

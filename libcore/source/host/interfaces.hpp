@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "model/host/host.hpp"
 #include "source/host/sysroot.hpp"
@@ -10,6 +12,11 @@
 namespace rdmakit {
 
 Directory open_netdev(const Sysroot& sysroot, const std::string& name, Watch* watch);
+
+/// The interface and all that it is stacked on, such as a VLAN's bond and that bond's members.
+std::set<std::string> netdev_stack(const Sysroot& sysroot, const std::string& top, Watch* watch = nullptr);
+/// Those of them that are at the bottom, in natural order.
+std::vector<std::string> physical_netdevs(const Sysroot& sysroot, const std::string& top, Watch* watch);
 
 /// Whether the interface stands for another function's port on the adapter's own switch.
 bool is_representor(const Directory& netdev);

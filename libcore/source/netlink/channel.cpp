@@ -18,7 +18,7 @@ constexpr int dump_attempts = 5;
 
 class KernelSocket : public NetlinkTransport {
  public:
-  KernelSocket() : socket_(mnl_socket_open2(NETLINK_RDMA, SOCK_CLOEXEC), mnl_socket_close) {
+  explicit KernelSocket(int bus) : socket_(mnl_socket_open2(bus, SOCK_CLOEXEC), mnl_socket_close) {
     if (!socket_ || mnl_socket_bind(socket_.get(), 0, MNL_SOCKET_AUTOPID) < 0) throw NetlinkError(errno);
     // The kernel answers within our own calls, so waiting could only mean that it never will.
     const timeval patience{5, 0};
@@ -56,8 +56,12 @@ void check_status(const nlmsghdr& message) {
 
 }  // namespace
 
+std::unique_ptr<NetlinkTransport> open_netlink_socket(int bus) {
+  return std::make_unique<KernelSocket>(bus);
+}
+
 std::unique_ptr<NetlinkTransport> open_rdma_socket() {
-  return std::make_unique<KernelSocket>();
+  return open_netlink_socket(NETLINK_RDMA);
 }
 
 NetlinkChannel::NetlinkChannel(std::unique_ptr<NetlinkTransport> transport)
@@ -73,19 +77,33 @@ void NetlinkChannel::request(const NetlinkRequest& request, const Handler& handl
   throw NetlinkError(EAGAIN);
 }
 
-void NetlinkChannel::send(const NetlinkRequest& request) {
+void NetlinkChannel::ask(uint16_t type, std::span<const std::byte> header,
+                         const std::function<void(nlmsghdr*)>& fill, const Handler& handle) {
+  nlmsghdr* message = start_message(type);
+  std::memcpy(mnl_nlmsg_put_extra_header(message, header.size()), header.data(), header.size());
+  fill(message);
+  transport_->send({buffer_.data(), message->nlmsg_len});
+  receive_answer(NetlinkRequest::Kind::single, handle, header.size());
+}
+
+nlmsghdr* NetlinkChannel::start_message(uint16_t type) {
   nlmsghdr* message = mnl_nlmsg_put_header(buffer_.data());
-  message->nlmsg_type = static_cast<uint16_t>(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, request.command));
+  message->nlmsg_type = type;
   message->nlmsg_flags = NLM_F_REQUEST;
-  if (request.kind == NetlinkRequest::Kind::dump) message->nlmsg_flags |= NLM_F_DUMP;
   message->nlmsg_seq = ++sequence_;
+  return message;
+}
+
+void NetlinkChannel::send(const NetlinkRequest& request) {
+  nlmsghdr* message = start_message(static_cast<uint16_t>(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, request.command)));
+  if (request.kind == NetlinkRequest::Kind::dump) message->nlmsg_flags |= NLM_F_DUMP;
   for (const auto& [type, value] : request.attributes) mnl_attr_put_u32(message, type, value);
   for (const uint16_t type : request.flags) mnl_attr_put_u8(message, type, 1);
   transport_->send({buffer_.data(), message->nlmsg_len});
 }
 
 /// False if the dump was interrupted. It is still read to its end, since a socket runs one dump at a time.
-bool NetlinkChannel::receive_answer(NetlinkRequest::Kind kind, const Handler& handle) {
+bool NetlinkChannel::receive_answer(NetlinkRequest::Kind kind, const Handler& handle, size_t header_size) {
   bool consistent = true;
   for (;;) {
     int left = static_cast<int>(transport_->receive(buffer_));
@@ -98,7 +116,8 @@ bool NetlinkChannel::receive_answer(NetlinkRequest::Kind kind, const Handler& ha
         check_status(*message);
         return consistent;
       }
-      handle(NetlinkAttributes(message_payload(*message)));
+      if (message_payload(*message).size() < header_size) throw NetlinkError(EBADMSG);
+      handle(NetlinkAttributes(message_payload(*message).substr(header_size)));
       if (kind == NetlinkRequest::Kind::single) return true;
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -10,6 +11,8 @@
 
 #include "base/error.hpp"
 #include "source/netlink/message.hpp"
+
+struct nlmsghdr;
 
 namespace rdmakit {
 
@@ -33,7 +36,8 @@ class NetlinkTransport {
 };
 
 /// A socket that stays in the network namespace that the calling thread is in now. Throws NetlinkError.
-/// Opening one makes the kernel load ib_core, so look in sysfs first whether the host has RDMA at all.
+std::unique_ptr<NetlinkTransport> open_netlink_socket(int bus);
+/// Opening this one makes the kernel load ib_core, so look in sysfs first whether the host has RDMA at all.
 std::unique_ptr<NetlinkTransport> open_rdma_socket();
 
 struct NetlinkRequest {
@@ -45,20 +49,27 @@ struct NetlinkRequest {
   std::vector<uint16_t> flags;  ///< One-byte attributes that are set to 1.
 };
 
-/// Requests to the kernel's RDMA device interface, and their answers.
+/// Requests to the kernel, and their answers.
 class NetlinkChannel {
  public:
   using Handler = std::function<void(const NetlinkAttributes&)>;
 
   explicit NetlinkChannel(std::unique_ptr<NetlinkTransport> transport);
 
-  /// Hands over each message of the answer. A dump that is interrupted is asked for again, after a call of
-  /// `start_over`. Throws NetlinkError, with EAGAIN if no attempt gets through.
+  /// Asks the RDMA device interface, and hands over each message of the answer. A dump that is interrupted is
+  /// asked for again, after a call of `start_over`. Throws NetlinkError, with EAGAIN if no attempt gets
+  /// through.
   void request(const NetlinkRequest& request, const Handler& handle, const std::function<void()>& start_over);
 
+  /// A request of any other family that has one answer. Both start with `header`, a structure of the
+  /// family's, and `fill` adds the attributes. Throws NetlinkError.
+  void ask(uint16_t type, std::span<const std::byte> header, const std::function<void(nlmsghdr*)>& fill,
+           const Handler& handle);
+
  private:
+  nlmsghdr* start_message(uint16_t type);
   void send(const NetlinkRequest& request);
-  bool receive_answer(NetlinkRequest::Kind kind, const Handler& handle);
+  bool receive_answer(NetlinkRequest::Kind kind, const Handler& handle, size_t header_size = 0);
 
   std::unique_ptr<NetlinkTransport> transport_;
   std::vector<char> buffer_;

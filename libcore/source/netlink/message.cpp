@@ -42,6 +42,10 @@ std::optional<uint8_t> NetlinkAttributes::u8(uint16_t type) const {
   return integer<uint8_t>(type);
 }
 
+std::optional<uint16_t> NetlinkAttributes::u16(uint16_t type) const {
+  return integer<uint16_t>(type);
+}
+
 std::optional<uint32_t> NetlinkAttributes::u32(uint16_t type) const {
   return integer<uint32_t>(type);
 }

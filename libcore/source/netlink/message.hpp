@@ -18,16 +18,20 @@ class NetlinkAttributes {
   explicit NetlinkAttributes(std::string_view payload);
 
   std::optional<uint8_t> u8(uint16_t type) const;
+  std::optional<uint16_t> u16(uint16_t type) const;
   std::optional<uint32_t> u32(uint16_t type) const;
   std::optional<uint64_t> u64(uint16_t type) const;
   std::optional<std::string> text(uint16_t type) const;
+  /// The bytes of a structure or an array.
+  std::optional<std::string_view> payload_of(uint16_t type) const;
+  /// Empty if there is no such attribute.
+  NetlinkAttributes nest(uint16_t type) const { return NetlinkAttributes(payload_of(type).value_or("")); }
   /// The rows of a table, each of which is a nest of attributes.
   std::vector<NetlinkAttributes> rows(uint16_t type) const;
 
  private:
   template <class Integer>
   std::optional<Integer> integer(uint16_t type) const;
-  std::optional<std::string_view> payload_of(uint16_t type) const;
 
   std::vector<const nlattr*> attributes_;
 };

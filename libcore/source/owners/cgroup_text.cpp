@@ -108,10 +108,11 @@ std::string_view place_in_hierarchy(std::string_view path, const KnownCgroups& k
   return own;
 }
 
-}  // namespace
-
-Placement parse_placement(std::string_view text, const KnownCgroups& known) {
-  Placement placement;
+/// The directory of a part of the process's path in the controller's hierarchy. `part_of` is shown every
+/// hierarchy's path.
+template <class PartOf>
+std::optional<std::string> directory_in_hierarchy(std::string_view text, std::string_view controller,
+                                                  const PartOf& part_of) {
   std::optional<std::string_view> legacy_path;
   std::string_view unified_path;
   const auto lines = split(text, '\n');
@@ -120,17 +121,31 @@ Placement parse_placement(std::string_view text, const KnownCgroups& known) {
     const size_t second = first == std::string_view::npos ? first : line.find(':', first + 1);
     if (second == std::string_view::npos) continue;
     const auto controllers = split(line.substr(first + 1, second - first - 1), ',');
-    const std::string_view own = place_in_hierarchy(line.substr(second + 1), known, placement);
+    const std::string_view own = part_of(line.substr(second + 1));
     if (controllers.empty()) unified_path = own;
-    if (std::find(controllers.begin(), controllers.end(), "rdma") != controllers.end()) legacy_path = own;
+    if (std::find(controllers.begin(), controllers.end(), controller) != controllers.end()) legacy_path = own;
   }
   const std::string_view path = legacy_path.value_or(unified_path);
   // From inside a cgroup namespace, others' paths start with /.. and lead nowhere.
-  if (path.starts_with('/') && path.find("/..") == std::string_view::npos) {
-    const std::string_view mount = legacy_path ? "/rdma" : lines.size() > 1 ? "/unified" : "";
-    placement.rdma_cgroup = std::string("sys/fs/cgroup").append(mount).append(path);
-  }
+  if (!path.starts_with('/') || path.find("/..") != std::string_view::npos) return std::nullopt;
+  const std::string_view mount = legacy_path ? controller : lines.size() > 1 ? "unified" : "";
+  return std::string("sys/fs/cgroup")
+      .append(mount.empty() ? "" : "/")
+      .append(mount)
+      .append(path == "/" ? "" : path);
+}
+
+}  // namespace
+
+Placement parse_placement(std::string_view text, const KnownCgroups& known) {
+  Placement placement;
+  placement.rdma_cgroup = directory_in_hierarchy(
+      text, "rdma", [&](std::string_view path) { return place_in_hierarchy(path, known, placement); });
   return placement;
+}
+
+std::optional<std::string> find_cgroup_directory(std::string_view text, std::string_view controller) {
+  return directory_in_hierarchy(text, controller, [](std::string_view path) { return path; });
 }
 
 std::vector<CgroupUse> parse_rdma_cgroup(std::string_view text) {

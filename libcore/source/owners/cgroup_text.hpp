@@ -21,6 +21,9 @@ using KnownCgroups = std::map<std::string, KnownCgroup, std::less<>>;
 /// this host's runtimes know, and the workload inside can name its own cgroups as it likes.
 Placement parse_placement(std::string_view text, const KnownCgroups& known);
 
+/// The process's own directory in the hierarchy of a controller, within the sysroot.
+std::optional<std::string> find_cgroup_directory(std::string_view text, std::string_view controller);
+
 /// Reads rdma.current or rdma.max into `handles` and `objects`, which "max" leaves absent.
 std::vector<CgroupUse> parse_rdma_cgroup(std::string_view text);
 

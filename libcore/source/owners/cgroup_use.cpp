@@ -53,4 +53,24 @@ std::vector<CgroupUse> read_cgroup_use(const Sysroot& sysroot, const Owner& owne
   return rows;
 }
 
+std::vector<CgroupLimit> read_cgroup_limits(const Sysroot& sysroot, const std::string& directory,
+                                            Problems& problems) {
+  std::vector<CgroupLimit> limits;
+  // The top of the mount counts too: in a container, that is the container's own cgroup.
+  for (std::string cgroup = directory; cgroup.starts_with("sys/fs/cgroup");
+       cgroup.resize(cgroup.rfind('/'))) {
+    const std::vector<CgroupUse> uses = read_rdma_file(sysroot, cgroup, "rdma.current", problems);
+    for (const CgroupUse& most : read_rdma_file(sysroot, cgroup, "rdma.max", problems)) {
+      const auto use = std::find_if(uses.begin(), uses.end(),
+                                    [&](const CgroupUse& each) { return each.device == most.device; });
+      for (const auto count : {&CgroupUse::handles, &CgroupUse::objects}) {
+        if (const auto limit = most.*count; limit && use != uses.end())
+          limits.push_back(
+              {"/" + cgroup, most.device, count == &CgroupUse::handles, ((*use).*count).value_or(0), *limit});
+      }
+    }
+  }
+  return limits;
+}
+
 }  // namespace rdmakit

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "source/host/device_list.hpp"
+#include "source/host/interfaces.hpp"
 #include "source/host/sysfs_text.hpp"
 #include "source/netlink/rdma_netlink.hpp"
 
@@ -10,22 +11,6 @@ namespace rdmakit {
 namespace {
 
 constexpr const char* netdev_class_path = "sys/class/net";
-
-/// The netdev and all that it is stacked on, such as a VLAN's bond and that bond's members.
-std::set<std::string> stack_under(const Directory& netdevs, const std::string& top) {
-  constexpr std::string_view mark = "lower_";
-  std::set<std::string> stack{top};
-  for (std::vector<std::string> pending{top}; !pending.empty();) {
-    const Directory netdev = netdevs.open(pending.back());
-    pending.pop_back();
-    for (const std::string& entry : netdev.list()) {
-      if (entry.starts_with(mark) && stack.insert(entry.substr(mark.size())).second) {
-        pending.push_back(entry.substr(mark.size()));
-      }
-    }
-  }
-  return stack;
-}
 
 /// An IPoIB address is 20 bytes that end in the port's GUID.
 std::optional<uint64_t> ipoib_guid(const Directory& netdev) {
@@ -65,7 +50,7 @@ void NetdevMatcher::note_host_netdevs(const Sysroot& host,
                                       const std::multimap<std::string, const HostPort*>& ports) {
   const Directory netdevs = host.open(netdev_class_path);
   for (const std::string& name : netdevs.list()) {
-    for (const std::string& lower : stack_under(netdevs, name)) {
+    for (const std::string& lower : netdev_stack(host, name)) {
       for (auto [entry, end] = ports.equal_range(lower); entry != end; ++entry) {
         add_netdev(hosts_own_, entry->second->device, name);
         if (const auto index = netdevs.value(name + "/ifindex"))

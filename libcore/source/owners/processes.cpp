@@ -158,13 +158,17 @@ std::optional<NamespaceId> parse_namespace_link(std::string_view target) {
   return parse_integer<NamespaceId>(target.substr(5, target.size() - 6));
 }
 
-std::optional<unsigned> find_status_number(std::string_view status, std::string_view name) {
+std::string_view find_status_text(std::string_view status, std::string_view name) {
   for (const std::string_view line : split(status, '\n')) {
-    if (!line.starts_with(name) || !line.substr(name.size()).starts_with(':')) continue;
-    const std::string_view numbers = trim(line.substr(name.size() + 1));
-    return parse_integer<unsigned>(numbers.substr(0, numbers.find_first_of(" \t")));
+    if (line.starts_with(name) && line.substr(name.size()).starts_with(':'))
+      return trim(line.substr(name.size() + 1));
   }
-  return std::nullopt;
+  return {};
+}
+
+std::optional<unsigned> find_status_number(std::string_view status, std::string_view name) {
+  const std::string_view numbers = find_status_text(status, name);
+  return parse_integer<unsigned>(numbers.substr(0, numbers.find_first_of(" \t")));
 }
 
 ThreadFates find_threads(const Sysroot& sysroot, const std::vector<NamespaceView>& views) {

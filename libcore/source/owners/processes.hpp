@@ -29,6 +29,8 @@ OpenDeviceScan scan_open_devices(const Sysroot& sysroot, const Census& census);
 
 /// The number in "net:[4026531840]".
 std::optional<NamespaceId> parse_namespace_link(std::string_view target);
+/// What follows "NAME:" in /proc/PID/status.
+std::string_view find_status_text(std::string_view status, std::string_view name);
 /// The first number after "NAME:" in /proc/PID/status.
 std::optional<unsigned> find_status_number(std::string_view status, std::string_view name);
 

@@ -21,6 +21,32 @@ void parse_saved_counters(const Json& row, CounterGroup group, Counters& counter
   }
 }
 
+/// A later release may know counters that this one does not.
+LinkSamples parse_saved_links(const Json& saved) {
+  if (!saved.is_object()) throw UsageError("\"ethernet\" is not an object");
+  LinkSamples links;
+  for (const auto& link : saved.items()) {
+    if (!link.value().is_object()) throw UsageError("{} is not an object", excerpt(link.key()));
+    for (const auto& item : link.value().items()) {
+      if (const auto key = parse_ethernet_key(item.key()))
+        links[link.key()].set(*key, as_unsigned(item.value(), item.key()));
+    }
+  }
+  return links;
+}
+
+void write_saved_links(JsonWriter& json, const LinkSamples& links) {
+  json.object([&] {
+    for (const auto& link : links) {
+      json.key(link.first).object([&] {
+        for (const EthernetSample::Entry& counter : link.second.entries()) {
+          if (counter.known) json.member(to_string(counter.key), counter.value);
+        }
+      });
+    }
+  });
+}
+
 BaselineEntry parse_baseline_entry(const Json& row) {
   BaselineEntry entry{as_text(required_member(row, "device"), "device")};
   if (const Json* port = optional_member(row, "port")) {
@@ -40,6 +66,7 @@ BaselineEntry parse_baseline_entry(const Json& row) {
   Counters counters;
   for (const CounterGroup group : counter_groups) parse_saved_counters(row, group, counters);
   entry.errors = error_sample(counters);
+  if (const Json* links = optional_member(row, "ethernet")) entry.links = parse_saved_links(*links);
   return entry;
 }
 
@@ -51,6 +78,7 @@ HostBaseline parse_baseline(const InputFile& file) {
   const Json head = parse_json(file, "entries", [&](const Json& row) {
     baseline.entries.push_back(parse_baseline_entry(row));
     counters += baseline.entries.back().errors.entries().size();
+    for (const auto& link : baseline.entries.back().links) counters += link.second.entries().size();
     if (baseline.entries.size() > most_baseline_entries || counters > most_baseline_counters) {
       throw UsageError("it holds more than the limit of {} entries or {} counters",
                        with_commas(most_baseline_entries), with_commas(most_baseline_counters));
@@ -85,6 +113,7 @@ void write_baseline(JsonWriter& json, const HostBaseline& baseline) {
         }
       });
     }
+    if (!entry.links.empty()) write_saved_links(json.key("ethernet"), entry.links);
   });
 }
 

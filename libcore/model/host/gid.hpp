@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rdmakit {
+
+using GidBytes = std::array<uint8_t, 16>;
+
+/// An entry of a port's GID table: an address that the port can send from.
+struct Gid {
+  unsigned index = 0;
+  GidBytes bytes{};
+  std::string text;        ///< As the kernel prints it.
+  std::string short_text;  ///< As an IP address.
+  std::optional<std::string> type;
+  std::optional<std::string> netdev;
+
+  bool is_ipv4() const {
+    constexpr std::array<uint8_t, 12> mapped{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+    return std::equal(mapped.begin(), mapped.end(), bytes.begin());
+  }
+  /// Every RoCE port has such an entry, with or without an address. No router passes it on.
+  bool is_link_local() const {
+    constexpr std::array<uint8_t, 8> prefix{0xfe, 0x80};
+    return std::equal(prefix.begin(), prefix.end(), bytes.begin());
+  }
+  std::optional<unsigned> roce_version() const {
+    return type ? std::optional(type->ends_with("v2") ? 2U : 1U) : std::nullopt;
+  }
+};
+
+/// The entries that are in use, by index.
+using GidTable = std::vector<Gid>;
+
+inline const Gid* gid_at(const GidTable& table, unsigned index) {
+  const auto found =
+      std::find_if(table.begin(), table.end(), [&](const Gid& gid) { return gid.index == index; });
+  return found != table.end() ? &*found : nullptr;
+}
+
+}  // namespace rdmakit

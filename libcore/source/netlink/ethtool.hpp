@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "model/host/ethernet_counters.hpp"
+
+/// What the kernel tells of a netdev in the calling thread's network namespace. None of it needs privileges
+/// or changes anything. What a driver does not offer is left out, and is no error.
+namespace rdmakit {
+
+/// mlx5 has about 20,000 with 256 channels.
+constexpr size_t most_statistics = 262'144;
+
+struct EthtoolAnswer {
+  Statistics values;
+  int error = 0;  ///< Of the first request that failed.
+};
+
+/// What `ethtool -S` prints.
+EthtoolAnswer ask_driver_statistics(const std::string& netdev);
+
+/// Pause, FEC and PFC from netlink, under the names below and the kernel's standard statistics as standard_*.
+EthtoolAnswer ask_link_settings(const std::string& netdev);
+
+namespace link_setting {
+constexpr const char* pfc = "pfc_priority_bits";
+constexpr const char* sends_pause = "pause_tx";
+constexpr const char* obeys_pause = "pause_rx";
+constexpr const char* fec = "fec_link_mode";  ///< One of ETHTOOL_LINK_MODE_FEC_*.
+}  // namespace link_setting
+
+}  // namespace rdmakit
