@@ -5,6 +5,7 @@ import subprocess
 
 from support.measure import median_seconds, peak_megabytes, report
 from support.metrics import node_exporter
+from support.roce import MLX5_STATISTICS, Port
 from support.sysfs import Sysfs
 from support.tools import BIN
 
@@ -38,3 +39,9 @@ def main(scratch):
     report("256 more VFs: peak memory", peak_megabytes(*export(crowded)), "MB")
     report("256 more VFs: growth in time against growth in files",
            many / ours / (file_count(crowded) / file_count(node)), "x", at_most=1)
+
+    roce = Sysfs(scratch / "roce")
+    for number in range(9):
+        Port(roce, number, {**MLX5_STATISTICS, **{f"rx{queue}_count{n}": n for queue in range(64) for n in range(70)}})
+    infiniband, ethernet = median_seconds(runner(*export(node)), runner(*export(roce)), rounds=41)
+    report("9 RoCE adapters of 4,500 counters: time against InfiniBand", ethernet / infiniband, "x")

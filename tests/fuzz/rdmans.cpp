@@ -9,6 +9,7 @@
 #include "analysis/owners/target.hpp"
 #include "source/netlink/rdma_netlink.hpp"
 #include "source/owners/cgroup_text.hpp"
+#include "source/owners/process_rights.hpp"
 #include "source/owners/processes.hpp"
 #include "source/owners/runtime_files.hpp"
 #include "source/owners/slurm_jobs.hpp"
@@ -62,6 +63,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   parse_rdma_cgroup(text);
   parse_namespace_link(text);
   find_status_number(text, "Tgid");
+  find_cgroup_directory(text, "devices");
+  parse_file_identity(text);
+  WorkloadProcess process;
+  parse_memlock_limits(text, process);
   parse_kubelet_log_name(text);
   find_home_directory(text, 0);
   tolerate_refusal([&] { parse_target(text); });

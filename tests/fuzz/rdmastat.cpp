@@ -1,10 +1,14 @@
-// Everything that rdmastat parses, apart from netlink: sysfs text, counter names, captures and its state.
+// Everything that rdmastat parses, apart from netlink: sysfs and ethtool text, counter names, captures and
+// its state.
 #include <cstdint>
 #include <string>
 
 #include "analysis/host/history.hpp"
+#include "analysis/host/nccl_choice.hpp"
 #include "report/host/counter_metrics.hpp"
 #include "source/host/capture.hpp"
+#include "source/host/ethtool_text.hpp"
+#include "source/host/gids.hpp"
 #include "source/host/sysfs_text.hpp"
 #include "store/host/baseline_file.hpp"
 #include "store/host/capture_label.hpp"
@@ -25,6 +29,20 @@ void parse_as_sysfs(std::string_view text) {
   recorded_failure(text);
 }
 
+void parse_as_roce(const InputFile& file) {
+  EthernetLink link{.statistics = parse_ethtool_text(file).statistics};
+  for (const auto& each : link.statistics) is_per_queue(each.first);
+  link.pfc = pfc_from_names(link.statistics);
+  link.totals = normalise(link.statistics);
+  Ethernet{{}, {link, link}}.combined();
+
+  const HostPort port{
+      .device = "mlx5_0", .link_layer = "Ethernet", .gids = GidTable{parse_gid(file.text).value_or(Gid())}};
+  const NcclSettings settings = parse_nccl_settings(file.text);
+  nccl_uses_port(settings, port);
+  nccl_gid_index(settings, port);
+}
+
 void export_as_counter_name(const std::string& name) {
   Counters counters;
   for (const CounterGroup group : counter_groups) {
@@ -40,6 +58,7 @@ void export_as_counter_name(const std::string& name) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const InputFile file{"input", std::string(reinterpret_cast<const char*>(data), size)};
   parse_as_sysfs(file.text);
+  parse_as_roce(file);
   export_as_counter_name(file.text);
   try {
     if (!file.text.starts_with('{')) {

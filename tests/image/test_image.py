@@ -19,8 +19,9 @@ IMAGE = POD["containers"][0]["image"]
 
 
 def podman(*words, **options):
-    return run("podman", "--root", WORK / "storage", "--runroot", WORK / "run", "--events-backend", "none", *words,
-               timeout=3600, **options)
+    """With a store of its own, and with runc, since crun refuses a host that has both versions of cgroups."""
+    return run("podman", "--root", WORK / "storage", "--runroot", WORK / "run", "--events-backend", "none",
+               "--runtime", "runc", *words, timeout=3600, **options)
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,7 @@ from support.fabric import Fabric, ports_by_name, small_tree
 from support.frozen import FROZEN, assert_still_holds
 from support.metrics import assert_served_whole, checked_metrics, checked_openmetrics
 from support.nvidia import Agents, made_by_nvidia
+from support.roce import Port, equip
 from support.sysfs import zeros
 from support.tools import BIN, ROOT, background, free_port, run, run_json
 from support.workloads import Host
@@ -40,7 +41,8 @@ def sick_host(directory):
     host.add_mlx5("mlx5_0", netdev="ib0").set_counters(link_downed=255)
     host.add_efa("efa_0")
     host.add("rxe0", hw_counters=zeros(["sent_pkts", "rcvd_pkts"]))
-    host.pod_container("ml", "train-0", "main", uses=["mlx5_0"])
+    equip(host, host.pod_container("ml", "train-0", "main", uses=["mlx5_0"]))
+    Port(host, 1)
     return host
 
 
@@ -62,6 +64,7 @@ def printed(tmp_path_factory):
         "ibtraffic local": host + once, "ibtraffic fabric": once,
         "rdmastat show": host, "rdmastat list": host, "rdmastat check": host, "rdmastat explain": ["symbol_error"],
         "rdmans list": host, "rdmans show": [*host, "pod:ml/train-0"], "rdmans ps": host,
+        "rdmans check": [*host, "pod:ml/train-0"], "rdmastat gids": host,
         "ibkv bench": [address, "--transport", "tcp", "--ops", 100, "--keys", 10, "-d", "mlx5_0", *host],
     }
     found = {}

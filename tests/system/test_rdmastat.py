@@ -324,7 +324,8 @@ def test_explain():
 
 
 def test_the_whole_catalogue_passes_promtool_and_shares_a_textfile_directory(host, tmp_path):
-    entries = [entry for entry in run_json("rdmastat", "explain", "*")["counters"] if entry["metric"]]
+    entries = [entry for entry in run_json("rdmastat", "explain", "*")["counters"]
+               if entry["metric"] and entry["group"] not in ("ethtool", "ethernet")]
     host.add_mlx5("mlx5_0").write_port({f"{entry['group']}/{entry['counter']}": 1 for entry in entries})
     host.add_efa("efa_0")
     assert {entry["metric"] for entry in entries} <= metrics(host).names

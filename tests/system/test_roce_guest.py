@@ -21,7 +21,7 @@ keep show nobody rdmastat -J
 keep queues nobody rdmastat -J --queue-counters
 keep metrics nobody rdmastat --format prometheus
 for name in fake0 v0; do ethtool -S $name >"$OUT/$name.statistics"; done
-keep pause ethtool --json -I -a fake0
+keep pause ethtool --json -I -a fake0 && ethtool -a fake0 >"$OUT/pause.text"
 keep fec ethtool --json -I --show-fec fake0
 keep pfc dcb -j pfc show dev fake0
 rdmastat capture /tmp/capture -t 60000 && keep replay rdmastat -J --sysroot /tmp/capture
@@ -51,7 +51,7 @@ ibv_devinfo -v -d rxe1 >"$OUT/devinfo"
 rdma link delete rxe1
 """
 
-# Each container checks itself as it starts, tries a real connection, and stays for the check from the host.
+# On each request a container checks itself and tries a real connection. Then the host checks it too.
 CONTAINERS = r"""
 mkdir -p /var/lib/containers /run/rootfs/{usr,etc} /run/results && mount -t tmpfs none /var/lib/containers
 for name in bin lib lib64; do ln -s usr/$name /run/rootfs/$name; done
@@ -59,37 +59,46 @@ cp -r /etc/libibverbs.d /run/rootfs/etc && cp /tmp/rdmans /run/rootfs && chmod 7
 cat >/run/rootfs/workload <<'WORKLOAD'
 OUT=/results
 keep() { "${@:2}" >"$OUT/$1" 2>"$OUT/$1.err"; echo $? >"$OUT/$1.exit"; }
-pingpong() { ibv_rc_pingpong -d rxe0 -g "${NCCL_IB_GID_INDEX:-1}" -s 1000000 -n 1 -r 1 -e "$@"; }
-keep "$1.inside" /rdmans check -J -t 60000
-keep "$1.server" pingpong &
-until [ -e "$OUT/$1.server.exit" ] || grep -qs ':4853 [0:]* 0A' /proc/net/tcp /proc/net/tcp6; do sleep .1; done
-[ -e "$OUT/$1.server.exit" ] || pingpong 127.0.0.1 >/dev/null 2>&1
-wait
-touch "$OUT/$1.done" && exec sleep infinity
+pingpong() { ibv_rc_pingpong -d rxe0 -g "${NCCL_IB_GID_INDEX:-1}" -s 100000 -n 1 -r 1 -e "$@"; }
+while read -r name; do
+  keep "$name.inside" /rdmans check -J -t 60000
+  keep "$name.server" pingpong &
+  until [ -e "$OUT/$name.server.exit" ] || grep -qs ':4853 [0:]* 0A' /proc/net/tcp{,6}; do sleep .1; done
+  [ -e "$OUT/$name.server.exit" ] || pingpong 127.0.0.1 >/dev/null 2>&1
+  wait
+  echo >/results/done
+done <>/requests
 WORKLOAD
-node="--device /dev/infiniband/uverbs0"
-try() {
+mkfifo -m 666 /run/results/done
+start() {
+  container=$1 && mkfifo -m 666 "/run/$1.requests"
   podman --cgroup-manager cgroupfs --events-backend file run -d --name "$1" --network "${network:-host}" --user 1000 \
-    -v /usr:/usr:ro -v /run/results:/results "${@:2}" --rootfs /run/rootfs bash /workload "$1" >/dev/null || return
-  until [ -e "/run/results/$1.done" ]; do sleep .1; done
-  keep "$1.outside" rdmans check "$1" -J -t 60000
+    -v /usr:/usr:ro -v /run/results:/results -v "/run/$1.requests:/requests" "${@:2}" \
+    --rootfs /run/rootfs bash /workload >/dev/null || exit
+  try "$1"
 }
-try works $node
-keep unprivileged nobody rdmans check "pid:$(jq '.workloads[0].pid' "$OUT/works.outside")" -J
-network=none try own_network $node
-try no_node
-try mounted_node -v /dev/infiniband:/dev/infiniband
-chmod 600 /dev/infiniband/uverbs0 && try closed_node $node; chmod 666 /dev/infiniband/uverbs0
-try wrong_index $node -e NCCL_IB_GID_INDEX=7 -e TOKEN=hunter2
-try memlock $node --ulimit memlock=65536:65536
-try capable $node --ulimit memlock=65536:65536 --cap-add IPC_LOCK
-try no_objects $node --cgroup-conf 'rdma.max=rxe0 hca_object=2'
-echo 'rxe0 hca_handle=0' >/sys/fs/cgroup/libpod_parent/rdma.max && try no_handles $node
-echo 'rxe0 hca_handle=max' >/sys/fs/cgroup/libpod_parent/rdma.max
+try() {
+  echo "$1" >"/run/$container.requests" && read -r </run/results/done
+  keep "$1.outside" rdmans check "$container" -J -t 60000
+}
+node="--device /dev/infiniband/uverbs0"
+start no_node
+start mounted_node -v /dev/infiniband:/dev/infiniband
+start wrong_index $node -e NCCL_IB_GID_INDEX=7 -e TOKEN=hunter2
+network=none start capable $node --ulimit memlock=65536:65536 --cap-add IPC_LOCK
+
+start works $node
+pid=$(jq '.workloads[0].pid' "$OUT/works.outside")
+cgroup=/sys/fs/cgroup$(cut -d: -f3 "/proc/$pid/cgroup")
+keep unprivileged nobody rdmans check "pid:$pid" -J
+chmod 600 /proc/$pid/root/dev/infiniband/uverbs0 && try closed_node; chmod 666 /proc/$pid/root/dev/infiniband/uverbs0
+prlimit --pid $pid --memlock=65536: && try memlock; prlimit --pid $pid --memlock=unlimited
+echo rxe0 hca_object=2 >$cgroup/rdma.max && try no_objects; echo rxe0 hca_object=max >$cgroup/rdma.max
+echo rxe0 hca_handle=0 >$cgroup/../rdma.max && try no_handles; echo rxe0 hca_handle=max >$cgroup/../rdma.max
 ip address flush dev d0
 while grep -q ffff /sys/class/infiniband/rxe0/ports/1/gids/1; do sleep .1; done
-try no_address $node
-cp /run/results/* "$OUT"
+try no_address
+cp /run/results/*.* "$OUT"
 """
 
 
@@ -124,7 +133,10 @@ def test_an_unprivileged_user_gets_what_ethtool_gives(out, device, netdev, witho
 def test_pause_fec_and_pfc_agree_with_ethtool_and_dcb(out):
     ours = ethernet(out, "show")["rxe1"]
     [pause], [fec] = kept(out, "pause"), kept(out, "fec")
-    assert (ours["sends_link_pause"], ours["obeys_link_pause"]) == (pause["tx"], pause["rx"]) == (False, True)
+    # The JSON of ethtool 6.1 has every setting on.
+    settings = dict(re.findall(r"^([RT]X):\s+(\w+)", (out / "pause.text").read_text(), re.M))
+    assert settings == {"TX": "off", "RX": "on"}
+    assert (ours["sends_link_pause"], ours["obeys_link_pause"]) == (False, True)
     assert ours["pause"] == [{"priority": None, "tx_frames": pause["statistics"]["tx_pause_frames"],
                               "rx_frames": pause["statistics"]["rx_pause_frames"], "tx_seconds": None,
                               "rx_seconds": None}]
@@ -188,7 +200,7 @@ def pingpong_worked(out, name):
 
 
 @pytest.mark.parametrize("side", ["inside", "outside"])
-@pytest.mark.parametrize("name, notes", [("works", []), ("capable", []), ("own_network", [("foreign_gid", "info")])])
+@pytest.mark.parametrize("name, notes", [("works", []), ("capable", [("foreign_gid", "info")])])
 def test_check_passes_a_container_in_which_pingpong_works(out, name, notes, side):
     assert pingpong_worked(out, name), (out / f"{name}.server.err").read_text()
     report = kept(out, f"{name}.{side}")

@@ -69,6 +69,7 @@ class CheckHistory {
       return entry.port ? selection.selects(entry.device, *entry.port) : devices.contains(entry.device);
     });
     unselected_.assign(rest, entries.end());
+    for (BaselineEntry& entry : unselected_) entry.links = without_pauses(entry.links);
     entries.erase(rest, entries.end());
   }
 

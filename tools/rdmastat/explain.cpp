@@ -20,7 +20,7 @@ Rules rules_asked_for(const std::string& query) {
 
 UsageError unknown_name(const std::string& query) {
   std::vector<std::string> names;
-  for (const CatalogueEntry& entry : catalogue_entries()) names.emplace_back(entry.name);
+  for (const CatalogueEntry& entry : catalogue_with_ethernet()) names.emplace_back(entry.name);
   for (const Rule* rule : host_rules()) names.emplace_back(rule->name);
   for (const Rule* rule : workload_rules()) names.emplace_back(rule->name);
   const auto guess = closest_match(query, names);

@@ -168,6 +168,17 @@ HostFindings judge_ethernet_history(const HostBaseline& before, const HostBaseli
   return findings;
 }
 
+LinkSamples without_pauses(const LinkSamples& links) {
+  LinkSamples errors;
+  for (const auto& [netdev, sample] : links) {
+    for (const EthernetSample::Entry& counter : sample.entries()) {
+      if (counter.known && is_error(describe(counter.key.counter).info.symptom))
+        errors[netdev].set(counter.key, counter.value);
+    }
+  }
+  return errors;
+}
+
 void carry_over_unread(const HostBaseline& before, HostBaseline& now) {
   const EarlierEntries earlier(before, now);
   for (BaselineEntry& entry : now.entries) {
@@ -179,12 +190,9 @@ void carry_over_unread(const HostBaseline& before, HostBaseline& now) {
       if (counter.known && !entry.errors[counter.key])
         entry.errors.set(counter.key, counter.value, counter.saturated);
     }
-    for (const auto& [netdev, sample] : then->links) {
+    for (const auto& [netdev, sample] : without_pauses(then->links)) {
       for (const EthernetSample::Entry& counter : sample.entries()) {
-        // Pauses are held against the time since the last check, so an older count would mislead.
-        if (counter.known && is_error(describe(counter.key.counter).info.symptom) &&
-            !entry.links[netdev][counter.key])
-          entry.links[netdev].set(counter.key, counter.value);
+        if (!entry.links[netdev][counter.key]) entry.links[netdev].set(counter.key, counter.value);
       }
     }
   }

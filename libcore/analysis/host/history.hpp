@@ -17,6 +17,10 @@ HostFindings judge_history(const HostBaseline& before, const HostBaseline& now);
 HostFindings judge_ethernet_history(const HostBaseline& before, const HostBaseline& now,
                                     const HostSnapshot& host);
 
+/// For an entry that is saved again without being read. Pauses are held against the time since the last
+/// check, so an older count would look like a storm.
+LinkSamples without_pauses(const LinkSamples& links);
+
 /// Keeps the earlier value of each counter that could not be read now, so that its rise is found later.
 void carry_over_unread(const HostBaseline& before, HostBaseline& now);
 

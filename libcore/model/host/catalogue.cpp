@@ -128,6 +128,11 @@ std::vector<CatalogueEntry> catalogue_entries() {
       if (find_exactly(info.name) == &info) entries.push_back({CounterGroup::hardware, info.name, &info});
     }
   }
+  return entries;
+}
+
+std::vector<CatalogueEntry> catalogue_with_ethernet() {
+  std::vector<CatalogueEntry> entries = catalogue_entries();
   for (const EthernetCounterInfo& counter : ethernet_counters())
     entries.push_back({CounterGroup::hardware, counter.info.name, &counter.info, &counter});
   for (const NativeCounter& native : native_ethernet_counters()) {

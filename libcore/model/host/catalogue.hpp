@@ -31,7 +31,9 @@ struct CatalogueEntry {
   const EthernetCounterInfo* ethernet = nullptr;
 };
 
-/// Every entry once: the standard counters, each driver's, then those of the Ethernet side.
+/// Every entry once: the standard counters, then each driver's.
 std::vector<CatalogueEntry> catalogue_entries();
+/// The same, followed by those of the Ethernet side.
+std::vector<CatalogueEntry> catalogue_with_ethernet();
 
 }  // namespace rdmakit

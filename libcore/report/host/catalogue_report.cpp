@@ -155,7 +155,7 @@ std::vector<CatalogueEntry> search_catalogue(const std::string& query) {
   if (variant != nullptr && variant->name != trim(query))
     return {{CounterGroup::hardware, trim(query), variant}};
   std::vector<CatalogueEntry> found;
-  for (const CatalogueEntry& entry : catalogue_entries()) {
+  for (const CatalogueEntry& entry : catalogue_with_ethernet()) {
     const auto matches = [&](std::string_view name) { return glob_matches(pattern, to_lower(name)); };
     const bool by_perfquery_name = entry.group == CounterGroup::standard && matches(entry.info->name);
     const bool by_metric =

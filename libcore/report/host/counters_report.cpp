@@ -48,7 +48,7 @@ FieldTable<PortRow> columns_per_port() {
        "counters",
        "device_counters",
        "role"});
-  return shared + port_row_fields({}, port_ethernet_fields());
+  return shared + port_row_fields({}, port_ethernet_columns());
 }
 
 /// Whose counters: a port's or a whole device's.
@@ -243,7 +243,7 @@ Report counters_report(const HostSnapshot& host, const CountersView& view) {
   }
   report.json = [&host](JsonWriter& json) {
     write_devices_and_ports(json, host, device_identity_fields() + device_counter_fields(),
-                            port_link_fields() + port_counter_fields() + port_ethernet_fields());
+                            port_link_fields() + port_counter_fields(), write_ethernet_member);
   };
   report.metrics = [&host, view](MetricWriter& metrics) {
     write_host_metrics(metrics, host);

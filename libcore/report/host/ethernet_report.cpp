@@ -187,26 +187,27 @@ void write_ethernet_settings(MetricWriter& metrics, const std::vector<const Host
 
 }  // namespace
 
-FieldTable<HostPort> port_ethernet_fields() {
-  const FieldTable<EthernetLink> of_link = ethernet_link_fields();
-  const FieldTable<EthernetLink> of_port = of_link + scalar_counter_fields(EthernetScope::congestion);
-  FieldTable<HostPort> fields{
-      {.spec = {.name = "ethernet", .uses = In::json}, .json = [=](JsonWriter& json, const HostPort& port) {
-         if (!port.ethernet) return json.value({});
-         const std::span<const EthernetLink> links = port.ethernet->links;
-         json.object([&] {
-           write_members(json, of_port, whole_ethernet_port(port));
-           write_objects(json.key("members"), of_link, links.size() > 1 ? links : links.first(0));
-         });
-       }}};
-  for (const Field<EthernetLink>& field : of_port) {
+FieldTable<HostPort> port_ethernet_columns() {
+  FieldTable<HostPort> columns;
+  for (const Field<EthernetLink>& field :
+       ethernet_link_fields() + scalar_counter_fields(EthernetScope::congestion)) {
     if (!field.spec.is_column()) continue;
-    fields.push_back({field.spec, [value = field.value](const HostPort& port) {
-                        return value(whole_ethernet_port(port));
-                      }});
-    fields.back().spec.uses = In::request;
+    columns.push_back({field.spec, [value = field.value](const HostPort& port) {
+                         return value(whole_ethernet_port(port));
+                       }});
   }
-  return fields;
+  return columns;
+}
+
+void write_ethernet_member(JsonWriter& json, const HostPort& port) {
+  if (!port.ethernet) return;
+  const FieldTable<EthernetLink> of_link = ethernet_link_fields();
+  const std::span<const EthernetLink> links = port.ethernet->links;
+  json.key("ethernet").object([&] {
+    write_members(json, of_link + scalar_counter_fields(EthernetScope::congestion),
+                  whole_ethernet_port(port));
+    write_objects(json.key("members"), of_link, links.size() > 1 ? links : links.first(0));
+  });
 }
 
 void write_ethernet_table(Page& page, const HostSnapshot& host) {

@@ -5,8 +5,10 @@
 /// The Ethernet side of the ports, in each format of `rdmastat show`.
 namespace rdmakit {
 
-/// The JSON member "ethernet", and columns on request.
-FieldTable<HostPort> port_ethernet_fields();
+/// They appear on request.
+FieldTable<HostPort> port_ethernet_columns();
+/// The member "ethernet", for a port that has that side.
+void write_ethernet_member(JsonWriter& json, const HostPort& port);
 
 /// A row for each physical port whose driver tells of pauses or errors. It writes nothing if there is none.
 void write_ethernet_table(Page& page, const HostSnapshot& host);

@@ -184,10 +184,13 @@ FieldTable<PortRow> port_row_fields(const FieldTable<HostDevice>& of_device,
 }
 
 void write_devices_and_ports(JsonWriter& json, const HostSnapshot& host,
-                             const FieldTable<HostDevice>& of_device, const FieldTable<HostPort>& of_port) {
+                             const FieldTable<HostDevice>& of_device, const FieldTable<HostPort>& of_port,
+                             void (*write_more)(JsonWriter&, const HostPort&)) {
   write_objects(json.key("devices"), of_device, host.devices);
-  json.key("ports").objects(all_ports(host),
-                            [&](const HostPort* port) { write_members(json, of_port, *port); });
+  json.key("ports").objects(all_ports(host), [&](const HostPort* port) {
+    write_members(json, of_port, *port);
+    if (write_more != nullptr) write_more(json, *port);
+  });
 }
 
 Report host_report(const HostSnapshot& host) {

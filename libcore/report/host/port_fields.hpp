@@ -29,9 +29,10 @@ FieldTable<HostPort> port_counter_fields();
 FieldTable<PortRow> port_row_fields(const FieldTable<HostDevice>& of_device,
                                     const FieldTable<HostPort>& of_port);
 
-/// The members "devices" and "ports".
+/// The members "devices" and "ports". `write_more` adds the members that only some ports have.
 void write_devices_and_ports(JsonWriter& json, const HostSnapshot& host,
-                             const FieldTable<HostDevice>& of_device, const FieldTable<HostPort>& of_port);
+                             const FieldTable<HostDevice>& of_device, const FieldTable<HostPort>& of_port,
+                             void (*write_more)(JsonWriter&, const HostPort&) = nullptr);
 
 /// A report that has the snapshot's host, time and problems, and a note if there are no devices.
 Report host_report(const HostSnapshot& host);

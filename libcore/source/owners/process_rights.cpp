@@ -60,10 +60,11 @@ Directory open_process(const Sysroot& sysroot, std::optional<Pid> pid) {
 
 bool is_capable(const Directory& process, unsigned capability) {
   const auto effective = parse_hex(find_status_text(process.read_all("status", mebibyte).text, "CapEff"));
-  // The kernel gives its first user namespace this number on every host. Without namespaces there is no link.
+  // The kernel gives its first user namespace this number on every host. If the link cannot be read, nothing
+  // is held against the process.
   const FileText user_namespace = process.read_link("ns/user");
   return (effective.value_or(0) >> capability & 1) != 0 &&
-         (user_namespace.missing() || user_namespace.text == "user:[4026531837]");
+         (!user_namespace || user_namespace.text == "user:[4026531837]");
 }
 
 std::optional<WorkloadProcess> read_workload_process(const Sysroot& sysroot, std::optional<Pid> pid,
