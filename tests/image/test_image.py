@@ -50,7 +50,7 @@ podman load -q -i "$ARCHIVE"
 podman kube play --network host "$WORK/pod.yaml" || exit
 files=/var/lib/node_exporter/textfile_collector
 until [ -e $files/rdmakit-host.prom ] && [ -e $files/rdmakit-host-check.prom ]; do sleep .2; done
-grep -h CapEff $(printf '/proc/%s/status ' $(podman inspect -f '{{.State.Pid}}' rdmakit-{counters,check})) >"$OUT/rights"
+grep -h CapEff $(podman inspect -f '/proc/{{.State.Pid}}/status' rdmakit-{counters,check}) >"$OUT/rights"
 echo 2 >/sys/module/fake_nic/parameters/scale
 until grep -q pause_storm $files/rdmakit-host-check.prom; do sleep 1; done
 mkdir "$OUT/textfile" && cp $files/* "$OUT/textfile"
@@ -112,7 +112,7 @@ def test_an_api_server_accepts_the_manifests(tmp_path):
                        f"--cert-dir={tmp_path}", f"--token-auth-file={tmp_path}/tokens",
                        "--service-account-issuer=https://127.0.0.1", f"--service-account-key-file={tmp_path}/key",
                        f"--service-account-signing-key-file={tmp_path}/key", stderr=subprocess.DEVNULL):
-        wait_for(lambda: kubectl("create", "serviceaccount", "default", exit=None).returncode == 0, "the API server", 300)
+        wait_for(lambda: kubectl("create", "serviceaccount", "default", exit=None).returncode == 0, "the server", 300)
         for manifest in ("daemonset.yaml", "checked-pod.yaml"):
             assert kubectl("apply", "--validate=strict", "-f", MANIFESTS / manifest).stderr == ""
         stored = json.loads(kubectl("get", "daemonset", "rdmakit", "-o", "json").stdout)["spec"]["template"]["spec"]

@@ -12,7 +12,7 @@ import yaml
 from support.metrics import checked_metrics
 from support.roce import MLX5_STATISTICS, Port, age_state, ethtool_text, stack
 from support.syscalls import traced
-from support.sysfs import Sysfs
+from support.sysfs import Sysfs, link
 from support.tools import BIN, ROOT, background, run, run_json, sample, wait_for
 
 
@@ -153,6 +153,16 @@ def test_a_vlan_on_a_bond_leads_to_the_physical_ports(host):
     assert metrics(host).value("rdma_port_ethernet_crc_errors_total", device="mlx5_0", netdev="eth1") == 4
     rdmastat(host, "capture", host.root.parent / "capture")
     assert ethernet(host.root.parent / "capture") == ours
+
+
+def test_a_bonds_device_that_names_one_member_has_them_all(host):
+    member = Port(host, 0).write({"bonding_slave/mii_status": "up"})
+    host.remove(Port(host, 1).device)
+    stack(host, "bond0", ["eth0", "eth1"])
+    link(member.path.resolve() / "master", (host.root / "sys/class/net/bond0").resolve())
+    assert (ethernet(host)["netdev"], ethernet(host)["members"]) == ("eth0", [])
+    (host.root / "sys/class/infiniband/mlx5_0").rename(host.root / "sys/class/infiniband/mlx5_bond_0")
+    assert [each["netdev"] for each in ethernet(host)["members"]] == ["eth0", "eth1"]
 
 
 def test_a_vf_in_a_pod_is_not_given_the_hosts_interface_of_that_name(host):

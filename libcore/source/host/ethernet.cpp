@@ -21,15 +21,24 @@ std::optional<unsigned> read_mtu(const Directory& netdev) {
 }
 
 /// A port's first GID is made of its netdev's MAC address: by EUI-64 on RoCE, and as it is on iWARP.
-bool first_gid_is_of(const Directory& port, const Directory& netdev) {
+bool first_gid_is_anothers(const Directory& port, const Directory& netdev) {
   constexpr uint64_t local_bit = uint64_t{2} << 56;
   std::string digits = netdev.value("address").value_or("");
   std::erase(digits, ':');
   const auto mac = parse_integer(digits, 16);
-  const std::string gid = port.value("gids/0").value_or("");
-  if (!mac) return false;
+  const auto gid = port.value("gids/0");
+  if (!mac || !gid) return false;
   const uint64_t eui = (*mac >> 24 << 40 | uint64_t{0xfffe} << 24 | (*mac & 0xffffff)) ^ local_bit;
-  return parse_colon_guid(gid) == eui || parse_colon_guid(gid.substr(0, gid.size() / 2)) == *mac << 16;
+  return parse_colon_guid(*gid) != eui && parse_colon_guid(gid->substr(0, gid->size() / 2)) != *mac << 16;
+}
+
+/// A device such as mlx5_bond_0 uses every member of its bond, even where it names only one.
+std::string top_netdev(const Sysroot& sysroot, const std::string& device, const std::string& name,
+                       Watch& watch) {
+  if (device.find("bond") == std::string::npos) return name;
+  const Directory netdev = open_netdev(sysroot, name, &watch);
+  const auto master = netdev.has("bonding_slave") ? netdev.link_target("master") : std::nullopt;
+  return master ? std::string(base_name(*master)) : name;
 }
 
 std::optional<std::string_view> fec_name(uint64_t link_mode) {
@@ -61,7 +70,7 @@ class EthernetReader {
     const Directory own = sysroot_.open(device_path(port_.device) + "/device/net", &watch_);
     const auto is_own = [&](const std::string& each) { return own.has(each); };
     if (std::none_of(physical.begin(), physical.end(), is_own) &&
-        !first_gid_is_of(sysroot_.open(port_path(port_), &watch_), netdev))
+        first_gid_is_anothers(sysroot_.open(port_path(port_), &watch_), netdev))
       return;
     ethernet.mtu = read_mtu(netdev);
     for (const std::string& each : physical) ethernet.links.push_back({each});
@@ -139,7 +148,8 @@ void read_port_ethernet(const Sysroot& sysroot, const EthernetPlan& plan, HostPo
   if (!port.is_ethernet()) return;
   Ethernet& ethernet = port.ethernet.emplace();
   if (port.netdev && port.role == PortRole::data && plan.wanted)
-    EthernetReader(sysroot, plan, port, problems, watch).read(*port.netdev, ethernet);
+    EthernetReader(sysroot, plan, port, problems, watch)
+        .read(top_netdev(sysroot, port.device, *port.netdev, watch), ethernet);
 }
 
 }  // namespace rdmakit
