@@ -1,6 +1,5 @@
 """./dev image: builds the image, runs the DaemonSet's pod under Debian's kernel, and asks a real API server."""
 
-import copy
 import json
 import secrets
 import subprocess
@@ -45,20 +44,27 @@ def archive():
 SCRIPT = r"""
 insmod "$WORK/fake_nic.ko" && ip link set fake0 up && rdma link add rxe1 type rxe netdev fake0
 mkdir -p /var/lib/containers && mount -t tmpfs none /var/lib/containers
-podman() { command podman --cgroup-manager cgroupfs --events-backend file "$@"; }
+# Debian's podman starts a pod only if systemd makes its cgroup, and of its runtimes only runc needs no D-Bus for that.
+mkdir -p /run/systemd/system && printf '[Unit]\nDefaultDependencies=no\n' >/run/systemd/system/idle.target
+container=test unshare --pid --fork --mount-proc /lib/systemd/systemd --system --unit=idle.target &>/dev/null &
+outer=$!
+until [ -S /run/systemd/private ]; do sleep .2; done
+inside() { nsenter -t $(cat /proc/$outer/task/$outer/children) -p -m "$@"; }
+podman() { inside podman --cgroup-manager systemd --runtime runc --events-backend file "$@"; }
 podman load -q -i "$ARCHIVE"
-podman kube play --network host "$WORK/pod.yaml" || exit
+podman kube play --log-driver k8s-file "$WORK/pod.yaml" || exit
 files=/var/lib/node_exporter/textfile_collector
 until [ -e $files/rdmakit-host.prom ] && [ -e $files/rdmakit-host-check.prom ]; do sleep .2; done
-grep -h CapEff $(podman inspect -f '/proc/{{.State.Pid}}/status' rdmakit-{counters,check}) >"$OUT/rights"
+inside grep -h CapEff $(podman inspect -f '/proc/{{.State.Pid}}/status' rdmakit-{counters,check}) >"$OUT/rights"
 echo 2 >/sys/module/fake_nic/parameters/scale
 until grep -q pause_storm $files/rdmakit-host-check.prom; do sleep 1; done
 mkdir "$OUT/textfile" && cp $files/* "$OUT/textfile"
 podman pod stop -t 60 rdmakit
 keep stopped podman inspect rdmakit-{counters,check}
-keep given podman run --rm --network host --device /dev/infiniband/uverbs0 "$IMAGE" rdmans check -J
-keep not_given podman run --rm --network host "$IMAGE" rdmans check -J
-keep rates podman run --rm --network host "$IMAGE" ibtraffic --count 1 -J
+tool() { podman run --rm --network host --log-driver k8s-file "$@"; }
+keep given tool --device /dev/infiniband/uverbs0 "$IMAGE" rdmans check -J
+keep not_given tool "$IMAGE" rdmans check -J
+keep rates tool "$IMAGE" ibtraffic --count 1 -J
 """
 
 
@@ -67,7 +73,7 @@ def out(archive, tmp_path_factory):
     directory, work = tmp_path_factory.mktemp("guest"), tmp_path_factory.mktemp("work")
     run(ROOT / "tests/lab/fake_nic/build", work, timeout=600)
     # Debian's podman knows no DaemonSet, so it gets the pod that one would make.
-    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "rdmakit"}, "spec": copy.deepcopy(POD)}
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "rdmakit"}, "spec": POD}
     (work / "pod.yaml").write_text(yaml.safe_dump(pod))
     guest(f"WORK={work} ARCHIVE={archive} IMAGE={IMAGE}" + SOFT_ROCE + KEEP + SCRIPT, directory, timeout=900)
     return directory

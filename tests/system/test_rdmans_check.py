@@ -80,6 +80,13 @@ def test_gids_of_the_second_rail(host, table, env, expected):
     assert verdicts(host) == expected
 
 
+def test_a_device_that_it_is_kept_off_needs_no_gid(host):
+    host.ports[1].set_gids({})
+    equip(host, host.process("/slurmstepd.scope/job_7/step_0"), RAILS, env=NCCL)
+    host.write({f"sys/fs/cgroup/slurmstepd.scope/rdma.{name}": "mlx5_1 hca_handle=0" for name in ("current", "max")})
+    assert verdicts(host, target="job:7") == ["info cgroup_full mlx5_1"]
+
+
 def test_only_roce_needs_an_address(host):
     host.add_mlx5("mlx5_3")
     host.add_efa("efa_0")

@@ -78,10 +78,9 @@ class WorkloadJudge {
       }
       if (active.empty()) continue;
       const bool opens = judge_node(device.name);
-      const bool has_room = judge_cgroup(device.name);
+      if (!judge_cgroup(device.name) || !opens) continue;
       for (const HostPort* port : active) {
-        if (judge_gids(*port) && opens && has_room)
-          verdict_.usable_ports.push_back({port->device, port->number});
+        if (judge_gids(*port)) verdict_.usable_ports.push_back({port->device, port->number});
       }
     }
     conclude(uses_any, std::move(given), std::move(inactive));
@@ -93,12 +92,12 @@ class WorkloadJudge {
     const size_t usable = verdict_.usable_ports.size();
     if (!uses_any) {
       const Value adapters = given.empty() ? Value() : Value(nccl_.adapters);
-      findings
-          .emplace_back(finding(WorkloadRule::no_device, Severity::critical, {}, {{"NCCL_IB_HCA", adapters}}))
-          .members = std::move(given);
+      findings.push_back(
+          finding(WorkloadRule::no_device, Severity::critical, {}, {{"NCCL_IB_HCA", adapters}}));
+      findings.back().members = std::move(given);
     } else if (usable == 0 && obstacles_.empty() && !inactive.empty()) {
-      findings.emplace_back(finding(WorkloadRule::no_active_port, Severity::critical, {})).members =
-          std::move(inactive);
+      findings.push_back(finding(WorkloadRule::no_active_port, Severity::critical, {}));
+      findings.back().members = std::move(inactive);
     } else if (usable < expected_.ports) {
       findings.push_back(finding(WorkloadRule::too_few_usable_ports, Severity::critical, {},
                                  {{"ports", usable, expected_.ports}}));
