@@ -24,7 +24,7 @@ for name in fake0 v0; do ethtool -S $name >"$OUT/$name.statistics"; done
 keep pause ethtool --json -I -a fake0 && ethtool -a fake0 >"$OUT/pause.text"
 keep fec ethtool --json -I --show-fec fake0
 keep pfc dcb -j pfc show dev fake0
-rdmastat capture /tmp/capture -t 60000 && keep replay rdmastat -J --sysroot /tmp/capture
+rdmastat capture /tmp/capture rxe1 -t 60000 && keep replay rdmastat -J --sysroot /tmp/capture
 cp /tmp/capture/sys/class/net/fake0/ethtool_stats "$OUT/captured.statistics"
 keep same_name unshare --net --mount bash -c \
   'mount -t sysfs sysfs /sys && ip link add fake0 type veth peer name other && rdmastat rxe1 -J -t 60000'
@@ -157,7 +157,7 @@ def test_what_a_driver_does_not_offer_is_null(out):
 
 def test_a_capture_keeps_what_ethtool_prints_and_replays(out):
     assert (out / "captured.statistics").read_text() == (out / "fake0.statistics").read_text()
-    assert ethernet(out, "replay") == ethernet(out, "show")
+    assert ethernet(out, "replay") == {"rxe1": ethernet(out, "show")["rxe1"]}
     assert ethernet(out, "bond_replay") == ethernet(out, "bond")
 
 
