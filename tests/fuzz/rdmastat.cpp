@@ -36,8 +36,9 @@ void parse_as_roce(const InputFile& file) {
   link.totals = normalise(link.statistics);
   Ethernet{{}, {link, link}}.combined();
 
-  const HostPort port{
-      .device = "mlx5_0", .link_layer = "Ethernet", .gids = GidTable{parse_gid(file.text).value_or(Gid())}};
+  const HostPort port{.device = "mlx5_0",
+                      .link_layer = "Ethernet",
+                      .gids = GidTable{parse_gid(file.text).value_or(GidEntry())}};
   const NcclSettings settings = parse_nccl_settings(file.text);
   nccl_uses_port(settings, port);
   nccl_gid_index(settings, port);

@@ -57,9 +57,23 @@ class Mstflint:
         libraries = next(self.root.glob("usr/lib/*-linux-gnu"))
         env = dict(self.env)
         text = self.agents.fabric.run(
-            "unshare", "-m", "sh", "-c", 'mount --bind "$0/usr/share" /usr/share && exec "$@"', self.root,
-            "env", f"LD_PRELOAD={env.pop('LD_PRELOAD')}", next(libraries.glob("ld-linux*")), "--library-path",
-            libraries, self.root / "usr/bin" / program, "-d", f"lid-{self.agents.lids[node]}", *arguments, env=env).stdout
+            "unshare",
+            "-m",
+            "sh",
+            "-c",
+            'mount --bind "$0/usr/share" /usr/share && exec "$@"',
+            self.root,
+            "env",
+            f"LD_PRELOAD={env.pop('LD_PRELOAD')}",
+            next(libraries.glob("ld-linux*")),
+            "--library-path",
+            libraries,
+            self.root / "usr/bin" / program,
+            "-d",
+            f"lid-{self.agents.lids[node]}",
+            *arguments,
+            env=env,
+        ).stdout
         return dict(re.findall(r"^(\S.*?) *[:|] (.*?) *$", re.sub("\x1b[^m]*m", "", text), re.M)[::-1])
 
     def register(self, node, name, indexes=""):
@@ -96,15 +110,23 @@ def text_in(fields, name):
 
 def pairs_of_switch(theirs, name, node, ports):
     heat = theirs.register(name, "MTMP", "sensor_index=0,slot_index=0,asic_index=0,ig=0,i=0")
-    yield "chip", [node["celsius"], node["celsius_limit"]], [heat["temperature"] / 8, heat["temperature_threshold_hi"] / 8]
+    yield "chip", [node["celsius"], node["celsius_limit"]], [
+        heat["temperature"] / 8,
+        heat["temperature_threshold_hi"] / 8,
+    ]
     label = theirs.register(name, "MSGI")
-    yield "label", [node["serial"], node["part_number"]], [text_in(label, "serial_number"), text_in(label, "part_number")]
+    yield "label", [node["serial"], node["part_number"]], [
+        text_in(label, "serial_number"),
+        text_in(label, "part_number"),
+    ]
     yield "fans", [sum(1 << fan["fan"] for fan in node["fans"])], [theirs.register(name, "MFCR")["tacho_active"]]
     yield "rpm", [node["fans"][0]["rpm"]], [theirs.register(name, "MFSM", f"tacho={node['fans'][0]['fan']}")["rpm"]]
     for number in (1, 2):
         row, place = ports[name, number], f"local_port={theirs.agents.port(name, number).local},lp_msb=0"
         yield "port", [number], [theirs.register(name, "PLIB", place)["ib_port"]]
-        counters = theirs.register(name, "PPCNT", f"{place},grp=0x16,pnat=0,port_type=0,swid=0,prio_tc=0,grp_profile=0,plane_ind=0")
+        counters = theirs.register(
+            name, "PPCNT", f"{place},grp=0x16,pnat=0,port_type=0,swid=0,prio_tc=0,grp_profile=0,plane_ind=0"
+        )
         symbol = float(f"{counters['symbol_ber_coef']}e-{counters['symbol_ber_magnitude']}")
         yield "symbol", [str(row["symbol_ber"]), row["symbol_errors"]], [str(symbol), counters["phy_symbol_errors_low"]]
         down = theirs.register(name, "PDDR", f"{place},page_select=6,pnat=0,port_type=0,plane_ind=0")

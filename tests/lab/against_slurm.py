@@ -24,28 +24,46 @@ def compare(saved, home):
 
     text = run("ibfabricerr", "topology", "--from-file", saved, "--format", "slurm", exit=(0, 4)).stdout
     (home / "topology.conf").write_text(text)
-    ours = {name: (kind, hostlist) for name, kind, hostlist in re.findall(r"^SwitchName=(\S+) (\w+)=(\S+)$", text, re.M)}
+    ours = {
+        name: (kind, hostlist) for name, kind, hostlist in re.findall(r"^SwitchName=(\S+) (\w+)=(\S+)$", text, re.M)
+    }
     hosts = [hostlist for kind, hostlist in ours.values() if kind == "Nodes"]
     (home / "slurm.conf").write_text(
         f"ClusterName=lab\nSlurmctldHost={os.uname().nodename.split('.')[0]}(127.0.0.1)\nSlurmctldPort={free_port()}\n"
         f"CommunicationParameters=NoCtldInAddrAny\nSlurmUser=root\nAuthInfo=socket={home}/munge\nStateSaveLocation={home}\n"
         f"SlurmctldPidFile={home}/pid\nSlurmctldLogFile={home}/log\nProctrackType=proctrack/linuxproc\nMailProg=/bin/true\n"
-        "TopologyPlugin=topology/tree\n" + "".join(f"NodeName={hostlist} State=CLOUD\n" for hostlist in hosts)
+        "TopologyPlugin=topology/tree\n"
+        + "".join(f"NodeName={hostlist} State=CLOUD\n" for hostlist in hosts)
         + "PartitionName=all Nodes=ALL\n"
-        + (f'PluginDir={os.environ["SLURM_PLUGINS"]}\n' if "SLURM_PLUGINS" in os.environ else ""))
+        + (f'PluginDir={os.environ["SLURM_PLUGINS"]}\n' if "SLURM_PLUGINS" in os.environ else "")
+    )
     (home / "key").write_bytes(os.urandom(64))
-    with background("munged", "-F", "-f", "-S", home / "munge", f"--key-file={home}/key", f"--pid-file={home}/munge.pid",
-                    f"--seed-file={home}/seed", stderr=subprocess.DEVNULL):
+    with background(
+        "munged",
+        "-F",
+        "-f",
+        "-S",
+        home / "munge",
+        f"--key-file={home}/key",
+        f"--pid-file={home}/munge.pid",
+        f"--seed-file={home}/seed",
+        stderr=subprocess.DEVNULL,
+    ):
         wait_for((home / "munge").exists, "munged")
         with background("slurmctld", "-D", env={**os.environ, **env}, stderr=subprocess.DEVNULL):
             shown = wait_for(lambda: run("scontrol", "show", "topology", env=env, exit=None).stdout, "slurmctld")
-    theirs = {fields["SwitchName"]: fields for fields in (dict(re.findall(r"(\w+)=(\S+)", line)) for line in shown.splitlines())}
+    theirs = {
+        fields["SwitchName"]: fields
+        for fields in (dict(re.findall(r"(\w+)=(\S+)", line)) for line in shown.splitlines())
+    }
     assert theirs.keys() == ours.keys()
     for name, (kind, hostlist) in ours.items():
         assert names(theirs[name][kind]) == names(hostlist), name
     everyone = set().union(*map(names, hosts))
     assert names(theirs[list(ours)[-1]]["Nodes"]) == everyone
-    complaints = [line for line in (home / "log").read_text().splitlines() if re.search("error.*(switch|topolog)", line, re.I)]
+    complaints = [
+        line for line in (home / "log").read_text().splitlines() if re.search("error.*(switch|topolog)", line, re.I)
+    ]
     assert complaints == [], complaints
     print(f"{saved}: Slurm agrees on {len(ours)} switches and {len(everyone)} hosts")
 

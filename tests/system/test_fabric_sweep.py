@@ -18,7 +18,8 @@ def test_real_topology_has_the_cables_of_ibnetdiscover(tmp_path):
         sweep = fabric.json("ibfabricerr", "sweep")
         links = fabric.json("ibfabricerr", "links")["links"]
         listing = fabric.run("ibnetdiscover", "-p").stdout
-        assert fabric.json("ibfabricerr", "check")["findings"] == []
+        # The site has two cables of one host the other way round, and some leaves with fewer uplinks.
+        assert [f["rule"] for f in fabric.json("ibfabricerr", "check", exit=1)["findings"]] == ["rail", "uplinks"]
     theirs = set(re.findall(r"^\w+ +\d+ +(\d+) (0x\w+) .* - \w+ +\d+ +(\d+) (0x\w+)", listing, re.M))
     port_guids = {(row["guid"], row["port"]): row["port_guid"] for row in sweep["ports"]}
     linked = [row for row in sweep["ports"] if row["peer"]]

@@ -50,11 +50,11 @@ def rail_tree(rails=8, hosts=12):
     return tree
 
 
-def assert_names_the_damaged_cables(ibfabricerr):
+def assert_names_the_damaged_cables(ibfabricerr, *others):
     report = json.loads(ibfabricerr("--json"))
     assert sorted((finding["rule"], *finding["hosts"]) for finding in serious(report)) == [
         *(("bit_errors", host) for host in ("wren-12", "wren-17", "wren-21", "wren-4")),
-        ("discards", "wren-21"), ("link_flap", "wren-21")]
+        ("discards", "wren-21"), ("link_flap", "wren-21"), *others]
     rates = [each["value"] for finding in serious(report) for each in finding["measurements"]
              if each["name"] == "bit_error_rate"]
     assert len(rates) == 4 and rates == sorted(rates, reverse=True)
@@ -66,7 +66,7 @@ def assert_names_the_damaged_cables(ibfabricerr):
 
 def test_recorded_cluster_from_its_file():
     command = ["ibfabricerr", "check", "--from-file", CASE / "ibdiagnet2.db_csv"]
-    assert_names_the_damaged_cables(lambda *options: run(*command, *options, exit=1).stdout)
+    assert_names_the_damaged_cables(lambda *options: run(*command, *options, exit=1).stdout, ("odd_firmware",))
 
 
 def test_recorded_cluster_live(tmp_path):

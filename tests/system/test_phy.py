@@ -57,7 +57,11 @@ def test_each_port_gets_its_own_readings_in_either_unit(agents, knows_microwatts
             assert row["raw_ber"] == float("%de-%d" % port.raw) and row["symbol_ber"] == 1.5e-254
             assert (row["lane_errors"], row["seconds_counted"]) == (port.lane_errors, port.seconds)
             module = row["module"]
-            assert (module["serial"], module["celsius"], module["length_m"]) == (port.module.serial, port.module.celsius, 30)
+            assert (module["serial"], module["celsius"], module["length_m"]) == (
+                port.module.serial,
+                port.module.celsius,
+                30,
+            )
             for side, levels in (("rx", port.module.rx), ("tx", port.module.tx)):
                 expected = [levels[lane] if knows_microwatts else levels[lane] // 1 for lane in port.lanes]
                 assert module[f"{side}_dbm"] == pytest.approx(expected, abs=0.02)
@@ -73,7 +77,12 @@ def test_nodes(agents):
     assert [leaf[key] for key in ("model", "firmware", "psid", "serial", "uptime_seconds", "celsius")] == [
         "Quantum", "27.2012.1010", truth.psid, "SN-leaf002", truth.uptime, 55]
     assert {fan["fan"]: fan["rpm"] for fan in leaf["fans"]} == truth.fans
-    assert [nodes["node00002"][key] for key in ("firmware", "serial", "celsius", "fans")] == ["20.39.1002", None, None, None]
+    assert [nodes["node00002"][key] for key in ("firmware", "serial", "celsius", "fans")] == [
+        "20.39.1002",
+        None,
+        None,
+        None,
+    ]
     assert [nodes["node00011"][key] for key in ("model", "firmware", "uptime_seconds")] == [None] * 3
     assert agents.run("nodes", "--nodes", "leaf001", "-n", "-o", "name").stdout == "leaf001\n"
     assert max(len(line) for command in ("nodes", "phy") for line in agents.run(command).stdout.splitlines()) <= 80
@@ -123,7 +132,9 @@ def test_busy_and_passing_faults_are_tried_again_and_refusals_are_no_problem(age
 def test_a_bad_reply_is_one_problem_and_costs_nothing_else(agents, register, key, reply, reason):
     agents.nodes["node00004"].script = {register: [reply]}
     report = agents.json("phy", exit=4)
-    assert [(p["kind"], p["name"], p["reason"]) for p in report["problems"]] == [("vendor_query", "node00004 mlx5_0", reason)]
+    assert [(p["kind"], p["name"], p["reason"]) for p in report["problems"]] == [
+        ("vendor_query", "node00004 mlx5_0", reason)
+    ]
     assert {name for (name, _), row in ports_by_name(report).items() if row["peer"] and row[key] is None} == {
         "node00004", "node00011"}
 
@@ -150,8 +161,13 @@ def test_bit_error_rates_and_their_near_misses(agents):
     agents.port("leaf002", 3).set_lane_rates(1e-9, 5e-7, 1e-9, 1e-9)
     found = findings_of(agents)
     assert severities(found) == {
-        ("high_ber", "leaf000/1"): "critical", ("high_ber", "leaf000/2"): "warning", ("high_ber", "leaf001/1"): "warning",
-        ("high_ber", "leaf001/3"): "critical", ("high_ber", "leaf001/4"): "critical", ("weak_lane", "leaf002/1"): "warning"}
+        ("high_ber", "leaf000/1"): "critical",
+        ("high_ber", "leaf000/2"): "warning",
+        ("high_ber", "leaf001/1"): "warning",
+        ("high_ber", "leaf001/3"): "critical",
+        ("high_ber", "leaf001/4"): "critical",
+        ("weak_lane", "leaf002/1"): "warning",
+    }
     assert "At leaf002, lane 3 has a raw BER of 2e-6" in found["weak_lane", "leaf002/1"]["evidence"]
     assert findings_of(agents, info=("high_ber", "weak_lane")).keys() - found.keys() == {
         ("high_ber", "leaf000/4"), ("weak_lane", "leaf002/3")}
@@ -175,8 +191,10 @@ def test_light_and_heat_and_what_is_no_fault(agents):
     assert found.keys() == {("weak_light", "leaf000/2"), ("weak_light", "leaf000/3"), ("strong_light", "leaf000/4"),
                             ("hot_module", "leaf000/5")}
     weak = found["weak_light", "leaf000/2"]
-    assert weak["evidence"] == ("At node00001 mlx5_0, lane 3 receives -7.5 dBm (the module's limit is -6.99). The serial "
-                                "numbers are leaf000-2 at leaf000 and node00001-1 at node00001 mlx5_0.")
+    assert weak["evidence"] == (
+        "At node00001 mlx5_0, lane 3 receives -7.5 dBm (the module's limit is -6.99). The serial "
+        "numbers are leaf000-2 at leaf000 and node00001-1 at node00001 mlx5_0."
+    )
     assert [(m["name"], m["value"]) for m in weak["measurements"]] == [
         ("rx_dbm_lane_3", -7.5), ("serial", "leaf000-2"), ("serial", "node00001-1")]
     assert "replace the module at leaf000 port 3" in found["weak_light", "leaf000/3"]["advice"]
@@ -219,7 +237,11 @@ def test_a_bad_cable_names_its_lane_serial_and_rate_since_boot(tmp_path):
             assert words in found["bit_errors", "leaf001/2"]["evidence"]
         assert "last link-down, leaf002 gives: cable unplugged" in found["cable_down", "leaf002/6"]["evidence"]
         # A clear may have hidden errors, so a low rate since the boot acquits nothing.
-        for limits, severity in (("499/h", "critical"), ("501/h", "info"), ("501/h\nSymbolErrorCounter=100", "critical")):
+        for limits, severity in (
+            ("499/h", "critical"),
+            ("501/h", "info"),
+            ("501/h\nSymbolErrorCounter=100", "critical"),
+        ):
             (tmp_path / "limits").write_text(f"SymbolErrorCounter={limits}\n")
             found = findings_of(agents, "--threshold-file", "limits", info=["bit_errors"])
             assert severities(found) == {("bit_errors", "leaf001/2"): severity}
@@ -270,4 +292,8 @@ def test_a_mended_cable_stops_being_a_fault_once_its_quiet_proves_it(agents):
 
 def test_a_busy_switch_is_given_up_soon(agents):
     agents.nodes["spine000"].script = {(PLIB, 0): [nvidia.BUSY], REGISTER: [nvidia.BUSY]}
-    assert {mad[37] for name, mad in agents.sent("phy", exit=4) if (name, register_of(mad)) == ("spine000", PLIB)} == {1, 2, 3}
+    assert {mad[37] for name, mad in agents.sent("phy", exit=4) if (name, register_of(mad)) == ("spine000", PLIB)} == {
+        1,
+        2,
+        3,
+    }

@@ -21,7 +21,11 @@ def folder_with(tmp_path, cables, name="ibdiagnet2.cables"):
 
 def physical_findings(path):
     report = run_json("ibfabricerr", "check", "--from-file", path, exit=1)
-    return {(f["rule"], f["ends"][0]["guid"][-4:], f["ends"][0]["port"]): f for f in report["findings"] if f["rule"] in RULES}
+    return {
+        (f["rule"], f["ends"][0]["guid"][-4:], f["ends"][0]["port"]): f
+        for f in report["findings"]
+        if f["rule"] in RULES
+    }
 
 
 def modules(path, **options):
@@ -56,12 +60,23 @@ def test_forms_that_people_save(tmp_path, form):
 
 
 def test_gzip(tmp_path):
-    assert physical_findings(folder_with(tmp_path, gzip.compress(CABLES.encode()), "ibdiagnet2.cables.gz")).keys() == TRUTH
+    assert (
+        physical_findings(folder_with(tmp_path, gzip.compress(CABLES.encode()), "ibdiagnet2.cables.gz")).keys() == TRUTH
+    )
 
 
-@pytest.mark.parametrize("source, high, low, limits", [
-    ("PHY_DD", 3162, 251, [-6, 5]), ("SMP", 31620, 2512, [-6, 5]), ("SMP", 3162, 251, [None, None]),
-    ("PHY_DD", 12589, 251, [-6, 11]), ("PHY_DD", 0, 0, [None, None]), ("PHY_DD", "N/A", "N/A", [None, None]), ("PHY_DD", 5, -6, [-6, 5])])
+@pytest.mark.parametrize(
+    "source, high, low, limits",
+    [
+        ("PHY_DD", 3162, 251, [-6, 5]),
+        ("SMP", 31620, 2512, [-6, 5]),
+        ("SMP", 3162, 251, [None, None]),
+        ("PHY_DD", 12589, 251, [-6, 11]),
+        ("PHY_DD", 0, 0, [None, None]),
+        ("PHY_DD", "N/A", "N/A", [None, None]),
+        ("PHY_DD", 5, -6, [-6, 5]),
+    ],
+)
 def test_limits_in_each_unit_and_none_where_it_is_unclear(tmp_path, source, high, low, limits):
     text = CABLES.replace("PHY_DD", source).replace("HighThresh: 4", f"HighThresh: {high}").replace("65530", str(low))
     folder = folder_with(tmp_path, text.replace("inf mW, 65527.000 dBm", "0.123 mW, -9.101 dBm"))
@@ -77,7 +92,9 @@ def test_a_site_of_healthy_modules_raises_no_alarm(tmp_path):
     for row in run_json("ibfabricerr", "sweep", "--from-file", CASE)["ports"]:
         record = choose.choice([healthy, healthy, copper]) if row["peer"] else choose.choice([dark, copper])
         heading = record.splitlines()[1]
-        record = record.replace(heading, f'Port={row["port"]} Lid=0x1 GUID={row["port_guid"] or row["guid"]} Port Name=x/U1/P1')
+        record = record.replace(
+            heading, f'Port={row["port"]} Lid=0x1 GUID={row["port_guid"] or row["guid"]} Port Name=x/U1/P1'
+        )
         level = choose.randint(-2, 4) % 65536
         records.append(record.replace("57C", f"{choose.randint(30, 80)}C").replace(" 2.000 dBm", f" {level}.000 dBm"))
     folder = folder_with(tmp_path, "\n\n\n".join([head, *records, ""]))

@@ -74,7 +74,9 @@ def test_planted_faults_give_exactly_their_findings_and_the_jobs_mend_them(site,
     for near, _ in absent:
         pull(site.built, *near)
     wrong = set(cables_of(site.built)) - set(cables_of(site.planned))
-    assert site.findings() == sorted([("wrong_cable", *cable) for cable in wrong] + [("cable_down", *cable) for cable in absent])
+    assert site.findings() == sorted(
+        [("wrong_cable", *cable) for cable in wrong] + [("cable_down", *cable) for cable in absent]
+    )
     jobs = site.jobs()
     assert len(jobs) == swaps + moves + absences
     for job in jobs:
@@ -91,26 +93,39 @@ def test_the_list_is_sorted_by_switch_and_uses_front_panel_labels(tmp_path):
            (("leaf12", 3), ("leaf12", 1)), (("leaf00", 1), ("leaf00", 2)), (("leaf00", 2), ("leaf00", 17)),
            (("gpu15 mlx5_0", 1), ("gpu15 mlx5_1", 1)), (("gpu15 mlx5_1", 1), ("gpu15 mlx5_0", 1)))
     power_off(site.built, "gpu04")
-    rows = list(csv.DictReader(io.StringIO(run("ibfabricerr", "recable", *site.arguments(), "--format", "csv", exit=1).stdout)))
+    rows = list(
+        csv.DictReader(io.StringIO(run("ibfabricerr", "recable", *site.arguments(), "--format", "csv", exit=1).stdout))
+    )
     assert [(row["switch"], row["job"]) for row in rows if row["action"] != "connect"] == [
         ("leaf00", "Move the cable in leaf00 port 2 to port 1."),
         ("leaf00", "Move the cable in leaf00 port 17 to port 2, once that is free."),
         ("leaf01", "Move the cable in leaf01 1/10/2 to 1/4/1."),
         ("leaf11", "Swap the cables in gpu15 mlx5_0 and gpu15 mlx5_1."),
-        ("leaf12", "Move the cable in leaf12 port 1 to port 3, the one in port 3 to port 2, the one in port 2 to port 1.")]
+        (
+            "leaf12",
+            "Move the cable in leaf12 port 1 to port 3, the one in port 3 to port 2, the one in port 2 to port 1.",
+        ),
+    ]
     assert "Power on gpu04, or connect leaf01 1/3/1 to gpu04 mlx5_1." in [row["job"] for row in rows]
     assert max(map(len, run("ibfabricerr", "recable", *site.arguments(), exit=1).stdout.splitlines())) <= 80
 
 
 def with_extras(rows):
-    return [["", "note, with a comma", *row[2:], "line one\nline two", *row[:2]] if index else ["", "Note", *row[2:], "More", *row[:2]]
-            for index, row in enumerate(rows)]
+    return [
+        (
+            ["", "note, with a comma", *row[2:], "line one\nline two", *row[:2]]
+            if index
+            else ["", "Note", *row[2:], "More", *row[:2]]
+        )
+        for index, row in enumerate(rows)
+    ]
 
 
 FORMS = {
     "semicolons": lambda rows: csv_text(rows, delimiter=";", lineterminator="\r\n"),
     "tabs in UTF-16": lambda rows: csv_text(rows, delimiter="\t").encode("utf-16"),
-    "a title": lambda rows: "sep=;\n" + csv_text([["Switch cabling, hall 2", "", "", ""], [""] * 4, *rows], delimiter=";"),
+    "a title": lambda rows: "sep=;\n"
+    + csv_text([["Switch cabling, hall 2", "", "", ""], [""] * 4, *rows], delimiter=";"),
     "quotes and a BOM": lambda rows: csv_text(rows, quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
     "empty rows": lambda rows: csv_text(rows).replace("\n", "\n,,,\n\n"),
     "upper case": lambda rows: csv_text(rows).upper(),
@@ -123,7 +138,17 @@ FORMS = {
     "adapters as devices": lambda rows: re.sub(r"gpu\d+,(gpu\d+ mlx5_\d)", r"\1,1", csv_text(rows)),
     "hosts alone": lambda rows: re.sub(r",gpu\d+ mlx5_\d", ",", csv_text(rows)),
     "unused ports and a total": lambda rows: csv_text([*rows, ["leaf00", "Port 20", "", ""], ["Total", len(rows)]]),
-    "other headings": lambda rows: csv_text([["Source Device", "Source Port", "Destination Device", "Destination Port"], *rows[1:]]),
+    "pasted spaces": lambda rows: csv_text(rows).replace("Port ", "Port\u00a0").replace("2,", "2\u00a0,"),
+    "spare ports": lambda rows: csv_text([*rows, ["leaf00", "Port 20", "N/A", "N/A"], ["leaf00", "19", "spare", "-"]]),
+    "cables with names": lambda rows: csv_text(
+        [
+            ["Name", "Source", "Source Port", "Destination", "Destination Port"],
+            *([f"c{line}", *row] for line, row in enumerate(rows[1:])),
+        ]
+    ),
+    "other headings": lambda rows: csv_text(
+        [["Source Device", "Source Port", "Destination Device", "Destination Port"], *rows[1:]]
+    ),
 }
 
 
@@ -140,6 +165,7 @@ def test_forms_that_spreadsheets_save(site, form):
 @pytest.mark.parametrize("row, cause", [
     (["leaf00", "Port ?", "spine0", "20"], "the port 'Port ?' of 'leaf00' cannot be understood"),
     (["leaf00", "01/04/2001", "spine0", "20"], "turned into a date"),
+    (["leaf00", "12-Jan", "spine0", "20"], "turned into a date"),
     (["leaf00", "Blade 1", "spine0", "20"], "is written like 'Blade 16_Port 2/20'"),
     (["leaf00", "99", "spine0", "20"], "'leaf00' has no port '99'"),
     (["leaf00", "", "spine0", "20"], "the switch 'leaf00' needs a port"),
@@ -148,7 +174,11 @@ def test_forms_that_spreadsheets_save(site, form):
 def test_a_bad_row_is_named_and_costs_no_other(site, row, cause):
     site.rows.insert(4, row)
     [problem] = site.check(exit=4)["problems"]
-    assert problem["error"].startswith(f"{site.directory}/plan.csv:5: ") and cause in problem["error"] and problem["line"] == 5
+    assert (
+        problem["error"].startswith(f"{site.directory}/plan.csv:5: ")
+        and cause in problem["error"]
+        and problem["line"] == 5
+    )
     pull(site.built, "leaf13", 9)
     assert [finding["rule"] for finding in site.check(exit=1)["findings"]] == ["cable_down"]
 
@@ -160,18 +190,35 @@ def test_of_rows_that_contradict_each_other_only_one_that_is_cabled_stays(site):
     assert report["findings"] == []
     pull(site.built, "leaf00", 3)
     report = site.check(exit=4)
-    assert [(problem["line"], problem["error"].split()[-1]) for problem in report["problems"]] == [(2, "5"), (5, "2"), (131, "2")]
+    assert [(problem["line"], problem["error"].split()[-1]) for problem in report["problems"]] == [
+        (2, "5"),
+        (5, "2"),
+        (131, "2"),
+    ]
     assert report["findings"] == []
 
 
-@pytest.mark.parametrize("plan, message", [
-    ("StartDevice,StartPort,EndDevice\nleaf00,1,gpu00\n", "plan.csv:1: a cable plan needs the columns"),
-    ("name,port,port,peer_name,peer_port\n", "plan.csv:1: two columns have the heading 'port'"),
-    ("name,port,peer_name,peer_port\n", "has no row with both ends"),
-    ('name,port,peer_name,peer_port\nleaf00,1,"gpu00,1\nleaf00,2,gpu01,1\n', "plan.csv:2: a quotation mark is not closed"),
-    ("name,port,peer_name,peer_port\nfar1,1,far2,1\n", "names no node of this fabric, such as 'far1'"),
-    (f"name,port,peer_name,peer_port\n{'x' * 300},1,far2,1\n", "plan.csv:2: a cell is longer than the limit"),
-    pytest.param("name,port,peer_name,peer_port\n" + "a,1,b,1\n" * 500_001, "more rows than the limit of 500,000", id="rows")])
+@pytest.mark.parametrize(
+    "plan, message",
+    [
+        ("StartDevice,StartPort,EndDevice\nleaf00,1,gpu00\n", "plan.csv:1: a cable plan needs the columns"),
+        ("name,port,port,peer_name,peer_port\n", "plan.csv:1: two columns have the heading 'port'"),
+        ("name,port,peer_name,peer_port\n", "has no row with both ends"),
+        (
+            'name,port,peer_name,peer_port\nleaf00,1,"gpu00,1\nleaf00,2,gpu01,1\n',
+            "plan.csv:2: a quotation mark is not closed",
+        ),
+        (
+            'name,port,peer_name,peer_port,note\nleaf00,1,gpu00,,"a\nleaf00,2,gpu01,,b"\n',
+            "plan.csv:2: a quotation mark opens",
+        ),
+        ("name,port,peer_name,peer_port\nfar1,1,far2,1\n", "names no node of this fabric, such as 'far1'"),
+        (f"name,port,peer_name,peer_port\n{'x' * 300},1,far2,1\n", "plan.csv:2: a cell is longer than the limit"),
+        pytest.param(
+            "name,port,peer_name,peer_port\n" + "a,1,b,1\n" * 500_001, "more rows than the limit of 500,000", id="rows"
+        ),
+    ],
+)
 def test_a_file_that_is_no_use_is_refused(site, plan, message):
     assert message in run("ibfabricerr", "check", *site.arguments(plan), exit=2).stderr
 
@@ -202,8 +249,10 @@ def test_a_rack_without_power_is_one_finding(site, has_uplinks):
 def test_a_rack_of_hosts_is_one_finding_if_the_plan_says_which_it_is(site):
     power_off(site.built, "gpu00", "gpu01", "gpu05")
     assert [finding[0] for finding in site.findings()] == ["host_down"] * 3
-    site.rows = [[*HEADING, "EndDeviceLocation"], *([*row, f"R{int(row[2][3:]) // 2}" if row[2].startswith("gpu") else ""]
-                                                    for row in site.rows[1:])]
+    site.rows = [
+        [*HEADING, "EndDeviceLocation"],
+        *([*row, f"R{int(row[2][3:]) // 2}" if row[2].startswith("gpu") else ""] for row in site.rows[1:]),
+    ]
     rack, host = site.check(exit=1)["findings"]
     assert (rack["hosts"], host["hosts"]) == (["gpu00", "gpu01"], ["gpu05"]) and "The rack R0" in rack["evidence"]
 
@@ -224,6 +273,44 @@ def test_nodes_without_names_are_known_by_their_place(site):
                            "other mlx5_3 stands where gpu17 mlx5_3 should. Correct its name, the plan or its cables."]
 
 
+def test_rows_that_name_only_a_host(site):
+    site.rows = [HEADING, *([*row[:3], ""] for row in site.rows if row[2][:3] == "gpu" and row[0][-1] != "3")]
+    pull(site.built, "leaf00", 1)  # The adapter on rail 3, which is outside the plan, is no stand-in for it.
+    power_off(site.built, "gpu01")
+    for leaf in ("leaf01", "leaf02", "leaf03"):
+        pull(site.built, leaf, 3)
+    replug(site.built, (("leaf11", 1), ("leaf11", 20)), (("leaf10", 4), ("leaf12", 4)), (("leaf12", 4), ("leaf10", 4)))
+    assert site.check(exit=1)["complete"]
+    assert sorted(site.jobs()) == [
+        "Connect leaf00 port 1 to gpu00 adapter-1, or reseat that cable.",
+        *(f"Connect leaf0{rail} port 3 to gpu02 adapter-{rail}, or reseat that cable." for rail in (1, 2)),
+        "Move the cable in leaf11 port 20 to port 1.",
+        *(f"Power on gpu01, or connect leaf0{rail} port 2 to gpu01 adapter-{rail + 1}." for rail in range(3)),
+        "Swap the cables in gpu13 mlx5_0 and gpu13 mlx5_2."]
+
+
+def test_adapters_that_the_plan_calls_something_else(site):
+    site.rows = [[*row[:3], row[3].replace("mlx5_", "ibp1s")] for row in site.rows]
+    assert [finding[0] for finding in site.findings()] == ["known_by_place"]
+    replug(site.built, (("leaf00", 1), ("leaf01", 1)), (("leaf01", 1), ("leaf00", 1)), (("leaf12", 2), ("leaf12", 20)))
+    assert site.jobs() == ["Swap the cables in gpu00 mlx5_0 and gpu00 mlx5_1.",
+                           "Move the cable in leaf12 port 20 to port 2."]
+
+
+def test_wrong_names_move_no_cable(site):
+    nodes = site.built.nodes
+    for rail in range(4):
+        nodes[f"gpu03 mlx5_{rail}"]["description"] = f"gpu03 mlx5_{rail + 1}"
+    nodes["spine2"]["description"] = "MF0;switch-0a1b2c:MQM8700/U1"
+    assert site.jobs() == []
+    nodes["spine0"]["description"], nodes["spine1"]["description"] = (nodes[f"spine{n}"]["description"] for n in (1, 0))
+    site.rows = [["leafO2", *row[1:]] if row[:2] == ["leaf02", "Port 5"] else row for row in site.rows]
+    assert site.jobs() == [
+        "leafO2 port 5 is not on the fabric. If the plan names it correctly, move the cable in leaf02 port 5 there.",
+        "spine0 stands where spine1 should. Correct its name, the plan or its cables.",
+        "spine1 stands where spine0 should. Correct its name, the plan or its cables."]
+
+
 def director_site(rows):
     """The fabric that a plan of edge switches and directors describes. Each blade has two chips."""
     tree = Topology()
@@ -231,8 +318,11 @@ def director_site(rows):
         blade, chip, number = map(int, re.findall(r"\d+", blade_port))
         name = f"{director}/{blade}/{chip}"
         for node, ports, description in (
-                (switch, 41, f"MF0;{switch}:MQM8700/U1"), (f"{switch}-host mlx5_0", 1, None),
-                (name, 41, f"MF0;{director}-A:MCS8500/L{blade:02}/U{chip}"), (director, 41, f"MF0;{director}-A:MCS8500/S01/U1")):
+            (switch, 41, f"MF0;{switch}:MQM8700/U1"),
+            (f"{switch}-host mlx5_0", 1, None),
+            (name, 41, f"MF0;{director}-A:MCS8500/L{blade:02}/U{chip}"),
+            (director, 41, f"MF0;{director}-A:MCS8500/S01/U1"),
+        ):
             if node not in tree.nodes:
                 tree.add("Switch" if description else "Ca", node, ports, description)
         tree.cable(switch, 1, f"{switch}-host mlx5_0", 1)
@@ -283,4 +373,9 @@ def test_our_own_list_is_a_plan_and_no_subnet_manager_is_needed(tmp_path):
             "Swap the cables in leaf002 port 1 and port 2."]
         assert sent["pma"] == sent["sets"] == 0
         findings = fabric.json("ibfabricerr", "check", "--expect", "plan.csv", exit=1)["findings"]
-        assert sorted(finding["rule"] for finding in findings) == ["cable_down", "no_manager", "wrong_cable", "wrong_cable"]
+        assert sorted(finding["rule"] for finding in findings) == [
+            "cable_down",
+            "no_manager",
+            "wrong_cable",
+            "wrong_cable",
+        ]

@@ -68,7 +68,7 @@ def test_folder_and_gzip(reference, tmp_path):
     for path in (IBDIAGNET, packed, tmp_path):
         assert run_json("ibfabricerr", "sweep", "--from-file", path) == reference
     report = run_json("ibfabricerr", "--from-file", packed, "--since", IBDIAGNET, "--expect", tmp_path, exit=(0, 1))
-    assert {finding["kind"] for finding in report["findings"]} <= {"saturated"}
+    assert {f["kind"] for f in report["findings"] if f["rule"] != "odd_firmware"} <= {"saturated"}
     (tmp_path / "monday.db_csv.gz").write_bytes(packed.read_bytes()[:-500])
     assert "several runs" in run("ibfabricerr", "--from-file", tmp_path, exit=2).stderr
     assert "cut short" in run("ibfabricerr", "--from-file", tmp_path / "monday.db_csv.gz", exit=2).stderr

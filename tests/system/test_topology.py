@@ -24,7 +24,9 @@ def verdicts(*arguments):
     """For each rule and severity, the hosts of a rail or the switches of uplinks."""
     found = {}
     for finding in run_json("ibfabricerr", "check", *arguments, exit=(0, 1))["findings"]:
-        switches = [place(ends[0])[0] for ends in [member["ends"] for member in finding["members"]] or [finding["ends"]]]
+        switches = [
+            place(ends[0])[0] for ends in [member["ends"] for member in finding["members"]] or [finding["ends"]]
+        ]
         found.setdefault((finding["rule"], finding["severity"]), []).extend(finding["hosts"] or switches)
     return {key: sorted(names) for key, names in found.items()}
 
@@ -59,10 +61,15 @@ def test_rails_and_their_near_misses(saved, tmp_path):
     replug(tree, (("leaf11", 2), ("leaf12", 19)))
     replug(tree, (("leaf13", 5), ("leaf03", 19)))  # On its rail, in another unit.
     add_server(tree, "login", ("leaf10", 19), ("leaf10", 20))
-    assert verdicts(*saved(tree)) == {("rail", "warning"): ["gpu00", "gpu11", "gpu22"], ("rail", "info"): ["gpu14", "login"]}
+    assert verdicts(*saved(tree)) == {
+        ("rail", "warning"): ["gpu00", "gpu11", "gpu22"],
+        ("rail", "info"): ["gpu14", "login"],
+    }
     assert verdicts(*saved(tree), "--nodes", "gpu00,gpu01") == {("rail", "warning"): ["gpu00"]}
     assert verdicts(*saved(tree), "--expect", tmp_path / "fabric") == {}
-    assert "Swap the cables in gpu00 mlx5_0 and gpu00 mlx5_3." in " ".join(run("ibfabricerr", *saved(tree), exit=1).stdout.split())
+    assert "Swap the cables in gpu00 mlx5_0 and gpu00 mlx5_3." in " ".join(
+        run("ibfabricerr", *saved(tree), exit=1).stdout.split()
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -127,15 +134,36 @@ def test_tiers_survive_empty_leaves_and_a_server_on_a_spine(saved):
     tree.nodes["spine000"]["ports"] += 1
     add_server(tree, "ufm", ("spine000", 7))
     switches = {switch["name"]: switch for switch in run_json("ibfabricerr", "topology", *saved(tree))["switches"]}
-    assert {(name.rstrip("0123456789"), switch["tier"]) for name, switch in switches.items()} == {("leaf", 1), ("spine", 2), ("core", 3)}
+    assert {(name.rstrip("0123456789"), switch["tier"]) for name, switch in switches.items()} == {
+        ("leaf", 1),
+        ("spine", 2),
+        ("core", 3),
+    }
     assert [switches["leaf000"][key] for key in ("hosts", "downlinks", "uplinks", "oversubscription")] == [4, 4, 2, 2]
     assert [switches["spine000"][key] for key in ("hosts", "downlinks", "uplinks")] == [1, 5, 2]
     assert switches["core00"]["oversubscription"] is None
-    assert "Hosts: 0 to 4. Downlinks: 0 to 4. Uplinks: 2.\n        Oversubscription: 2:1." in run("ibfabricerr", "topology", *saved(tree)).stdout
+    assert (
+        "Hosts: 0 to 4. Downlinks: 0 to 4. Uplinks: 2.\n        Oversubscription: 2:1."
+        in run("ibfabricerr", "topology", *saved(tree)).stdout
+    )
+
+
+def test_cores_stay_on_top_while_only_one_pod_has_hosts(saved):
+    tree = three_tiers()
+    power_off(tree, *(f"node{host:05}" for host in range(16, 48)))
+    switches = run_json("ibfabricerr", "topology", *saved(tree))["switches"]
+    assert {(each["name"].rstrip("0123456789"), each["tier"]) for each in switches} == {
+        ("leaf", 1), ("spine", 2), ("core", 3)}
+    power_off(tree, "node")
+    assert "nothing to tell Slurm" in run("ibfabricerr", "topology", "--format", "slurm", *saved(tree), exit=2).stderr
 
 
 def slurm_lines(*arguments):
-    return [line for line in run("ibfabricerr", "topology", "--format", "slurm", *arguments).stdout.splitlines() if line[0] != "#"]
+    return [
+        line
+        for line in run("ibfabricerr", "topology", "--format", "slurm", *arguments).stdout.splitlines()
+        if line[0] != "#"
+    ]
 
 
 def test_slurm_gets_each_host_once_and_a_tree(saved):
@@ -143,13 +171,22 @@ def test_slurm_gets_each_host_once_and_a_tree(saved):
     replug(tree, (("leaf00", 1), ("leaf10", 20)))
     add_server(tree, "login", ("spine0", 20))
     tree.nodes["leaf10"]["description"] = "x y\tNodes=ALL[1-9]#"
-    tree.nodes["leaf11"]["description"] = tree.nodes["leaf12"]["description"] = tree.nodes["leaf13"]["description"] = "z"
+    tree.nodes["leaf11"]["description"] = tree.nodes["leaf12"]["description"] = tree.nodes["leaf13"]["description"] = (
+        "z"
+    )
     assert slurm_lines(*saved(tree)) == [
-        "SwitchName=leaf00 Nodes=gpu[00-07]", "SwitchName=spine0 Nodes=login", "SwitchName=x_y_Nodes_ALL_1-9__ Nodes=gpu[10-17]",
-        "SwitchName=spine0_3 Switches=leaf00,spine0,x_y_Nodes_ALL_1-9__"]
+        "SwitchName=leaf00 Nodes=gpu[00-07]",
+        "SwitchName=spine0 Nodes=login",
+        "SwitchName=x_y_Nodes_ALL_1-9__ Nodes=gpu[10-17]",
+        "SwitchName=spine0_3 Switches=leaf00,spine0,x_y_Nodes_ALL_1-9__",
+    ]
     assert slurm_lines(*saved(three_tiers()), "--nodes", "node[00000-00005,00016]") == [
-        "SwitchName=leaf000 Nodes=node[00000-00003]", "SwitchName=leaf001 Nodes=node[00004-00005]",
-        "SwitchName=leaf004 Nodes=node00016", "SwitchName=spine000 Switches=leaf[000-001]", "SwitchName=core00 Switches=leaf004,spine000"]
+        "SwitchName=leaf000 Nodes=node[00000-00003]",
+        "SwitchName=leaf001 Nodes=node[00004-00005]",
+        "SwitchName=leaf004 Nodes=node00016",
+        "SwitchName=spine000 Switches=leaf[000-001]",
+        "SwitchName=core00 Switches=leaf004,spine000",
+    ]
 
 
 def drawn(text):
@@ -157,8 +194,10 @@ def drawn(text):
     graph = json.loads(run("dot", "-Tjson", input=text).stdout)
     boxes = {box["_gvid"]: {**box, "text": [part["text"] for part in box["_ldraw_"] if part["op"] == "T"]}
              for box in graph["objects"] if "pos" in box}
-    return ({" | ".join(box["text"]): box for box in boxes.values()},
-            [(boxes[edge["tail"]]["text"][0], boxes[edge["head"]]["text"][0], edge["color"]) for edge in graph["edges"]])
+    return (
+        {" | ".join(box["text"]): box for box in boxes.values()},
+        [(boxes[edge["tail"]]["text"][0], boxes[edge["head"]]["text"][0], edge["color"]) for edge in graph["edges"]],
+    )
 
 
 def test_the_drawing(tmp_path):
@@ -169,13 +208,20 @@ def test_the_drawing(tmp_path):
     with Fabric(tmp_path, tree) as fabric:
         boxes, lines = drawn(fabric.run("ibfabricerr", "topology", "--format", "dot").stdout)
         heights = {text: float(box["pos"].split(",")[1]) for text, box in boxes.items()}
-        assert heights["spine000"] == heights[r"a\N&amp;<b>];x"] > heights["leaf000 | 4 adapters"] == heights["leaf002 | 4 adapters"]
+        assert (
+            heights["spine000"]
+            == heights[r"a\N&amp;<b>];x"]
+            > heights["leaf000 | 4 adapters"]
+            == heights["leaf002 | 4 adapters"]
+        )
         assert len(boxes) == 5 + 2 and len(lines) == 6 and len({colour for *_, colour in lines}) == 1
         fabric.plant("leaf001", 2, SymbolErrorCounter=5000)
         fabric.plant("leaf002", 5, SymbolErrorCounter=5000)
         boxes, marked = drawn(fabric.run("ibfabricerr", "check", "--format", "dot", exit=1).stdout)
         assert {text for text in boxes if "bit_errors" in text} == {
-            "CRITICAL: bit_errors | leaf001 port 2 | node00005 mlx5_0", "CRITICAL: bit_errors | leaf002 port 5 | spine000 port 3"}
+            "CRITICAL: bit_errors | leaf001 port 2 | node00005 mlx5_0",
+            "CRITICAL: bit_errors | leaf002 port 5 | spine000 port 3",
+        }
         assert {line[:2] for line in set(marked) - set(lines)} == {
             ("spine000", "leaf002"), ("leaf001", "CRITICAL: bit_errors"), ("leaf002", "CRITICAL: bit_errors")}
         assert "dot" in fabric.run("ibfabricerr", "links", "--format", "dot", exit=2).stderr

@@ -89,6 +89,7 @@ void compare_peers(const Facts& facts, const std::vector<UplinkShape>& group, Fa
     // A switch with few hosts may have been given few uplinks on purpose.
     const size_t lacking = uplinks - shape.up.size();
     const bool is_short = lacking >= 2 && shape.empty_ports >= lacking &&
+                          4 * shape.downlinks >= 3 * downlinks &&
                           shape.downlinks * uplinks > downlinks * shape.up.size();
     const bool is_unmistakable =
         agreeing >= 4 && 10 * agreeing >= 9 * (group.size() - 1) && (is_short || !has_fewer);

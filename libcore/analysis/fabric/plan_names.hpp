@@ -18,6 +18,7 @@ struct NamedEnd {
   std::vector<NodeRef> nodes;
   /// If the host is there, and none of its adapters has that name: all of them.
   std::vector<NodeRef> others_of_host;
+  bool is_unsettled = false;  ///< The cabling has yet to say which of `nodes` it is.
 };
 
 /// Finds the nodes that a plan names, as --nodes would, and a director's chips by their blade.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "model/fabric/cable_plan.hpp"
 #include "model/fabric/sweep.hpp"
@@ -14,6 +15,8 @@ struct PlannedCabling {
   Sweep cabling;
   /// Those that have no name of their own, or another, and are known only by what they are cabled to.
   std::vector<NodeId> known_by_place;
+  /// Adapters whose host's other adapters would have done as well, so that the plan says nothing of rails.
+  std::set<NodeId> any_adapter;
   std::map<NodeId, std::string> racks;
   /// One for each row that cannot be understood, or that contradicts another. Those rows are left out.
   Problems problems;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "model/fabric/hosts.hpp"
+#include "model/fabric/port_names.hpp"
 
 namespace rdmakit {
 namespace {
@@ -23,6 +24,8 @@ int effort_of(const PlugMove& move, bool is_present) {
   if (!is_present) return 4;
   if (from == to) return 0;
   if (const auto host = certain_host_of(*from); host && host == certain_host_of(*to)) return 1;
+  const auto chip = director_chip_of(*from);
+  if (const auto other = director_chip_of(*to); chip && other && chip->chassis == other->chassis) return 1;
   return from->is_switch() && to->is_switch() ? 2 : 3;
 }
 

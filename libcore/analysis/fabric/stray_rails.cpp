@@ -1,6 +1,7 @@
 #include <set>
 
 #include "analysis/fabric/facts.hpp"
+#include "analysis/fabric/planned_cabling.hpp"
 #include "base/text.hpp"
 
 namespace rdmakit {
@@ -172,10 +173,12 @@ FabricFindings RailJudge::run() const {
       const PortRef port = finding->related[i].port;
       const PortRef planned = facts_.planned(port);
       is_selected = is_selected || facts_.sweep.selected.contains_any({port, port.peer()});
+      if (!planned) continue;
+      const PlannedCabling* plan = facts_.check.plan;
+      const bool is_meant = facts_.check.expected != nullptr &&
+                            (plan == nullptr || !plan->any_adapter.contains(planned.node().id()));
       // A cable that has just moved has a finding of its own.
-      is_told_otherwise =
-          is_told_otherwise ||
-          (planned && (facts_.check.expected != nullptr || planned.peer() != facts_.planned(port.peer())));
+      is_told_otherwise = is_told_otherwise || is_meant || planned.peer() != facts_.planned(port.peer());
     }
     if (is_selected && !is_told_otherwise) findings.push_back(std::move(*finding));
   }

@@ -5,7 +5,7 @@
 namespace rdmakit {
 namespace {
 
-bool is_in_range(const Gid& gid, const GidRange& range) {
+bool is_in_range(const GidEntry& gid, const GidRange& range) {
   for (unsigned bit = 0; bit < range.bits; ++bit) {
     if (((gid.bytes[bit / 8] ^ range.base[bit / 8]) & 0x80 >> bit % 8) != 0) return false;
   }
@@ -15,9 +15,9 @@ bool is_in_range(const Gid& gid, const GidRange& range) {
 /// It starts from index 0, moves to the first entry of the wanted family, and from there to the first that
 /// also has an address of the wanted version. So without a match it silently keeps a lesser entry.
 unsigned choose_roce_gid(const NcclSettings& settings, const GidTable& table) {
-  const Gid empty;
-  const Gid* chosen = gid_at(table, 0) != nullptr ? gid_at(table, 0) : &empty;
-  for (const Gid& gid : table) {
+  const GidEntry empty;
+  const GidEntry* chosen = gid_at(table, 0) != nullptr ? gid_at(table, 0) : &empty;
+  for (const GidEntry& gid : table) {
     if (gid.is_ipv4() == settings.ipv6 || (settings.range && !is_in_range(gid, *settings.range))) continue;
     if (chosen->is_ipv4() == settings.ipv6 || (is_routable(settings, gid) && !is_routable(settings, *chosen)))
       chosen = &gid;
@@ -27,7 +27,7 @@ unsigned choose_roce_gid(const NcclSettings& settings, const GidTable& table) {
 
 /// Behind an InfiniBand router, the prefix of the second entry holds a LID that other subnets can reach.
 unsigned choose_infiniband_gid(const GidTable& table) {
-  const Gid* second = gid_at(table, 1);
+  const GidEntry* second = gid_at(table, 1);
   return second != nullptr && (second->bytes[4] | second->bytes[5]) != 0 ? 1 : 0;
 }
 
@@ -55,7 +55,7 @@ std::optional<unsigned> nccl_gid_index(const NcclSettings& settings, const HostP
   return settings.gid_index ? settings.gid_index : choose_roce_gid(settings, *port.gids);
 }
 
-bool is_routable(const NcclSettings& settings, const Gid& gid) {
+bool is_routable(const NcclSettings& settings, const GidEntry& gid) {
   return !gid.is_link_local() && gid.roce_version() == settings.roce_version;
 }
 

@@ -16,6 +16,6 @@ bool nccl_uses_port(const NcclSettings& settings, const HostPort& port);
 std::optional<unsigned> nccl_gid_index(const NcclSettings& settings, const HostPort& port);
 
 /// Whether the entry has a configured address, and the RoCE version that the settings ask for.
-bool is_routable(const NcclSettings& settings, const Gid& gid);
+bool is_routable(const NcclSettings& settings, const GidEntry& gid);
 
 }  // namespace rdmakit

@@ -147,8 +147,8 @@ class WorkloadJudge {
     if (!index || !port.gids || !port.is_roce()) return true;
     const GidTable& table = *port.gids;
     const HostEnd end{port.device, port.number};
-    const Gid* chosen = gid_at(table, *index);
-    const auto readings = [&](const Gid* better) {
+    const GidEntry* chosen = gid_at(table, *index);
+    const auto readings = [&](const GidEntry* better) {
       return std::vector<HostReading>{
           {"gid_index", *index, better != nullptr ? Value(better->index) : Value()},
           {"gid", chosen != nullptr ? Value(chosen->short_text) : Value(),
@@ -163,7 +163,7 @@ class WorkloadJudge {
             finding(WorkloadRule::foreign_gid, Severity::info, end, readings(nullptr)));
       return true;
     }
-    const Gid* better = best_gid(table);
+    const GidEntry* better = best_gid(table);
     // Another program may well choose better than NCCL would.
     if (better != nullptr && !nccl_.in_use) return true;
     const bool is_index_at_fault = nccl_.gid_index && better != nullptr;
@@ -178,13 +178,13 @@ class WorkloadJudge {
   }
 
   /// Of the entries with an address: the workload's own before others', then IPv4 before IPv6.
-  const Gid* best_gid(const GidTable& table) const {
-    const auto rank = [&](const Gid& gid) {
+  const GidEntry* best_gid(const GidTable& table) const {
+    const auto rank = [&](const GidEntry& gid) {
       return std::tuple(is_routable(nccl_, gid), workload_.netdevs.contains(gid.netdev.value_or("")),
                         gid.is_ipv4());
     };
-    const auto best = std::max_element(table.begin(), table.end(),
-                                       [&](const Gid& a, const Gid& b) { return rank(a) < rank(b); });
+    const auto best = std::max_element(
+        table.begin(), table.end(), [&](const GidEntry& a, const GidEntry& b) { return rank(a) < rank(b); });
     return best != table.end() && is_routable(nccl_, *best) ? &*best : nullptr;
   }
 

@@ -32,6 +32,18 @@ std::optional<PortWords> parse_blade_port(std::string text) {
                    .blade_and_chip = std::pair(static_cast<unsigned>(*blade), static_cast<unsigned>(*chip))};
 }
 
+/// What a spreadsheet makes of 1/4/1 and of 1/12: 01/04/2001, and 12-Jan or Jan-12.
+void refuse_a_date(std::string_view text) {
+  constexpr uint64_t first_year = 1900;
+  const auto is_year = [](std::string_view part) { return parse_integer(part).value_or(0) >= first_year; };
+  const auto slashed = split(text, '/');
+  const auto dashed = split(text, '-');
+  if ((slashed.size() > 1 && std::ranges::any_of(slashed, is_year)) ||
+      (dashed.size() > 1 && (std::ranges::count(dashed, "jan") > 0 || is_year(dashed[0]))))
+    throw UsageError(
+        "it looks like a label that a spreadsheet has turned into a date; format that column as text");
+}
+
 /// "1/12" is port 12, and "1/4/1" the first port in cage 4 of a switch that has two in each.
 std::optional<PortWords> parse_label(std::string_view text) {
   std::vector<uint64_t> parts;
@@ -41,10 +53,6 @@ std::optional<PortWords> parse_label(std::string_view text) {
     parts.push_back(*number);
   }
   if (parts.size() < 2) return std::nullopt;
-  constexpr uint64_t first_year = 1900;
-  if (std::ranges::max(parts) >= first_year)
-    throw UsageError(
-        "it looks like a label that a spreadsheet has turned into a date; format that column as text");
   PortWords words{.label = fmt::format("{}", fmt::join(parts, "/"))};
   if (parts[0] != 1 || parts[1] == 0) return words;
   if (parts.size() == 2) words.number_by_label = checked_port_number(parts[1]);
@@ -96,6 +104,7 @@ PortWords parse_port_words(std::string_view text, std::string_view device) {
       space != std::string::npos && lower.substr(0, lower.find_first_of(" .")) == host)
     lower = trim(lower.substr(space));
   if (lower.empty()) return {};
+  refuse_a_date(lower);
   if (auto words = parse_blade_port(lower)) return std::move(*words);
   std::string_view bare = lower;
   for (const std::string_view prefix : {"port", "p"}) {

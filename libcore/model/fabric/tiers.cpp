@@ -4,6 +4,7 @@
 
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"
+#include "model/fabric/port_names.hpp"
 
 namespace rdmakit {
 namespace {
@@ -14,11 +15,13 @@ struct SwitchView {
   size_t cables = 0;
   unsigned distance = 0;  ///< From the leaves, which have 1.
   bool is_lower_than_it_looks = false;
+  bool is_spine_blade = false;
 };
 using SwitchViews = std::vector<SwitchView>;
 
 SwitchView view_of(NodeRef node) {
   SwitchView view;
+  if (const auto chip = director_chip_of(*node)) view.is_spine_blade = !chip->is_leaf_blade;
   for (const PortRef port : node.ports()) {
     if (!port.peer()) continue;
     ++view.cables;
@@ -43,6 +46,9 @@ bool is_leaf(const SwitchView& view, const SwitchViews& views) {
 /// A leaf whose hosts are all off is as far from the hosts as a core switch is. But some switch two tiers
 /// down has all of its neighbours too, while a core joins switches that nothing else does.
 bool has_lower_twin(const SwitchView& view, const std::vector<NodeRef>& nearer, const SwitchViews& views) {
+  // While only one pod has hosts, a core joins nothing else either. But it leads on to the other pods.
+  const bool leads_on = view.distance == 3 && view.neighbours.size() > nearer.size();
+  if (view.is_spine_blade || leads_on) return false;
   return std::ranges::any_of(views[index_of(nearer[0].id())].neighbours, [&](NodeRef other) {
     const SwitchView& twin = views[index_of(other.id())];
     return twin.distance + 2 == view.distance && std::ranges::includes(twin.neighbours, nearer);

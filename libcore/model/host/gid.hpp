@@ -12,7 +12,7 @@ namespace rdmakit {
 using GidBytes = std::array<uint8_t, 16>;
 
 /// An entry of a port's GID table: an address that the port can send from.
-struct Gid {
+struct GidEntry {
   unsigned index = 0;
   GidBytes bytes{};
   std::string text;        ///< As the kernel prints it.
@@ -35,11 +35,11 @@ struct Gid {
 };
 
 /// The entries that are in use, by index.
-using GidTable = std::vector<Gid>;
+using GidTable = std::vector<GidEntry>;
 
-inline const Gid* gid_at(const GidTable& table, unsigned index) {
+inline const GidEntry* gid_at(const GidTable& table, unsigned index) {
   const auto found =
-      std::find_if(table.begin(), table.end(), [&](const Gid& gid) { return gid.index == index; });
+      std::find_if(table.begin(), table.end(), [&](const GidEntry& gid) { return gid.index == index; });
   return found != table.end() ? &*found : nullptr;
 }
 

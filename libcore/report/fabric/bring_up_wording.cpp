@@ -78,6 +78,11 @@ std::string moves_text(const std::vector<PlugMove>& moves, const PanelNames& nam
   if (!to)
     return fmt::format("Unplug the cable in {}, which has no place in the expected cabling.",
                        names.port(from));
+  // A slip in the plan looks the same.
+  if (!names.is_on_fabric(to))
+    return fmt::format(
+        "{0} is not on the fabric. If the plan names it correctly, move the cable in {1} there.",
+        names.port(to), names.port(from));
   if (moves.size() == 2)
     return fmt::format("Swap the cables in {} and {}.", names.port(from), names.port(to, from));
   std::vector<std::string> steps;
@@ -86,7 +91,7 @@ std::string moves_text(const std::vector<PlugMove>& moves, const PanelNames& nam
     steps.push_back(fmt::format("{} in {} to {}", steps.empty() ? "the cable" : "the one",
                                 names.port(move.from, steps.empty() ? PortRef() : from),
                                 names.port(move.to, move.from)));
-  const bool is_taken = moves.size() == 1 && to.peer() && to->link_is_up() && names.is_on_fabric(to);
+  const bool is_taken = moves.size() == 1 && to.peer() && to->link_is_up();
   return fmt::format("Move {}{}.", join(steps, ", "), is_taken ? ", once that is free" : "");
 }
 

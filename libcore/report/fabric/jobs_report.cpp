@@ -54,13 +54,16 @@ void JobList::add(const FabricFinding& finding) {
   using enum FabricRule;
   if (finding.severity == Severity::info) return;
   if (!finding.moves.empty()) {
-    const std::string_view action = !finding.moves[0].to        ? "unplug"
-                                    : finding.moves.size() == 2 ? "swap"
-                                                                : "move";
+    const std::string_view action = !finding.moves[0].to                        ? "unplug"
+                                    : !names_.is_on_fabric(finding.moves[0].to) ? "identify"
+                                    : finding.moves.size() == 2                 ? "swap"
+                                                                                : "move";
     add_at(finding.moves[0].from, action, moves_text(finding.moves, names_));
   } else if (finding.sign == Sign::planned || finding.is(switch_down)) {
-    const std::string evidence = word_findings(check_, {finding}, Detail::brief)[0].evidence;
+    std::string evidence = word_findings(check_, {finding}, Detail::brief)[0].evidence;
     const FabricEnd& first = finding.related[0];
+    if (const auto chip = director_chip_of(*first.node); chip && finding.sign != Sign::planned)
+      evidence = fmt::format("Blade {}, chip {}: {}", chip->blade, chip->chip, evidence);
     jobs_.push_back(
         {first.node->is_switch() ? names_.box(first.node) : "", {}, "power", evidence + " Check the power."});
   } else if (finding.is(cable_down) || finding.is(host_down)) {
@@ -69,7 +72,8 @@ void JobList::add(const FabricFinding& finding) {
     const std::string text =
         fmt::format("{} stands where {} should. Correct its name, the plan or its cables.",
                     names_.box(finding.related[0].node), names_.box(finding.related[1].node));
-    jobs_.push_back({names_.box(finding.ends[0].node), finding.ends[0].port, "identify", text});
+    if (texts_.insert(text).second)
+      jobs_.push_back({names_.box(finding.ends[0].node), finding.ends[0].port, "identify", text});
   }
 }
 
@@ -126,6 +130,11 @@ Report jobs_report(const FabricCheck& check, const FabricFindings& findings) {
     if (finding.is(FabricRule::outside_plan) || finding.is(FabricRule::known_by_place))
       report.notes.push_back(word_findings(check, {finding}, Detail::brief)[0].evidence);
   }
+  const auto known = std::ranges::count_if(
+      findings, [](const FabricFinding& finding) { return finding.acknowledged.has_value(); });
+  if (known > 0)
+    report.notes.push_back(
+        fmt::format("Left out as acknowledged: {}.", counted(static_cast<uint64_t>(known), "finding")));
   report.is_verdict = true;
   report.failed_check = !jobs.empty();
   report.table = [jobs] { return make_table(job_fields(), jobs); };

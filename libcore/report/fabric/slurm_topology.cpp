@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/fabric/host_tree.hpp"
+#include "base/error.hpp"
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "model/fabric/hosts.hpp"
@@ -34,6 +35,9 @@ std::string unused_name(const HostBranch& branch, std::set<std::string>& used) {
 }  // namespace
 
 void write_slurm_topology(Sink& sink, const Sweep& sweep) {
+  const auto tree = host_tree(sweep);
+  if (tree.empty())
+    throw UsageError("no adapter on a switch has a host's name, so there is nothing to tell Slurm");
   sink.write("# Written by 'ibfabricerr topology --format slurm', for TopologyPlugin=topology/tree.\n");
   const auto nameless = std::ranges::count_if(listed_ports(sweep), [](PortRef port) {
     return port.peer() && leads_to_a_host(port.peer()) && !certain_host_of(*port.node());
@@ -45,7 +49,7 @@ void write_slurm_topology(Sink& sink, const Sweep& sweep) {
     sink.write("# A part of the fabric was not read, so hosts may be missing.\n");
   std::vector<std::string> names;
   std::set<std::string> used;
-  for (const HostBranch& branch : host_tree(sweep)) {
+  for (const HostBranch& branch : tree) {
     names.push_back(unused_name(branch, used));
     std::vector<std::string> members;
     for (const NodeRef node : branch.switches) members.push_back(slurm_name_of(node));

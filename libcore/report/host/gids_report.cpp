@@ -10,7 +10,7 @@ namespace {
 
 struct GidRow {
   const HostPort* port = nullptr;
-  const Gid* gid = nullptr;
+  const GidEntry* gid = nullptr;
   bool preferred = false;
 };
 
@@ -52,7 +52,7 @@ std::optional<std::string> remark_on_choice(const HostPort& port, const GidTable
                                             const NcclSettings& nccl) {
   const auto index = nccl_gid_index(nccl, port);
   if (!index || !port.is_roce() || !port.active() || port.role != PortRole::data) return std::nullopt;
-  const Gid* chosen = gid_at(table, *index);
+  const GidEntry* chosen = gid_at(table, *index);
   if (chosen != nullptr && is_routable(nccl, *chosen)) return std::nullopt;
   return fmt::format("{}: NCCL would use index {}, which {}", port.label(), *index,
                      chosen == nullptr         ? "is empty"
@@ -74,7 +74,7 @@ Report gids_report(const HostSnapshot& host, const NcclSettings& nccl) {
   for (const HostPort* port : all_ports(host)) {
     if (!port->gids) continue;
     const auto chosen = nccl_gid_index(nccl, *port);
-    for (const Gid& gid : *port->gids) rows.push_back({port, &gid, gid.index == chosen});
+    for (const GidEntry& gid : *port->gids) rows.push_back({port, &gid, gid.index == chosen});
     if (auto remark = remark_on_choice(*port, *port->gids, nccl)) report.notes.push_back(std::move(*remark));
   }
   report.table = [rows] { return make_table(gid_fields(), rows); };

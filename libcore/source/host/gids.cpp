@@ -17,7 +17,7 @@ namespace {
 constexpr size_t ipv4_offset = 12;
 
 /// All zeros, or on InfiniBand a subnet's prefix without a GUID.
-bool is_empty_slot(const HostPort& port, const Gid& gid) {
+bool is_empty_slot(const HostPort& port, const GidEntry& gid) {
   const size_t start = port.is_infiniband() || gid.is_link_local() ? gid.bytes.size() / 2 : 0;
   return std::all_of(gid.bytes.begin() + start, gid.bytes.end(), [](uint8_t byte) { return byte == 0; });
 }
@@ -45,8 +45,8 @@ std::optional<GidRange> nccl_range(std::string_view value, bool ipv6) {
 
 }  // namespace
 
-std::optional<Gid> parse_gid(std::string_view text) {
-  Gid gid{.text = std::string(trim(text))};
+std::optional<GidEntry> parse_gid(std::string_view text) {
+  GidEntry gid{.text = std::string(trim(text))};
   if (::inet_pton(AF_INET6, gid.text.c_str(), gid.bytes.data()) != 1) return std::nullopt;
   std::array<char, INET6_ADDRSTRLEN> address{};
   ::inet_ntop(gid.is_ipv4() ? AF_INET : AF_INET6, gid.bytes.data() + (gid.is_ipv4() ? ipv4_offset : 0),

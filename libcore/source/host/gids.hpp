@@ -13,7 +13,7 @@ namespace rdmakit {
 void read_port_gids(const Directory& directory, const Directory& device, HostPort& port, Problems& problems);
 
 /// What a file in gids/ holds. Nothing if that is no GID.
-std::optional<Gid> parse_gid(std::string_view text);
+std::optional<GidEntry> parse_gid(std::string_view text);
 
 /// Takes NAME=VALUE entries that end in NUL, as /proc/PID/environ has them, and keeps nothing of any other
 /// variable. Like NCCL, it passes over a value that makes no sense.

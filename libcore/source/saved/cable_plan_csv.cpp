@@ -17,18 +17,35 @@ enum PlanColumn : size_t {
   plan_column_count
 };
 
-/// For each end and column, its headings without spaces or marks, the best first. NVIDIA's come first, then
-/// those of `links`.
+/// For each end and column, its headings without spaces or marks, the best first. A heading such as
+/// Name comes late, since beside Source it is the cable's.
 // clang-format off
 constexpr std::array<std::array<std::string_view, plan_column_count>, 2> plan_headings{{
-    {"startdevice fieldsstartdevice name sourcedevice source srcdevice fromdevice from adevice anode switch device",
-     "startport port sourceport srcport fromport aport switchport", "label", "guid",
+    {"startdevice fieldsstartdevice sourcedevice source srcdevice fromdevice from adevice anode switch name device",
+     "startport sourceport srcport fromport aport switchport port", "label", "guid",
      "startdevicelocation startrack sourcerack rack"},
-    {"enddevice peername destinationdevice destination dstdevice todevice to bdevice znode peerdevice peer",
-     "endport peerport destinationport dstport toport bport zport", "peerlabel", "peerguid",
+    {"enddevice destinationdevice destination dstdevice todevice to bdevice znode peername peerdevice peer",
+     "endport destinationport dstport toport bport zport peerport", "peerlabel", "peerguid",
      "enddevicelocation endrack destinationrack peerrack"},
 }};
 // clang-format on
+
+/// Text that was pasted from a web page brings spaces that do not break, and some that have no width.
+std::string with_plain_spaces(std::string text) {
+  for (const auto& [odd, plain] :
+       {std::pair<std::string_view, std::string_view>("\u00a0", " "), {"\u200b", ""}}) {
+    for (size_t at = text.find(odd); at != std::string::npos; at = text.find(odd, at))
+      text.replace(at, odd.size(), plain);
+  }
+  return std::string(trim(text));
+}
+
+/// What people write where a port has no cable.
+bool says_nothing(const std::string& cell) {
+  constexpr std::array<std::string_view, 9> words{"",     "-",     "--",     "n/a", "#n/a",
+                                                  "none", "spare", "unused", "tbd"};
+  return std::ranges::any_of(words, [&](std::string_view word) { return equals_ignoring_case(cell, word); });
+}
 
 class PlanColumns {
  public:
@@ -67,7 +84,7 @@ class PlanColumns {
       // Our own CSV puts this mark before what a spreadsheet would take for a formula, and people before a
       // label.
       if (text.starts_with('\'')) text.remove_prefix(1);
-      return std::string(text);
+      return with_plain_spaces(std::string(text));
     };
     const std::string port = cell(port_column);
     const std::string guid = cell(guid_column);
@@ -115,6 +132,15 @@ bool may_be_heading(const PlannedCable& row) {
   return (row.ends[0].port + row.ends[1].port).find_first_of("0123456789") == std::string::npos;
 }
 
+/// Two stray quotation marks make one cell of all that lies between them.
+void require_one_row(const CsvCells& row, char separator, size_t width) {
+  for (const std::string& cell : row) {
+    if (cell.find('\n') != std::string::npos &&
+        row.size() + static_cast<size_t>(std::ranges::count(cell, separator)) >= 2 * width - 1)
+      throw UsageError("a quotation mark opens a cell that seems to take in the rows below it");
+  }
+}
+
 }  // namespace
 
 bool is_cable_plan(std::string_view text) {
@@ -125,9 +151,12 @@ void read_cable_plan(const InputFile& file, CablePlan& plan, const Warn& warn) {
   plan.files.push_back(file.name);
   const size_t earlier_cables = plan.cables.size();
   std::optional<PlanColumns> columns;
+  size_t width = 0;
   size_t skipped = 0;
   size_t first_skipped = 0;
-  read_csv_rows(file, separator_of_plan(file.text).value_or(','), [&](const CsvCells& row, size_t line) {
+  const char separator = separator_of_plan(file.text).value_or(',');
+  read_csv_rows(file, separator, [&](const CsvCells& row, size_t line) {
+    if (columns) require_one_row(row, separator, width);
     PlannedCable cable{.line = {plan.files.size() - 1, line}};
     if (columns) cable.ends = {columns->end_in(row, 0), columns->end_in(row, 1)};
     // Files may have been joined, each with its own heading.
@@ -135,13 +164,14 @@ void read_cable_plan(const InputFile& file, CablePlan& plan, const Warn& warn) {
       if (const PlanColumns heading(row); heading.needed_count() >= enough_for_a_heading) {
         heading.require_clear();
         columns = heading;
+        width = row.size();
         return;
       }
     }
     if (!columns || std::ranges::all_of(row, [](const std::string& cell) { return trim(cell).empty(); }))
       return;
     const auto is_blank = [](const PlannedEnd& end) {
-      return end.device.empty() && end.port.empty() && !end.guid;
+      return says_nothing(end.device) && says_nothing(end.port) && !end.guid;
     };
     if (row[0].starts_with('#') && row[0] == cable.ends[0].device) return;
     if (is_blank(cable.ends[0]) || is_blank(cable.ends[1])) {

@@ -64,7 +64,11 @@ void read_csv_rows(const InputFile& file, char separator,
     if (number - *first_line == most_lines_in_a_row) break;
     parser.feed(*line);
     if (!parser.feed("\n")) continue;
-    lines.locate_errors([&] { take(cells, *first_line); });
+    try {
+      take(cells, *first_line);
+    } catch (const UsageError& cause) {
+      throw UsageError("{}:{}: {}", file.name, *first_line, cause.what());
+    }
     cells.clear();
     first_line.reset();
   }

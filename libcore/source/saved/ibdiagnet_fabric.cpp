@@ -115,6 +115,12 @@ IbdiagnetFabric::NodeExtras& IbdiagnetFabric::extras_of(const CsvTable& row) {
   return extras_[node_guid_in(row)];
 }
 
+NodeReadings& IbdiagnetFabric::readings_in(const CsvTable& row) {
+  auto& readings = extras_of(row).readings;
+  if (!readings) readings = std::make_unique<NodeReadings>();
+  return *readings;
+}
+
 void IbdiagnetFabric::read_node(const CsvTable& row) {
   constexpr size_t longest_name = 256;
   Node& node = cables_.edit(cables_.add_node(node_guid_in(row)));
@@ -134,7 +140,7 @@ void IbdiagnetFabric::read_node_info(const CsvTable& row) {
   // Firmware that does not keep its uptime gives 0.
   if (const auto seconds = row.number({"HWInfo_UpTime"}); seconds > 0U)
     extras_of(row).uptime_seconds = seconds;
-  NodeReadings& readings = extras_of(row).readings;
+  NodeReadings& readings = readings_in(row);
   readings.psid = known_text(row, "FWInfo_PSID");
   // The wide fields came when the numbers outgrew a byte.
   for (const std::string prefix : {"FWInfo_", "FWInfo_Extended_"}) {
@@ -147,12 +153,11 @@ void IbdiagnetFabric::read_node_info(const CsvTable& row) {
 }
 
 void IbdiagnetFabric::read_temperature(const CsvTable& row) {
-  extras_of(row).readings.celsius =
-      possible_celsius(parse_real(row.text({"CurrentTemperature"}).value_or("")));
+  readings_in(row).celsius = possible_celsius(parse_real(row.text({"CurrentTemperature"}).value_or("")));
 }
 
 void IbdiagnetFabric::read_chassis_label(const CsvTable& row) {
-  NodeReadings& readings = extras_of(row).readings;
+  NodeReadings& readings = readings_in(row);
   readings.serial = known_text(row, "SerialNumber");
   readings.part_number = known_text(row, "PartNumber");
 }
@@ -246,7 +251,7 @@ void IbdiagnetFabric::complete_node(NodeRef node) {
     cables_.mark_cut_short(fmt::format("its section NODES lacks {}", guid_text(node->guid)));
   const NodeExtras& extras = extras_[node->guid];
   cables_.edit(node).uptime_seconds = extras.uptime_seconds;
-  if (extras.readings != NodeReadings()) physical_.nodes[node.id()] = extras.readings;
+  if (extras.readings && *extras.readings != NodeReadings()) physical_.nodes[node.id()] = *extras.readings;
   if (node->is_switch()) {
     for (unsigned number = extras.has_enhanced_port_0 ? 0 : 1; number <= extras.port_count; ++number)
       cables_.add_port(node, static_cast<PortNumber>(number));

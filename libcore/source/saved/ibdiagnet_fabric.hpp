@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <memory>
 
 #include "model/fabric/physical.hpp"
 #include "source/saved/cable_list.hpp"
@@ -38,13 +39,14 @@ class IbdiagnetFabric {
   /// What is kept aside until it is known whether the node or the port exists.
   struct NodeExtras {
     std::optional<uint64_t> uptime_seconds;
-    NodeReadings readings;
+    std::unique_ptr<NodeReadings> readings;  ///< Large, and a file may list many nodes without any.
     PortNumber port_count = 0;
     bool has_enhanced_port_0 = false;
     std::optional<Port> port_0;
   };
 
   NodeExtras& extras_of(const CsvTable& row);
+  NodeReadings& readings_in(const CsvTable& row);
   void complete_node(NodeRef node);
   void report_unread_ports();
 

@@ -149,9 +149,14 @@ class Agents:
         def levels():
             return [round(self.random.uniform(-2, 3), 2) for _ in range(8)]
 
-        port = Port(local, Module(f"{name}-{number}"[-16:], celsius=self.random.randint(35, 70), rx=levels(), tx=levels()),
-                    seconds=self.random.randint(DAY, 30 * DAY), raw=(self.random.randint(1, 9), self.random.randint(7, 10)),
-                    effective=self.random.choice([(15, 255), (3, 16), (8, 13)]), down=self.random.choice([(0, 0), (0, 15)]))
+        port = Port(
+            local,
+            Module(f"{name}-{number}"[-16:], celsius=self.random.randint(35, 70), rx=levels(), tx=levels()),
+            seconds=self.random.randint(DAY, 30 * DAY),
+            raw=(self.random.randint(1, 9), self.random.randint(7, 10)),
+            effective=self.random.choice([(15, 255), (3, 16), (8, 13)]),
+            down=self.random.choice([(0, 0), (0, 15)]),
+        )
         port.set_lane_rates(*(10 ** self.random.uniform(-8.5, -6.7) for _ in range(4)))
         return port
 

@@ -86,8 +86,12 @@ def listing(tree):
         if not node["cables"]:
             continue
         is_switch = node["kind"] == "Switch"
-        lines += ["", f'devid={node["device"]:#x}', f'{node["kind"]}\t{node["ports"]} {ident(name)}\t# "{node["description"]}"'
-                  + (f" base port 0 lid {lids[name]} lmc 0" if is_switch else "")]
+        lines += [
+            "",
+            f'devid={node["device"]:#x}',
+            f'{node["kind"]}\t{node["ports"]} {ident(name)}\t# "{node["description"]}"'
+            + (f" base port 0 lid {lids[name]} lmc 0" if is_switch else ""),
+        ]
         own = "" if is_switch else f"lid {lids[name]} lmc 0 "
         lines += [f'{port_of(name, port)}\t{ident(far)}{port_of(far, far_port)}\t# {own}'
                   f'"{tree.nodes[far]["description"]}" lid {lids[far]} 4xHDR'

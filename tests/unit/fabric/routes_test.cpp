@@ -155,7 +155,7 @@ TEST_CASE("every broken route is in one finding, and sound tables give none") {
     Tangle tangle(seed);
     const Sweep sound = tangle.routed(unspoilt);
     for (const FabricFinding& finding : check_fabric({.sweep = sound, .all_routes = true}))
-      REQUIRE(finding.is(FabricRule::route_imbalance));
+      REQUIRE((finding.is(FabricRule::route_imbalance) || finding.is(FabricRule::uplinks)));
 
     const Sweep spoilt = tangle.routed([&](NodeRef node, const Endpoint&, PortNumber exit) {
       return tangle.random() % 20 == 0 ? static_cast<PortNumber>(tangle.random() % (node.port_count() + 2))

@@ -132,7 +132,7 @@ TEST_CASE(
     std::optional<unsigned> best;
     std::optional<unsigned> second_best;
     for (unsigned index = 0; index < 8; ++index) {
-      Gid gid = parse_gid(addresses[random() % 3]).value_or(Gid());
+      GidEntry gid = parse_gid(addresses[random() % 3]).value_or(GidEntry());
       gid.index = index;
       gid.type = random() % 2 == 0 ? "RoCE v2" : "IB/RoCE v1";
       if (random() % 3 == 0) continue;
