@@ -30,9 +30,9 @@ def compare(saved, home):
     hosts = [hostlist for kind, hostlist in ours.values() if kind == "Nodes"]
     (home / "slurm.conf").write_text(
         f"ClusterName=lab\nSlurmctldHost={os.uname().nodename.split('.')[0]}(127.0.0.1)\nSlurmctldPort={free_port()}\n"
-        f"CommunicationParameters=NoCtldInAddrAny\nSlurmUser=root\nAuthInfo=socket={home}/munge\nStateSaveLocation={home}\n"
-        f"SlurmctldPidFile={home}/pid\nSlurmctldLogFile={home}/log\nProctrackType=proctrack/linuxproc\nMailProg=/bin/true\n"
-        "TopologyPlugin=topology/tree\n"
+        f"CommunicationParameters=NoCtldInAddrAny\nSlurmUser=root\nAuthInfo=socket={home}/munge\n"
+        f"StateSaveLocation={home}\nSlurmctldPidFile={home}/pid\nSlurmctldLogFile={home}/log\n"
+        "ProctrackType=proctrack/linuxproc\nMailProg=/bin/true\nTopologyPlugin=topology/tree\n"
         + "".join(f"NodeName={hostlist} State=CLOUD\n" for hostlist in hosts)
         + "PartitionName=all Nodes=ALL\n"
         + (f'PluginDir={os.environ["SLURM_PLUGINS"]}\n' if "SLURM_PLUGINS" in os.environ else "")

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import signal
 import subprocess
 from pathlib import Path
@@ -191,7 +192,8 @@ def test_a_file_as_people_save_it(host, text):
 def test_a_bad_file_costs_no_other_port(host, text, message, crc):
     Port(host, 0).write({"ethtool_stats": text})
     Port(host, 1)
-    report = json.loads(rdmastat(host, "-J", exit=4).stdout)
+    capped = rdmastat(host, "-J", exit=4, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (256 * 10**6,) * 2))
+    report = json.loads(capped.stdout)
     assert [message in problem["error"] for problem in report["problems"]] == [True]
     assert [port["ethernet"]["crc_errors"] for port in report["ports"]] == [crc, 0]
 

@@ -141,6 +141,10 @@ void CablesReader::read_heading(std::string_view line) {
 void CablesReader::end_record() {
   if (auto module = module_in(record_)) layer_.ports[port_.id()].module = std::move(module);
   record_.clear();
+  // A module takes several times the memory of its port.
+  constexpr size_t most_modules = 300'000;
+  if (layer_.ports.size() > most_modules)
+    throw UsageError("there are more modules than the limit of {}", with_commas(most_modules));
 }
 
 Sweep CablesReader::finish() {

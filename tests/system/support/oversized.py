@@ -23,6 +23,10 @@ PAST_A_LIMIT = {
     "text ports": (["--from-file"], lambda: 'Errors for "x"\n' + many_ports("GUID {guid:x} port {port}:\n")),
     "large state": (["--from-file", "/dev/null", "--state"], lambda: "x"),
     "cache ports": (["--load-cache"], lambda: "\x2b\x83\xe7\x8f\1\0\0\0" + "\x7f" * 20),
+    "endless plan": (["--expect", "/dev/zero"], None),
+    "plan rows": (["--expect"], lambda: "name,port,peer_name,peer_port\n" + many_ports("leaf{guid},{port},gpu,1\n")),
+    "endless acknowledgements": (["--acknowledged", "/dev/zero"], None),
+    "modules": (["--from-file"], lambda: many_ports("Port={port} Lid=0x1 GUID={guid:#x} Port Name=x/P1\nSN: 1\n")),
     "hostlist": (["--nodes", "n[0-999][0-999]"], None),
 }
 
