@@ -8,10 +8,10 @@
 
 namespace rdmakit {
 
-/// From here on, errors are damage and not wear.
+/// This many errors point to a fault, and not to normal ageing.
 constexpr uint64_t many_errors = 100;
 
-/// What a counter has to answer for: its change since a baseline, or else its total.
+/// The amount that is judged: a counter's change since a baseline, or else its total.
 struct Rise {
   uint64_t count = 0;
   bool is_total = false;

@@ -49,8 +49,8 @@ void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
   }
   if (const auto share = paragraph[0]->exposure;
       share && (verbose || paragraph[0]->severity > Severity::info)) {
-    page.paragraph(share > 0.0 ? fmt::format("{:.3g}% of the job's static routes meet it.", *share * 100)
-                               : "None of the job's static routes meets it, but adaptive routing may.",
+    page.paragraph(share > 0.0 ? fmt::format("{:.3g}% of the job's static routes cross it.", *share * 100)
+                               : "None of the job's static routes crosses it, but adaptive routing may.",
                    prose_indent);
   }
   if (const auto& reason = paragraph[0]->acknowledged)

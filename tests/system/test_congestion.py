@@ -90,4 +90,4 @@ def test_a_busy_fabric_has_no_root(quantum):
     findings = judge(quantum, {("leaf001", 22): 0.2, ("node00020", 1): 0.3, ("leaf005", 4): 0.1},
                      {("spine007", port): 0.97 for port in range(1, 40)})
     (waits,) = [finding for finding in findings if finding["kind"] == "congestion"]
-    assert waits["rule"] == "transmit_wait" and "no common root" in waits["evidence"]
+    assert waits["rule"] == "transmit_wait" and "no common cause" in waits["evidence"]

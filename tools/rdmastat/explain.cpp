@@ -14,6 +14,7 @@ namespace {
 Rules rules_asked_for(const std::string& query) {
   if (!search_catalogue(query).empty()) return {};
   if (equals_ignoring_case(trim(query), "rules")) return rules_matching(host_rules(), "*");
+  if (equals_ignoring_case(trim(query), "workload-rules")) return rules_matching(workload_rules(), "*");
   const Rules own = rules_matching(host_rules(), std::string(trim(query)));
   return own.empty() ? rules_matching(workload_rules(), std::string(trim(query))) : own;
 }
@@ -44,8 +45,8 @@ Command explain_command(Settings& settings) {
   return {"explain",
           "What a counter or a rule of check means, and what to try",
           {argument("NAME",
-                    "A counter by its name in sysfs, perfquery or the metrics; a rule; a glob; or 'rules' "
-                    "for all rules",
+                    "A counter by its name in sysfs, perfquery or the metrics; a rule; a glob; 'rules' for "
+                    "all rules of check; or 'workload-rules' for those of rdmans check",
                     settings.query),
            sysroot_option(settings.sysroot)},
           "rdma_explain",

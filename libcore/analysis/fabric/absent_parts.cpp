@@ -16,7 +16,7 @@ std::string box_of(NodeRef node) {
   return host ? "host " + to_lower(*host) : guid_text(node->guid);
 }
 
-/// The nodes of the plan whose whole box is absent. A link that is up toward one tells another story.
+/// The nodes of the plan whose whole box is absent. If a link toward one is up, it is not absent.
 std::vector<bool> absent_nodes(const Facts& facts, const std::vector<NodeRef>& nodes) {
   std::set<std::string> present;
   for (const NodeRef node : facts.sweep.topology->nodes()) present.insert(box_of(node));
@@ -72,7 +72,7 @@ FabricFinding part_finding(const Facts& facts, const std::vector<NodeRef>& part)
     racks.insert(rack != facts.check.plan->racks.end() ? rack->second : "");
     for (const PortRef port : node.ports()) cables.insert(link_of(port).near);
   }
-  // A list of many names is no place.
+  // A group with many names gets no ends of its own.
   constexpr size_t most_named = 8;
   FabricFinding finding(switches.empty() ? FabricRule::host_down : FabricRule::switch_down,
                         switches.empty() ? Severity::warning : Severity::critical,
@@ -94,7 +94,7 @@ AbsentParts find_absent_parts(const Facts& facts) {
   const Sweep& plan = *facts.check.expected;
   for (auto& [leader, part] : parts_of(facts, plan.topology->nodes())) {
     sort_as_listed(part);
-    // One host or one switch is told by the ports that should lead to it.
+    // One host or one switch is reported at the ports that should lead to it.
     const bool is_one = std::ranges::all_of(part, [&, &first = part[0]](NodeRef node) {
       return node == first || (!node->is_switch() && box_of(node) == box_of(first));
     });

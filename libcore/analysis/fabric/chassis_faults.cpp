@@ -7,7 +7,7 @@ namespace rdmakit {
 namespace {
 
 void judge_module_heat(const Sweep& sweep, NodeRef node, FabricFindings& findings) {
-  // The two ports of a twin module tell of the same heat. The one with a link names it.
+  // The two ports of a twin module report the same temperature. It is reported at the one with a link.
   std::vector<PortRef> ports = node.ports();
   std::ranges::stable_partition(ports, [](PortRef port) { return !port->link_is_down(); });
   std::set<std::string> serials;

@@ -83,7 +83,7 @@ std::optional<Shortfall> below_its_peers(const Link& link, LinkRate rate) {
   }
   if (rate.width >= 4) shortfall->due.width = rate.width;
   if (shortfall->due == rate) return std::nullopt;
-  // Had both ends enabled 4X, the first rule would have spoken. So this is a split port.
+  // If both ends had 4X enabled, below_what_is_enabled() would have found it. So this is a split port.
   if (rate.width == 2 && shortfall->due.speed == rate.speed) shortfall->severity = Severity::info;
   return shortfall;
 }

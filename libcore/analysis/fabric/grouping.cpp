@@ -98,7 +98,7 @@ void blame_lossy_path(Pile& pile) {
   });
 }
 
-/// Whatever else a lost cable shows is its story: errors before the loss tell a dying cable from a host
+/// Other findings on a lost cable join it: errors before the loss tell a dying cable from a host
 /// that was switched off. The cables of a lost switch keep their own faults.
 void join_effects_of_lost_links(Pile& pile) {
   std::map<FabricEnd::Identity, FabricFinding*> lost_cables;
@@ -163,7 +163,7 @@ void join_absent_names(Pile& pile) {
       [](int, const FabricFinding& first) { return first.ends; });
 }
 
-/// The ports that pass damage on are innocent, so they become no members.
+/// The ports that only pass damaged packets on are not at fault, so they are not listed as members.
 void join_echoes(Pile& pile) {
   const auto is_damage = [](const FabricFinding& f) { return f.is(bit_errors) || f.sign == Sign::damaged; };
   const auto worst =
@@ -305,8 +305,8 @@ void join_floods(Pile& pile) {
   });
 }
 
-/// The background of a working cluster: one summary for each rule. It is most of a large pile, so it goes
-/// early.
+/// The background of a working cluster: one summary for each rule. These are most of the findings, so they
+/// are joined first.
 void join_background(Pile& pile) {
   const auto is_background = [](const FabricFinding& f) {
     return f.severity == Severity::info && !f.acknowledged &&

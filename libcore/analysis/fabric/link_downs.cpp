@@ -13,7 +13,7 @@ uint64_t beyond(uint64_t count, uint64_t allowed) {
   return count - std::min(count, allowed);
 }
 
-/// The lower of two middle values.
+/// The median; of two middle values, the lower.
 uint64_t median_of(std::vector<uint64_t> values) {
   if (values.empty()) return 0;
   const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
@@ -126,8 +126,8 @@ uint64_t LinkDownWitness::falls_of_all_uplinks(NodeRef node) const {
   return fewest <= most_restarts ? fewest : 0;
 }
 
-/// Whether the link-downs would look the same after a restart of this port's switch, which a selection has
-/// left without witnesses.
+/// Whether the link-downs would look the same after a restart of this port's switch, because the selection
+/// leaves out the neighbours that would have counted that restart.
 bool LinkDownWitness::may_have_restarted_unseen(PortRef port) const {
   const auto ports = port.node().ports();
   const auto was_left_out = [&](PortRef other) {
@@ -155,7 +155,7 @@ uint64_t LinkDownWitness::restarts_behind_totals(PortRef port) const {
         witness == observer || !(nodes_[index_of(witness.id())].looks_young || is_younger(witness, observer));
     someone_would_have_seen = someone_would_have_seen || (witness->is_switch() && is_as_old);
   }
-  // Once it has restarted at all, the witnesses may have been cleared since, and have lost count.
+  // Once it has restarted at all, its neighbours may have been cleared since, and so count too few.
   return someone_would_have_seen && seen_by_others == 0 ? 0 : most_restarts;
 }
 
@@ -167,7 +167,7 @@ uint64_t LinkDownWitness::common_to_switch(PortRef port, bool of_switches) const
       counts.push_back(std::min(at(other).count, at(other.peer()).count));
   }
   if (counts.size() >= 3) return std::min(median_of(counts), most_restarts);
-  // So few agree by chance, unless the cables to the hosts have counted it too.
+  // So few cables could agree by chance, so the cables to the hosts must have counted it too.
   return of_switches && !counts.empty() ? std::min(median_of(counts), common_to_switch(port, false)) : 0;
 }
 
@@ -191,7 +191,8 @@ LinkDowns LinkDownWitness::explain(const Link& link) const {
   } else if (is_on_switch(first)) {
     explain_host_link(first, second, downs);
   } else {
-    // Two adapters back to back count each other's boots, and a lone one its unknown switch's restarts.
+    // Two adapters back to back count each other's boots, and one whose peer is unknown counts that switch's
+    // restarts.
     const uint64_t own = second ? std::min(at(first).count, at(second).count) : downs.counted;
     downs.flaps = own >= (!downs.is_total ? 1 : second ? 3 : 5) ? own : 0;
     downs.sign = Sign::own_count;
@@ -291,7 +292,8 @@ uint64_t LinkDownWitness::beyond_other_rails(PortRef switch_port, bool is_total)
   return std::any_of(others.begin(), others.end(), has_seen_as_much) ? excess : 0;
 }
 
-/// Whether `other` has been counting for as long as this port's switch. The other hosts on both tell.
+/// Whether `other` has been counting for as long as this port's switch. The hosts that are cabled to both
+/// show that.
 bool LinkDownWitness::is_as_old(NodeRef other, PortRef switch_port) const {
   const NodeRef node = switch_port.node();
   if (other == node) return true;
@@ -313,7 +315,7 @@ bool LinkDownWitness::is_as_old(NodeRef other, PortRef switch_port) const {
                     : other->uptime_seconds && node->uptime_seconds;
 }
 
-/// Where no other rail can vouch for a host, only the sheer number speaks against boots.
+/// With no other rail to compare, only a very high count rules out reboots.
 uint64_t LinkDownWitness::beyond_any_host(PortRef switch_port, PortRef adapter, bool is_total) const {
   const uint64_t count = at(switch_port).count;
   if (count <= link_downs_per_boot) return 0;

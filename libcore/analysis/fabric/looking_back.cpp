@@ -48,7 +48,7 @@ Entries entries_of(const FabricFinding& finding, const Past& past) {
   return entries;
 }
 
-/// The latest run of events that no quiet day parts.
+/// The latest run of events that has no gap of a whole day.
 Entries episode_of(Entries entries, Amount amount, TimeSpan judged) {
   std::erase_if(entries, [&](const Past::Entry& entry) { return entry.amounts.*amount == 0; });
   auto first = entries.end();

@@ -45,7 +45,7 @@ void add_down_cables(const Facts& facts, FabricFindings& findings) {
   findings.insert(findings.end(), outages.begin(), outages.end());
 }
 
-/// A name that the expected cabling knows is told by its cables too, and its sign says so.
+/// A name that the expected cabling knows is also reported by its lost cables. Its sign marks that.
 void add_absent_names(const Facts& facts, FabricFindings& findings) {
   if (!facts.sweep.whole) return;
   const Sweep* plan = facts.check.expected_cabling();

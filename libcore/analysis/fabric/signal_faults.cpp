@@ -72,7 +72,8 @@ void SignalJudge::judge_rates(PortRef port, const PortReadings& readings, const 
     const double ber =
         stated ? stated->value() : static_cast<double>(errors.*count) / bits_a_second / errors.seconds();
     if (ber <= limits.warning) return;
-    // The average outlives a repair. A quiet interval proves one only if that average promised errors in it.
+    // The average stays high after a repair. A quiet interval proves the repair only if errors were expected
+    // in it.
     constexpr double surely_some = 5;
     const bool has_stopped = before && errors.*count > 0 && errors.*count == *before.*count &&
                              ber * bits_a_second * (errors.seconds() - before->seconds()) >= surely_some;

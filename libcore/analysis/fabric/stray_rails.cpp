@@ -20,8 +20,8 @@ struct Rail {
 };
 using HostRails = std::vector<Rail>;
 
-/// Sites and operating systems name their adapters differently, even on one fabric, so each leaf has its own
-/// custom.
+/// Sites and operating systems name their adapters differently, even on one fabric, so the usual names are
+/// learnt for each leaf.
 struct LeafCustom {
   std::map<std::string, size_t> adapters;  ///< By name.
   size_t most = 0;

@@ -42,7 +42,7 @@ Sentences word_outage(const FabricFinding& finding) {
   }
   if (cables == 1)
     return {evidence,
-            "With only this cable to it, the cable and the switch cannot be told apart. Look at both."};
+            "It has only this cable, so the fault may be in the cable or in the switch. Check both."};
   return {evidence,
           is_one || is_silent ? "" : "If they went at the same time, check the power that they share."};
 }
@@ -53,7 +53,7 @@ Sentences word_unnamed_group(const FabricFinding& finding, const Hosts& hosts) {
                         some_members(finding, hosts))};
   const std::string_view guess = finding.is(FabricRule::silent_switch) ? "They are cabled like one switch."
                                  : finding.sign == Sign::like_a_host
-                                     ? "They are cabled like the rails of one host."
+                                     ? "They are cabled like the adapters of one host."
                                      : "They could be one switch, one host or several hosts.";
   return {fmt::format("Nothing answers beyond this port, nor beyond {} up to {}. {}",
                       counted(finding.members.size() - 1, "other port"), end_text(finding.members.back()[0]),
@@ -67,7 +67,8 @@ Sentences word_silent_node(const Sweep& sweep, const FabricFinding& finding, con
   if (finding.ends.empty() && !finding.members.empty()) {
     return {fmt::format("{} are up, and nothing answers beyond them: {}.",
                         counted(finding.members.size(), "link"), some_members(finding, hosts)),
-            "So many point to a common cause: check the M_Key (-y), and what these nodes share, such as a "
+            "So many failures suggest a common cause: check the M_Key (-y), and what these nodes share, such "
+            "as a "
             "job or an update."};
   }
   if (!finding.members.empty())
@@ -112,23 +113,21 @@ Sentences word_unread(const Sweep& sweep, const FabricFinding& finding) {
           ? first
           : fmt::format("{} gave no counters. The first: {}", counted(finding.members.size(), "node"), first);
   if (finding.sign == Sign::lost_route)
-    return {evidence, "Routes may cross what was lost; see that the subnet manager reroutes."};
+    return {evidence, "Its route may cross a link that was lost; check that the subnet manager reroutes."};
   const bool is_flood =
       finding.ends.empty() && !finding.members.empty() && finding.is(FabricRule::unread_node);
-  return {
-      evidence,
-      is_flood
-          ? "So many point to routing or access: check the subnet manager, --pkey-index, --sl and any cache."
-          : ""};
+  return {evidence, is_flood ? "So many failures suggest a fault in routing or access: check the subnet "
+                               "manager, --pkey-index, --sl and any cache."
+                             : ""};
 }
 
 Sentences word_lossy_path(const FabricFinding& finding) {
   std::string evidence =
-      fmt::format("The management path is lossy: {:.0f}% of {} queries were lost.",
+      fmt::format("Management packets are getting lost: {:.0f}% of {} queries got no reply.",
                   100 * static_cast<double>(finding.measured("share_lost").number().value_or(0)),
                   with_commas(whole_measure(finding, "queries_sent")));
   if (!finding.members.empty())
-    evidence += fmt::format(" Because of that, {} stayed unread, and may well be healthy.",
+    evidence += fmt::format(" Because of that, {} could not be read, and may well be healthy.",
                             counted(finding.members.size(), "place"));
   return {evidence};
 }
@@ -139,14 +138,15 @@ Sentences word_degraded(const FabricFinding& finding) {
   const std::string basis = finding.sign == Sign::enabled ? "Both ends have enabled"
                             : finding.sign == Sign::earlier
                                 ? "It used to run at"
-                                : fmt::format("Comparable cables of {} run at", end_text(finding.related[0]));
-  return {fmt::format("It runs at {} ({} Gb/s). {} {} ({} Gb/s).", rate.text(), rate.gbps(), basis,
-                      due.text(), due.gbps()),
-          finding.severity == Severity::info && !finding.acknowledged
-              ? "Nothing, if it was split or slowed on purpose."
-          : rate.width < due.width
-              ? "A lane has failed to train. Reseat the cable, reset the port, then replace the cable."
-              : ""};
+                                : fmt::format("Similar links of {} run at", end_text(finding.related[0]));
+  return {
+      fmt::format("It runs at {} ({} Gb/s). {} {} ({} Gb/s).", rate.text(), rate.gbps(), basis, due.text(),
+                  due.gbps()),
+      finding.severity == Severity::info && !finding.acknowledged
+          ? "Nothing, if it was split or slowed on purpose."
+      : rate.width < due.width
+          ? "Not all lanes came up. Reseat the cable and reset the port; if it stays slow, replace the cable."
+          : ""};
 }
 
 std::optional<Sentences> word_address_finding(const FabricFinding& finding, const Hosts& hosts) {
@@ -203,7 +203,7 @@ std::optional<Sentences> word_cabling_finding(const Sweep& sweep, const FabricFi
   if (finding.is(node_replaced)) {
     const Node& now = *finding.related[0].node;
     const Node& before = *finding.related[1].node;
-    return Sentences{fmt::format("{} ({}) stands where {}{} should.", now.name, guid_text(now.guid),
+    return Sentences{fmt::format("{} ({}) is connected where {}{} should be.", now.name, guid_text(now.guid),
                                  before.name,
                                  is_stand_in(before.guid) ? "" : " (" + guid_text(before.guid) + ")")};
   }

@@ -75,7 +75,7 @@ struct PhysicalCoverage {
     }
   }
   std::string sentence() const {
-    if (with_either == 0) return " No port told of its physical layer.";
+    if (with_either == 0) return " No port reported its physical layer.";
     return fmt::format(" Of {} with a link, {} gave bit error rates and {} a module.", counted(ports, "port"),
                        with_commas(with_errors), with_commas(with_module));
   }
@@ -94,7 +94,7 @@ FieldTable<const WordedFinding*> fabric_finding_fields(bool has_job, bool knows_
   };
   return {
       {{"exposure", Cell::percent, where(has_job),
-        "With --paths: the share of the job's routes that meet it"},
+        "With --paths: the share of the job's routes that cross it"},
        [](Row f) { return f->exposure; }},
       {{"since", Cell::text, where(knows_past), "With --history: when it was first seen, in UTC"},
        [](Row f) { return f->since ? Value(to_rfc3339(*f->since)) : Value(); }},

@@ -53,7 +53,7 @@ const CounterMeasurement& largest_of(const FabricFinding& finding) {
 std::string summary_of(const FabricFinding& finding, std::string_view what) {
   const CounterMeasurement& most = largest_of(finding);
   if (!finding.ends.empty()) return fmt::format("{}. {}", what, counters_evidence(finding));
-  return fmt::format("{} on {}; the most is {}.", what, counted(finding.members.size(), "link"),
+  return fmt::format("{} on {}; the highest count is {}.", what, counted(finding.members.size(), "link"),
                      counter_text(most));
 }
 
@@ -62,9 +62,9 @@ std::string_view flap_reason(Sign sign) {
     case Sign::between_switches:
       return " No boot or restart explains it.";
     case Sign::own_count:
-      return " The adapter counted it itself, so it was no reboot.";
+      return " The adapter itself counted it, so it was not a reboot.";
     case Sign::other_rails:
-      return " The host's other links did not go down as often, so it was no reboot.";
+      return " The host's other links did not go down as often, so it was not a reboot.";
     case Sign::too_often:
       return " Either the link flaps, or its far end restarts again and again.";
     default:
@@ -82,8 +82,8 @@ Sentences word_restart(const FabricFinding& finding) {
   }
   const std::string links = counted(finding.members.size(), "link");
   if (finding.sign == Sign::counters_restarted)
-    return {fmt::format("{} of this switch went down and its counters started again, so it has restarted.",
-                        links)};
+    return {
+        fmt::format("{} of this switch went down and its counters were reset, so it has restarted.", links)};
   return {fmt::format("{} of this switch went down, so it has probably restarted.", links)};
 }
 
@@ -91,7 +91,7 @@ Sentences word_link_down_discards(const FabricFinding& finding) {
   constexpr uint64_t many = 1000;
   const bool is_doubtful = largest_of(finding).value.number() >= many &&
                            finding.measured(describe(PortCounter::inactive_discards).info.name).absent();
-  return {summary_of(finding, "Discards that go with link-downs") +
+  return {summary_of(finding, "Packets dropped during link-downs") +
           (is_doubtful ? " So many could also be from congestion." : "")};
 }
 
@@ -126,7 +126,7 @@ std::optional<Sentences> word_counter_finding(const FabricFinding& finding,
   if (finding.is(link_flap) && finding.sign == Sign::unwitnessed) {
     return Sentences{
         counters_evidence(finding) + " Either the link flapped, or the switch at its other end restarted.",
-        "Check without a selection, which tells the two apart, before you touch the cable."};
+        "Check the whole fabric before you touch the cable, since that shows which it was."};
   }
   if (finding.is(link_flap)) {
     const uint64_t repeated = whole_measure(finding, "flaps_in_a_day");
@@ -140,7 +140,7 @@ std::optional<Sentences> word_counter_finding(const FabricFinding& finding,
                        ? "Reboots"
                        : "Reboots of " + (hosts.size() > 1 ? counted(hosts.size(), "host") : hosts[0]));
   }
-  if (finding.is(link_down_unknown)) return summary("Link-downs that cannot be told from reboots");
+  if (finding.is(link_down_unknown)) return summary("Link-downs that may be flaps or reboots");
   if (finding.is(link_down_discards)) return word_link_down_discards(finding);
   if (finding.is(counter_stuck)) return Sentences{stuck_evidence(finding)};
   if (finding.is(traffic_counter_stuck)) {
@@ -149,11 +149,12 @@ std::optional<Sentences> word_counter_finding(const FabricFinding& finding,
   }
   if (is_info && finding.is(transmit_wait))
     return summary(finding.measured("stalled_share").absent() ? "Ordinary waiting"
-                                                              : "Stalls with no common root, and waiting");
-  if (is_info && finding.is(relay_errors)) return summary("Packets for absent hosts");
+                                                              : "Waiting and stalls with no common cause");
+  if (is_info && finding.is(relay_errors))
+    return summary("Packets dropped for lack of a route, as when a host is down");
   if (is_info && finding.is(management_drops)) return summary("Dropped management packets");
   if (is_info && finding.is(damage_elsewhere))
-    return summary("Packets damaged on some earlier cable arrived");
+    return summary("Packets that were damaged on an earlier cable");
   if (!finding.is(bit_errors) && !finding.is(discards) && !finding.is(config_errors) &&
       !finding.is(transmit_wait) && !finding.is(relay_errors) && !finding.is(management_drops) &&
       !finding.is(damage_elsewhere))
@@ -163,7 +164,7 @@ std::optional<Sentences> word_counter_finding(const FabricFinding& finding,
   const bool follows_flap = finding.is(discards) && finding.sign != Sign::none;
   return Sentences{counters_evidence(finding),
                    is_info        ? watch
-                   : follows_flap ? "A link drops packets while it is down, so mend the flap first."
+                   : follows_flap ? "A link drops packets while it is down, so fix the flap first."
                                   : std::string(largest_of(finding).counter->advice)};
 }
 

@@ -63,19 +63,18 @@ std::optional<Sentences> word_manager_finding(const FabricFinding& finding) {
   if (finding.rule->kind != FindingKind::subnet_manager) return std::nullopt;
   if (finding.is(other_master)) {
     const size_t count = std::max<size_t>(finding.members.size(), 1);
-    return Sentences{fmt::format("The master is on {}, but {} {} LID {} for it.",
+    return Sentences{fmt::format("The master is on {}, but {} {} LID {} as the master's address.",
                                  manager_text(finding.managers[0]),
                                  count == 1 ? "this port" : counted(count, "port"),
-                                 count == 1 ? "takes" : "take", whole_measure(finding, "sm_lid"))};
+                                 count == 1 ? "has" : "have", whole_measure(finding, "sm_lid"))};
   }
-  Sentences sentences =
-      finding.is(no_manager)         ? word_missing_master(finding)
-      : finding.is(manager_failover) ? word_failover(finding)
-      : finding.is(two_masters)
-          ? Sentences{fmt::format("The subnet managers on {} are each master.",
-                                  managers_text(finding.managers))}
-          : Sentences{fmt::format("A subnet manager is announced on {}, and does not answer.",
-                                  managers_text(finding.managers))};
+  Sentences sentences = finding.is(no_manager)         ? word_missing_master(finding)
+                        : finding.is(manager_failover) ? word_failover(finding)
+                        : finding.is(two_masters)
+                            ? Sentences{fmt::format("The subnet managers on {} each claim to be master.",
+                                                    managers_text(finding.managers))}
+                            : Sentences{fmt::format("The subnet manager on {} does not answer.",
+                                                    managers_text(finding.managers))};
   sentences.evidence += effects_of_manager(finding);
   return sentences;
 }

@@ -73,7 +73,7 @@ Sentences word_signal(const Sweep& sweep, const FabricFinding& finding) {
             "Nothing yet. Check again later."};
   if (finding.sign == Sign::stopped)
     return {join(sentences, " ") + " No error has come since the baseline.",
-            "Nothing, if it was mended. mlxlink --pc clears the old errors."};
+            "Nothing, if it was repaired. mlxlink --pc clears the old errors."};
   const auto sender = std::ranges::find_if(finding.measurements,
                                            [](const Reading& each) { return each.name.starts_with("tx"); });
   if (finding.is(FabricRule::weak_light) && sender != finding.measurements.end())
@@ -90,7 +90,8 @@ Sentences word_heat(const FabricFinding& finding) {
     return {fmt::format("The {} is {}.", finding.is(FabricRule::hot_chip) ? "chip" : "module", degrees)};
   return {fmt::format("{} are too hot. The hottest, in port {}, is {}.",
                       counted(finding.members.size(), "module"), hottest.at.port->number, degrees),
-          "So many point to the cooling: check the fans, the airflow and the temperature at the inlet."};
+          "So many hot modules suggest a cooling fault: check the fans, the airflow and the temperature at "
+          "the inlet."};
 }
 
 Sentences word_fans(const FabricFinding& finding) {

@@ -20,7 +20,7 @@ Sentences word_route_fault(const FabricFinding& finding, std::string_view what) 
 
 Sentences word_imbalance(const FabricFinding& finding) {
   const std::string worst =
-      fmt::format("{} is the way to {} adapters, and its siblings to about {:.0f} each.",
+      fmt::format("{} carries the routes to {} adapters, and its alternatives to about {:.0f} each.",
                   end_text(finding.measurements[0].at), with_commas(whole_measure(finding, "destinations")),
                   static_cast<double>(finding.measured("destinations_of_siblings").number().value_or(0)));
   if (finding.members.empty() && finding.sign == Sign::fewer_cables) {
@@ -92,7 +92,7 @@ std::string share_text(const Measurement<FabricEnd>& share) {
 std::optional<Sentences> word_traffic_finding(const FabricFinding& finding) {
   using enum FabricRule;
   if (finding.is(route_loop)) return word_route_fault(finding, "go in a circle through");
-  if (finding.is(route_hole)) return word_route_fault(finding, "find no way at");
+  if (finding.is(route_hole)) return word_route_fault(finding, "have no route at");
   if (finding.is(route_dead_end))
     return word_route_fault(finding, "are sent to a link that is not active, at");
   if (finding.is(route_detour)) return word_route_fault(finding, "leave the shortest path at");

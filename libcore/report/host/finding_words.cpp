@@ -130,7 +130,7 @@ Sentences sentences_of(const HostFinding& finding) {
   const Measured measured(finding);
   switch (rule_of(finding)) {
     case HostRule::port_silent:
-      return {"The port does not tell its state."};
+      return {"The port's state cannot be read."};
     case HostRule::device_absent:
       return {"There is no such device or port."};
     case HostRule::too_few_ports:
@@ -156,10 +156,10 @@ Sentences sentences_of(const HostFinding& finding) {
     case HostRule::front_end:
       return {
           fmt::format("This Ethernet port runs at {} Gb/s. Other adapters reach the expected {}, so it is "
-                      "taken for the front end.",
+                      "assumed to be on the front-end network.",
                       measured.text("gbps"), measured.limit("gbps"))};
     case HostRule::rate_unknown:
-      return {fmt::format("Its driver does not tell its true rate, and {} Gb/s are expected.",
+      return {fmt::format("Its driver does not report its true rate, and {} Gb/s are expected.",
                           measured.limit("gbps"))};
     case HostRule::pcie_degraded:
       return word_degraded_pcie(finding, measured);
@@ -177,7 +177,7 @@ Sentences sentences_of(const HostFinding& finding) {
                           measured["firmware"].value.absent() ? "unknown" : measured.text("firmware"),
                           measured.limit("firmware"))};
     case HostRule::firmware_mismatch:
-      return {fmt::format("Its firmware is {}, against {} on {}.", measured.text("firmware"),
+      return {fmt::format("Its firmware is {}, but it is {} on {}.", measured.text("firmware"),
                           measured.limit("firmware"), counted(measured.count("peers"), "identical adapter"))};
     case HostRule::counter_stuck:
       return word_stuck_counters(finding);
