@@ -55,6 +55,7 @@ if(RDMAKIT_TESTS OR RDMAKIT_FUZZ)
   add_subdirectory(tests)
 endif()
 
+install(FILES man/rdmakit.7 DESTINATION ${CMAKE_INSTALL_MANDIR}/man7)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
 add_subdirectory(contrib)

@@ -72,7 +72,8 @@ def tail(tool):
     for code, meaning in enumerate(EXIT_CODES):
         yield from (".TP", f".B {code}", meaning)
     yield ".SH SEE ALSO"
-    yield ", ".join(f"\\fB{name}\\fR(1)" for name in TOOLS if name != tool["name"])
+    yield ", ".join(f"\\fB{name}\\fR(1)" for name in TOOLS if name != tool["name"]) + ","
+    yield "and \\fBrdmakit\\fR(7), which leads to the rest of the manual."
 
 
 def main(arguments):

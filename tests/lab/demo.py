@@ -11,6 +11,7 @@ from support.aged import Years
 from support.fabric import Fabric, fat_tree
 from support.nvidia import DAY, Agents, made_by_nvidia
 from support.plans import HEADING, csv_text, ndt_rows, power_off, replug
+from support.sysfs import Sysfs
 from support.tools import BIN
 
 FABRIC_PROGRAMS = ["ibfabricerr", "ibtraffic", "ibnetdiscover", "ibqueryerrors", "iblinkinfo", "perfquery", "smpquery"]
@@ -58,6 +59,15 @@ def physical_layer(fabric):
     return agents
 
 
+def save_host(directory):
+    """A host for --sysroot, with one slow port and a few old errors."""
+    host = Sysfs(directory)
+    for number, rate in enumerate(["400 Gb/sec (4X NDR)"] * 2 + ["200 Gb/sec (2X NDR)"]):
+        adapter = host.add_mlx5(f"mlx5_{number}", rate=rate, netdev=f"ib{number}")
+        adapter.set_counters(port_xmit_data=3 * 10**13, port_rcv_data=4 * 10**13)
+    adapter.set_counters(symbol_error=17)
+
+
 def attach_programs(fabric):
     """A PATH whose fabric programs talk to the simulator. Preloading it into a whole shell would not work."""
     wrappers = fabric.directory / "bin"
@@ -74,6 +84,7 @@ def attach_programs(fabric):
 def main(mode, *command):
     with tempfile.TemporaryDirectory(prefix="rdmakit-") as scratch, Fabric(Path(scratch), demo_topology()) as fabric:
         plant_faults(fabric)
+        save_host(fabric.directory / "saved-host")
         options = {"cwd": scratch, "env": attach_programs(fabric)}
         if command:
             return subprocess.run(["bash", "-c", command[0]] if len(command) == 1 else command, **options).returncode

@@ -10,6 +10,8 @@ from support.tools import BUILD, ROOT, free_port, run
 
 TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
 HOST_TOOLS = ["ibtraffic", "rdmans", "rdmastat"]
+MANUAL = {"share/man/man7/rdmakit.7", "share/doc/rdmakit/README.md",
+          *(f"share/doc/rdmakit/docs/{page.name}" for page in (ROOT / "docs").iterdir())}
 
 
 def write_main_jobs(fabric, directory):
@@ -30,7 +32,7 @@ def write_main_jobs(fabric, directory):
 
 
 def installed_files(tools):
-    return {path.format(tool) for tool in tools for path in (
+    return MANUAL | {path.format(tool) for tool in tools for path in (
         "bin/{}", "share/man/man1/{}.1", "share/bash-completion/completions/{}", "share/fish/vendor_completions.d/{}.fish")}
 
 
@@ -51,6 +53,8 @@ def test_rpm_has_its_files_and_dependencies(packages):
 
 def test_deb_works_in_a_minimal_debian(packages, small, tmp_path):
     (deb,) = packages.glob("*.deb")
+    files = {line.split()[-1].removeprefix("./usr/").removesuffix(".gz") for line in run("dpkg-deb", "--contents", deb).stdout.splitlines()}
+    assert installed_files(TOOLS) <= files
     jobs = tmp_path / "jobs"
     jobs.mkdir()
     write_main_jobs(small, jobs)

@@ -22,7 +22,15 @@ from support.tools import BIN, ROOT, background, free_port, run, run_json
 from support.workloads import Host
 
 TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
-MORE_PAGES = {"ibfabricerr": ["physical-layer.md", "bring-up.md"]}
+MORE_PAGES = {"ibfabricerr": ["ibfabricerr-output.md", "bring-up.md"], "rdmastat": ["rdmastat-output.md"]}
+# Metrics that the manual may name although no scenario here prints them. Most need a real kernel's netlink.
+ONLY_IN_OTHER_SCENARIOS = {
+    *(f"{prefix}_{count}" for prefix in ("rdma_owner", "rdma_owner_show", "rdma_process")
+      for count in ("qps", "cqs", "mrs", "pds", "contexts", "registered_bytes", "qps_in_state")),
+    *(f"rdma_owner_show_cgroup_{name}" for name in ("handles", "objects", "handle_limit", "object_limit")),
+    "ibfabric_port_invalid", "ibfabric_port_qp1_drops_total", "rdma_compat_infiniband_scrape_ok", "rdma_device_saturated",
+    "rdma_explain_rule_info", "rdma_kv_port_error_increase", "rdma_port_ethernet_statistic",
+}
 # Their keys are data, not interface.
 MAPS = {"counters", "peer_counters", "counters_ext", "hw_counters", "new_errors", "settings", "qp_states"}
 
@@ -116,28 +124,44 @@ def documented(tool):
     return set(re.findall(r"`([^`\n]+)`", text))
 
 
+@functools.cache
+def metrics_of_catalogue():
+    """The catalogue does not say whether a vendor's counter is a port's or a device's, so both names are here."""
+    names = {entry["metric"] for entry in run_json("rdmastat", "explain", "*")["counters"] if entry["metric"]}
+    return names | {name.replace("rdma_port_hw_", "rdma_device_hw_") for name in names}
+
+
+def documented_metrics(words, printed_names):
+    """The exact names that a tool's pages give to one command's metrics.
+
+    PREFIX stands only for that command's own prefix, which the pages must name. NAME stands only for a vendor's
+    counter that the catalogue knows, or after an owner's prefix for a port's metric of rdmastat.
+    """
+    (prefix,) = {name.removesuffix("_scrape_ok") for name in printed_names if name.endswith("_scrape_ok")}
+    names = set(words)
+    if prefix in words:
+        names |= {word.replace("PREFIX", prefix) for word in words}
+    names |= {name for name in metrics_of_catalogue() if re.sub(r"_hw_\w+?(_total)?$", r"_hw_NAME\1", name) in words}
+    if f"{prefix}_port_NAME" in words:
+        names |= {name.replace("rdma", prefix, 1) for name in names if name.startswith("rdma_port_")}
+    return names
+
+
 @pytest.mark.parametrize("tool", TOOLS)
 def test_reference_has_every_key_and_metric(printed, tool):
     words = documented(tool) | (documented("rdmastat") if tool == "rdmans" else set())
-    patterns = [re.sub("NAME|PREFIX", r"\\w+", word) for word in words if re.fullmatch(r"\w*(NAME|PREFIX)\w*", word) and "_" in word]
-    for parts in (parts for name, parts in printed.items() if name.startswith(tool)):
+    for parts in (parts for name, parts in printed.items() if name.startswith(tool) and parts["metrics"]):
         assert {path.split(".")[-1] for path in parts["json"]} - words == set()
-        assert {name for name in parts["metrics"] - words if not any(re.fullmatch(pattern, name) for pattern in patterns)} == set()
+        assert parts["metrics"] - documented_metrics(words, parts["metrics"]) == set()
 
 
 def test_docs_and_contrib_name_only_real_metrics(printed):
-    """A metric that these scenarios do not bring out must at least be spelt in the code."""
-    real = {name for parts in printed.values() for name in parts["metrics"]}
-    code = "".join(path.read_text() for folder in ("libcore", "tools") for path in (ROOT / folder).rglob("*.[ch]pp"))
+    real = {name for parts in printed.values() for name in parts["metrics"]} | metrics_of_catalogue()
+    prefixes = {name.removesuffix("_scrape_ok") for name in real if name.endswith("_scrape_ok")}
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("contrib/prometheus/*"), *ROOT.glob("contrib/grafana/*")]
     named = {name for page in pages for name in re.findall(r"\b(?:ibfabric|rdma)_[a-z0-9_]*[a-z0-9]\b", page.read_text())}
     assert len(named & real) > 100
-
-    def is_spelt(name):
-        words = name.removesuffix("_total").split("_")
-        return any(re.search(rf'["}}_]{"_".join(words[start:])}(_total)?"', code) for start in range(min(5, len(words))))
-
-    assert {name for name in named - real if not any(found.startswith(name) for found in real) and not is_spelt(name)} == set()
+    assert named - real - prefixes - ONLY_IN_OTHER_SCENARIOS == set()
 
 
 def test_frozen_snapshot_and_state_still_open(tmp_path):

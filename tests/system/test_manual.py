@@ -1,6 +1,7 @@
-"""Runs the commands of the README and the walk-through as written, on the demo's fabric.
+"""Runs the manual's commands as written, on the demo's fabric, and follows its links.
 
-A `console` block holds commands after '$ ', and what they print. Figures that depend on time may differ.
+A `console` block holds commands after '$ ', and what they print. Only figures that depend on time may differ.
+A last line of '...' stands for the rest of the output.
 """
 
 import re
@@ -8,38 +9,99 @@ import sys
 
 import pytest
 from support.fabric import Fabric
-from support.tools import ROOT, run
+from support.tools import BIN, ROOT, run
 
 sys.path.insert(0, str(ROOT / "tests/lab"))
 import demo  # noqa: E402
 
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+DEPENDS_ON_TIME = re.compile(r"""
+    \d{4}-\d\d-\d\d\s+\d\d:\d\d:\d\d                        # a time
+  | \([\d.,]+[kMG]?/(s|min|h|d)\)                           # a rate
+  | bit\s+error\s+rate\s+about\s+\de-\d+
+  | changes\s+in\s+[\d.]+\s+(ms|s|min)\b
+""", re.X)
+
 
 def examples(page):
-    blocks = re.findall(r"^```console\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+    blocks = re.findall(r"^```console\n(.*?)^```", page.read_text(), re.M | re.S)
     return [example.partition("\n")[::2] for block in blocks for example in re.split(r"^\$ ", block, flags=re.M)[1:]]
 
 
-def words(text):
-    return set(re.findall(r"[A-Za-z]\w{3,}", text))
+def comparable_lines(text):
+    """A masked figure has no fixed width, so a paragraph that holds one may wrap anywhere, and becomes one line."""
+    lines = []
+    for paragraph in text.rstrip("\n").split("\n\n"):
+        masked, count = DEPENDS_ON_TIME.subn("<time>", paragraph)
+        lines += [" ".join(masked.split())] if count else paragraph.splitlines()
+        lines.append("")
+    return lines[:-1]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/incident.md", "docs/history.md", "docs/recipes.md",
-                                  "docs/physical-layer.md", "docs/bring-up.md"])
-def test_examples_print_what_the_page_shows(tmp_path, page):
-    with Fabric(tmp_path, demo.demo_topology()) as fabric:
+@pytest.fixture(scope="module")
+def shell(tmp_path_factory):
+    """Runs a command as ./dev shell would, and returns all that it prints."""
+    directory = tmp_path_factory.mktemp("demo")
+    with Fabric(directory, demo.demo_topology()) as fabric:
         demo.plant_faults(fabric)
+        demo.save_host(directory / "saved-host")
         env = demo.attach_programs(fabric)
-        assert examples(page)
-        for command, shown in examples(page):
-            result = run("bash", "-o", "pipefail", "-c", command, env=env, cwd=tmp_path, exit=(0, 1))
-            assert not words(shown) - words(result.stdout + result.stderr), f"{command}\n{result.stdout}{result.stderr}"
+        yield lambda command: run("bash", "-o", "pipefail", "-c", f"exec 2>&1; {command}",
+                                  env=env, cwd=directory, exit=(0, 1)).stdout
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_examples_print_what_the_page_shows(shell, page):
+    for command, output in examples(page):
+        shown, printed = comparable_lines(output), comparable_lines(shell(command))
+        if shown[-1:] == ["..."]:
+            shown = shown[:-1]
+            printed = printed[:len(shown)]
+        assert printed == shown, command
+
+
+def test_only_time_is_masked():
+    shown = examples(ROOT / "README.md")[0][1]
+    for right, wrong in (("port 2 ", "port 3 "), ("+4,812", "+4,813"), ("1,800 cables", "1,801 cables")):
+        assert comparable_lines(shown.replace(right, wrong)) != comparable_lines(shown)
 
 
 def test_demo_runs():
     assert "CRITICAL  physical: leaf003 port 2" in run(sys.executable, ROOT / "tests/lab/demo.py", "demo").stdout
 
 
-def test_links_lead_somewhere():
-    links = [(page, target) for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
-             for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
-    assert links and [target for page, target in links if not (page.parent / target).exists()] == []
+def test_rules_page_is_current():
+    run(sys.executable, ROOT / "man/rules.py", "--check", BIN)
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+
+
+def links(page):
+    """Each link within the project, as its file and its anchor."""
+    targets = (target.partition("#") for target in re.findall(r"\]\(([^):]+)\)", prose(page)))
+    return [((page.parent / name).resolve() if name else page, anchor) for name, _, anchor in targets]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    assert [f"{file.name}#{anchor}" for file, anchor in links(page)
+            if not file.exists() or (anchor and anchor not in anchors(file))] == []
+
+
+def test_readme_leads_to_every_page():
+    assert set(PAGES[1:]) - {file for file, _ in links(PAGES[0])} == set()
+
+
+def test_overview_is_valid_and_names_real_pages():
+    overview = ROOT / "man/rdmakit.7"
+    complaints = run("mandoc", "-Tlint", "-Wwarning", overview, exit=None).stdout
+    assert [line for line in complaints.splitlines() if "missing date" not in line] == []
+    named = set(re.findall(r"[\w-]+\.md", overview.read_text().replace("\\-", "-")))
+    assert named and named <= {page.name for page in PAGES}

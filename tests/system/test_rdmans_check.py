@@ -160,8 +160,8 @@ def test_what_cannot_be_checked_is_refused(host):
 
 
 def test_every_rule_of_the_manual_is_explained():
-    rows = [line.split("`")[1:4:2] for line in (ROOT / "docs/rdmans.md").read_text().splitlines()
-            if line.endswith(("critical |", "warning |", "info |"))]
+    table = (ROOT / "docs/rules.md").read_text().partition("## Workload rules")[2]
+    rows = [line.split("`")[1:4:2] for line in table.splitlines() if line.startswith("| `")]
     assert len(rows) == 10
     for rule, kind in rows:
         assert [each["kind"] for each in run_json("rdmastat", "explain", rule)["rules"]] == [kind]

@@ -260,7 +260,7 @@ def test_acknowledged_faults_are_info_until_they_expire(host, tmp_path):
 
 
 def test_every_rule_is_explained_and_in_the_manual():
-    page = (ROOT / "docs/rdmastat.md").read_text()
+    page = (ROOT / "docs/rules.md").read_text()
     rules = run_json("rdmastat", "explain", "rules")["rules"]
     assert len(rules) > 20
     for rule in rules:

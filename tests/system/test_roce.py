@@ -117,7 +117,7 @@ def test_every_explained_name_gives_its_metric(host):
     Port(host, 0, {entry["counter"]: 1 for entry in entries if entry["group"] == "ethtool"})
     names = {entry["metric"] for entry in entries}
     assert len(names) == 19 and names <= metrics(host).names
-    assert all(f"`{name}`" in (ROOT / "docs/rdmastat.md").read_text() for name in names)
+    assert all(f"`{name}`" in (ROOT / "docs/rdmastat-output.md").read_text() for name in names)
     [entry] = run_json("rdmastat", "explain", "pfc_pri3_rx_duration_us")["counters"]
     assert (entry["drivers"], entry["unit"]) == ("bnxt_en", "microseconds")
     [ours] = run_json("rdmastat", "explain", entry["metric"])["counters"]
