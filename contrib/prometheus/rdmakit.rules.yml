@@ -95,10 +95,17 @@ groups:
           action: "The evidence is in journalctl -u rdmakit-fabric on {{ $labels.instance }}."
 
       - alert: RdmaHostFault
-        expr: max_over_time(rdma_check_finding{severity!="info", secondary=""}[15m])
+        expr: max_over_time(rdma_check_finding{severity!="info", secondary="", rule!="slow_network"}[15m])
         annotations:
           summary: "A finding of kind {{ $labels.kind }} on {{ $labels.instance }}{{ with $labels.device }}, {{ . }}{{ end }}"
           action: "The evidence is in journalctl -u rdmakit-host there."
+
+      # One slow receiver pauses many senders, so they share an alert. The receiver gets RdmaHostFault.
+      - alert: RoceNetworkPaused
+        expr: count(max by (instance) (max_over_time(rdma_check_finding{severity!="info", rule="slow_network"}[15m])))
+        annotations:
+          summary: "Hosts that the switches pause for much of the time: {{ $value }}"
+          action: "Look for a host with the finding slow_host or pause_storm, and at the switches' PFC counters."
 
       - alert: InfinibandSweepIncomplete
         expr: min by (instance) (ibfabric_scrape_ok == 0 or ibfabric_check_scrape_ok == 0)

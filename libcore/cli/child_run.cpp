@@ -51,11 +51,13 @@ bool speaks_soon(const Child& child) {
   return ::poll(&readable, 1, time_to_end_ms) != 0;
 }
 
-int await_child(const Child& child) {
+/// A signal that ended the child ends this process too. With `outlives_it`, only the loss of the reader does.
+int await_child(const Child& child, bool outlives_it = false) {
   char code = static_cast<char>(Exit::failure);
   if (TEMP_FAILURE_RETRY(::read(child.verdict.get(), &code, 1)) == 1 && !speaks_soon(child)) return code;
   int status = 0;
-  if (TEMP_FAILURE_RETRY(::waitpid(child.pid, &status, 0)) == child.pid && WIFSIGNALED(status)) {
+  if (TEMP_FAILURE_RETRY(::waitpid(child.pid, &status, 0)) == child.pid && WIFSIGNALED(status) &&
+      !outlives_it) {
     std::signal(WTERMSIG(status), SIG_DFL);
     std::raise(WTERMSIG(status));
   }
@@ -66,7 +68,7 @@ int await_child(const Child& child) {
 std::optional<int> await_child_or_stop(const Child& child, StopSignals& stop) {
   std::array<pollfd, 2> events{{{child.verdict.get(), POLLIN, 0}, {stop.fd(), POLLIN, 0}}};
   TEMP_FAILURE_RETRY(::poll(events.data(), events.size(), -1));
-  if (!stop.requested()) return await_child(child);
+  if (!stop.requested()) return await_child(child, true);
   if (!speaks_soon(child)) ::kill(child.pid, SIGKILL);
   return std::nullopt;
 }

@@ -38,6 +38,20 @@ std::string past_of(const WordedFinding& finding) {
                      finding.trend ? trends[static_cast<size_t>(*finding.trend)] : "");
 }
 
+/// A lesser finding at the same place is usually a symptom of the first. A wrong setting is none, and neither
+/// is anything beside congestion.
+Paragraph with_own_advice(const Paragraph& paragraph) {
+  Paragraph advised{paragraph[0]};
+  for (const WordedFinding* finding : paragraph) {
+    const bool stands_alone =
+        finding->rule->kind == FindingKind::config || paragraph[0]->rule->kind == FindingKind::congestion;
+    if (stands_alone && finding->severity > Severity::info &&
+        std::ranges::count(advised, finding->advice, &WordedFinding::advice) == 0)
+      advised.push_back(finding);
+  }
+  return advised;
+}
+
 void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
   write_heading(page, paragraph);
   for (const WordedFinding* finding : paragraph) {
@@ -56,7 +70,7 @@ void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
   if (const auto& reason = paragraph[0]->acknowledged)
     page.paragraph("Acknowledged: " + *reason, prose_indent);
   if (paragraph[0]->severity == Severity::info && !verbose) return;
-  for (const WordedFinding* finding : verbose ? paragraph : Paragraph{paragraph[0]}) {
+  for (const WordedFinding* finding : verbose ? paragraph : with_own_advice(paragraph)) {
     page.pad_to(prose_indent).write("-> ", Tone::good);
     page.paragraph(
         verbose ? fmt::format("{} (Rule {}.)", finding->advice, finding->rule->name) : finding->advice,

@@ -54,6 +54,24 @@ tests:
               summary: A finding of kind degraded on gpu61, mlx5_0
               action: The evidence is in journalctl -u rdmakit-host there.
 
+  - name: the victims of a pause storm share one alert
+    interval: 1m
+    input_series:
+      - series: 'rdma_check_finding{instance="gpu1",kind="congestion",severity="critical",rule="slow_network",device="mlx5_0"}'
+        values: 1 1 1
+      - series: 'rdma_check_finding{instance="gpu2",kind="congestion",severity="warning",rule="slow_network",device="mlx5_0"}'
+        values: 1 1 1
+    alert_rule_test:
+      - alertname: RdmaHostFault
+        eval_time: 2m
+        exp_alerts: []
+      - alertname: RoceNetworkPaused
+        eval_time: 2m
+        exp_alerts:
+          - exp_annotations:
+              summary: "Hosts that the switches pause for much of the time: 2"
+              action: Look for a host with the finding slow_host or pause_storm, and at the switches' PFC counters.
+
   - name: a cable has one alert, and a host alerts only if it stays away
     interval: 1m
     input_series:

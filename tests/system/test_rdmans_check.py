@@ -56,6 +56,12 @@ def test_a_sidecar_needs_nothing(host):
     assert metrics.value("rdma_owner_check_usable_ports", owner="ml/train-0/main") == 2
 
 
+def test_a_container_that_is_set_up_for_nccl_is_no_sidecar(host):
+    trainer(host, nodes=(), env={"NCCL_IB_HCA": "mlx5"})
+    equip(host, host.pod_container("ml", "train-0", "agent"), RAILS)
+    assert verdicts(host) == ["critical no_device_node"]
+
+
 SHIFTED = {0: ("fe80::2", 1), 1: ("fe80::2", 2), 4: ("192.0.2.2", 1), 5: ("192.0.2.2", 2)}
 NO_ADDRESS = {0: ("fe80::2", 1), 1: ("fe80::2", 2)}
 IPV6 = {**NO_ADDRESS, 2: ("2001:db8::2", 1), 3: ("2001:db8::2", 2)}
@@ -70,6 +76,9 @@ NCCL = {"NCCL_DEBUG": "WARN"}
     (SHIFTED, {"NCCL_IB_HCA": "=mlx5_2:1,mlx5"}, ["critical no_device"]),
     (NO_ADDRESS, NCCL, ["warning no_gid mlx5_1"]),
     (NO_ADDRESS, {}, ["info no_gid mlx5_1"]),
+    (NO_ADDRESS, {"NCCL_VERSION": "2.21.5", "NV_LIBNCCL": 1}, ["info no_gid mlx5_1"]),
+    (SHIFTED, {"NCCL_IB_DISABLE": 1}, ["warning nccl_disabled"]),
+    (SHIFTED, {"NCCL_IB_DISABLE": 0}, []),
     ({}, {"NCCL_IB_HCA": "mlx5_1"}, ["critical no_gid mlx5_1"]),
     (IPV6, NCCL, ["warning no_gid mlx5_1"]),
     (IPV6, {"NCCL_IB_GID_INDEX": 3}, []),

@@ -117,7 +117,7 @@ def test_every_explained_name_gives_its_metric(host):
                if entry["group"] in ("ethtool", "ethernet")]
     Port(host, 0, {entry["counter"]: 1 for entry in entries if entry["group"] == "ethtool"})
     names = {entry["metric"] for entry in entries}
-    assert len(names) == 19 and names <= metrics(host).names
+    assert len(names) == 20 and names <= metrics(host).names
     assert all(f"`{name}`" in (ROOT / "docs/rdmastat-output.md").read_text() for name in names)
     [entry] = run_json("rdmastat", "explain", "pfc_pri3_rx_duration_us")["counters"]
     assert (entry["drivers"], entry["unit"]) == ("bnxt_en", "microseconds")
@@ -232,7 +232,8 @@ def busy(host):
 @pytest.mark.parametrize("rises, rule, severity, words", [
     ({"tx_pause_storm_error_events": 1}, "pause_storm", "critical", "turned its pauses off"),
     ({"tx_pause_storm_warning_events": 1}, "pause_storm", "warning", "for a long time"),
-    ({"rx_prio3_pause_duration": 10 ** 9}, "pause_storm", "critical", "The network is the slow side"),
+    ({"tx_prio3_pause_duration": 10 ** 9}, "pause_storm", "critical", "This host is the slow side"),
+    ({"rx_prio3_pause_duration": 10 ** 9}, "slow_network", "critical", "The network is the slow side"),
     ({"tx_prio3_pause_duration": 4 * 10 ** 8}, "slow_host", "warning", "This host is the slow side"),
     ({"rx_prio3_pause_duration": 4 * 10 ** 8}, "slow_network", "warning", "priority 3 of eth0 for 4"),
     ({"rx_prio3_buf_discard": 1}, "lossless_discards", "warning", "priority 3, which has PFC"),
@@ -247,8 +248,39 @@ def test_one_fault_on_a_busy_host(busy, rises, rule, severity, words):
 
 def test_near_misses_on_a_busy_host(busy):
     assert busy(tx_prio3_pause_duration=22 * 10 ** 7, rx_prio3_pause_duration=21 * 10 ** 7, rx_crc_errors_phy=7) == []
+    assert busy(tx_prio3_pause_duration=10 ** 11) == []  # A hundred times the interval.
     busy.ports[0].write({"mtu": 4200})
     assert busy() == []
+
+
+def test_the_prolog_drains_the_host_that_sends_pauses_and_not_its_victim(host, tmp_path):
+    port, prolog = Port(host, 0), [ROOT / "contrib/slurm/prolog", "--sysroot", host, "--state", tmp_path / "state"]
+    env = {"PATH": f'{BIN}:{os.environ["PATH"]}'}
+    run(*prolog, env=env)
+    for side, exit in (("rx", 0), ("tx", 1)):
+        age_state(tmp_path / "state", 60)
+        port.add(**{f"{side}_prio3_pause_duration": 30_000_000})
+        assert ("slow_host" in run(*prolog, env=env, exit=exit).stderr) == bool(exit)
+
+
+def test_a_member_of_a_bond_that_flaps_or_lacks_pfc(host, tmp_path):
+    ports = [Port(host, number, settings={"pfc_priority_bits": 0 if number else 8}) for number in range(4)]
+    stack(host, "bond0", ["eth0", "eth1"])
+    for port in ports[:2]:
+        port.set_gids({0: ("fe80::1", 2)}, "bond0").write({"carrier_down_count": 1})
+    check = ["check", "--state", tmp_path / "state", "--exclude", "mlx5_1", "-J"]
+    rdmastat(host, *check, exit=1)
+    age_state(tmp_path / "state", 60)
+    ports[1].write({"carrier_down_count": 3}).add(rx_pcs_symbol_err_phy=5000)
+    findings = json.loads(rdmastat(host, *check, exit=1).stdout)["findings"]
+    assert sorted((each["rule"], "eth1" in each["evidence"]) for each in findings if each["severity"] != "info") == [
+        ("link_flap", True), ("pfc_mismatch", True)]
+
+
+def test_a_function_that_cannot_see_its_physical_port_has_no_counters_of_it(host):
+    Port(host, 0).add(rx_packets=5, rx_packets_phy=0, tx_packets_phy=0)
+    Port(host, 1).add(rx_packets_phy=0, tx_packets_phy=0)
+    assert [port["ethernet"]["crc_errors"] for port in json.loads(rdmastat(host, "-J").stdout)["ports"]] == [None, 0]
 
 
 def test_the_one_port_that_has_less_than_its_peers(busy):
@@ -258,6 +290,11 @@ def test_the_one_port_that_has_less_than_its_peers(busy):
     assert (mtu["rule"], pfc["rule"]) == ("mtu_mismatch", "pfc_mismatch")
     assert "eth1 is 1500, against 9000 on 3" in mtu["evidence"] and "1024 bytes instead of 4096" in mtu["evidence"]
     assert "4 on eth2, against 3 on 3" in pfc["evidence"]
+
+
+def test_each_wrong_setting_of_a_port_gets_its_advice(host, busy):
+    busy.ports[1].write({"mtu": 1500, "ethtool_netlink": "pfc_priority_bits: 16"})
+    assert rdmastat(host, "check", exit=1).stdout.count("->") == 2
 
 
 @pytest.mark.parametrize("words", [["--counters", "counters/*"], ["--exclude", "mlx5_0"]])
@@ -350,6 +387,19 @@ def test_a_stop_does_not_wait_for_a_run_that_hangs(host):
         with open(gate, "w"):
             process.terminate()
             assert process.wait(60) == 0
+
+
+def test_repeating_outlives_a_later_run_that_is_killed(host):
+    gate = Port(host, 0).path / "ethtool_stats"
+    with background(BIN / "rdmastat", "--sysroot", host, "--every", 0.1, "-t", 600_000, "-J",
+                    stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        os.mkfifo(gate.with_name("gate"))
+        gate.with_name("gate").rename(gate)
+        with open(gate, "w"):
+            gate.unlink()
+            os.kill(child_of(process.pid), signal.SIGKILL)
+        wait_for(lambda: json.loads(process.stdout.readline())["ports"][0]["ethernet"]["counters"] == {}, "a run")
 
 
 def test_repeating_ends_on_what_waiting_cannot_cure(host, tmp_path):

@@ -9,7 +9,7 @@ namespace {
 void judge_module_heat(const Sweep& sweep, NodeRef node, FabricFindings& findings) {
   // The two ports of a twin module report the same temperature. It is reported at the one with a link.
   std::vector<PortRef> ports = node.ports();
-  std::ranges::stable_partition(ports, [](PortRef port) { return !port->link_is_down(); });
+  std::stable_partition(ports.begin(), ports.end(), [](PortRef port) { return !port->link_is_down(); });
   std::set<std::string> serials;
   for (const PortRef port : ports) {
     const auto& module = readings_of(sweep, port).module;

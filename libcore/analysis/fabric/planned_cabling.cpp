@@ -102,7 +102,8 @@ void PlanResolver::leave_out_contradictions() {
   for (PlanRow& row : named_.rows) {
     if (!row.is_left_out) in_turn.push_back(&row);
   }
-  std::ranges::stable_partition(in_turn, [&](const PlanRow* row) { return is_as_cabled(*row); });
+  std::stable_partition(in_turn.begin(), in_turn.end(),
+                        [&](const PlanRow* row) { return is_as_cabled(*row); });
   for (PlanRow* next : in_turn) {
     PlanRow& row = *next;
     try {

@@ -83,9 +83,10 @@ void MovePlanner::follow_from(const Mending& first) {
   std::vector<PlugMove> circle;
   circle.reserve(chain.size());
   for (const Mending* mending : chain) circle.push_back(mending->move);
-  std::ranges::rotate(circle, std::ranges::min_element(circle, [](const PlugMove& a, const PlugMove& b) {
-                        return listed_before(a.from, b.from);
-                      }));
+  std::rotate(circle.begin(),
+              std::ranges::min_element(
+                  circle, [](const PlugMove& a, const PlugMove& b) { return listed_before(a.from, b.from); }),
+              circle.end());
   for (const Mending* mending : chain) mending->finding->moves = circle;
 }
 

@@ -28,6 +28,7 @@ class LinkJudge {
     judge_pauses(HostRule::slow_network, EthernetCounter::rx_pause_time, EthernetCounter::rx_pause_frames);
     judge_discards();
     judge_errors();
+    judge_flaps_in_a_bond();
     return std::move(findings_);
   }
 
@@ -77,8 +78,10 @@ class LinkJudge {
     if (const auto longest = largest_rise(delta_, time)) {
       const double share = longest->share_of(seconds);
       const bool is_storm = share >= storm_pause_share;
-      if (share < noticeable_pause_share) return;
-      add(is_storm ? HostRule::pause_storm : rule,
+      // Far more than the whole interval is a counter that has jumped.
+      if (share < noticeable_pause_share || longest->share_of(2 * seconds) == 1) return;
+      // A storm reaches many hosts, and only the one that sends it is at fault.
+      add(is_storm && rule == HostRule::slow_host ? HostRule::pause_storm : rule,
           is_storm                     ? Severity::critical
           : share >= heavy_pause_share ? Severity::warning
                                        : Severity::info,
@@ -102,12 +105,12 @@ class LinkJudge {
     for (const unsigned priority : priorities_in(pfc)) {
       const EthernetKey at_port{EthernetCounter::rx_priority_discards, priority};
       const EthernetKey at_host{EthernetCounter::rx_host_discards, priority};
-      counts_by_priority = counts_by_priority || rise_of(at_port) || rise_of(at_host);
+      counts_by_priority = counts_by_priority || rise_of(at_port);
       if (const Rises rises = rises_of({at_port, at_host}); !rises.empty())
         add(HostRule::lossless_discards, Severity::warning, {{"priority", priority}}, rises);
     }
     const Rises rises = rises_of({{EthernetCounter::rx_discards}});
-    if (pfc == 0 || counts_by_priority || rises.empty()) return;
+    if ((pfc == 0 && interval_.link.sends_link_pause != true) || counts_by_priority || rises.empty()) return;
     // They may all be of a priority that is allowed to drop, unless there is none.
     add(HostRule::lossless_discards,
         pfc == all_ones(ethernet_priorities) ? Severity::warning : Severity::info,
@@ -116,7 +119,8 @@ class LinkJudge {
 
   /// A stray error is within the specification, as it is on InfiniBand.
   Severity grade(const Rises& rises) const {
-    if (interval_.lost_carrier || !interval_.port.active()) return Severity::info;
+    if (interval_.lost_carrier || rise_of({EthernetCounter::link_downs}) > 0U || !interval_.port.active())
+      return Severity::info;
     Severity worst = Severity::info;
     for (const auto& rise : rises) {
       const auto count = static_cast<uint64_t>(rise.value.number().value_or(0));
@@ -138,6 +142,15 @@ class LinkJudge {
         rise_of(symbols) || (rise_of(blocks) && interval_.link.fec.value_or("off") != "off");
     add(HostRule::crc_failures, grade(frames),
         {{"signal_errors", sees_signal ? Value(!signal.empty()) : Value()}}, frames);
+  }
+
+  /// The port's own netdev is judged with its other counters, but a bond stays up while a member flaps.
+  void judge_flaps_in_a_bond() {
+    const Rises rises = rises_of({{EthernetCounter::link_downs}});
+    if (rises.empty() || interval_.link.netdev == interval_.port.netdev || interval_.lost_carrier) return;
+    const uint64_t count = rise_of({EthernetCounter::link_downs}).value_or(0);
+    add(HostRule::link_flap,
+        grade_rise(describe(PortCounter::link_downed).info, {count, false, interval_.seconds}), {}, rises);
   }
 
   const LinkInterval& interval_;
@@ -173,20 +186,22 @@ HostFindings find_odd_settings(const std::vector<LinkSetting>& links, const Sett
   HostFindings findings;
   for (const LinkSetting& link : links) {
     std::map<unsigned, size_t> counts;
-    bool lags_its_bond = false;
+    std::optional<unsigned> better_in_its_bond;
     for (const LinkSetting& other : links) {
       if (!are_link_peers(link.owner, other.owner)) continue;
       ++counts[other.value];
-      lags_its_bond =
-          lags_its_bond || (other.owner.port == link.owner.port && setting.lacks(link.value, other.value));
+      if (other.owner.port == link.owner.port && setting.lacks(link.value, other.value))
+        better_in_its_bond = other.value;
     }
     // In a tie, the larger value wins.
-    const auto [usual, peers] = *std::max_element(
-        counts.rbegin(), counts.rend(), [](const auto& a, const auto& b) { return a.second < b.second; });
+    const auto commonest = std::max_element(counts.rbegin(), counts.rend(),
+                                            [](const auto& a, const auto& b) { return a.second < b.second; });
+    const unsigned usual = better_in_its_bond.value_or(commonest->first);
+    const size_t peers = counts[usual];
     if (link.value == usual) continue;
     const bool is_alone = counts[link.value] == 1 && peers > 1 && setting.lacks(link.value, usual);
     findings.push_back(host_finding(
-        setting.rule, is_alone || lags_its_bond ? Severity::warning : Severity::info, link.owner.end(),
+        setting.rule, is_alone || better_in_its_bond ? Severity::warning : Severity::info, link.owner.end(),
         {{setting.name, setting.shown(link.value), setting.shown(usual)},
          {"netdev", link.netdev},
          {"peers", peers}}));

@@ -124,11 +124,11 @@ constexpr auto host_rule_table = std::to_array<Rule>({
      "If it is on the same network as the others, give it their PFC settings. They must match its switch "
      "port's."},
     {"pause_storm", Kind::congestion,
-     "With --state: the adapter counted a pause storm, or a priority was paused for 95% of the time since "
+     "With --state: the adapter counted a pause storm, or this host paused a priority for 95% of the time "
+     "since "
      "the last check. It is critical, or a warning if the adapter only warned of a storm.",
      "Nothing moves on that priority, and the pauses spread from switch to switch to other hosts.",
-     "If this host sent the pauses, look in its kernel log for PCIe, IOMMU and firmware errors. Otherwise "
-     "look for the host that did."},
+     "Look in this host's kernel log for PCIe, IOMMU and firmware errors."},
     {"slow_host", Kind::congestion,
      "With --state: a port paused its switch for a quarter of the time since the last check. From 5% it is "
      "info.",
@@ -136,13 +136,13 @@ constexpr auto host_rule_table = std::to_array<Rule>({
      "Check the adapter's PCIe link, and that the application uses memory and GPUs near the adapter."},
     {"slow_network", Kind::congestion,
      "With --state: the switch paused a port for a quarter of the time since the last check. From 5% it is "
-     "info.",
+     "info, and from 95% critical.",
      "The network cannot pass this host's data on, so its jobs wait. The cause is not on this host.",
      "Look for a host with the finding slow_host, and check that the switches mark with ECN before they "
      "pause."},
     {"lossless_discards", Kind::discard,
      "With --state: a port dropped packets of a priority that has PFC. It is info if the driver does not "
-     "report the priority.",
+     "report the priority, or if the port pauses its whole link instead.",
      "PFC should prevent every such drop, and RDMA recovers slowly from one.",
      "Check that the switch port has PFC on the same priority, and that the adapter's buffer suits the "
      "cable's length."},

@@ -29,6 +29,10 @@ constexpr auto workload_rule_table = std::to_array<Rule>({
      "port is usable.",
      "Programs list the device, and then fail to open it.",
      "Look in the kernel log for errors of the adapter's driver."},
+    {"nccl_disabled", FindingKind::config,
+     "In rdmans check: NCCL_IB_DISABLE is set in the workload's environment.",
+     "NCCL then uses TCP, without an error.",
+     "Unset NCCL_IB_DISABLE, unless NCCL is meant to use a plugin such as that for EFA."},
     {"no_gid", FindingKind::config,
      "In rdmans check: a RoCE port has no GID with a configured address that the workload would use. It is "
      "only info if another port is usable and nothing is set for NCCL.",

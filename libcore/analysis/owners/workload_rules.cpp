@@ -36,6 +36,8 @@ class WorkloadJudge {
     } else if (workload_.sees_devices) {
       judge_ports();
     }
+    if (nccl_.is_disabled)
+      verdict_.findings.push_back(finding(WorkloadRule::nccl_disabled, Severity::warning, {}));
     judge_memlock();
     return std::move(verdict_);
   }
@@ -101,6 +103,7 @@ class WorkloadJudge {
     } else if (usable < expected_.ports) {
       findings.push_back(finding(WorkloadRule::too_few_usable_ports, Severity::critical, {},
                                  {{"ports", usable, expected_.ports}}));
+      findings.back().members = std::move(inactive);
     }
     for (Obstacle& obstacle : obstacles_) {
       if (usable > 0) obstacle.finding.severity = obstacle.beside_usable_port;
@@ -157,6 +160,7 @@ class WorkloadJudge {
           {"netdev", chosen != nullptr ? chosen->netdev : std::nullopt},
           {"gids", table.size()}};
     };
+    if (chosen != nullptr && !chosen->type) return true;  // Old kernels do not tell it.
     if (chosen != nullptr && is_routable(nccl_, *chosen)) {
       if (chosen->netdev && !workload_.netdevs.contains(chosen->netdev.value_or("")))
         verdict_.findings.push_back(
@@ -228,7 +232,8 @@ std::vector<WorkloadVerdict> judge_workloads(const std::vector<Workload>& worklo
   std::vector<WorkloadVerdict> verdicts;
   verdicts.reserve(workloads.size());
   for (const Workload& workload : workloads)
-    verdicts.push_back(WorkloadJudge(workload, expected).judge(some_have_nodes));
+    verdicts.push_back(
+        WorkloadJudge(workload, expected).judge(some_have_nodes && !workload.process.nccl.in_use));
   return verdicts;
 }
 

@@ -17,6 +17,7 @@ enum class WorkloadRule {
   too_few_usable_ports,
   no_active_port,
   device_denied,
+  nccl_disabled,
   no_gid,
   wrong_gid_index,
   foreign_gid,

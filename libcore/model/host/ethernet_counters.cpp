@@ -76,6 +76,10 @@ constexpr std::array ethernet_table{
   // promtool refuses "bits" in a name.
   ethernet_row(Id::fec_corrected_bits, EthernetScope::link, "fec_corrected_bits", "fec_bit_corrections", "bits",
     "Bits that forward error correction repaired.", repaired),
+  ethernet_row(Id::link_downs, EthernetScope::link, "link_downs", "link_downs", "events",
+    "Times that the link went down, as the kernel counts them.", {Symptom::none,
+    "A cable was pulled or is failing, or the interface or the switch port was restarted.",
+    "If nobody worked on it, reseat and clean both ends of the cable."}),
   ethernet_row(Id::ecn_marked_packets, EthernetScope::congestion, "ecn_marked_packets", "ecn_marked_packets", "packets",
     "RoCE packets received with a congestion mark.", vendors::congestion_control),
   ethernet_row(Id::tx_cnps, EthernetScope::congestion, "tx_cnps", "transmit_cnps", "packets",
@@ -156,6 +160,7 @@ constexpr auto native_names = std::to_array<NativeName>({
     {"any", "standard_fec_uncorrectable_blocks", Id::fec_uncorrectable_blocks},
     {"any", "standard_fec_corrected_blocks", Id::fec_corrected_blocks},
     {"any", "standard_fec_corrected_bits", Id::fec_corrected_bits},
+    {"any", "carrier_down_count", Id::link_downs},
 });
 
 std::string with_mark_replaced(std::string text, char mark, std::string_view replacement) {

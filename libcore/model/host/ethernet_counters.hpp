@@ -32,6 +32,7 @@ enum class EthernetCounter : uint8_t {
   fec_uncorrectable_blocks,
   fec_corrected_blocks,
   fec_corrected_bits,
+  link_downs,
   ecn_marked_packets,
   tx_cnps,
   rx_cnps,

@@ -16,6 +16,7 @@ struct GidRange {
 /// What a process's environment tells NCCL about adapters and GIDs.
 struct NcclSettings {
   bool in_use = false;  ///< Some variable starts with NCCL_.
+  bool is_disabled = false;
   std::optional<unsigned> gid_index;
   bool ipv6 = false;
   unsigned roce_version = 2;

@@ -56,9 +56,9 @@ Sentences word_pauses(const HostFinding& finding, const Measured& measured) {
   }
   return {fmt::format("The switch paused {} of {} {}. The network is the slow side.", paused_part(measured),
                       measured.text("netdev"), span),
-          is_storm
-              ? "Look for a host that sends the pauses, and at the switches' PFC watchdog for a deadlock."
-              : ""};
+          finding.severity == Severity::critical ? "That is a pause storm. Look for a host that sends the "
+                                                   "pauses, and at the switches' PFC watchdog for a deadlock."
+                                                 : ""};
 }
 
 Sentences word_crc_errors(const HostFinding& finding, const Measured& measured) {
@@ -72,6 +72,22 @@ Sentences word_crc_errors(const HostFinding& finding, const Measured& measured) 
           " This link's own signal has no errors, so a switch may have passed on frames that were damaged "
           "earlier.",
       "Look at the switches' counters for the link on which the damage starts, before you touch this cable."};
+}
+
+Sentences word_discards(const HostFinding& finding, const Measured& measured) {
+  const std::string rises = link_rises(finding, measured);
+  if (!measured["priority"].value.absent()) {
+    const bool is_at_host = measured["rx_port_discards"].value.absent();
+    return {fmt::format("{} They are of {}, which has PFC.", rises, paused_part(measured)),
+            is_at_host ? fmt::format("The port took them in, and this host did not keep up. {}",
+                                     describe(HostRule::slow_host).advice)
+                       : ""};
+  }
+  if (measured.text("pfc_priorities") == "none")
+    return {rises + " The port sends pauses for the whole link, which should prevent that.",
+            "If this network is meant to be lossless, check that the switch port obeys pauses."};
+  return {fmt::format("{} The driver does not tell their priority, and PFC is on for {}.", rises,
+                      measured.text("pfc_priorities"))};
 }
 
 std::string payload_text(uint64_t mtu) {
@@ -102,11 +118,9 @@ Sentences word_ethernet_finding(const HostFinding& finding) {
                           measured.limit("pfc_priorities"),
                           counted(measured.count("peers"), "identical port"))};
     case HostRule::lossless_discards:
-      return {measured["priority"].value.absent()
-                  ? fmt::format("{} The driver does not tell their priority, and PFC is on for {}.",
-                                link_rises(finding, measured), measured.text("pfc_priorities"))
-                  : fmt::format("{} They are of {}, which has PFC.", link_rises(finding, measured),
-                                paused_part(measured))};
+      return word_discards(finding, measured);
+    case HostRule::link_flap:
+      return {link_rises(finding, measured)};
     case HostRule::crc_failures:
       return word_crc_errors(finding, measured);
     case HostRule::fec_errors:

@@ -190,8 +190,9 @@ Sentences sentences_of(const HostFinding& finding) {
     case HostRule::crc_failures:
     case HostRule::fec_errors:
       return word_ethernet_finding(finding);
-    case HostRule::bit_errors:
     case HostRule::link_flap:
+      return measured["netdev"].value.absent() ? word_rises(finding) : word_ethernet_finding(finding);
+    case HostRule::bit_errors:
     case HostRule::discards:
     case HostRule::config_errors:
       break;

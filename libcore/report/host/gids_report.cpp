@@ -53,7 +53,7 @@ std::optional<std::string> remark_on_choice(const HostPort& port, const GidTable
   const auto index = nccl_gid_index(nccl, port);
   if (!index || !port.is_roce() || !port.active() || port.role != PortRole::data) return std::nullopt;
   const GidEntry* chosen = gid_at(table, *index);
-  if (chosen != nullptr && is_routable(nccl, *chosen)) return std::nullopt;
+  if (chosen != nullptr && (!chosen->type || is_routable(nccl, *chosen))) return std::nullopt;
   return fmt::format("{}: NCCL would use index {}, which {}", port.label(), *index,
                      chosen == nullptr         ? "is empty"
                      : chosen->is_link_local() ? "has no configured address"

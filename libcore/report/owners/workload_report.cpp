@@ -66,10 +66,14 @@ Sentences word_no_gid(const Measured& measured) {
   const std::string advice = std::string(describe(WorkloadRule::no_gid).advice) + also;
   if (measured.count("gids") == 0) return {"The port has no GID in its network namespace.", advice};
   if (measured["gid"].limit.absent()) {
+    const bool has_address = !measured["gid"].value.absent() && !measured.text("gid").starts_with("fe80:");
     return {
         fmt::format("The port has no RoCE v{} GID with a configured address. At index {} it would get {}.",
                     measured.limit("roce_version"), measured.text("gid_index"), chosen_gid_text(measured)),
-        advice};
+        has_address
+            ? fmt::format("Enable that version of RoCE on the adapter, or set NCCL_IB_ROCE_VERSION_NUM={}.",
+                          measured.text("roce_version"))
+            : advice};
   }
   return {fmt::format("NCCL would pass over the address {} at index {}, and use {}.", measured.limit("gid"),
                       measured.limit("gid_index"), chosen_gid_text(measured)),
@@ -97,8 +101,12 @@ Sentences word_workload_finding(const HostFinding& finding) {
     case WorkloadRule::no_device_node:
       return word_no_node(finding, measured);
     case WorkloadRule::too_few_usable_ports:
-      return {fmt::format("It can use {}, and {} are expected.", counted(measured.count("ports"), "port"),
-                          measured.limit("ports"))};
+      return {fmt::format("It can use {}, and {} are expected.{}", counted(measured.count("ports"), "port"),
+                          measured.limit("ports"),
+                          finding.members.empty() ? "" : " Not active: " + members_text(finding) + "."),
+              finding.members.empty() ? "" : std::string(describe(WorkloadRule::no_active_port).advice)};
+    case WorkloadRule::nccl_disabled:
+      return {"NCCL_IB_DISABLE is set, so NCCL uses neither InfiniBand nor RoCE."};
     case WorkloadRule::no_active_port:
       return {fmt::format("None of its ports is active: {}.", members_text(finding))};
     case WorkloadRule::device_denied:
@@ -108,6 +116,8 @@ Sentences word_workload_finding(const HostFinding& finding) {
     case WorkloadRule::wrong_gid_index:
       return {fmt::format("NCCL_IB_GID_INDEX is {}, which on this port is {}. Its address {} is at index {}.",
                           measured.text("gid_index"), chosen_gid_text(measured), measured.limit("gid"),
+                          measured.limit("gid_index")),
+              fmt::format("{} With an older NCCL, set it to {}.", finding.rule->advice,
                           measured.limit("gid_index"))};
     case WorkloadRule::foreign_gid:
       return {fmt::format(
@@ -129,9 +139,6 @@ WordedFinding word_for_owner(const HostFinding& finding, const std::string& owne
         end.device.empty() ? owner : fmt::format("{} on {}", owner, end.label()),
         {{"owner", owner}, {"device", end.device.empty() ? Value() : Value(end.device)}, {"port", end.port}}};
   });
-  // Findings at one place share a paragraph and the first one's advice, but these need a fix of their own.
-  if (workload_rule_of(finding) == WorkloadRule::low_memlock) worded.ends.front().text += ", locked memory";
-  if (workload_rule_of(finding) == WorkloadRule::cgroup_full) worded.ends.front().text += ", rdma cgroup";
   if (!host.empty()) worded.hosts = {host};
   Sentences sentences = word_workload_finding(finding);
   worded.evidence = std::move(sentences.evidence);

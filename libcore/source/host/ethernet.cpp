@@ -56,6 +56,15 @@ std::optional<std::string_view> fec_name(uint64_t link_mode) {
   }
 }
 
+/// mlx5 lists the physical port's counters for a function that may not read them too, and leaves them at 0.
+bool sees_no_physical_port(const Statistics& statistics) {
+  const auto value_of = [&](std::string_view name) {
+    const auto found = std::ranges::find(statistics, name, &Statistics::value_type::first);
+    return found != statistics.end() ? std::optional(found->second) : std::nullopt;
+  };
+  return value_of("rx_packets_phy") == 0U && value_of("tx_packets_phy") == 0U && value_of("rx_packets") > 0U;
+}
+
 class EthernetReader {
  public:
   EthernetReader(const Sysroot& sysroot, const EthernetPlan& plan, const HostPort& port, Problems& problems,
@@ -83,13 +92,16 @@ class EthernetReader {
     link.mtu = read_mtu(netdev);
     Statistics all = fetch(netdev, "ethtool_stats", link.netdev, ask_driver_statistics);
     link.pfc = pfc_from_names(all);
+    const bool is_blind = sees_no_physical_port(all);
     std::erase_if(all, [&](const auto& each) { return each.first.empty() || !plan_.wanted(each.first); });
     std::unordered_set<std::string_view> seen;  // Some drivers list a name twice.
     for (const auto& each : all) {
       if (seen.insert(each.first).second) link.statistics.push_back(each);
     }
-    link.totals = normalise(link.statistics);
-    if (!plan_.settings) return;
+    if (!plan_.settings) {
+      if (!is_blind) link.totals = normalise(link.statistics);
+      return;
+    }
 
     Statistics with_standard = link.statistics;
     for (const auto& [name, value] : fetch(netdev, "ethtool_netlink", link.netdev, ask_link_settings)) {
@@ -99,7 +111,10 @@ class EthernetReader {
       if (name == link_setting::fec) link.fec = fec_name(value);
       if (plan_.wanted(name)) with_standard.emplace_back(name, value);
     }
-    link.totals = normalise(with_standard);
+    const std::string downs = "carrier_down_count";
+    if (const auto count = plan_.wanted(downs) ? parse_counter_text(netdev.read(downs).text) : std::nullopt)
+      with_standard.emplace_back(downs, *count);
+    if (!is_blind) link.totals = normalise(with_standard);
   }
 
   Statistics fetch(const Directory& netdev, const std::string& file, const std::string& name,

@@ -94,7 +94,9 @@ NcclSettings parse_nccl_settings(std::string_view environment) {
     if (entry.starts_with("NCCL_") && equals != std::string_view::npos)
       values.emplace(entry.substr(0, equals), entry.substr(equals + 1));
   }
+  values.erase("NCCL_VERSION");  // Every CUDA image sets it.
   NcclSettings settings{.in_use = !values.empty()};
+  settings.is_disabled = nccl_number(values["NCCL_IB_DISABLE"]) > 0U;
   settings.gid_index = nccl_number(values["NCCL_IB_GID_INDEX"]);
   settings.ipv6 = values["NCCL_IB_ADDR_FAMILY"] == "AF_INET6";
   settings.roce_version = nccl_number(values["NCCL_IB_ROCE_VERSION_NUM"]).value_or(settings.roce_version);
