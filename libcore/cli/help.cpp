@@ -100,7 +100,7 @@ void write_help(Page& page, const Tool& tool, const Command& command, bool whole
   write_options(page, "Common options:", CommonOptions().for_command(command));
   page.end_line();
   page.paragraph("Exit: 0 done, 1 findings, 2 bad usage or input, 3 failed, 4 incomplete.");
-  page.paragraph(fmt::format("More: '{0} COMMAND --help' and 'man {0}'.", tool.name));
+  page.paragraph(fmt::format("More: '{0} help COMMAND' and 'man {0}'.", tool.name));
 }
 
 void write_column_list(Page& page, const std::vector<ColumnSpec>& columns) {

@@ -22,19 +22,19 @@ Options port_selection_options(PortSelection& selection) {
 Option every_option(std::optional<Seconds>& period) {
   constexpr double shortest = 0.1;
   constexpr double one_day = 86400;
-  return real_option("--every", "SECONDS",
-                     "Run again at this interval until SIGTERM or SIGINT, where there is no cron", period,
-                     shortest, one_day);
+  return seconds_option(
+      "--every",
+      "Run again at this interval, such as 30 or 5m, until SIGTERM or SIGINT, where there is no cron", period,
+      shortest, one_day);
 }
 
 Option device_timeout_option(Seconds& timeout) {
-  constexpr uint64_t longest_ms = 600'000;
-  return {"-t,--timeout", "MS",
-          fmt::format("Give up on a device that has not answered in this many milliseconds (default: {})",
-                      default_device_timeout.count()),
-          [&timeout](const std::string& text) {
-            timeout = std::chrono::milliseconds(integer_between(text, 1, longest_ms));
-          }};
+  return timeout_option(
+      fmt::format(
+          "Give up on a device that has not answered in this many milliseconds, or in a time such as 5s "
+          "(default: {})",
+          default_device_timeout.count()),
+      timeout, std::chrono::minutes(10));
 }
 
 }  // namespace rdmakit

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/typed_values.hpp"
 
 namespace rdmakit {
 
@@ -57,6 +58,26 @@ double real_between(std::string_view text, double least, double most) {
     throw UsageError("{} is not a number from {} to {}", excerpt(text), least, most);
   }
   return *number;
+}
+
+Seconds seconds_between_limits(std::string_view text, Seconds least, Seconds most) {
+  const auto bare = parse_real(trim(text));
+  const auto time = bare ? Seconds(*bare) : parse_duration(trim(text));
+  if (!time || *time < least || *time > most) {
+    throw UsageError("{} is not a time from {} to {} seconds, such as 10, 100ms or 2m", excerpt(text),
+                     least.count(), most.count());
+  }
+  return *time;
+}
+
+std::chrono::milliseconds milliseconds_up_to(std::string_view text, std::chrono::milliseconds most) {
+  const auto bare = parse_unsigned(trim(text));
+  const auto time = bare ? Seconds(static_cast<double>(*bare) / 1000) : parse_duration(trim(text));
+  if (!time || *time < std::chrono::milliseconds(1) || *time > most) {
+    throw UsageError("{} is not a time from 1 to {} milliseconds, such as 500, 500ms or 2s", excerpt(text),
+                     most.count());
+  }
+  return std::chrono::round<std::chrono::milliseconds>(*time);
 }
 
 size_t choice_index(std::string_view text, const std::vector<std::string>& choices) {

@@ -42,6 +42,8 @@ Option arguments(const std::string& name, std::string help, std::vector<std::str
 /// These throw UsageError outside [least, most].
 uint64_t integer_between(std::string_view text, uint64_t least, uint64_t most);
 double real_between(std::string_view text, double least, double most);
+Seconds seconds_between_limits(std::string_view text, Seconds least, Seconds most);
+std::chrono::milliseconds milliseconds_up_to(std::string_view text, std::chrono::milliseconds most);
 
 namespace detail {
 template <class T>
@@ -60,13 +62,27 @@ Option integer_option(std::string names, std::string value_name, std::string hel
           }};
 }
 
-/// Into a double, Seconds, or an optional one of those.
-template <class Target, class Real = typename detail::Unwrapped<Target>::type>
+/// Into a double or an optional one.
+template <class Target>
 Option real_option(std::string names, std::string value_name, std::string help, Target& target, double least,
                    double most) {
-  return {
-      std::move(names), std::move(value_name), std::move(help),
-      [&target, least, most](const std::string& text) { target = Real(real_between(text, least, most)); }};
+  return {std::move(names), std::move(value_name), std::move(help),
+          [&target, least, most](const std::string& text) { target = real_between(text, least, most); }};
+}
+
+/// A length of time, into Seconds or an optional one. A number without a unit is in seconds.
+template <class Target>
+Option seconds_option(std::string names, std::string help, Target& target, double least, double most) {
+  return {std::move(names), "SECONDS", std::move(help), [&target, least, most](const std::string& text) {
+            target = seconds_between_limits(text, Seconds(least), Seconds(most));
+          }};
+}
+
+/// -t and --timeout. A number without a unit is in milliseconds, as in infiniband-diags.
+template <class Duration>
+Option timeout_option(std::string help, Duration& target, std::chrono::milliseconds most) {
+  return {"-t,--timeout", "MS", std::move(help),
+          [&target, most](const std::string& text) { target = milliseconds_up_to(text, most); }};
 }
 
 /// The position of `text` among `choices`, in any letter case. Throws UsageError.

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/misspellings.hpp"
 
 namespace rdmakit {
 namespace {
@@ -58,33 +59,16 @@ class LinePart {
   std::map<std::string, CLI::Option*> declared_;
 };
 
-/// Throws if the first argument of a line without a command was meant as one.
-void reject_unknown_command(const std::string& word, const std::vector<CommandSyntax>& commands) {
-  Texts names;
-  names.reserve(commands.size());
-  for (const CommandSyntax& command : commands) names.push_back(command.name);
-  const Options& options = commands.front().options;
-  const bool could_be_argument =
-      std::any_of(options.begin(), options.end(), [](const Option& option) { return option.positional(); });
-  // A word that looks like a device, such as rxe0, is never taken for a misspelt command.
-  const bool looks_like_command =
-      word.find_first_of("0123456789_/") == std::string::npos && closest_match(word, names).has_value();
-  if (could_be_argument && !looks_like_command) return;
-  throw UsageError("unknown command {}; the commands are {}", excerpt(word), join(names, ", "));
+bool takes_arguments(const CommandSyntax& command) {
+  return std::ranges::any_of(command.options, [](const Option& option) { return option.positional(); });
 }
 
-[[noreturn]] void reject(const std::string& word, const Options& options) {
-  if (!word.starts_with('-')) throw UsageError("unexpected argument {}", excerpt(word));
-  std::vector<std::string> names;
-  for (const Option& option : options) {
-    for (const auto name : split(option.names, ',')) {
-      if (name.starts_with("--")) names.emplace_back(name);
-    }
-  }
-  const auto guess =
-      word.starts_with("--") ? closest_match(word.substr(0, word.find('=')), names) : std::nullopt;
-  throw UsageError("unknown option {}{}", excerpt(word),
-                   guess ? fmt::format("; did you mean {}?", *guess) : "");
+/// The command that `help COMMAND` asks about, if any.
+std::optional<size_t> help_topic(const Texts& arguments, const Commands& commands) {
+  if (arguments.size() < 2 || arguments[1] == help_command) return std::nullopt;
+  const auto found = std::ranges::find(commands, arguments[1], &CommandSyntax::name);
+  if (found == commands.end()) reject_command(arguments[1], commands);
+  return static_cast<size_t>(found - commands.begin());
 }
 
 /// The word in which the user gave an option, for a message.
@@ -107,7 +91,7 @@ void collect_arguments(const Options& options, const Texts& arguments, std::map<
     values[option.names].assign(next, end);
     next = end;
   }
-  if (next != arguments.end()) reject(*next, options);
+  if (next != arguments.end()) throw UsageError("unexpected argument {}", excerpt(*next));
 }
 
 /// Returns the required arguments that have no value.
@@ -125,20 +109,18 @@ Texts call_setters(const Options& options, std::map<std::string, Texts> values) 
 }
 
 /// Every command's options parse before the command's name, but only its own are right.
-void reject_unknown_options(const Options& options, const Texts& unknown_words,
-                            const std::map<std::string, Texts>& values, const Texts& words) {
-  for (const std::string& word : unknown_words) {
-    if (word != "--") reject(word, options);
-  }
+void reject_options_of_others(const CommandSyntax& chosen, const Commands& commands,
+                              const std::map<std::string, Texts>& values, const Texts& words) {
   for (const auto& given : values) {
-    const auto is_given = [&](const Option& option) { return option.names == given.first; };
-    if (std::none_of(options.begin(), options.end(), is_given)) reject(as_typed(given.first, words), options);
+    if (std::ranges::count(chosen.options, given.first, &Option::names) == 0)
+      reject_option(as_typed(given.first, words), chosen, commands);
   }
 }
 
 }  // namespace
 
 ParsedCommandLine parse_command_line(const std::vector<CommandSyntax>& commands, const Texts& words) {
+  reject_long_options_with_one_dash(words, commands);
   CLI::App app;
   LinePart before(app);
   std::optional<LinePart> after;
@@ -168,13 +150,21 @@ ParsedCommandLine parse_command_line(const std::vector<CommandSyntax>& commands,
     for (std::string& word : after->unknown_words()) unknown_words.push_back(std::move(word));
     arguments.insert(arguments.begin(), after->arguments().begin(), after->arguments().end());
     after->collect_values(values);
-  } else if (!arguments.empty() && std::count(unknown_words.begin(), unknown_words.end(), "--") == 0) {
-    reject_unknown_command(arguments.front(), commands);
   }
-  const Options& options = commands[named.value_or(0)].options;
-  reject_unknown_options(options, unknown_words, values, words);
-  collect_arguments(options, arguments, values);
-  return {named, call_setters(options, std::move(values))};
+  const CommandSyntax& chosen = commands[named.value_or(0)];
+  // These come first, since the value of an unknown option looks like an argument or a command.
+  const bool has_end_of_options = std::erase(unknown_words, "--") > 0;
+  if (!unknown_words.empty()) reject_option(unknown_words.front(), chosen, commands);
+  if (!arguments.empty() && !has_end_of_options) {
+    const std::string& first = arguments.front();
+    if (first == help_command && !(named && takes_arguments(chosen)))
+      return {.command = named ? named : help_topic(arguments, commands), .asks_for_help = true};
+    if (!named && (!takes_arguments(chosen) || looks_like_command(first, commands)))
+      reject_command(first, commands);
+  }
+  reject_options_of_others(chosen, commands, values, words);
+  collect_arguments(chosen.options, arguments, values);
+  return {named, call_setters(chosen.options, std::move(values))};
 }
 
 }  // namespace rdmakit

@@ -8,6 +8,9 @@
 
 namespace rdmakit {
 
+/// Every tool has this command, beside those that it declares.
+constexpr std::string_view help_command = "help";
+
 struct CommandSyntax {
   std::string name;
   Options options;
@@ -16,6 +19,7 @@ struct CommandSyntax {
 struct ParsedCommandLine {
   std::optional<size_t> command;     ///< Its index, if one was named.
   std::vector<std::string> missing;  ///< Required arguments that were left out, which --help excuses.
+  bool asks_for_help = false;        ///< The line is `help`, `help COMMAND` or `COMMAND help`.
 };
 
 /// Finds the command, which is the first of `commands` unless one is named, and calls the setter of each

@@ -55,11 +55,11 @@ Exit dispatch(const Tool& tool, const Words& words) {
   syntax.reserve(tool.commands.size());
   for (const Command& each : tool.commands)
     syntax.push_back({each.name, each.options + common.for_command(each)});
-  const auto [named, missing] = parse_command_line(syntax, words);
+  const auto [named, missing, asks_for_help] = parse_command_line(syntax, words);
   const Command& command = tool.commands[named.value_or(0)];
 
   Page page(out, page_style(STDOUT_FILENO, common.output.color));
-  if (common.help) {
+  if (common.help || asks_for_help) {
     write_help(page, tool, command, !named);
   } else if (common.version) {
     page.paragraph(fmt::format("{} (rdmakit) {}", tool.name, version()));

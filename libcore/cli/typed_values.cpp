@@ -20,15 +20,20 @@ Quantity split_quantity(std::string_view text) {
   return {parse_real(text.substr(0, end)), to_lower(trim(text.substr(end)))};
 }
 
-std::optional<Seconds> parse_age(std::string_view text) {
+std::optional<double> seconds_in_unit(std::string unit) {
   static const std::map<std::string, double> units{
-      {"s", 1},    {"sec", 1},     {"second", 1}, {"m", 60},      {"min", 60},   {"minute", 60},
-      {"h", 3600}, {"hour", 3600}, {"d", 86400},  {"day", 86400}, {"w", 604800}, {"week", 604800}};
-  auto [number, unit] = split_quantity(text.ends_with(" ago") ? text.substr(0, text.size() - 4) : text);
-  if (unit.size() > 3 && unit.ends_with('s')) unit.pop_back();
-  constexpr double longest = 50 * 365 * 86400.0;
-  if (!number || !units.contains(unit)) return std::nullopt;
-  return Seconds(std::min(*number * units.at(unit), longest));
+      {"us", 1e-6},   {"ms", 1e-3}, {"msec", 1e-3}, {"millisecond", 1e-3}, {"s", 1},        {"sec", 1},
+      {"second", 1},  {"m", 60},    {"min", 60},    {"minute", 60},        {"h", 3600},     {"hr", 3600},
+      {"hour", 3600}, {"d", 86400}, {"day", 86400}, {"w", 604800},         {"week", 604800}};
+  if (unit.size() > 2 && unit.ends_with('s')) unit.pop_back();
+  const auto found = units.find(unit);
+  return found != units.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::optional<Seconds> parse_age(std::string_view text) {
+  constexpr Seconds longest(50 * 365 * 86400.0);
+  const auto age = parse_duration(text.ends_with(" ago") ? text.substr(0, text.size() - 4) : text);
+  return age ? std::optional(std::min(*age, longest)) : std::nullopt;
 }
 
 std::optional<TypedTime> parse_local_time(const std::string& text) {
@@ -48,6 +53,20 @@ std::string day_before(WallTime time) {
 }
 
 }  // namespace
+
+std::optional<Seconds> parse_duration(std::string_view text) {
+  constexpr std::string_view digits = "0123456789.";
+  Seconds sum(0);
+  do {
+    const size_t end = std::min(text.find_first_of(digits, text.find_first_not_of(digits)), text.size());
+    const auto [number, unit] = split_quantity(text.substr(0, end));
+    const auto seconds = seconds_in_unit(unit);
+    if (!number || !seconds) return std::nullopt;
+    sum += Seconds(*number * *seconds);
+    text.remove_prefix(end);
+  } while (!text.empty());
+  return sum;
+}
 
 TypedTime parse_typed_time(std::string_view text, WallTime now) {
   const std::string typed = to_lower(trim(text));

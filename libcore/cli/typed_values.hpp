@@ -5,8 +5,11 @@
 
 #include "base/clock.hpp"
 
-// Times and sizes as people type them. These throw UsageError.
+// Times and sizes as people type them. Those that return no optional throw UsageError.
 namespace rdmakit {
+
+/// Numbers with their units: "100ms", "2 min", "1h30m".
+std::optional<Seconds> parse_duration(std::string_view text);
 
 /// A local time in whole seconds stands for all of that second, since tables show no fractions.
 struct TypedTime {

@@ -51,7 +51,7 @@ const FieldTable<PortRef>& end_fields() {
   static const FieldTable<PortRef> fields{
       {{"guid", Cell::text, In::csv | everywhere, "The node's GUID"},
        [](PortRef port) { return guid_text(port.node()->guid); }},
-      {{"name", Cell::elastic, In::columns | everywhere, "The node's name"},
+      {{"name", Cell::address, In::columns | everywhere, "The node's name"},
        [](PortRef port) { return port.node()->name; }},
       {{"port", Cell::number, In::columns | everywhere, "The port's number"},
        [](PortRef port) { return port->number; }},
@@ -64,7 +64,7 @@ const FieldTable<PortRef>& end_fields() {
 
 FieldTable<PortRef> peer_fields() {
   FieldTable<PortRef> fields{
-      {.spec = {"peer", Cell::elastic, In::table | In::json, "The far end, as name/port or name/label"},
+      {.spec = {"peer", Cell::address, In::table | In::json, "The far end, as name/port or name/label"},
        .value =
            [](PortRef port) {
              const PortRef peer = port.peer();

@@ -22,7 +22,8 @@ namespace rdmakit {
 enum class Cell {
   text,
   elastic,   ///< Text that may be cut short to fit a terminal.
-  trailing,  ///< Text that ends the line, and may run past a terminal's edge rather than squeeze the rest.
+  address,   ///< The same for a node, a port or a cable. The cut spares devices and port numbers.
+  trailing,  ///< Words that are never cut. On a terminal they wrap, or move below their row.
   number,    ///< This and the styles below are aligned to the right.
   decimal,   ///< Two decimals.
   count,     ///< 12.3M
@@ -56,7 +57,8 @@ struct ColumnSpec {
   Cell cell = Cell::text;
   In uses = In::columns;
   std::string help;
-  std::string heading;  ///< In tables; the name in capitals if empty.
+  std::string heading;              ///< In tables; the name in capitals if empty.
+  std::string_view former_heading;  ///< A released one, which -o and --sort still take.
 
   bool is_in(In places) const { return (static_cast<unsigned>(uses) & static_cast<unsigned>(places)) != 0; }
   bool is_column() const { return is_in(without(uses, In::json | In::labels)); }

@@ -27,11 +27,15 @@ Page& Page::pad_to(size_t column) {
 }
 
 void Page::paragraph(std::string_view text, size_t indent, Tone tone) {
+  paragraph_to(width(), text, indent, tone);
+}
+
+void Page::paragraph_to(size_t edge, std::string_view text, size_t indent, Tone tone) {
   pad_to(indent);
   const std::string safe = printable(text);
   std::string line;
   for (const std::string_view word : split(safe, ' ')) {
-    if (!line.empty() && column_ + display_width(line) + 1 + display_width(word) > width()) {
+    if (!line.empty() && column_ + display_width(line) + 1 + display_width(word) > edge) {
       write(line, tone).end_line();
       pad_to(indent);
       line.clear();

@@ -25,6 +25,8 @@ class Page {
   Page& pad_to(size_t column);
   /// Continues the line with words, wrapping to `indent` at the page's width, and ends it.
   void paragraph(std::string_view text, size_t indent = 0, Tone tone = Tone::plain);
+  /// The same for text that must end at the column `edge`.
+  void paragraph_to(size_t edge, std::string_view text, size_t indent, Tone tone);
   void end_line();
   /// Where paragraphs wrap.
   size_t width() const;

@@ -7,12 +7,10 @@
 #include "base/humanize.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
+#include "format/table_layout.hpp"
 
 namespace rdmakit {
 namespace {
-
-constexpr size_t column_gap = 2;
-constexpr size_t narrowest_elastic = 10;
 
 enum class Audience { people, programs };
 
@@ -23,7 +21,9 @@ size_t find_column(const std::vector<ColumnSpec>& columns, std::string_view name
     names.push_back(column.name);
   }
   for (size_t i = 0; i < columns.size(); ++i) {
-    if (equals_ignoring_case(columns[i].heading, name)) return i;
+    for (const std::string_view heading : {std::string_view(columns[i].heading), columns[i].former_heading}) {
+      if (!heading.empty() && equals_ignoring_case(heading, name)) return i;
+    }
   }
   const auto guess = closest_match(name, names);
   throw UsageError("there is no column {}; {}", excerpt(name),
@@ -75,37 +75,6 @@ bool comes_before(const Value& a, const Value& b) {
   return natural_less(a.text(), b.text());
 }
 
-/// Rows without a value come last in either direction.
-std::vector<size_t> order_rows(const Table& table, std::string_view sort) {
-  std::vector<size_t> order(table.rows);
-  std::iota(order.begin(), order.end(), 0);
-  if (sort.empty() || order.empty()) return order;
-  const size_t column = sort_column(table.columns, sort);
-  std::vector<Value> keys;
-  keys.reserve(order.size());
-  for (const size_t row : order) keys.push_back(table.value(row, column));
-  std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
-    if (keys[a].absent() || keys[b].absent()) return !keys[a].absent();
-    return sort.starts_with('-') ? comes_before(keys[b], keys[a]) : comes_before(keys[a], keys[b]);
-  });
-  return order;
-}
-
-void shrink_to_fit(std::vector<size_t>& widths, const std::vector<const ColumnSpec*>& columns, size_t room) {
-  size_t total = std::accumulate(widths.begin(), widths.end(), column_gap * (widths.size() - 1));
-  if (columns.back()->cell == Cell::trailing)
-    total -= widths.back() - std::min(widths.back(), narrowest_elastic);
-  for (; total > room; --total) {
-    size_t* widest = nullptr;
-    for (size_t i = 0; i < widths.size(); ++i) {
-      const bool can_shrink = columns[i]->cell == Cell::elastic && widths[i] > narrowest_elastic;
-      if (can_shrink && (widest == nullptr || widths[i] > *widest)) widest = &widths[i];
-    }
-    if (widest == nullptr) return;
-    --*widest;
-  }
-}
-
 std::string csv_cell(const Value& value) {
   const auto* text = value.get_if<std::string>();
   if (text == nullptr) return value.text();
@@ -123,6 +92,21 @@ std::string csv_cell(const Value& value) {
 void validate(const TableOptions& options, const std::vector<ColumnSpec>& columns) {
   choose_columns({columns}, options, Audience::people);
   if (!options.sort.empty()) sort_column(columns, options.sort);
+}
+
+std::vector<size_t> order_rows(const Table& table, std::string_view sort) {
+  std::vector<size_t> order(table.rows);
+  std::iota(order.begin(), order.end(), 0);
+  if (sort.empty() || order.empty()) return order;
+  const size_t column = sort_column(table.columns, sort);
+  std::vector<Value> keys;
+  keys.reserve(order.size());
+  for (const size_t row : order) keys.push_back(table.value(row, column));
+  std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
+    if (keys[a].absent() || keys[b].absent()) return !keys[a].absent();
+    return sort.starts_with('-') ? comes_before(keys[b], keys[a]) : comes_before(keys[a], keys[b]);
+  });
+  return order;
 }
 
 std::string heading_of(const ColumnSpec& column) {
@@ -147,37 +131,25 @@ std::string cell_text(const Value& value, Cell cell, bool is_lower_bound) {
 void TableWriter::write(Page& page, const Table& table, const TableOptions& options) {
   if (table.rows == 0) return;
   const auto chosen = choose_columns(table, options, Audience::people);
-  std::vector<const ColumnSpec*> columns;
-  columns.reserve(chosen.size());
-  for (const size_t column : chosen) columns.push_back(&table.columns[column]);
-  const auto text_at = [&](size_t row, size_t i) {
-    return cell_text(table.value(row, chosen[i]), columns[i]->cell, table.is_lower_bound(row, chosen[i]));
+  std::vector<Cell> cells;
+  cells.reserve(chosen.size());
+  for (const size_t column : chosen) cells.push_back(table.columns[column].cell);
+  size_t row = 0;
+  const TableLayout::TextOf heading = [&](size_t i) { return heading_of(table.columns[chosen[i]]); };
+  const TableLayout::TextOf text = [&](size_t i) {
+    return cell_text(table.value(row, chosen[i]), cells[i], table.is_lower_bound(row, chosen[i]));
   };
 
-  if (widths_.size() != chosen.size()) widths_.assign(chosen.size(), 0);
-  for (size_t i = 0; i < chosen.size(); ++i) {
-    if (options.headings) widths_[i] = std::max(widths_[i], display_width(heading_of(*columns[i])));
-    for (size_t row = 0; row < table.rows; ++row)
-      widths_[i] = std::max(widths_[i], display_width(text_at(row, i)));
-  }
-  std::vector<size_t> widths = widths_;
-  if (const auto room = page.style().terminal_width; room && !options.verbose)
-    shrink_to_fit(widths, columns, *room);
+  TableLayout layout(cells, widths_);
+  if (options.headings) layout.measure_headings(heading);
+  for (; row < table.rows; ++row) layout.measure_row(text);
+  widths_ = layout.widths();
+  if (const auto room = page.style().terminal_width; room && !options.verbose) layout.fit(*room);
 
-  const auto write_line = [&](const auto& text_of, const auto& tone_of) {
-    size_t start = 0;
-    for (size_t i = 0; i < chosen.size(); start += widths[i++] + column_gap) {
-      const std::string text = truncate_to_width(text_of(i), widths[i]);
-      const bool left = columns[i]->cell < Cell::number;
-      page.pad_to(left ? start : start + widths[i] - display_width(text)).write(text, tone_of(i));
-    }
-    page.end_line();
-  };
-  if (options.headings)
-    write_line([&](size_t i) { return heading_of(*columns[i]); }, [](size_t) { return Tone::strong; });
-  for (const size_t row : order_rows(table, options.sort)) {
-    write_line([&](size_t i) { return text_at(row, i); },
-               [&](size_t i) { return table.tone(row, chosen[i]); });
+  if (options.headings) layout.write_line(page, heading, [](size_t) { return Tone::strong; });
+  for (const size_t next : order_rows(table, options.sort)) {
+    row = next;
+    layout.write_line(page, text, [&](size_t i) { return table.tone(row, chosen[i]); });
   }
 }
 

@@ -19,6 +19,9 @@ struct TableOptions {
 /// Throws UsageError if the options name a column that does not exist.
 void validate(const TableOptions& options, const std::vector<ColumnSpec>& columns);
 
+/// The rows' indexes in the order that --sort asks for. Rows without a value come last in either direction.
+std::vector<size_t> order_rows(const Table& table, std::string_view sort);
+
 std::string heading_of(const ColumnSpec& column);
 /// A value as a table shows it.
 std::string cell_text(const Value& value, Cell cell, bool is_lower_bound = false);

@@ -32,7 +32,7 @@ FieldTable<const WordedFinding*> finding_fields() {
        [](Row f) { return to_string(f->rule->kind); }},
       {{"rule", Cell::text, In::csv_end | everywhere, "The rule that fired; explain describes it"},
        [](Row f) { return f->rule->name; }},
-      {{"where", Cell::elastic, In::columns, "The cable, node or port"},
+      {{"where", Cell::address, In::columns, "The cable, node or port"},
        [](Row f) { return place_text(f->ends); }},
       {.spec = {.name = "ends", .uses = In::json},
        .json = [](JsonWriter& json, Row f) { write_ends(json, f->ends); }},

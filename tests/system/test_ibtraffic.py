@@ -87,7 +87,7 @@ def test_interrupt_ends_a_table_with_mean_and_peak(host):
         process.send_signal(signal.SIGINT)
         rest = process.stdout.read()
         assert process.wait() == 0
-    assert re.search(r"in Gb/s:\nPORT +TX MEAN +TX PEAK +RX MEAN +RX PEAK +ERRORS\nefa_0/1 +0.00", rest)
+    assert re.search(r"in Gb/s:\nPORT +TX MEAN +TX PEAK +RX MEAN +RX PEAK +NEW ERR\nefa_0/1 +0.00", rest)
     assert re.search(r"in packets/s:\n.*\nrxe0/1", rest)
 
 
@@ -247,6 +247,42 @@ def test_top_of_the_fabric_restores_the_terminal(small, ending, status):
         os.kill(int((small.directory / "pid").read_text()), ending)
         shows(f"exit {status} restored")
         assert tmux("display", "-p", "#{alternate_on} #{cursor_flag}") == "0 1\n"
+
+
+def test_top_shows_peers_keeps_ports_and_has_help(tmp_path):
+    tree = small_tree()
+    tree.nodes["node00005"]["description"] = "node00005.rack12.cluster.example.org mlx5_1"
+    with Fabric(tmp_path, tree) as fabric:
+        variables = " ".join(f"{name}={value}" for name, value in fabric.env().items())
+        with terminal(tmp_path, f"env {variables} {BIN}/ibtraffic top fabric -i 100ms") as (tmux, shows):
+            tmux("send-keys", "/", "rack12", "Enter")
+            shows(r"^PORT +PEER .* NEW ERR")
+            shows(r"^leaf001/2 +node00005\S*~ mlx5_1/1 +\d")
+            shows(r"^node00005\S*~ mlx5_1/1 +leaf001/2 +\d")
+            tmux("send-keys", "?")
+            shows(r"^  p +Hide or show the peers")
+            tmux("send-keys", "x", "p")
+            shows(r"^PORT +TX .* HISTORY\nnode00005\S*~ mlx5_1/1 +\d.*\n\n")
+            shows(r"^q quit  \? help")
+
+
+def test_top_n_follows_sort(host):
+    def devices(*options):
+        ports = json.loads(run("ibtraffic", "--sysroot", host, "-i", 0.01, "--count", 1, "--json", *options).stdout)["ports"]
+        return [port["device"] for port in ports]
+
+    assert devices("--top", 1, "--sort", "-device") == ["rxe0"]
+    assert devices("--top", 2, "--sort", "device") == ["efa_0", "mlx5_0"]
+    with traffic("--sysroot", host, "-i", 0.02, "--top", 1, "--sort", "-device") as process:
+        assert "NEW ERR" in process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        rest = process.stdout.read()
+    assert re.search(r"in packets/s:\n.*\nrxe0/1", rest) and "efa_0" not in rest
+
+
+def test_the_released_names_of_the_errors_column_still_work(host):
+    for name in ("errors", "ERR", "new err"):
+        assert run("ibtraffic", "--sysroot", host, "-i", 0.01, "--count", 1, "-o", name, "--format", "csv").stdout.startswith("errors\n")
 
 
 def test_top_refuses_a_pipe():

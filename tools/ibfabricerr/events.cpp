@@ -1,11 +1,49 @@
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "cli/fabric/sources.hpp"
 #include "ibfabricerr/past.hpp"
 #include "model/fabric/event_filter.hpp"
+#include "model/fabric/name_index.hpp"
 #include "report/fabric/events_report.hpp"
 #include "store/history/event_rows.hpp"
 
 namespace rdmakit::ibfabricerr {
+namespace {
+
+/// Where to look for a LID, newest first: the end of the time, and the moments before links were lost, since
+/// a port that is down has none.
+std::vector<WallTime> times_for_lids(const std::vector<Event>& events, WallTime end) {
+  constexpr size_t most_losses = 20;
+  std::vector<WallTime> times{end};
+  for (auto event = events.rbegin(); event != events.rend() && times.size() <= most_losses; ++event) {
+    const WallTime before = event->time - std::chrono::milliseconds(1);
+    if (event->kind == EventKind::link_down && before != times.back()) times.push_back(before);
+  }
+  return times;
+}
+
+bool lacks_a_lid(const Sweep& places, const PortFilter& filter) {
+  const NameIndex index(*places.topology);
+  return std::ranges::any_of(filter.names, [&](const std::string& entry) {
+    const std::string node = entry.substr(0, entry.find('/'));
+    return lid_named_by(node) && index.ports_called(node).empty();
+  });
+}
+
+/// Every port that the history knows. Its state has no LIDs, so those that are asked for come from sweeps.
+Sweep known_places(History& history, const History::Entry& latest, const std::vector<Event>& events,
+                   WallTime until, const PortFilter& filter) {
+  Sweep places = with_ends_of(history.state_after(latest).last, events);
+  for (const WallTime time : times_for_lids(events, std::min(until, latest.time))) {
+    if (!lacks_a_lid(places, filter)) break;
+    if (const auto entry = history.at_or_before(time))
+      places = with_lids_of(std::move(places), history.sweep_of(*entry));
+  }
+  return places;
+}
+
+}  // namespace
 
 void events(const Settings& settings, Output& output) {
   if (settings.history.empty()) throw UsageError("events needs --history FILE");
@@ -21,7 +59,7 @@ void events(const Settings& settings, Output& output) {
   const Plan plan = plan_for(settings.fabric, Data::cabling, output);
   rename_ends(found, plan.names);
   if (const auto latest = history.latest(); latest && !plan.ports.everything()) {
-    const Sweep places = as_planned(with_ends_of(history.state_after(*latest).last, found), plan);
+    const Sweep places = as_planned(known_places(history, *latest, found, span.until, plan.ports), plan);
     std::erase_if(found, [&](const Event& event) { return !concerns_selection(event, places); });
     for (const Gap& gap : places.gaps) {
       if (gap.kind != GapKind::not_found) continue;

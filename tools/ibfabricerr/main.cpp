@@ -46,8 +46,9 @@ Option threshold_option(Settings& settings) {
 }
 
 Option interval_option(Settings& settings) {
-  return real_option("-i,--interval", "SECONDS", "Sweep twice, this far apart, and judge the change",
-                     settings.interval, 0.01, 86400);
+  return seconds_option("-i,--interval",
+                        "Sweep twice, this far apart, such as 10 or 2m, and judge the change",
+                        settings.interval, 0.01, 86400);
 }
 
 Options history_options(Settings& settings) {

@@ -15,23 +15,25 @@ Option units_option(size_t& unit) {
     for (unit = 0; unit < labels.size(); ++unit) {
       if (text == labels[unit] || text + "/s" == labels[unit]) return;
     }
-    throw UsageError("write Gb/s, GB/s or GiB/s, in that letter case");
+    throw UsageError("write Gb/s for gigabits, or GB/s or GiB/s for bytes, in that letter case");
   };
-  return {"--units", "UNITS", "Units of the table (default Gb/s); other formats give bytes per second", set,
-          labels};
+  return {"--units", "UNITS",
+          "The units of the table (default Gb/s); other formats always give bytes per second", set, labels};
 }
 
 Tool make_tool(Settings& settings) {
   const Options view{
-      real_option("-i,--interval", "SECONDS", "Time between readings (default 1)", settings.interval, 0.001,
-                  86400),
+      seconds_option("-i,--interval", "The time between readings, such as 10 or 100ms (default 1)",
+                     settings.interval, 0.001, 86400),
       units_option(settings.unit),
-      choice_option("--by", "WHAT", "A row per port (default), or the sum for each host or switch",
+      choice_option("--by", "WHAT",
+                    "Show a row for each port (the default), or the sum for each host or switch",
                     settings.by_node, {{"port", false}, {"node", true}}),
   };
   const Options streaming{
       integer_option("--count", "N", "Stop after this many intervals", settings.count, 1),
-      integer_option("--top", "N", "Only the N busiest rows, busiest first", settings.top, 1, 1'000'000),
+      integer_option("--top", "N", "Show only the N busiest rows or, with --sort, the first N in that order",
+                     settings.top, 1, 1'000'000),
   };
   const Options local = port_selection_options(settings.ports) + Options{sysroot_option(settings.sysroot)};
   const auto stream_command = [&](const char* name, const char* summary, TrafficScope scope,
@@ -51,7 +53,7 @@ Tool make_tool(Settings& settings) {
            stream_command("fabric", "Rates of every port of the InfiniBand subnet", TrafficScope::fabric,
                           settings.fabric.options),
            {.name = "top",
-            .summary = "A full-screen view of either",
+            .summary = "A full-screen view of this host or the fabric; press ? for help",
             .options = Options{of_fabric} + view + local + settings.fabric.options,
             .run = [&settings](Output& output) { top(settings, output); }}}};
 }

@@ -86,6 +86,8 @@ std::optional<int> Screen::next_key() const {
   switch (const int key = getch()) {
     case ERR:
       return std::nullopt;
+    case KEY_RESIZE:
+      return next_key();
     case KEY_UP:
       return key_up;
     case KEY_DOWN:

@@ -18,13 +18,14 @@ void stream(TrafficScope scope, const Settings& settings, Output& output) {
   TrafficReading before = read_ports(false);
   const Beat beat(before.time, settings.interval);
   TrafficSummary summary;
+  TrafficRates rates;
   for (uint64_t done = 0; done != count && stop.sleep_until(beat.after(SteadyClock::now())); ++done) {
     output.start_scrape();
     TrafficReading now = read_ports(done + 1 == count);
-    TrafficRates rates = rates_between(before, now);
+    rates = rates_between(before, now);
     if (settings.by_node) sum_by_node(rates.rows);
     if (options.format == Format::table) summary.add(rates);
-    if (settings.top) keep_busiest(rates.rows, *settings.top);
+    if (settings.top) keep_top(rates.rows, *settings.top, scope, unit, options.table.sort);
 
     Report report = traffic_report(rates, now, WallClock::now(), scope, unit);
     if (done == 0) {
@@ -38,7 +39,11 @@ void stream(TrafficScope scope, const Settings& settings, Output& output) {
     before = std::move(now);
   }
   if (stop.requested() && options.format == Format::table && !summary.rows().empty()) {
-    output.publish(traffic_summary_report(summary, unit, settings.top));
+    // The summary lacks most of the columns that --sort can name, so it follows the last table.
+    auto rows = !settings.top                ? pointers_to(summary.rows())
+                : options.table.sort.empty() ? summary.busiest(*settings.top)
+                                             : summary.rows_of(rates);
+    output.publish(traffic_summary_report(std::move(rows), Seconds(summary.seconds()), unit));
   }
 }
 

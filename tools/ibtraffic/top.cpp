@@ -16,7 +16,8 @@ TrafficScope take_scope(Settings& settings) {
   std::erase(settings.ports.include, "local");
   if (!named_fabric && !settings.top_of_fabric) return TrafficScope::local;
   if (!settings.ports.include.empty())
-    throw UsageError("devices belong to this host; choose nodes of the fabric with --nodes");
+    throw UsageError(
+        "a device name selects ports of this host only; to select part of the fabric, use --nodes");
   return TrafficScope::fabric;
 }
 

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/text.hpp"
 #include "base/unicode.hpp"
+#include "format/address_text.hpp"
 #include "format/table_writer.hpp"
+#include "ibtraffic/top_help.hpp"
 #include "model/fabric/stalls.hpp"
 
 namespace rdmakit::ibtraffic {
@@ -14,6 +17,8 @@ namespace {
 constexpr size_t longest_history = 60;
 constexpr size_t rate_width = 9;
 constexpr size_t count_width = 7;
+constexpr size_t errors_width = new_errors_heading.size() + 1;
+constexpr size_t peer_gap = 2;
 constexpr std::array<std::string_view, 4> order_names{"traffic", "name", "errors", "wait"};
 constexpr int escape_key = 27;
 
@@ -24,6 +29,14 @@ std::string left(std::string_view text, size_t width) {
 
 std::string right(const std::string& text, size_t width) {
   return fmt::format("{:>{}}", text, width);
+}
+
+std::string address_cell(std::string_view address, size_t width) {
+  return left(shorten_address(printable(address), width), width);
+}
+
+std::string peer_cell(std::string_view address, size_t width) {
+  return width > peer_gap ? left("", peer_gap) + address_cell(address, width - peer_gap) : "";
 }
 
 bool counts_bytes(const PortRates& row) {
@@ -61,9 +74,17 @@ bool TopView::press(int key) {
     edit_filter(key);
     return true;
   }
+  if (std::exchange(shows_help_, false)) return key != 'q';
   switch (key) {
     case 'q':
       return false;
+    case '?':
+    case 'h':
+      shows_help_ = true;
+      break;
+    case 'p':
+      shows_peers_ = !shows_peers_;
+      break;
     case 's':
       order_ = static_cast<Order>((static_cast<size_t>(order_) + 1) % order_names.size());
       break;
@@ -113,7 +134,7 @@ std::vector<const PortRates*> TopView::visible_rows() const {
   auto rows = pointers_to(style_.by_node ? nodes_ : ports_->rows);
   const std::string wanted = to_lower(filter_);
   std::erase_if(rows, [&](const PortRates* row) {
-    return to_lower(row->place.address()).find(wanted) == std::string::npos;
+    return to_lower(row->place.address() + "\n" + peer_text(*row)).find(wanted) == std::string::npos;
   });
   std::stable_sort(rows.begin(), rows.end(), [&](const PortRates* a, const PortRates* b) {
     if (order_ == Order::errors) return a->errors > b->errors;
@@ -126,39 +147,49 @@ std::vector<const PortRates*> TopView::visible_rows() const {
   return rows;
 }
 
+std::string TopView::peer_text(const PortRates& row) const {
+  return shows_peers_ && row.peer ? row.peer->address() : "";
+}
+
+/// Names come first, then the bars, then the history.
+TopView::Layout TopView::layout_for(const std::vector<const PortRates*>& rows, size_t width) const {
+  constexpr size_t shortest_bar = 3;
+  constexpr size_t room_for_history = 16;
+  Layout layout{.name = 8};
+  for (const PortRates* row : rows) {
+    layout.name = std::max(layout.name, display_width(printable(row->place.address())));
+    if (const std::string peer = peer_text(*row); !peer.empty())
+      layout.peer = std::max(layout.peer, peer_gap + display_width(printable(peer)));
+    layout.roce = layout.roce || row->is_roce;
+    if (row->stalled || row->is_roce) layout.stall = count_width + 1;
+  }
+  size_t room = std::max<size_t>(width, 56) - 2 * rate_width - count_width - errors_width - layout.stall - 3;
+  const size_t beside_name = layout.peer > 0 ? layout.peer : room_for_history;
+  layout.name = std::min(layout.name, room - std::min(beside_name, room / 2));
+  layout.peer = std::min(layout.peer, room - layout.name);
+  room -= layout.name + layout.peer;
+  if (room >= room_for_history) {
+    layout.bar = std::min<size_t>(20, room * 3 / 10);
+    layout.history = std::min(longest_history, room - 2 * layout.bar);
+  } else if (room >= 2 * shortest_bar) {
+    layout.bar = room / 2;
+  }
+  return layout;
+}
+
 std::vector<Line> TopView::render(size_t width, size_t height) {
+  if (shows_help_) return help_screen();
   const auto rows = visible_rows();
   page_rows_ = std::max<size_t>(height, 4) - 3;
   first_row_ = std::min(first_row_, rows.size() - std::min(rows.size(), page_rows_));
-
-  size_t longest_name = 8;
-  for (const PortRates* row : rows)
-    longest_name = std::max(longest_name, display_width(printable(row->place.address())));
-  const bool knows_stalls =
-      std::any_of(rows.begin(), rows.end(), [](const PortRates* row) { return row->stalled; });
-  const bool roce = std::any_of(rows.begin(), rows.end(), [](const PortRates* row) { return row->is_roce; });
-  const size_t stall_width = knows_stalls || roce ? count_width + 1 : 0;
-  const size_t room = std::max<size_t>(width, 56) - 2 * rate_width - 2 * count_width - stall_width - 4;
-  Layout layout{.name = std::min(longest_name, room / 2), .stall = stall_width, .roce = roce};
-  layout.bar = std::min<size_t>(20, (room - layout.name) * 3 / 10);
-  layout.history = std::min(longest_history, room - layout.name - 2 * layout.bar);
-
-  const std::string_view unit = rate_units[style_.unit].label;
+  const Layout layout = layout_for(rows, width);
   std::vector<Line> lines{
       {{style_.title, Tone::strong},
        {ports_ ? fmt::format("  {}, by {}{}", counted(rows.size(), style_.by_node ? "node" : "port"),
                              order_names[static_cast<size_t>(order_)], reversed_ ? ", reversed" : "")
                : "  measuring..."},
        {filter_.empty() ? "" : fmt::format(", matching '{}'", filter_)}},
-      {{left(style_.by_node ? "NODE" : "PORT", layout.name) + right(fmt::format("TX {}", unit), rate_width) +
-            left("", layout.bar + 1) + right(fmt::format("RX {}", unit), rate_width) +
-            left("", layout.bar + 1) + right(roce ? "CNP/s" : "WAIT/s", count_width) +
-            right(roce           ? "PAUSED"
-                  : knows_stalls ? "STALL%"
-                                 : "",
-                  layout.stall) +
-            right("ERR", count_width) + " " + left("HISTORY", layout.history),
-        Tone::strong}}};
+      heading_line(layout)};
   for (size_t i = first_row_; i < rows.size() && i < first_row_ + page_rows_; ++i)
     lines.push_back(row_line(*rows[i], layout));
   lines.resize(page_rows_ + 2);
@@ -166,8 +197,20 @@ std::vector<Line> TopView::render(size_t width, size_t height) {
   return lines;
 }
 
+Line TopView::heading_line(const Layout& layout) const {
+  std::string text = left(style_.by_node ? "NODE" : "PORT", layout.name) + peer_cell("PEER", layout.peer);
+  for (const std::string_view side : {"TX", "RX"})
+    text += right(fmt::format("{} {}", side, rate_units[style_.unit].label), rate_width) +
+            left("", layout.bar + 1);
+  text += right(layout.roce ? "CNP/s" : "WAIT/s", count_width);
+  if (layout.stall > 0) text += right(layout.roce ? "PAUSED" : "STALL%", layout.stall);
+  text += right(std::string(new_errors_heading), errors_width) + " " + left("HISTORY", layout.history);
+  return {{text, Tone::strong}};
+}
+
 Line TopView::row_line(const PortRates& row, const Layout& layout) const {
-  Line line{{left(row.place.address(), layout.name)}};
+  Line line{{address_cell(row.place.address(), layout.name)},
+            {peer_cell(peer_text(row), layout.peer), Tone::faint}};
   for (const auto& [bytes, packets] :
        {std::pair(Flow::tx_bytes, Flow::tx_packets), std::pair(Flow::rx_bytes, Flow::rx_packets)}) {
     const auto share = row.utilization(bytes);
@@ -189,7 +232,7 @@ Line TopView::row_line(const PortRates& row, const Layout& layout) const {
         {right(cell_text(row.stalled, Cell::percent, row.is_lower_bound[Flow::tx_wait]), layout.stall),
          row.stalled >= noticeable_stall ? Tone::warning : Tone::plain});
   }
-  line.push_back({right(cell_text(row.errors, Cell::count, row.errors_are_lower_bound), count_width) + " ",
+  line.push_back({right(cell_text(row.errors, Cell::count, row.errors_are_lower_bound), errors_width) + " ",
                   row.risen_faults.empty() ? Tone::plain : Tone::critical});
   line.push_back({sparkline(row, layout.history)});
   return line;
@@ -199,8 +242,8 @@ Line TopView::status_line() const {
   if (editing_filter_)
     return {{"Filter: " + filter_, Tone::strong}, {"   Enter keeps it, Esc drops it", Tone::faint}};
   if (problems_.empty())
-    return {{"q quit  s sort  r reverse  / filter  n by node  u units  arrows scroll", Tone::faint}};
-  return {{"q quit  ", Tone::faint},
+    return {{"q quit  ? help  s sort  r reverse  / filter  n by node  u units", Tone::faint}};
+  return {{"q quit  ? help  ", Tone::faint},
           {fmt::format("{}: {}", counted(problems_.size(), "problem"), printable(problems_[0].error)),
            Tone::warning}};
 }

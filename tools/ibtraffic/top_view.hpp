@@ -37,6 +37,7 @@ class TopView {
   enum class Order { traffic, name, errors, wait };
   struct Layout {
     size_t name = 0;
+    size_t peer = 0;  ///< With the gap before it. No column unless some row has a peer.
     size_t bar = 0;
     size_t stall = 0;  ///< No column unless some row has the share.
     size_t history = 0;
@@ -44,7 +45,10 @@ class TopView {
   };
 
   void edit_filter(int key);
+  std::string peer_text(const PortRates& row) const;
   std::vector<const PortRates*> visible_rows() const;
+  Layout layout_for(const std::vector<const PortRates*>& rows, size_t width) const;
+  Line heading_line(const Layout& layout) const;
   Line row_line(const PortRates& row, const Layout& layout) const;
   Line status_line() const;
   std::string bar(std::optional<double> share, size_t width) const;
@@ -58,6 +62,8 @@ class TopView {
   std::map<TrafficPlace::Key, std::deque<std::optional<float>>> history_;
   Order order_ = Order::traffic;
   bool reversed_ = false;
+  bool shows_peers_ = true;
+  bool shows_help_ = false;
   std::string filter_;
   bool editing_filter_ = false;
   size_t first_row_ = 0;

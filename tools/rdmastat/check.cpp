@@ -169,6 +169,12 @@ void check(const Settings& settings, Output& output) {
   explain_netlink_counters(host.devices, report.notes, unseen);
   for (const Problem& problem : unseen) report.notes.push_back(problem.error);
   output.publish(report);
+  for (const std::string& glob : settings.unmatched_counter_globs(host)) {
+    output.warn(
+        fmt::format("no counter matches {} among those that check reads: the ones that can saturate and, "
+                    "with --state, the error counters",
+                    excerpt(glob)));
+  }
   // Only once the findings are out may the state forget them.
   output.finish();
   if (history) history->save();

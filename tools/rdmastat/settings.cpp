@@ -21,7 +21,35 @@ bool globs_select(const std::vector<std::string>& globs, std::string_view group,
   });
 }
 
+bool selects_any(const std::string& glob, const Counters& counters) {
+  return std::ranges::any_of(counters, [&](const Counter& counter) {
+    return globs_select({glob}, directory_of(counter.group), counter.name);
+  });
+}
+
+bool selects_any(const std::string& glob, const HostPort& port) {
+  const auto on_link = [&](const EthernetLink& link) {
+    return std::ranges::any_of(link.statistics,
+                               [&](const auto& each) { return globs_select({glob}, "ethtool", each.first); });
+  };
+  return selects_any(glob, port.counters) ||
+         (port.ethernet && std::ranges::any_of(port.ethernet->links, on_link));
+}
+
 }  // namespace
+
+std::vector<std::string> Settings::unmatched_counter_globs(const HostSnapshot& host) const {
+  std::vector<std::string> unmatched = host.devices.empty() ? std::vector<std::string>() : counter_globs;
+  std::erase_if(unmatched, [&](const std::string& glob) {
+    const auto on_device = [&](const HostDevice& device) {
+      return selects_any(glob, device.counters) ||
+             std::ranges::any_of(device.ports, [&](const HostPort& port) { return selects_any(glob, port); });
+    };
+    const bool is_rest_of_name = glob != counter_globs.front() && parse_integer(glob);  // Of SwLinkUp,32.
+    return is_rest_of_name || std::ranges::any_of(host.devices, on_device);
+  });
+  return unmatched;
+}
 
 bool Settings::selects_counter(CounterGroup group, const std::string& name) const {
   return globs_select(counter_globs, directory_of(group), name);

@@ -33,6 +33,8 @@ struct Settings {
 
   /// Whether --counters lets the counter through.
   bool selects_counter(CounterGroup group, const std::string& name) const;
+  /// The patterns of --counters that match none of the counters that were read.
+  std::vector<std::string> unmatched_counter_globs(const HostSnapshot& host) const;
   /// Keeps the ethtool counters that --counters lets through and that are `useful`.
   EthernetPlan ethernet_plan(std::function<bool(const std::string&)> useful) const;
 };

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "cli/host_options.hpp"
 #include "rdmastat/commands.hpp"
@@ -8,15 +6,6 @@
 
 namespace rdmakit::rdmastat {
 namespace {
-
-bool has_any_counter(const HostSnapshot& host) {
-  const auto counts = [](const HostPort& port) {
-    return !port.counters.empty() || (port.ethernet && !port.ethernet->combined().statistics.empty());
-  };
-  return std::any_of(host.devices.begin(), host.devices.end(), [&](const HostDevice& device) {
-    return !device.counters.empty() || std::any_of(device.ports.begin(), device.ports.end(), counts);
-  });
-}
 
 void show(const Settings& settings, Output& output) {
   const auto& compat = settings.compat;
@@ -39,11 +28,9 @@ void show(const Settings& settings, Output& output) {
                              chose_counters || settings.queue_counters});
   if (compat) report.metrics = [&](MetricWriter& metrics) { compat->write(metrics, host); };
   explain_netlink_counters(host.devices, report.notes, report.problems);
-  if (chose_counters && !host.devices.empty() && !has_any_counter(host)) {
-    report.notes.push_back(fmt::format("no counter matches {}; -v without --counters lists them all",
-                                       excerpt(join(settings.counter_globs, ","))));
-  }
   output.publish(report);
+  for (const std::string& glob : settings.unmatched_counter_globs(host))
+    output.warn(fmt::format("no counter matches {}; -v without --counters lists them all", excerpt(glob)));
 }
 
 }  // namespace

@@ -17,9 +17,9 @@ class Coverage {
     if (check.expected_cabling() != nullptr) indexes.emplace_back(*check.expected_cabling()->topology);
     for (const Acknowledgement& entry : entries) {
       for (const std::string& name : entry.names) {
-        by_name_.emplace(to_lower(name), &entry);
+        (has_wildcard(name) ? by_pattern_ : by_name_).emplace(to_lower(name), &entry);
         for (const NameIndex& index : indexes) {
-          for (const PortRef port : index.ports_called(name)) {
+          for (const PortRef port : index.ports_matching(name)) {
             by_port_.emplace(FabricEnd(port).identity(), &entry);
             names_something_.insert(&entry);
           }
@@ -42,10 +42,17 @@ class Coverage {
 
  private:
   const Acknowledgement* of(const FabricEnd& end) const {
-    if (!end.node) return find(by_name_, to_lower(end.gap->name));
+    if (!end.node) return of_name(to_lower(end.gap->name));
     if (end.port) return find(by_port_, end.identity());
     const auto ports = end.node.ports();
     return of(FabricEnds(ports.begin(), ports.end()), false);
+  }
+  const Acknowledgement* of_name(const std::string& name) const {
+    if (const Acknowledgement* entry = find(by_name_, name)) return entry;
+    for (const auto& [pattern, entry] : by_pattern_) {
+      if (name_matches(pattern, name)) return entry;
+    }
+    return nullptr;
   }
   template <class Key>
   static const Acknowledgement* find(const std::map<Key, const Acknowledgement*>& entries, const Key& key) {
@@ -55,6 +62,7 @@ class Coverage {
 
   std::map<FabricEnd::Identity, const Acknowledgement*> by_port_;
   std::map<std::string, const Acknowledgement*> by_name_;
+  std::map<std::string, const Acknowledgement*> by_pattern_;
   std::set<const Acknowledgement*> names_something_;
 };
 

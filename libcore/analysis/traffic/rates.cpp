@@ -150,6 +150,22 @@ void keep_busiest(std::vector<PortRates>& rows, size_t count) {
   rows.resize(std::min(count, rows.size()));
 }
 
+std::vector<const TrafficSummary::Row*> TrafficSummary::busiest(size_t count) const {
+  std::vector<const Row*> rows;
+  rows.reserve(rows_.size());
+  for (const Row& row : rows_) rows.push_back(&row);
+  std::ranges::stable_sort(rows, [](const Row* a, const Row* b) { return is_busier(a->mean, b->mean); });
+  rows.resize(std::min(count, rows.size()));
+  return rows;
+}
+
+std::vector<const TrafficSummary::Row*> TrafficSummary::rows_of(const TrafficRates& rates) const {
+  std::vector<const Row*> rows;
+  rows.reserve(rates.rows.size());
+  for (const PortRates& row : rates.rows) rows.push_back(&rows_[index_.at(row.place.key())]);
+  return rows;
+}
+
 void TrafficSummary::add(const TrafficRates& rates) {
   seconds_ += rates.seconds;
   for (const PortRates& now : rates.rows) {

@@ -68,6 +68,10 @@ class TrafficSummary {
 
   void add(const TrafficRates& rates);
   const std::vector<Row>& rows() const { return rows_; }
+  /// The `count` rows with the highest means, busiest first.
+  std::vector<const Row*> busiest(size_t count) const;
+  /// Those of the ports of an interval that was added, in its order.
+  std::vector<const Row*> rows_of(const TrafficRates& rates) const;
   double seconds() const { return seconds_; }
 
  private:

@@ -31,8 +31,8 @@ Options selection_options(PortFilter& selection) {
   };
   return {
       {"--nodes", "HOSTLIST",
-       "Only these nodes and the far ends of their cables: gpu[001-064],leaf7 or, for one cable, leaf7/3 or "
-       "leaf7/1/2/1",
+       "Only these nodes and the far ends of their cables: gpu[001-064],leaf7, 'gpu*', lid:12 or, for one "
+       "cable, leaf7/3 or leaf7/1/2/1",
        add_names},
       {"-G,--guid", "GUID", "Only the node or port with this GUID; GUID/PORT is one port of a node",
        add_guids},
@@ -59,21 +59,19 @@ Options FabricOptions::options() {
 
 Options FabricOptions::access_options() {
   MadOptions& mad = local.mad;
-  const auto set_timeout = [&mad](const std::string& text) {
-    mad.timeout = std::chrono::milliseconds(integer_between(text, 1, 60'000));
-  };
   return Options{
       name_map_option(name_map),
       text_option("-C,--Ca", "DEVICE",
                   "The local adapter (default: ibdiag.conf's, or the first with an active port)",
                   local.port.adapter),
       integer_option("-P,--Port", "N", "The local adapter's port", local.port.number, 0, 254),
-      {"-t,--timeout", "MS", "Milliseconds to wait for a reply before asking again (default 200)",
-       set_timeout},
+      timeout_option(
+          "Milliseconds, or a time such as 1s, to wait for a reply before asking again (default 200)",
+          mad.timeout, std::chrono::minutes(1)),
       integer_option("--retries", "N", "Times to repeat a query that got no reply (default 3)", mad.retries,
                      0, 100),
-      real_option("--deadline", "SECONDS", "End a sweep after this long, with what was read",
-                  local.time_limit, 0.001, 86400),
+      seconds_option("--deadline", "End a sweep after this long, such as 30 or 2m, with what was read",
+                     local.time_limit, 0.001, 86400),
       {"-y,--m_key", "KEY",
        "The M_Key for subnet management queries (default: from guid2mkey or ibdiag.conf)",
        [this](const std::string& text) { key = parse_m_key(text); }},

@@ -1,7 +1,9 @@
 #include "model/fabric/event_filter.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "model/fabric/port_lookup.hpp"
 #include "model/fabric/sweep_builder.hpp"
 
 namespace rdmakit {
@@ -29,6 +31,21 @@ Sweep with_ends_of(Sweep sweep, const std::vector<Event>& events) {
     }
     if (event.kind != EventKind::sm_change && ports.size() == 2 && !ports[0].peer() && !ports[1].peer())
       builder.connect(ports[0], ports[1]);
+  }
+  return std::move(builder).finish();
+}
+
+Sweep with_lids_of(Sweep places, const Sweep& other) {
+  SweepBuilder builder(std::move(places));
+  const PortLookup lookup(*other.topology);
+  const auto ports = builder.topology().ports();
+  std::set<std::optional<Lid>> taken{std::nullopt};
+  for (const PortRef port : ports) taken.insert(port->lid);
+  for (const PortRef port : ports) {
+    const PortRef twin = lookup.find(port);
+    if (port->lid || !twin || taken.contains(twin->lid)) continue;
+    builder.edit(port).lid = twin->lid;
+    builder.edit(port).lmc = twin->lmc;
   }
   return std::move(builder).finish();
 }

@@ -1,7 +1,9 @@
 #include "model/fabric/name_index.hpp"
 
+#include <algorithm>
 #include <set>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace rdmakit {
@@ -21,7 +23,42 @@ std::set<std::string> aliases_of(const Node& node) {
   return aliases;
 }
 
+enum class NameForm { bare, with_domain, description };
+
+NameForm form_of_name(std::string_view name) {
+  if (name.find_first_of(" ;") != std::string_view::npos) return NameForm::description;
+  return name.find('.') != std::string_view::npos ? NameForm::with_domain : NameForm::bare;
+}
+
+/// A pattern with slashes is for labels such as 1/2/1, so that 1* does not match every one of those.
+bool port_matches(const Port& port, std::string_view pattern) {
+  if (!has_wildcard(pattern)) return is_called(port, pattern);
+  const bool is_for_labels = pattern.find_first_not_of("0123456789*?") != std::string_view::npos;
+  return glob_matches(to_lower(pattern), is_for_labels ? to_lower(port.label) : std::to_string(port.number));
+}
+
+/// Names and labels may both hold slashes, so each slash is tried as the one between them.
+template <class PortsOf>
+std::vector<PortRef> find_ports(std::string_view entry, const PortsOf& ports_of,
+                                bool (*is_meant)(const Port&, std::string_view)) {
+  for (size_t slash = entry.rfind('/'); slash != std::string_view::npos && slash > 0;
+       slash = entry.rfind('/', slash - 1)) {
+    auto ports = ports_of(entry.substr(0, slash));
+    std::erase_if(ports, [&](PortRef port) { return !is_meant(*port, entry.substr(slash + 1)); });
+    if (!ports.empty()) return ports;
+  }
+  return ports_of(entry);
+}
+
 }  // namespace
+
+bool has_wildcard(std::string_view entry) {
+  return entry.find_first_of("*?") != std::string_view::npos;
+}
+
+bool name_matches(const std::string& pattern, const std::string& name) {
+  return form_of_name(pattern) == form_of_name(name) && glob_matches(pattern, name);
+}
 
 std::optional<Lid> lid_named_by(std::string_view entry) {
   constexpr std::string_view prefix = "lid:";
@@ -41,15 +78,40 @@ NameIndex::NameIndex(const Topology& topology) : topology_(&topology) {
   }
 }
 
-// Names and labels may both hold slashes, so each slash is tried as the one between them.
 std::vector<PortRef> NameIndex::ports_called(std::string_view entry) const {
-  for (size_t slash = entry.rfind('/'); slash != std::string_view::npos && slash > 0;
-       slash = entry.rfind('/', slash - 1)) {
-    auto ports = ports_of(entry.substr(0, slash));
-    std::erase_if(ports, [&](PortRef port) { return !is_called(*port, entry.substr(slash + 1)); });
-    if (!ports.empty()) return ports;
+  return find_ports(
+      entry, [this](std::string_view name) { return ports_of(name); }, is_called);
+}
+
+std::vector<PortRef> NameIndex::ports_matching(std::string_view entry) const {
+  if (!has_wildcard(entry)) return ports_called(entry);
+  return find_ports(
+      entry,
+      [this](std::string_view name) { return has_wildcard(name) ? ports_of_pattern(name) : ports_of(name); },
+      port_matches);
+}
+
+std::vector<PortRef> NameIndex::ports_of_pattern(std::string_view pattern) const {
+  constexpr size_t most_comparisons = 20'000'000;
+  const auto alias_of = &std::pair<std::string, NodeRef>::first;
+  if (sorted_aliases_.empty()) {
+    sorted_aliases_.assign(by_alias_.begin(), by_alias_.end());
+    std::ranges::sort(sorted_aliases_, {}, alias_of);
   }
-  return ports_of(entry);
+  const std::string lower = to_lower(pattern);
+  const std::string start = lower.substr(0, lower.find_first_of("*?\\"));
+  std::set<NodeId> found;
+  std::vector<PortRef> ports;
+  for (auto alias = std::ranges::lower_bound(sorted_aliases_, start, {}, alias_of);
+       alias != sorted_aliases_.end() && alias->first.starts_with(start); ++alias) {
+    if (++comparisons_ > most_comparisons)
+      throw UsageError("the patterns need more than the limit of {} comparisons with names; use fewer",
+                       with_commas(most_comparisons));
+    if (!name_matches(lower, alias->first) || !found.insert(alias->second.id()).second) continue;
+    for (const PortRef port : alias->second.ports()) ports.push_back(port);
+  }
+  comparisons_ += ports.size();
+  return ports;
 }
 
 void NameIndex::index_numbers() const {

@@ -13,9 +13,13 @@ class NameIndex {
  public:
   explicit NameIndex(const Topology& topology);
   std::vector<PortRef> ports_called(std::string_view entry) const;
+  /// The same, where the name and the port may also hold * and ?. Throws UsageError once the patterns have
+  /// cost too many comparisons.
+  std::vector<PortRef> ports_matching(std::string_view entry) const;
 
  private:
   std::vector<PortRef> ports_of(std::string_view name) const;
+  std::vector<PortRef> ports_of_pattern(std::string_view pattern) const;
   void index_numbers() const;
 
   const Topology* topology_;
@@ -23,8 +27,14 @@ class NameIndex {
   /// These are filled when they are first needed.
   mutable std::unordered_map<Guid, std::vector<PortRef>> by_guid_;
   mutable std::unordered_map<Lid, std::vector<PortRef>> by_base_lid_;
+  mutable std::vector<std::pair<std::string, NodeRef>> sorted_aliases_;
+  mutable size_t comparisons_ = 0;
 };
 
+bool has_wildcard(std::string_view entry);
+/// For names in lower case. A pattern matches only a name of its own form: a short one, one with a domain,
+/// or a whole description. So gpu*1 does not match "gpu002 mlx5_1".
+bool name_matches(const std::string& pattern, const std::string& name);
 /// The N of lid:N.
 std::optional<Lid> lid_named_by(std::string_view entry);
 bool is_called(const Port& port, std::string_view number_or_label);

@@ -13,7 +13,7 @@ namespace {
 void choose_by_name(Sweep& sweep, const PortFilter& filter, Selection& chosen) {
   const NameIndex index(*sweep.topology);
   for (const std::string& entry : std::set(filter.names.begin(), filter.names.end())) {
-    const auto ports = index.ports_called(entry);
+    const auto ports = index.ports_matching(entry);
     for (const PortRef port : ports) filter.with_far_ends ? chosen.insert_cable(port) : chosen.insert(port);
     if (ports.empty()) sweep.gaps.push_back({.kind = GapKind::not_found, .name = entry});
   }

@@ -97,7 +97,7 @@ FieldTable<const Event*> event_fields() {
       {{"event", Cell::text, In::columns | In::json, "What happened"},
        [](Row row) { return to_string(row->kind); },
        [](Row row) { return event_tone(row->kind); }},
-      {{"where", Cell::elastic, In::table, "The cable or node"}, [](Row row) { return event_place(*row); }},
+      {{"where", Cell::address, In::table, "The cable or node"}, [](Row row) { return event_place(*row); }},
       {.spec = {.name = "ends", .uses = In::json},
        .json = [members = event_end_fields()](JsonWriter& json,
                                               Row row) { write_objects(json, members, row->ends); }},

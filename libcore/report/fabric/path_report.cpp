@@ -104,7 +104,7 @@ FieldTable<HopRow> hop_fields() {
        [](Row row) { return to_string(row.path->trace.outcome); }},
       {{"hop", Cell::number, In::columns, "The hop's place in the path, from 1"},
        [](Row row) { return row.index + 1; }},
-      {{"exit", Cell::elastic, In::request, "The port that a packet leaves by, as name/port or name/label",
+      {{"exit", Cell::address, In::request, "The port that a packet leaves by, as name/port or name/label",
         "OUT"},
        [](Row row) { return port_address(row.port().node()->name, row.port()->number, row.port()->label); }},
   };

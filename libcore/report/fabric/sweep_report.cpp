@@ -26,7 +26,8 @@ Value error_digest(const PortSample& sample, const Thresholds& thresholds) {
 
 FieldTable<SweepRow> sweep_fields(const Thresholds& thresholds) {
   const Field<SweepRow> errors{
-      {"errors", Cell::trailing, In::table, "Error counters above their threshold; + marks a saturated one"},
+      {"errors", Cell::trailing, In::table,
+       "The error counters that are above their threshold, by name; + marks a saturated one"},
       [thresholds](const SweepRow& row) { return error_digest(*row.sample, thresholds); },
       [thresholds](const SweepRow& row) {
         return error_digest(*row.sample, thresholds) == "none" ? Tone::faint : Tone::warning;

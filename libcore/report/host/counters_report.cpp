@@ -16,7 +16,8 @@ namespace {
 FieldTable<PortRow> columns_per_port() {
   using Row = const PortRow&;
   const FieldTable<PortRow> digests{
-      {{"errors", Cell::count, In::columns, "The sum of the port's error counters"},
+      {{"errors", Cell::count, In::columns,
+        "The sum of the port's error counters, since they were last cleared"},
        [](Row row) { return error_total(*row.port); },
        [](Row row) { return error_total(*row.port) > 0U ? Tone::warning : Tone::plain; },
        nullptr,

@@ -40,14 +40,14 @@ FieldTable<TrafficPlace> place_fields(TrafficScope scope) {
   const auto name = [](Place place) { return place.name; };
   const auto port = [](Place place) { return place.port; };
   if (scope == TrafficScope::local) {
-    return {{{"label", Cell::elastic, In::table, "Device and port", "PORT"},
+    return {{{"label", Cell::address, In::table, "Device and port", "PORT"},
              [](Place place) { return place.address(); }},
             {{"device", Cell::text, In::csv | everywhere, "The device, or the host with --by node"}, name},
             {{"port", Cell::number, In::csv | everywhere, "The port's number"}, port}};
   }
   return {{{"guid", Cell::text, In::csv | everywhere, "The node's GUID"},
            [](Place place) { return guid_text(place.guid); }},
-          {{"name", Cell::elastic, In::columns | everywhere, "The node's name"}, name},
+          {{"name", Cell::address, In::columns | everywhere, "The node's name"}, name},
           {{"port", Cell::number, In::columns | everywhere, "The port's number"}, port},
           {{"label", Cell::text, In::table_if_known | In::csv_end | In::json,
             "The port's name on the front panel"},
@@ -60,11 +60,12 @@ FieldTable<RatesRow> identity_fields(TrafficScope scope, WallTime time) {
   auto place = fields_of_part<RatesRow>(place_fields(scope),
                                         [](RatesRow row) -> const TrafficPlace& { return row->place; });
   if (scope == TrafficScope::local) {
-    stamps.push_back({{"clock", Cell::text, In::table, "The same, as local time of day", "TIME"},
-                      [time](RatesRow) { return time_of_day(time); }});
+    stamps.push_back(
+        {{"clock", Cell::text, In::table, "When the interval ended, as local time of day", "TIME"},
+         [time](RatesRow) { return time_of_day(time); }});
     return stamps + place;
   }
-  place.push_back({.spec = {"peer", Cell::elastic, In::csv | In::json, "The far end, as name/port"},
+  place.push_back({.spec = {"peer", Cell::address, In::csv | In::json, "The far end, as name/port"},
                    .value =
                        [](RatesRow row) {
                          return row->peer ? Value(port_address(row->peer->name, *row->peer->port, ""))
@@ -128,27 +129,29 @@ constexpr std::array<BackpressureSide, 2> backpressure_sides{{
      "Congestion notifications received per second"},
 }};
 
-/// What a local table has room for in 80 columns.
-struct LocalColumns {
+/// What a table has room for in 80 columns.
+struct ShownColumns {
   bool packets = true;
   bool roce = false;
 };
 
-/// Pauses and CNPs take the place of packets, unless a port counts no bytes.
-LocalColumns local_columns_for(const TrafficReading& sample) {
+/// Signs of congestion take the place of packets, unless a port counts no bytes.
+ShownColumns shown_columns_for(const TrafficReading& sample) {
+  const auto knows_stalls = [](const TrafficPort& port) { return port.bytes_per_wait.has_value(); };
   const auto is_roce = [](const TrafficPort& port) { return port.is_roce(); };
   const auto lacks_bytes = [](const TrafficPort& port) {
     return port.totals[Flow::tx_packets] && !port.totals[Flow::tx_bytes];
   };
   const bool roce = std::any_of(sample.ports.begin(), sample.ports.end(), is_roce);
-  return {!roce || std::any_of(sample.ports.begin(), sample.ports.end(), lacks_bytes), roce};
+  const bool shows_congestion = roce || std::ranges::any_of(sample.ports, knows_stalls);
+  return {!shows_congestion || std::any_of(sample.ports.begin(), sample.ports.end(), lacks_bytes), roce};
 }
 
 FieldTable<RatesRow> backpressure_fields(bool in_table) {
   const In summary = in_table ? In::table : In::request;
   FieldTable<RatesRow> fields{
       {{"paused", Cell::number, summary,
-        "The larger paused share: tx if this host is slow, rx if the network is"},
+        "The share of the time paused: tx if this host is the slow side, rx if the network is"},
        [](RatesRow row) { return paused_text(*row); },
        [](RatesRow row) { return paused_tone(*row); }},
       {{"cnps", Cell::count, summary, "Congestion notifications per second, both ways", "CNP/s"},
@@ -164,7 +167,7 @@ FieldTable<RatesRow> backpressure_fields(bool in_table) {
   return fields;
 }
 
-FieldTable<RatesRow> flow_fields(TrafficScope scope, LocalColumns shown) {
+FieldTable<RatesRow> flow_fields(TrafficScope scope, ShownColumns shown) {
   const bool local = scope == TrafficScope::local;
   FieldTable<RatesRow> fields;
   for (const FlowNames& names : flow_names) {
@@ -189,10 +192,11 @@ FieldTable<RatesRow> flow_fields(TrafficScope scope, LocalColumns shown) {
   fields.push_back(flow_field(
       Flow::tx_wait,
       {"stalled_share", Cell::percent, In::table_if_known | In::csv_end | In::json,
-       "The share of the time spent waiting to send, where the chip's tick is known", "STALL%"},
+       "The share of the time spent waiting to send, on chips whose tick length is known", "STALL%"},
       [](RatesRow row) { return row->stalled; },
       [](RatesRow row) { return row->stalled >= noticeable_stall ? Tone::warning : Tone::plain; }));
-  fields.push_back({.spec = {"packets", Cell::count, In::table, "Packets per second, both ways", "PKT/s"},
+  fields.push_back({.spec = {"packets", Cell::count, shown.packets ? In::table : In::request,
+                             "Packets per second, both ways", "PKT/s"},
                     .value =
                         [](RatesRow row) {
                           const auto& rates = row->per_second;
@@ -209,9 +213,11 @@ FieldTable<RatesRow> flow_fields(TrafficScope scope, LocalColumns shown) {
 }
 
 FieldTable<RatesRow> traffic_fields(TrafficScope scope, RateUnit unit, WallTime time,
-                                    LocalColumns shown = {}) {
+                                    ShownColumns shown = {}) {
   const FieldTable<RatesRow> errors{
-      {.spec = {"errors", Cell::count, In::columns | In::json, "How far the fault counters rose", "ERR"},
+      {.spec = {"errors", Cell::count, In::columns | In::json,
+                "How far the counters that signal a fault rose in the interval",
+                std::string(new_errors_heading), "ERR"},
        .value = [](RatesRow row) { return row->errors; },
        .tone = [](RatesRow row) { return row->risen_faults.empty() ? Tone::plain : Tone::critical; },
        .is_lower_bound = [](RatesRow row) { return row->errors_are_lower_bound; }},
@@ -269,7 +275,7 @@ void write_rates_metrics(MetricWriter& metrics, const TrafficRates& rates, Traff
 
 FieldTable<const TrafficSummary::Row*> columns_of_summary(RateUnit unit, bool in_packets) {
   using Row = const TrafficSummary::Row*;
-  FieldTable<Row> columns{{{"port", Cell::elastic}, [](Row row) { return row->place.address(); }}};
+  FieldTable<Row> columns{{{"port", Cell::address}, [](Row row) { return row->place.address(); }}};
   const Cell cell = in_packets ? Cell::count : Cell::decimal;
   const RateUnit scale = in_packets ? RateUnit{"", 1} : unit;
   for (const auto& [side, flow] : {std::pair("TX", in_packets ? Flow::tx_packets : Flow::tx_bytes),
@@ -286,7 +292,7 @@ FieldTable<const TrafficSummary::Row*> columns_of_summary(RateUnit unit, bool in
                        {},
                        is_lower_bound});
   }
-  columns.push_back({{"errors", Cell::count},
+  columns.push_back({{.name = "errors", .cell = Cell::count, .heading = std::string(new_errors_heading)},
                      [](Row row) { return row->errors; },
                      {},
                      {},
@@ -315,10 +321,22 @@ Tone paused_tone(const PortRates& row) {
   return row.paused() >= heavy_pause_share ? Tone::warning : Tone::plain;
 }
 
+void keep_top(std::vector<PortRates>& rows, size_t count, TrafficScope scope, RateUnit unit,
+              std::string_view sort) {
+  keep_busiest(rows, sort.empty() ? count : rows.size());
+  if (sort.empty()) return;
+  auto order = order_rows(make_table(traffic_fields(scope, unit, {}), pointers_to(rows)), sort);
+  order.resize(std::min(count, order.size()));
+  std::vector<PortRates> kept;
+  kept.reserve(order.size());
+  for (const size_t index : order) kept.push_back(std::move(rows[index]));
+  rows = std::move(kept);
+}
+
 Report traffic_report(const TrafficRates& rates, const TrafficReading& sample, WallTime time,
                       TrafficScope scope, RateUnit unit) {
   Report report{.problems = sample.problems, .notes = sample.notes, .host = sample.host, .time = time};
-  report.table = [=, &rates, shown = local_columns_for(sample)] {
+  report.table = [=, &rates, shown = shown_columns_for(sample)] {
     return make_table(traffic_fields(scope, unit, time, shown), pointers_to(rates.rows));
   };
   report.json = [=, &rates](JsonWriter& json) {
@@ -333,14 +351,8 @@ Report traffic_report(const TrafficRates& rates, const TrafficReading& sample, W
   return report;
 }
 
-Report traffic_summary_report(const TrafficSummary& summary, RateUnit unit, std::optional<size_t> top) {
-  return {.prose = [&summary, unit, top](Page& page) {
-    auto rows = pointers_to(summary.rows());
-    if (top) {
-      std::stable_sort(rows.begin(), rows.end(),
-                       [](const auto* a, const auto* b) { return is_busier(a->mean, b->mean); });
-      rows.resize(std::min(*top, rows.size()));
-    }
+Report traffic_summary_report(std::vector<const TrafficSummary::Row*> rows, Seconds span, RateUnit unit) {
+  return {.prose = [rows = std::move(rows), span, unit](Page& page) {
     // Ports that count no bytes get a table of their own, in packets.
     for (const bool in_packets : {false, true}) {
       auto some = rows;
@@ -349,7 +361,7 @@ Report traffic_summary_report(const TrafficSummary& summary, RateUnit unit, std:
       });
       if (some.empty()) continue;
       page.end_line();
-      page.paragraph(fmt::format("Mean and peak over {}, in {}:", human_duration(Seconds(summary.seconds())),
+      page.paragraph(fmt::format("Mean and peak over {}, in {}:", human_duration(span),
                                  in_packets ? "packets/s" : unit.label));
       TableWriter().write(page, make_table(columns_of_summary(unit, in_packets), some), {});
     }
