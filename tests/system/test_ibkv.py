@@ -5,6 +5,7 @@ import json
 import os
 import random
 import re
+import select
 import signal
 import socket
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import pytest
 from support import kv_wire as wire
+from support.frozen import FROZEN
 from support.metrics import Metrics, checked_metrics, checked_openmetrics
 from support.sysfs import Sysfs
 from support.tools import BIN, BUILD, background, free_port, run, wait_for
@@ -115,6 +117,37 @@ def test_a_trace_is_replayed_once(server):
 def test_an_oversized_trace_is_refused_in_little_memory(source, cause):
     command = f"ulimit -v 262144; {source} {BIN}/ibkv bench 127.0.0.1:{free_port()} --transport tcp --trace -"
     assert cause in run("bash", "-c", command, exit=2).stderr
+
+
+@pytest.mark.parametrize("trace, keys, sets, warning", [
+    ("time,op,key,size\n1,set,a,\n,set,b,64\n3,,a,64\n,,,\n", 2, 2, ""),
+    ("client,key,note\n,user 1,x\nweb 2,user 2,\n", 2, 0, ""),
+    (",op,key\n0,set,#1\n1,set,#2\n,op,key\n2,get,#1\n", 2, 2, ""),
+    ('op;key;note\nset;"a;""b""";"two\nlines"\nset;"a #1";19" rack\n', 2, 2, ""),
+    ("Monday's trace,\nop,key\nset,1\n", 1, 1, ":1: 'Monday's trace,' is above the heading"),
+    ("key,op\n#1,set\n2,set\n", 1, 1, ":2: took the text from # on for a comment (1 such line"),
+    ("op,key\nset,user #1\nset,user #2\n", 1, 2, ":2: took the text from # on for a comment (2 such lines"),
+    ("# keys\n1\n#2\n", 1, 0, ":3: took the text from # on for a comment"),
+])
+def test_a_csv_trace_keeps_its_columns_and_drops_no_row_in_silence(server, trace, keys, sets, warning):
+    result = bench(server.address, "--json", "--trace", "-", "--mix", "get=1", input=trace)
+    run_report = json.loads(result.stdout)
+    assert (run_report["keys"], run_report["passes"][0]["sets"]) == (keys, sets)
+    assert warning in result.stderr and bool(warning) == bool(result.stderr)
+
+
+@pytest.mark.parametrize("trace, message", [
+    ("time,op,key\n1,set,5\n2,get,\n", ":3: the key is empty"),
+    ("time,key\n12:00 pm,\n", ":2: the key is empty"),
+    ("time,op,key\n1,,set,5\n", ":2: the heading has 3 columns, but this line 4"),
+    ('op,key\nset,"a\nset,b\n', ":2: a quotation mark is not closed"),
+])
+def test_a_csv_row_that_cannot_be_read_is_named(trace, message):
+    assert message in bench(f"127.0.0.1:{free_port()}", "--trace", "-", input=trace, exit=2).stderr
+
+
+def test_the_errors_column_keeps_its_name_under_a_heading_of_its_own(server):
+    assert bench(server.address, "--ops", 1, "--keys", 1, "-o", "errors").stdout.split() == ["FAILED", "0"]
 
 
 def test_repeat_auto_ends_when_it_says(server):
@@ -273,6 +306,37 @@ def test_the_documented_wire_format_is_the_real_one(server):
     assert result["passes"][0]["corrupt"] == 10 and "the server holds it wrong" in result["failures"][0]
 
 
+def play_frozen_session(connection, side):
+    """Sends what that side sent in the released version, and expects exactly what the other did."""
+    for line in (FROZEN / "ibkv/session-1.txt").read_text().splitlines():
+        if line.startswith("#"):
+            continue
+        speaker, digits = line.split()
+        if speaker == side:
+            connection.sendall(bytes.fromhex(digits))
+        else:
+            assert wire.read(connection, len(digits) // 2).hex() == digits
+    assert wire.read(connection, 1) == b""
+
+
+def test_the_server_speaks_the_frozen_bytes(server):
+    with wire.connect(server.address) as connection:
+        play_frozen_session(connection, "client")
+    server.says("finished after 8 operations")
+
+
+def test_the_client_speaks_the_frozen_bytes():
+    with socket.create_server(("127.0.0.1", 0)) as listener, background(
+            BIN / "ibkv", "bench", f"127.0.0.1:{listener.getsockname()[1]}", *TCP, "--json", "--no-preload", "--depth", 1,
+            "--batch", 3, "--value-size", 13, "--trace", FROZEN / "ibkv/session-1.trace", stdout=subprocess.PIPE) as client:
+        listener.settimeout(60)
+        with listener.accept()[0] as connection:
+            connection.settimeout(60)
+            play_frozen_session(connection, "server")
+        one = json.loads(client.communicate(timeout=60)[0])["passes"][0]
+    assert (client.returncode, one["sets"], one["hits"], one["misses"], one["corrupt"]) == (0, 2, 3, 3, 0)
+
+
 @pytest.mark.parametrize("nonsense, logged", [
     (b"GET / HTTP/1.1\r\n\r\n", "does not speak ibkv"),
     (wire.greeting(version=2), "wire version 2"),
@@ -310,6 +374,52 @@ def test_the_server_says_why_it_refuses(tmp_path):
         server.says("refused")
         assert "--max-connections of 2" in bench(server.address, "--threads", 3, exit=3).stderr
         wait_for(lambda: bench(server.address, "--ops", 1, "--threads", 2, exit=(0, 3)).returncode == 0, "free seats")
+
+
+@pytest.mark.parametrize("last_words", [b"", wire.frame(b"half", length=100)], ids=["idle", "mid-message"])
+def test_a_stalled_client_loses_its_slot(tmp_path, last_words):
+    with serving(tmp_path, "--max-connections", 1, "--idle-timeout", "300ms") as server, wire.connect(server.address) as stalled:
+        stalled.sendall(wire.greeting() + last_words)
+        assert wire.read(stalled, 1000) == wire.greeting()
+        server.says("sent no request for 0.3 s, which is the server's --idle-timeout")
+        with wire.connect(server.address) as next_client:
+            next_client.sendall(wire.greeting())
+            assert wire.read(next_client, wire.GREETING_SIZE) == wire.greeting()
+
+
+def test_a_thread_that_waits_for_a_slower_one_is_not_idle():
+    def expect(connection, sequence, records):
+        request = wire.frame(wire.message(wire.REQUEST, sequence, records))
+        assert wire.read(connection, len(request)) == request
+
+    def answer(connection, sequence, records):
+        connection.sendall(wire.frame(wire.message(wire.REPLY, sequence, records)))
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, background(
+            BIN / "ibkv", "bench", f"127.0.0.1:{listener.getsockname()[1]}", *TCP, "--json", "--threads", 2, "--ops", 2,
+            "--no-preload", "--keys", 1, "--mix", "probe=1", stdout=subprocess.PIPE) as client:
+        listener.settimeout(60)
+        with listener.accept()[0] as fast, listener.accept()[0] as slow:
+            for connection in (fast, slow):
+                connection.settimeout(60)
+                connection.sendall(wire.read(connection, wire.GREETING_SIZE))
+            for connection in (fast, slow):
+                expect(connection, 0, [wire.operation(wire.PROBE, 0)])
+            answer(fast, 0, [bytes([wire.DONE])])
+            expect(fast, 1, [])
+            answer(fast, 1, [])
+            answer(slow, 0, [bytes([wire.DONE])])
+            sequences = {fast: 2, slow: 1}
+            while sequences:  # On a busy machine, more empty requests may come before the goodbyes.
+                for connection in select.select(list(sequences), [], [])[0]:
+                    if wire.read(connection, 8) == wire.frame(b""):
+                        del sequences[connection]
+                        continue
+                    assert wire.read(connection, 16) == wire.message(wire.REQUEST, sequences[connection], [])
+                    answer(connection, sequences[connection], [])
+                    sequences[connection] += 1
+            one = json.loads(client.communicate(timeout=60)[0])["passes"][0]
+    assert (client.returncode, one["ops"], one["messages"], one["corrupt"]) == (0, 2, 4, 0)
 
 
 def test_a_killed_client_leaves_the_server_serving(server):

@@ -3,7 +3,7 @@
 int main(int argc, char** argv) {
   using namespace rdmakit;
   const Tool tool{"ibkv",
-                  "Prove an RDMA path under a verified key-value workload",
+                  "Test an RDMA path with key-value traffic, and verify every reply",
                   {kv::serve_command(), kv::bench_command()}};
   return run_tool(tool, argc, argv);
 }

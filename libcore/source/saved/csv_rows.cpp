@@ -50,6 +50,14 @@ void split_csv_line(std::string_view line, char separator, bool knows_quotes, Cs
   parser.finish();
 }
 
+bool ends_inside_quotes(std::string_view text, char separator) {
+  if (text.find('"') == std::string_view::npos) return false;
+  CsvCells cells;
+  CsvParser parser(separator, cells);
+  parser.feed(text);
+  return !parser.feed("\n");
+}
+
 void read_csv_rows(const InputFile& file, char separator,
                    const std::function<void(const CsvCells&, size_t)>& take) {
   // A quotation mark that is never closed would swallow the rows below it.

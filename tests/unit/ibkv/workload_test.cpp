@@ -23,7 +23,7 @@ std::vector<uint64_t> first_keys(const Workload& workload, Share share, size_t c
 }
 
 Trace trace_of(const std::string& text) {
-  return parse_trace({"t", decode_text(text)});
+  return parse_trace({"t", decode_text(text)}, [](const std::string&) {});
 }
 
 Gid gid_of(const char* text) {
@@ -109,7 +109,10 @@ TEST_CASE("traces read alike however they were saved") {
   CHECK(trace_of("sep=;\ntime;key;op;size\n0.5;1;set;64") == trace_of("set 1"));
   CHECK(trace_of("type,key\nset,1") == trace_of("set 1"));
   CHECK(trace_of("get key").size() == 1);
-  CHECK_THROWS_WITH(trace_of("time,op,key\n1,,2"), Says("t:2: the heading has 3 columns, but this line 2"));
+  CHECK(trace_of("time,op,key\n1,,2") == trace_of("2"));
+  CHECK(trace_of("time op key\n1 set 2") == trace_of("set 2"));
+  CHECK(trace_of("time\top\tkey\n1\t\tset\t2") == trace_of("set 2"));
+  CHECK_THROWS_WITH(trace_of("time,op,key\n1,2"), Says("t:2: the heading has 3 columns, but this line 2"));
   CHECK(sets_of_distinct_keys(trace_of("get 2\n1\ndel 2")) == trace_of("set 1\nset 2"));
 
   CHECK_THROWS_WITH(trace_of("1\n\nput 2"), Says("t:3: 'put' is not set, get, del or probe"));

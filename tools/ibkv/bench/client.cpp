@@ -26,6 +26,24 @@ Leg Client::run(OperationStream stream, const Limit& limit, std::atomic<bool>& s
   return leg;
 }
 
+void Client::keep_alive(Leg& leg) {
+  if (failed_) return;
+  Leg unmeasured;
+  try {
+    Channel& channel = *connection_.channel;
+    OperationStream unused({}, {});
+    channel.send(requester_.write_request(channel.send_buffer(), unused, 0));
+    requester_.mark_sent(SteadyClock::now());
+    collect_replies(unmeasured);
+  } catch (const Failure& error) {
+    if (leg.failure.empty()) leg.failure = error.what();
+    failed_ = true;
+  }
+  // It has no operations, but damage to it must still fail the run.
+  if (const std::string& damage = unmeasured.tally.first_corruption; !damage.empty())
+    leg.tally.add_corruption(1, damage);
+}
+
 void Client::exchange(OperationStream& stream, const Limit& limit, const std::atomic<bool>& stop, Leg& leg) {
   Channel& channel = *connection_.channel;
   const SteadyTime finish = limit.duration ? leg.start + steady_duration(*limit.duration) : SteadyTime::max();

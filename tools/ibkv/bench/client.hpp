@@ -41,6 +41,8 @@ class Client {
   const std::optional<RdmaPath>& path() const { return connection_.path; }
   /// Keeps the window full until the limit, or until `stop`, which it sets itself if the connection fails.
   Leg run(OperationStream stream, const Limit& limit, std::atomic<bool>& stop);
+  /// Exchanges an empty request, between runs. Only a failure or damage is added to `leg`.
+  void keep_alive(Leg& leg);
   /// Since it connected. Any thread may ask.
   uint64_t ops_completed() const { return ops_completed_.load(std::memory_order_relaxed); }
 

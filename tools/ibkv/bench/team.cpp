@@ -56,9 +56,21 @@ Leg Team::run(const Workload& workload, const Limit& limit, const Watch& watch) 
     return clients_[index]->run({workload, share}, {share.of(limit.ops), limit.duration}, stop_);
   });
   Leg whole{.start = SteadyTime::max(), .end = SteadyTime::min()};
+  // A thread that has done its share waits for the slowest, and the server must not take it for stalled.
+  constexpr std::chrono::seconds keep_alive_interval(1);
+  SteadyTime kept_alive = SteadyClock::now();
+  const auto keep_idle_clients_alive = [&] {
+    for (size_t index = 0; index < threads.size() && !stop_; ++index) {
+      if (!threads[index].valid() || threads[index].wait_for(Seconds::zero()) == std::future_status::ready)
+        clients_[index]->keep_alive(whole);
+      if (!whole.failure.empty()) stop_ = true;
+    }
+    kept_alive = SteadyClock::now();
+  };
   for (auto& thread : threads) {
     while (thread.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout) {
       if (!watch(ops_completed() - earlier_ops)) stop_ = true;
+      if (SteadyClock::now() - kept_alive >= keep_alive_interval) keep_idle_clients_alive();
     }
     merge_into(whole, thread.get());
   }

@@ -33,11 +33,14 @@ void bench(const Plan& plan, Output& output) {
 Command bench_command() {
   const auto options = std::make_shared<BenchOptions>();
   return {.name = "bench",
-          .summary = "Load a server, verify every reply, and watch the error counters",
+          .summary = "Send requests to a server, verify every reply, and watch the error counters",
           .options = options->declare(),
           .metric_prefix = "rdma_kv",
           .columns = [] { return column_specs(pass_fields()); },
-          .run = [options](Output& output) { bench(options->plan(), output); }};
+          .run =
+              [options](Output& output) {
+                bench(options->plan([&](const std::string& text) { output.warn(text); }), output);
+              }};
 }
 
 }  // namespace rdmakit::kv

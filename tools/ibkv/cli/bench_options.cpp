@@ -49,14 +49,16 @@ Options BenchOptions::connection_options() {
                server_),
       integer_option("--threads", "N", "Threads, each with a connection of its own (default 1)",
                      plan_.threads, 1, 4096),
-      integer_option("--depth", "N", "Batches that each thread keeps in flight (default 16)", client.depth, 1,
-                     largest_depth),
+      integer_option("--depth", "N",
+                     "Messages that each thread sends ahead without waiting for a reply (default 16)",
+                     client.depth, 1, largest_depth),
       integer_option("--batch", "N", "Operations in each message (default 8)", client.batch, 1,
                      largest_batch),
-      integer_option("--sl", "N", "Service level, in both directions (default 0)", client.service.level, 0,
-                     15),
+      integer_option("--sl", "N",
+                     "The service level, which selects a traffic priority, in both directions (default 0)",
+                     client.service.level, 0, 15),
       integer_option("--tclass", "N",
-                     "Traffic class, in both directions: on RoCE, 4 times the DSCP (default 0)",
+                     "The traffic class in both directions; on RoCE it is 4 times the DSCP (default 0)",
                      client.service.traffic_class),
   };
 }
@@ -72,13 +74,16 @@ Options BenchOptions::workload_options() {
                      {"zipfian", Distribution::zipfian},
                      {"sequential", Distribution::sequential},
                      {"trace", Distribution::trace}}),
-      real_option("--skew", "X", "The zipfian exponent; more favours fewer keys (default 0.99)", skew_, 0,
-                  10),
-      text_option("--trace", "FILE", "Replay lines of KEY or OPERATION KEY; - is standard input",
-                  trace_path_),
+      real_option("--skew", "X",
+                  "The zipfian exponent; a higher one puts more of the load on a few keys (default 0.99)",
+                  skew_, 0, 10),
+      text_option(
+          "--trace", "FILE",
+          "Replay a file of KEY or OPERATION KEY lines, or a CSV with a key column; - is standard input",
+          trace_path_),
       {"--value-size", "LIST", "Bytes in a value, or several sizes to run in turn, such as 0,4K (default 32)",
        [this](const std::string& text) { add_value_sizes(value_sizes_, text); }},
-      integer_option("--seed", "N", "Decides the keys and operations that are drawn (default 1)",
+      integer_option("--seed", "N", "The seed for the random choice of keys and operations (default 1)",
                      plan_.workload.seed),
   };
 }
@@ -87,16 +92,16 @@ Options BenchOptions::pass_options() {
   return {
       integer_option("--ops", "N", "Operations in a pass, over all threads (default for a trace: its length)",
                      ops_, 1),
-      real_option("--duration", "SECONDS", "The length of a pass (default 5)", plan_.limit.duration, 0.001,
-                  longest_run_seconds),
+      seconds_option("--duration", "The length of a pass, such as 30 or 2m (default 5)", plan_.limit.duration,
+                     0.001, longest_run_seconds),
       {"--repeat", "N|auto",
        "Passes for each value size; auto goes on until three agree within 5% (default 1)",
        [this](const std::string& text) { plan_.repeat = parse_repeat(text); }},
-      {"--no-preload", "", "Do not store every key first",
+      {"--no-preload", "", "Do not store every key before the measurement",
        [this](const std::string&) { plan_.preload = false; }},
-      real_option("--warmup", "SECONDS", "Run this long before each value size is measured (default 0)",
-                  plan_.warmup, 0, longest_run_seconds),
-      real_option("--min-ops-per-second", "RATE", "Fail if any pass is slower",
+      seconds_option("--warmup", "Run this long before each value size is measured (default 0)", plan_.warmup,
+                     0, longest_run_seconds),
+      real_option("--min-ops-per-second", "RATE", "Fail if any pass is slower than this",
                   plan_.standards.least_ops_per_second, 0, 1e15),
       flag_option("--fail-on-counters", "Fail if a counter that signals a fault rises on the local port",
                   plan_.standards.quiet_counters),
@@ -104,7 +109,7 @@ Options BenchOptions::pass_options() {
   };
 }
 
-Plan BenchOptions::plan() const {
+Plan BenchOptions::plan(const Warn& warn) const {
   Plan plan = plan_;
   plan.client.server = parse_endpoint(server_);
   if (!value_sizes_.empty()) plan.value_sizes = value_sizes_;
@@ -115,12 +120,12 @@ Plan BenchOptions::plan() const {
   const TransportOptions& link = plan.client.link;
   if (plan.standards.quiet_counters && link.transport == Transport::tcp && link.route.device.empty())
     throw UsageError("over TCP, --fail-on-counters needs -d to name the port");
-  settle_keys(plan);
+  settle_keys(plan, warn);
   settle_limit(plan);
   return plan;
 }
 
-void BenchOptions::settle_keys(Plan& plan) const {
+void BenchOptions::settle_keys(Plan& plan, const Warn& warn) const {
   Workload& workload = plan.workload;
   const bool traced = !trace_path_.empty();
   workload.distribution = distribution_.value_or(traced ? Distribution::trace : Distribution::uniform);
@@ -135,7 +140,8 @@ void BenchOptions::settle_keys(Plan& plan) const {
   }
   if (keys_ || workload.distribution != Distribution::trace)
     throw UsageError("--trace decides the keys, so leave out --keys and --distribution");
-  workload.trace = std::make_shared<Trace>(parse_trace(read_text_file(trace_path_, largest_trace_file)));
+  workload.trace =
+      std::make_shared<Trace>(parse_trace(read_text_file(trace_path_, largest_trace_file), warn));
   workload.keys = sets_of_distinct_keys(*workload.trace).size();
 }
 

@@ -11,13 +11,13 @@ class BenchOptions {
   /// The result sets this object's members.
   Options declare();
   /// Reads the trace, if there is one. Throws UsageError for options that contradict each other.
-  Plan plan() const;
+  Plan plan(const Warn& warn) const;
 
  private:
   Options connection_options();
   Options workload_options();
   Options pass_options();
-  void settle_keys(Plan& plan) const;
+  void settle_keys(Plan& plan, const Warn& warn) const;
   void settle_limit(Plan& plan) const;
 
   Plan plan_;

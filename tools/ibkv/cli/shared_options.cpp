@@ -54,14 +54,15 @@ Options shared_options(TransportOptions& link, CpuList& cpus) {
        "The local port (default: the one with the TCP connection's address, or else the first active data "
        "port)",
        [&link](const std::string& text) { set_device(link.route, text); }},
-      integer_option("--gid-index", "N", "The local GID (default: chosen to match the addresses in use)",
-                     link.route.gid_index),
-      integer_option("--pkey-index", "N", "The local port's partition (default 0)", link.route.pkey_index),
-      {"-t,--timeout", "MS",
-       "Milliseconds to wait for the other end's greeting, and in bench for a reply (default 5000)",
-       [&link](const std::string& text) {
-         link.timeout = std::chrono::milliseconds(integer_between(text, 1, 3'600'000));
-       }},
+      integer_option(
+          "--gid-index", "N",
+          "Which of the port's addresses (GIDs) to use (default: one that matches the addresses in use)",
+          link.route.gid_index),
+      integer_option("--pkey-index", "N", "Which of the port's partitions (P_Keys) to use (default 0)",
+                     link.route.pkey_index),
+      timeout_option("Milliseconds, or a time such as 10s, to wait while connecting, and in bench for each "
+                     "reply (default 5000)",
+                     link.timeout, std::chrono::hours(1)),
       {"--cpus", "LIST", "Pin the connections' threads to these CPUs in turn, such as 0,2,8-11",
        [&cpus](const std::string& text) { cpus = parse_cpu_list(text); }},
   };

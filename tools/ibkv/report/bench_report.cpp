@@ -83,8 +83,11 @@ void write_risen_counters(Page& page, const PortErrors& port) {
   const std::string counters =
       fmt::format("{} on {}/{}", counted(port.watched, "error counter"), port.device, port.port);
   if (!port.saturated.empty()) {
-    page.paragraph(fmt::format("Saturated, so blind until reset: {}.", join(port.saturated, ", ")), 0,
-                   Tone::warning);
+    page.paragraph(
+        fmt::format(
+            "These counters are stuck at their largest value, and count nothing until they are reset: {}.",
+            join(port.saturated, ", ")),
+        0, Tone::warning);
   }
   if (port.risen.empty()) return page.paragraph(fmt::format("None of {} rose.", counters));
   page.paragraph(fmt::format("{} of {} rose:", port.risen.size(), counters), 0, Tone::warning);
@@ -103,8 +106,8 @@ void write_verdict(Page& page, const BenchResult& result, bool failed) {
   } else {
     page.write("PASSED: ", Tone::good);
   }
-  page.paragraph(fmt::format("{} in all, {} corrupt, {}.", counted(total.ops(), "operation"),
-                             with_commas(total.corrupt), counted(total.errors, "error")));
+  page.paragraph(fmt::format("{} in all, {} corrupt, {} failed.", counted(total.ops(), "operation"),
+                             with_commas(total.corrupt), with_commas(total.errors)));
 }
 
 }  // namespace

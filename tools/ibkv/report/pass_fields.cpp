@@ -10,9 +10,10 @@ PassField count_field(std::string name, Cell cell, std::string help, uint64_t Ta
           [count](const Pass* pass) { return Value(pass->tally.*count); }};
 }
 
-PassField fault_field(std::string name, std::string help, uint64_t Tally::*count) {
+PassField fault_field(std::string name, std::string heading, std::string help, uint64_t Tally::*count) {
   PassField field = count_field(std::move(name), Cell::count, std::move(help), count);
   field.spec.uses = In::columns | In::json;
+  field.spec.heading = std::move(heading);
   field.tone = [count](const Pass* pass) { return pass->tally.*count > 0 ? Tone::critical : Tone::plain; };
   return field;
 }
@@ -55,10 +56,12 @@ FieldTable<const Pass*> tally_fields() {
       verb_field("probes", "Probe operations", Verb::probe),
       count_field("hits", Cell::count, "Gets, deletes and probes that found their key", &Tally::hits),
       count_field("misses", Cell::count, "Gets, deletes and probes that did not", &Tally::misses),
-      {{"hit_ratio", Cell::percent, In::columns | In::json, "Hits, of hits and misses together", "HIT%"},
+      {{"hit_ratio", Cell::percent, In::columns | In::json,
+        "The share of the gets, deletes and probes that found their key", "HIT%"},
        [](const Pass* pass) { return pass->hit_ratio(); }},
-      fault_field("errors", "Sets that found the store full", &Tally::errors),
-      fault_field("corrupt", "Operations with a wrong value or in a damaged message", &Tally::corrupt),
+      fault_field("errors", "FAILED", "Sets that failed because the store was full", &Tally::errors),
+      fault_field("corrupt", "CORRUPT", "Operations with a wrong value or in a damaged message",
+                  &Tally::corrupt),
   };
 }
 

@@ -4,6 +4,14 @@
 #include "base/text.hpp"
 
 namespace rdmakit::kv {
+namespace {
+
+Patience patience_with_clients(const ServerOptions& options) {
+  if (options.idle_timeout == Seconds::zero()) return std::nullopt;
+  return std::chrono::ceil<std::chrono::milliseconds>(options.idle_timeout);
+}
+
+}  // namespace
 
 Session::Session(Service& service, Socket socket, size_t seat)
     : service_(service), socket_(std::move(socket)), seat_(seat), responder_(service.store), thread_([this] {
@@ -37,9 +45,14 @@ std::string Session::converse() {
   try {
     pin_this_thread(service_.options.cpus, seat_);
     const Connection connection =
-        greet_client(socket_, service_.options.link, [this](size_t bytes) { reserve_buffers(bytes); });
+        greet_client(socket_, service_.options.link, patience_with_clients(service_.options),
+                     [this](size_t bytes) { reserve_buffers(bytes); });
     greeted = true;
     serve(*connection.channel);
+  } catch (const TimedOut& error) {
+    cause = greeted ? fmt::format("the client sent no request for {}, which is the server's --idle-timeout",
+                                  human_duration(service_.options.idle_timeout))
+                    : error.what();
   } catch (const std::exception& error) {
     cause = error.what();
   }

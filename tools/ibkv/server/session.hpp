@@ -17,6 +17,7 @@ struct ServerOptions {
   uint64_t memory = uint64_t{1} << 30;
   uint64_t buffer_memory = uint64_t{4} << 30;
   uint32_t most_connections = 256;
+  Seconds idle_timeout{300};  ///< 0 for none.
   CpuList cpus;
 };
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/error.hpp"
-
 namespace rdmakit::kv {
 
 void Deadline::wait(std::span<pollfd> descriptors) {
@@ -18,7 +16,7 @@ void Deadline::wait(std::span<pollfd> descriptors) {
     }
     const int ready = poll(descriptors.data(), descriptors.size(), static_cast<int>(left.count()));
     if (ready > 0) return;
-    if (ready == 0) throw Failure("no answer within {} ms", patience_.value_or(left).count());
+    if (ready == 0) throw TimedOut("no answer within {} ms", patience_.value_or(left).count());
     if (errno != EINTR) throw Failure("cannot wait for the connection: {}", errno_text(errno));
   }
 }

@@ -40,15 +40,13 @@ Connection connect_to(const Greeting& peer, std::unique_ptr<RdmaChannel> channel
 }
 
 /// Sets up what the client proposed, and puts the server's own address in its place.
-Connection accept_terms(const Socket& socket, const TransportOptions& options, const Admit& admit,
-                        Greeting& terms) {
+Connection accept_terms(const Socket& socket, const TransportOptions& options, Patience patience,
+                        const Admit& admit, Greeting& terms) {
   if (!terms.refusal.empty()) throw WireError("a client's greeting cannot be a refusal");
   if (terms.transport != options.transport) {
     throw Failure("the client has --transport {}, and the server --transport {}", to_string(terms.transport),
                   to_string(options.transport));
   }
-  // A client is idle between passes for as long as its slowest thread needs, so the server has no timeout.
-  const Patience patience;
   if (terms.transport == Transport::tcp) {
     admit(TcpChannel::memory_for(terms.window));
     return {std::make_unique<TcpChannel>(socket, terms.window, patience)};
@@ -80,10 +78,11 @@ Connection greet_server(const Socket& socket, const TransportOptions& options,
   return connect_to(propose(socket, proposal, options.timeout), std::move(channel), route);
 }
 
-Connection greet_client(const Socket& socket, const TransportOptions& options, const Admit& admit) {
+Connection greet_client(const Socket& socket, const TransportOptions& options, Patience patience,
+                        const Admit& admit) {
   try {
     Greeting terms = read_greeting(socket, options.timeout);
-    Connection connection = accept_terms(socket, options, admit, terms);
+    Connection connection = accept_terms(socket, options, patience, admit, terms);
     write_greeting(socket, terms, options.timeout);
     return connection;
   } catch (const Failure& error) {

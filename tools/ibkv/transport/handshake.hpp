@@ -28,8 +28,10 @@ Connection greet_server(const Socket& socket, const TransportOptions& options,
 
 /// Takes the bytes of buffers that a client needs, and throws Failure to turn it away.
 using Admit = std::function<void(size_t)>;
-/// The server's side. Throws Failure, after telling the client the reason.
-Connection greet_client(const Socket& socket, const TransportOptions& options, const Admit& admit);
+/// The server's side. The channel waits with `patience` for requests. Throws Failure, after telling the
+/// client the reason.
+Connection greet_client(const Socket& socket, const TransportOptions& options, Patience patience,
+                        const Admit& admit);
 /// Never waits or throws.
 void refuse_client(const Socket& socket, const std::string& reason) noexcept;
 /// Tells the peer that this end is done, rather than dead. Never waits or throws.

@@ -4,114 +4,196 @@
 
 #include "base/text.hpp"
 #include "ibkv/workload/mix.hpp"
+#include "ibkv/workload/trace_line.hpp"
 
 namespace rdmakit::kv {
 namespace {
 
-using Words = std::vector<std::string_view>;
-
-/// The length of the separator that non-empty text starts with, or 0.
-size_t separator_length(std::string_view text) {
-  constexpr std::string_view no_break_space = "\xc2\xa0";
-  const char first = text.front();
-  if (first == ' ' || first == '\t' || first == ',' || first == ';' || first == '|') return 1;
-  return text.starts_with(no_break_space) ? no_break_space.size() : 0;
-}
-
-/// Splits a line up to its comment. A word in quotes may hold separators.
-void split_words(std::string_view line, const LineReader& lines, Words& words) {
-  words.clear();
-  while (!line.empty() && line.front() != '#') {
-    size_t length = separator_length(line);
-    if (line.front() == '"') {
-      const size_t closing = line.find('"', 1);
-      if (closing == std::string_view::npos) throw lines.error("a quotation mark is not closed");
-      if (const auto word = trim(line.substr(1, closing - 1)); !word.empty()) words.push_back(word);
-      length = closing + 1;
-    } else if (length == 0) {
-      while (length < line.size() && separator_length(line.substr(length)) == 0) ++length;
-      words.push_back(line.substr(0, length));
-    }
-    line.remove_prefix(length);
-  }
-}
-
-/// Where a heading such as "time,op,key" puts the columns that matter.
-struct Heading {
-  size_t width = 0;
-  size_t key = 0;
-  std::optional<size_t> verb;
-
-  bool has_other_columns() const { return width > (verb ? 2U : 1U); }
-};
-
-/// Nothing unless the line names a column "key". "get key" is an operation.
-std::optional<Heading> heading_in(const Words& words) {
-  Heading heading{.width = words.size(), .key = words.size()};
-  for (size_t i = 0; i < words.size(); ++i) {
-    const std::string name = to_lower(words[i]);
-    if (parse_verb(name)) return std::nullopt;
-    if (name == "key") heading.key = i;
-    if (name == "op" || name == "operation" || name == "cmd" || name == "command") heading.verb = i;
-  }
-  return heading.key < heading.width ? std::optional(heading) : std::nullopt;
-}
-
-/// Leaves only the operation and the key.
-void drop_other_columns(const Heading& heading, const LineReader& lines, Words& words) {
-  if (words.size() != heading.width)
-    throw lines.error("the heading has {} columns, but this line {}", heading.width, words.size());
-  const std::string_view key = words[heading.key];
-  const auto verb = heading.verb ? words.begin() + static_cast<ptrdiff_t>(*heading.verb)
-                                 : std::find_if(words.begin(), words.end(), parse_verb);
-  if (verb != words.end()) {
-    words = {*verb, key};
-  } else {
-    words = {key};
-  }
-}
-
-uint64_t key_of(std::string_view word, const LineReader& lines) {
+uint64_t key_of(std::string_view word) {
   if (const auto number = parse_unsigned(word)) return *number;
   const Bytes name(reinterpret_cast<const uint8_t*>(word.data()), word.size());
   if (std::any_of(name.begin(), name.end(), [](uint8_t byte) { return byte < ' '; }))
-    throw lines.error("the key {} is not text", excerpt(word));
+    throw UsageError("the key {} is not text", excerpt(word));
   return checksum(name);
 }
 
-TraceStep step_of(const Words& words, const LineReader& lines) {
-  if (words.size() > 2) throw lines.error("expected KEY or OPERATION KEY, but found {} words", words.size());
+Verb verb_of(std::string_view word) {
+  if (const auto verb = parse_verb(word)) return *verb;
+  throw UsageError("{} is not set, get, del or probe", excerpt(word));
+}
+
+TraceStep step_of_words(const Words& words) {
+  if (words.size() > 2) {
+    throw UsageError(
+        "expected KEY or OPERATION KEY, but found {} words; a table needs a heading such as time,op,key",
+        words.size());
+  }
   const auto verb = parse_verb(words[0]);
   if (words.size() == 1) {
-    if (verb) throw lines.error("{} needs a key", excerpt(words[0]));
-    return {key_of(words[0], lines), std::nullopt};
+    if (verb) throw UsageError("{} needs a key", excerpt(words[0]));
+    return {key_of(words[0]), std::nullopt};
   }
-  if (verb) return {key_of(words[1], lines), verb};
-  if (const auto trailing = parse_verb(words[1])) return {key_of(words[0], lines), trailing};
-  throw lines.error("{} is not set, get, del or probe", excerpt(words[0]));
+  if (const auto trailing = parse_verb(words[1]); trailing && !verb) return {key_of(words[0]), trailing};
+  return {key_of(words[1]), verb_of(words[0])};
 }
+
+/// Without a column that is named for it, the operation is whichever other cell spells one.
+TraceStep step_of_cells(const Words& cells, const Heading& heading) {
+  if (cells.size() != heading.width)
+    throw UsageError("the heading has {} columns, but this line {}", heading.width, cells.size());
+  if (cells[heading.key].empty()) throw UsageError("the key is empty");
+  TraceStep step{key_of(cells[heading.key]), std::nullopt};
+  if (heading.verb && !cells[*heading.verb].empty()) step.verb = verb_of(cells[*heading.verb]);
+  for (size_t i = 0; !heading.verb && !step.verb && i < cells.size(); ++i) {
+    if (i != heading.key) step.verb = parse_verb(cells[i]);
+  }
+  return step;
+}
+
+/// How many lines that are not blank stand above a CSV heading. Only one that names both the operation and
+/// the key is sure enough to be looked for below the first line.
+size_t title_lines_of(const InputFile& file) {
+  constexpr size_t longest_title = 10;
+  LineReader lines(file);
+  for (size_t number = 0; number <= longest_title; ++number) {
+    const auto line = lines.next();
+    if (!line) break;
+    const auto layout = line->starts_with('#') ? std::nullopt : CsvLayout::of_heading(*line);
+    if (layout) return layout->heading().verb ? number : 0;
+  }
+  return 0;
+}
+
+class TraceReader {
+ public:
+  TraceReader(const InputFile& file, const Warn& warn)
+      : lines_(file), warn_(warn), title_lines_(title_lines_of(file)) {
+    trace_.reserve(std::min(longest_trace, file.text.size() / 2 + 1));
+  }
+
+  Trace read() && {
+    while (const auto line = lines_.next_untrimmed()) {
+      if (!trim(*line).empty()) lines_.locate_errors([&] { read_line(*line); });
+    }
+    if (doubtful_comments_ > 0) {
+      warn_(fmt::format(
+          "{}: took the text from # on for a comment ({} in all); put a cell that holds # in quotes",
+          first_doubtful_comment_, counted(doubtful_comments_, "such line")));
+    }
+    return std::move(trace_);
+  }
+
+ private:
+  void read_line(std::string_view line) {
+    const bool is_title = title_lines_ > 0;
+    if (is_title) --title_lines_;
+    // A spreadsheet may start a file with "sep=;".
+    if (trace_.empty() && trim(line).starts_with("sep=")) return;
+    if (trim(line).starts_with('#')) return skip_comment(trim(line));
+    if (is_title) return skip_title(line);
+    if (csv_ && read_csv_row(line)) return;
+    const std::string_view comment = split_words(trim(line), words_);
+    if (trace_.empty() && !heading_ && !csv_ && read_heading(line, comment)) return;
+    if (!comment.empty() && (heading_ || csv_ || words_.empty())) doubt_comment();
+    if (words_.empty()) return;
+    add(heading_ && heading_->has_other_columns() ? step_of_cells(words_, *heading_) : step_of_words(words_));
+  }
+
+  bool read_heading(std::string_view line, std::string_view comment) {
+    heading_ = heading_in(words_);
+    csv_ = CsvLayout::of_heading(line);
+    if (!csv_ && !comment.empty()) csv_ = CsvLayout::of_heading(line.substr(0, line.find(comment)));
+    heading_line_ = line;
+    return heading_ || csv_;
+  }
+
+  /// False if the line is better read as words, as in a file that was typed with mixed separators.
+  bool read_csv_row(std::string_view line) {
+    // Files may have been joined, each with its own heading.
+    if (line == heading_line_) return true;
+    if (read_row_with_comment(line)) return true;
+    const std::string_view row = whole_row(line);
+    const size_t width = csv_->heading().width;
+    const Words& cells = csv_->cells_of(row);
+    const bool is_typed =
+        cells.size() == 1 || csv_->separator() == '\t' || !csv_->heading().has_other_columns();
+    if (cells.size() != width && is_typed && heading_ && row.size() == line.size()) return false;
+    add_cells(cells);
+    return true;
+  }
+
+  /// A # after a space starts a comment only if a whole row stands before it.
+  bool read_row_with_comment(std::string_view line) {
+    const size_t mark = std::min(line.find(" #"), line.find("\t# "));
+    if (mark == std::string_view::npos || csv_->is_unfinished(line.substr(0, mark))) return false;
+    const Words& cells = csv_->cells_of(line.substr(0, mark));
+    if (cells.size() != csv_->heading().width) return false;
+    if (csv_->heading().key + 1 == cells.size()) doubt_comment();
+    add_cells(cells);
+    return true;
+  }
+
+  /// The line, with those that a quoted cell in it runs on into.
+  std::string_view whole_row(std::string_view line) {
+    constexpr size_t most_lines = 20;
+    if (!csv_->is_unfinished(line)) return line;
+    long_row_ = line;
+    LineReader ahead = lines_;
+    for (size_t count = 1; csv_->is_unfinished(long_row_); ++count) {
+      const auto next = count < most_lines ? ahead.next_untrimmed() : std::nullopt;
+      if (!next) throw UsageError("a quotation mark is not closed");
+      long_row_.append(" ").append(*next);
+    }
+    lines_ = ahead;
+    return long_row_;
+  }
+
+  void add_cells(const Words& cells) {
+    if (!std::ranges::all_of(cells, &std::string_view::empty)) add(step_of_cells(cells, csv_->heading()));
+  }
+
+  void add(const TraceStep& step) {
+    if (trace_.size() == longest_trace)
+      throw UsageError("the trace is longer than the limit of {} operations", with_commas(longest_trace));
+    trace_.push_back(step);
+  }
+
+  void skip_title(std::string_view line) const {
+    if (line.find_first_not_of(" \t,;|\"") == std::string_view::npos) return;
+    warn_(
+        fmt::format("{}: {} is above the heading, and was taken for a title", lines_.place(), excerpt(line)));
+  }
+
+  /// A line such as "#7,get" may be meant as a row.
+  void skip_comment(std::string_view line) {
+    const bool is_one_word =
+        line.size() > 1 && line[1] != '#' && line.find_first_of(" \t") == std::string_view::npos;
+    const bool has_started = heading_ || csv_ || !trace_.empty();
+    if (csv_ ? csv_->cells_of(line).size() == csv_->heading().width : has_started && is_one_word)
+      doubt_comment();
+  }
+
+  void doubt_comment() {
+    if (doubtful_comments_++ == 0) first_doubtful_comment_ = lines_.place();
+  }
+
+  LineReader lines_;
+  const Warn& warn_;
+  size_t title_lines_;  ///< Those that are still to come.
+  Trace trace_;
+  Words words_;
+  std::optional<Heading> heading_;  ///< For lines that are read as words.
+  std::optional<CsvLayout> csv_;
+  std::string_view heading_line_;
+  std::string long_row_;
+  size_t doubtful_comments_ = 0;
+  std::string first_doubtful_comment_;
+};
 
 }  // namespace
 
-Trace parse_trace(const InputFile& file) {
-  Trace trace;
-  trace.reserve(std::min(longest_trace, file.text.size() / 2 + 1));
-  LineReader lines(file);
-  Words words;
-  std::optional<Heading> heading;
-  while (const auto line = lines.next()) {
-    split_words(*line, lines, words);
-    // A spreadsheet may start a file with "sep=;".
-    if (words.empty() || (trace.empty() && words[0] == "sep=")) continue;
-    if (trace.empty() && !heading) {
-      heading = heading_in(words);
-      if (heading) continue;
-    }
-    if (heading && heading->has_other_columns()) drop_other_columns(*heading, lines, words);
-    if (trace.size() == longest_trace)
-      throw lines.error("the trace is longer than the limit of {} operations", with_commas(longest_trace));
-    trace.push_back(step_of(words, lines));
-  }
+Trace parse_trace(const InputFile& file, const Warn& warn) {
+  Trace trace = TraceReader(file, warn).read();
   if (trace.empty()) throw UsageError("{} holds no keys", file.name);
   return trace;
 }

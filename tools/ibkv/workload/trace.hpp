@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/input_file.hpp"
+#include "base/warn.hpp"
 #include "ibkv/wire/message.hpp"
 
 namespace rdmakit::kv {
@@ -20,7 +21,8 @@ struct TraceStep {
 
 using Trace = std::vector<TraceStep>;
 
-/// Reads lines of "KEY" or "OPERATION KEY". The result is not empty. Throws UsageError.
-Trace parse_trace(const InputFile& file);
+/// Reads lines of "KEY" or "OPERATION KEY", or a table with a column named key. The result is not empty.
+/// Throws UsageError.
+Trace parse_trace(const InputFile& file, const Warn& warn);
 
 }  // namespace rdmakit::kv
