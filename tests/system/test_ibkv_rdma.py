@@ -63,6 +63,12 @@ kill -CONT $server
 record server-stopped bench 127.0.0.1 --duration 600 --no-preload &
 await_traffic; kill $server; wait $!; wait $server
 
+serve impatient ibkv serve --idle-timeout 2s
+ibkv bench 127.0.0.1 --duration 600 --no-preload --timeout 60000 &
+await_traffic; kill -STOP $!
+await grep -q lost /run/impatient.log
+kill -KILL $!; kill $server; wait $server; cp /run/impatient.log $OUT
+
 serve limited $limited ibkv serve --listen 192.0.2.1
 record server-memlock bench 192.0.2.1 --value-size 64K
 record path-down bench 192.0.2.1 --depth 2 --duration 600 --no-preload &
@@ -167,6 +173,10 @@ def test_a_lost_server_is_a_clear_error(out, name, cause):
 ])
 def test_a_run_that_cannot_start_says_why(out, name, message):
     assert re.search(message, case(out, name, 2 if name == "wrong-device" else 3).err)
+
+
+def test_a_stalled_client_is_dropped(out):
+    assert "sent no request for 2 s, which is the server's --idle-timeout" in (out / "impatient.log").read_text()
 
 
 def test_a_path_that_carries_nothing_is_named_with_the_counters_that_rose(out):
