@@ -57,7 +57,7 @@ int await_child(const Child& child, bool outlives_it = false) {
   if (TEMP_FAILURE_RETRY(::read(child.verdict.get(), &code, 1)) == 1 && !speaks_soon(child)) return code;
   int status = 0;
   if (TEMP_FAILURE_RETRY(::waitpid(child.pid, &status, 0)) == child.pid && WIFSIGNALED(status) &&
-      !outlives_it) {
+      (!outlives_it || WTERMSIG(status) == SIGPIPE)) {
     std::signal(WTERMSIG(status), SIG_DFL);
     std::raise(WTERMSIG(status));
   }

@@ -1,6 +1,6 @@
 """The compatibility promise, and the reference pages, against what the tools really print.
 
-To add a new option, column, JSON key or metric to the promise, run this with RDMAKIT_FREEZE=1.
+To add a new option, column, JSON key, metric or rule to the promise, run this with RDMAKIT_FREEZE=1.
 Nothing is ever taken out of tests/frozen.
 """
 
@@ -162,6 +162,18 @@ def test_docs_and_contrib_name_only_real_metrics(printed):
     named = {name for page in pages for name in re.findall(r"\b(?:ibfabric|rdma)_[a-z0-9_]*[a-z0-9]\b", page.read_text())}
     assert len(named & real) > 100
     assert named - real - prefixes - ONLY_IN_OTHER_SCENARIOS == set()
+
+
+def test_no_rule_has_gone_or_changed_its_kind():
+    """Alerts and scripts select findings by both."""
+    path = FROZEN / "rules.json"
+    now = {command: {rule["rule"]: rule["kind"] for rule in run_json(*command.split())["rules"]}
+           for command in ("ibfabricerr explain", "rdmastat explain rules", "rdmastat explain workload-rules")}
+    frozen = json.loads(path.read_text())
+    if os.environ.get("RDMAKIT_FREEZE"):
+        frozen = {command: {**rules, **frozen.get(command, {})} for command, rules in now.items()}
+        path.write_text(json.dumps(frozen, indent=1, sort_keys=True) + "\n")
+    assert frozen == now, "if a rule is new, run with RDMAKIT_FREEZE=1 to promise it"
 
 
 def test_frozen_snapshot_and_state_still_open(tmp_path):

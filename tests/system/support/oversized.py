@@ -1,5 +1,6 @@
 """Input past each of ibfabricerr's limits."""
 
+import json
 import os
 import resource
 
@@ -27,6 +28,8 @@ PAST_A_LIMIT = {
     "plan rows": (["--expect"], lambda: "name,port,peer_name,peer_port\n" + many_ports("leaf{guid},{port},gpu,1\n")),
     "endless acknowledgements": (["--acknowledged", "/dev/zero"], None),
     "modules": (["--from-file"], lambda: many_ports("Port={port} Lid=0x1 GUID={guid:#x} Port Name=x/P1\nSN: 1\n")),
+    "patterns": (["--nodes", "*x[0-9999]", "--from-file"], lambda: json.dumps(
+        {"schema": 1, "ports": [{"guid": f"{n:x}", "port": 1, "name": f"n{n}"} for n in range(1, 5000)]})),
     "hostlist": (["--nodes", "n[0-999][0-999]"], None),
 }
 
