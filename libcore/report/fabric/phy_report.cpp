@@ -35,7 +35,7 @@ Field<Row> lanes_field(std::string name, std::string help, LanesOf lanes_of) {
           .value =
               [lanes_of](const Row& row) {
                 std::vector<std::string> texts;
-                for (const Value lane : lanes_of(row)) texts.push_back(lane.text());
+                for (const auto& lane : lanes_of(row)) texts.push_back(Value(lane).text());
                 return known_text(join(texts, " "));
               },
           .json =
