@@ -45,7 +45,7 @@ groups:
           unless on (instance, guid, port) ALERTS{alertname=~"InfinibandBadCable|InfinibandLinkFlap"}
         annotations:
           summary: "The link is slow or narrow between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
-          action: "Reseat the cable and reset the port; then replace the cable."
+          action: "Reseat the cable; if it stays slow, replace it."
 
       # A restart or a handover leaves the fabric without a master for a moment.
       - alert: InfinibandSubnetManagerFault

@@ -91,7 +91,13 @@ void collect_arguments(const Options& options, const Texts& arguments, std::map<
     values[option.names].assign(next, end);
     next = end;
   }
-  if (next != arguments.end()) throw UsageError("unexpected argument {}", excerpt(*next));
+  if (next == arguments.end()) return;
+  Texts forgotten;
+  for (const Option& option : options) {
+    if (option.is_forgotten) forgotten.emplace_back(split(option.names, ',').back());
+  }
+  throw UsageError("unexpected argument {}{}", excerpt(*next),
+                   forgotten.empty() ? "" : fmt::format("; is it meant for {}?", join(forgotten, " or ")));
 }
 
 /// Returns the required arguments that have no value.

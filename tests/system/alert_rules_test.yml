@@ -38,7 +38,7 @@ tests:
           - exp_labels: {kind: degraded, severity: warning, name: leaf3, port: "27", peer_name: spine6, peer_port: "32"}
             exp_annotations:
               summary: The link is slow or narrow between leaf3 port 27 and spine6 port 32
-              action: Reseat the cable and reset the port; then replace the cable.
+              action: Reseat the cable; if it stays slow, replace it.
       - alertname: InfinibandFabricFault
         eval_time: 2m
         exp_alerts:

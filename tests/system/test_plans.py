@@ -201,7 +201,7 @@ def test_of_rows_that_contradict_each_other_only_one_that_is_cabled_stays(site):
 @pytest.mark.parametrize(
     "plan, message",
     [
-        ("StartDevice,StartPort,EndDevice\nleaf00,1,gpu00\n", "plan.csv:1: a cable plan needs the columns"),
+        ("StartDevice,StartPort,EndDevice\nleaf00,1,gpu00\n", "plan.csv:1: no heading is known for the port of each cable's second"),
         ("name,port,port,peer_name,peer_port\n", "plan.csv:1: two columns have the heading 'port'"),
         ("name,port,peer_name,peer_port\n", "has no row with both ends"),
         (
@@ -270,7 +270,8 @@ def test_nodes_without_names_are_known_by_their_place(site):
     replug(site.built, (("leaf02", 1), ("leaf02", 2)), (("leaf02", 2), ("leaf02", 1)))
     site.built.nodes["gpu17 mlx5_3"]["description"] = "other mlx5_3"
     assert site.jobs() == ["Swap the cables in leaf02 port 1 and port 2.",
-                           "other mlx5_3 stands where gpu17 mlx5_3 should. Correct its name, the plan or its cables."]
+                           "leaf13 port 8 leads to other mlx5_3 instead of gpu17 mlx5_3. If the cable is right, "
+                           "correct that node's name or line 121 of the plan."]
 
 
 def test_rows_that_name_only_a_host(site):
@@ -306,9 +307,17 @@ def test_wrong_names_move_no_cable(site):
     nodes["spine0"]["description"], nodes["spine1"]["description"] = (nodes[f"spine{n}"]["description"] for n in (1, 0))
     site.rows = [["leafO2", *row[1:]] if row[:2] == ["leaf02", "Port 5"] else row for row in site.rows]
     assert site.jobs() == [
-        "leafO2 port 5 is not on the fabric. If the plan names it correctly, move the cable in leaf02 port 5 there.",
-        "spine0 stands where spine1 should. Correct its name, the plan or its cables.",
-        "spine1 stands where spine0 should. Correct its name, the plan or its cables."]
+        "leafO2 port 5 is not on the fabric. If line 38 of the plan names it correctly, move the cable in leaf02 "
+        "port 5 there.",
+        *(f"The switch called spine{n} is cabled as spine{1 - n} should be. Check its name before you move a cable."
+          for n in (0, 1))]
+
+
+def test_a_slip_in_a_short_plan_is_no_order_to_pull_an_uplink(site):
+    plan = "Switch;Switch Port;Host;Host Port\nleaf00;11;gpu00;mlx5_0\nleaf00;2x;gpu01;mlx5_0\n"
+    text = " ".join(run("ibfabricerr", "recable", *site.arguments(plan), exit=1).stdout.split())
+    assert text.startswith("1 row of the plan could not be used.")
+    assert "leaf00 port 11 leads to spine1 port 1, and is meant for another cable. If line 2 of the plan is" in text
 
 
 def director_site(rows):

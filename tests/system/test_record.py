@@ -189,3 +189,17 @@ def test_a_selection_narrows_the_report_and_not_the_history(small):
     assert whole["findings"][0]["rule"] == "bit_errors"
     small.run("ibfabricerr", "record", *HISTORY, "--nodes", "nobody", exit=3)
     assert small.json("ibfabricerr", "events", *HISTORY)["sweeps"] == 2
+
+
+def test_hosts_that_reboot_together_are_one_entry_of_the_timeline(small):
+    history = ["--history", "fabric.db"]
+    with Years(small) as years:
+        years.age("leaf001")
+    small.run("ibfabricerr", "record", *history, exit=(0, 1))
+    with Years(small) as years:
+        for host in (4, 5, 6):
+            years.reboot(f"node{host:05}")
+    small.run("ibfabricerr", "record", *history, exit=(0, 1))
+    text = " ".join(small.run("ibfabricerr", "events", *history).stdout.split())
+    assert "restart node[00004-00006] 3 adapters restarted" in text and text.count(" restart ") == 1
+    assert small.run("ibfabricerr", "events", *history, "-v").stdout.count(" restart ") == 3

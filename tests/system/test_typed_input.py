@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.sysfs import Sysfs
-from support.tools import run, run_json
+from support.tools import ROOT, run, run_json
 
 TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
 
@@ -94,3 +94,11 @@ def test_each_counter_pattern_that_matches_nothing_is_named(host, words):
     assert messages("symbol*,counters/link_downed") == []
     first, second = messages("simbol*,link_downed,ethtool/*")
     assert "no counter matches 'simbol*'" in first and "no counter matches 'ethtool/*'" in second
+
+
+@pytest.mark.parametrize("words, hint, exit", [
+    (["check", "--since", "1h"], "needs --history", 2), (["recable", "plan.csv"], "--expect", 2),
+    (["check", "node[1-2]"], "--nodes", 2), (["check", "--nodes", "node2"], "did you mean 'node00002'?", 3)])
+def test_a_natural_guess_is_shown_the_way(words, hint, exit):
+    snapshot = ROOT / "tests/frozen/ibfabricerr/snapshot-1.json"
+    assert hint in run("ibfabricerr", *words, "--from-file", snapshot, exit=exit).stderr

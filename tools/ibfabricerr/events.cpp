@@ -46,7 +46,8 @@ Sweep known_places(History& history, const History::Entry& latest, const std::ve
 }  // namespace
 
 void events(const Settings& settings, Output& output) {
-  if (settings.history.empty()) throw UsageError("events needs --history FILE");
+  if (settings.history.empty())
+    throw UsageError("events needs --history FILE; the timer writes /var/lib/rdmakit/fabric.db");
   const auto since = time_of_option("--since", settings.since);
   const auto until = time_of_option("--until", settings.at);
   if (since && until && until->last < since->first)
@@ -74,6 +75,8 @@ void events(const Settings& settings, Output& output) {
     scope = fmt::format("Looked at {} from {} to {}.", counted(sweeps.count, "sweep"),
                         to_local_text(sweeps.times.from), to_local_text(sweeps.times.until));
   }
+  if (plan.ports.names_nodes())
+    scope += " Only these nodes' own cables are shown; check --paths covers the others that a job uses.";
   Report report = events_report(found, scope, output.options().table.verbose);
   report.json = [&, events_json = std::move(report.json)](JsonWriter& json) {
     json.member("sweeps", sweeps.count);

@@ -1,12 +1,29 @@
 #include "ibfabricerr/past.hpp"
 
+#include <unistd.h>
+
+#include "base/text.hpp"
 #include "cli/fabric/sources.hpp"
 
 namespace rdmakit::ibfabricerr {
 
+namespace {
+
+bool is_a_time_and_no_file(const std::string& text) try {
+  parse_typed_time(text, WallClock::now());
+  return ::access(text.c_str(), F_OK) != 0;
+} catch (const UsageError&) {
+  return false;
+}
+
+}  // namespace
+
 void require_one_source(const Settings& settings) {
   if (settings.history.empty()) {
     if (!settings.at.empty()) throw UsageError("--at and --until need --history");
+    if (is_a_time_and_no_file(settings.since))
+      throw UsageError("--since {} needs --history FILE; without it, --since takes a saved sweep",
+                       excerpt(settings.since));
   } else if (!settings.from_file.empty() || !settings.state_file.empty() || settings.interval) {
     throw UsageError(
         "--history does not go with --from-file, --state or -i; 'record' is what adds to a history");

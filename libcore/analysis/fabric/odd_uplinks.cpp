@@ -1,3 +1,5 @@
+#include <functional>
+
 #include "analysis/fabric/facts.hpp"
 #include "model/fabric/disjoint_sets.hpp"
 #include "model/fabric/port_names.hpp"

@@ -150,6 +150,7 @@ PortRef PlanResolver::add_end(const PlanRow& row, size_t side) {
   if (const std::string& rack = row.cable->ends[side].rack; !rack.empty())
     result_.racks.emplace(device.planned.id(), rack);
   const PortRef port = builder_.add_port(device.planned, number_of(row, side));
+  result_.lines.emplace(port.id(), row.cable->line.number);
   if (const PortRef real = named_.port_on_fabric(end)) {
     builder_.edit(port) = {
         .number = real->number, .lid = real->lid, .port_guid = real->port_guid, .label = real->label};

@@ -18,6 +18,7 @@ struct PlannedCabling {
   /// Adapters whose host's other adapters would have done as well, so that the plan says nothing of rails.
   std::set<NodeId> any_adapter;
   std::map<NodeId, std::string> racks;
+  std::map<PortId, size_t> lines;  ///< The first that has the port.
   /// One for each row that cannot be understood, or that contradicts another. Those rows are left out.
   Problems problems;
 };

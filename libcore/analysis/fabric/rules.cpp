@@ -150,7 +150,7 @@ constexpr std::array<FabricRuleRow, static_cast<size_t>(Id::transmit_wait) + 1> 
   {Id::node_replaced, {"node_replaced", Kind::miscabled,
    "A new node is connected to the cables of one that is gone. It is info if it has the same name.",
    "Name maps and partitions that list the old GUID no longer apply.",
-   "If it was replaced on purpose, save the new cabling as the expected one."}},
+   "If it was replaced on purpose, save the new cabling as the expected one, or correct the plan."}},
   {Id::rail, {"rail", Kind::miscabled,
    "An adapter is on the wrong rail: the other hosts on its leaf switch connect an adapter of another name there. It is a warning if at least four hosts agree, and either this host's cables are swapped or it has two on one rail and none on another. It is info if the host may just number its adapters differently, or if the adapter is on another leaf of the right rail. Adapters that --expect lists are not compared.",
    "Libraries such as NCCL pair adapter N of each host with adapter N of the others. On the wrong rail, that traffic has to cross the spine switches.",

@@ -75,14 +75,13 @@ Sentences word_rail(const FabricFinding& finding, const std::vector<std::string>
 
 std::string moves_text(const std::vector<PlugMove>& moves, const PanelNames& names) {
   const auto [from, to] = moves[0];
+  // A slip in the plan looks the same as these two, and the cable may be in use.
   if (!to)
-    return fmt::format("Unplug the cable in {}, which has no place in the expected cabling.",
-                       names.port(from));
-  // A slip in the plan looks the same.
+    return fmt::format("{} leads to {}, and is meant for another cable. If {} is right, unplug it.",
+                       names.port(from), names.port(from.peer()), names.source_of(from));
   if (!names.is_on_fabric(to))
-    return fmt::format(
-        "{0} is not on the fabric. If the plan names it correctly, move the cable in {1} there.",
-        names.port(to), names.port(from));
+    return fmt::format("{} is not on the fabric. If {} names it correctly, move the cable in {} there.",
+                       names.port(to), names.source_of(to), names.port(from));
   if (moves.size() == 2)
     return fmt::format("Swap the cables in {} and {}.", names.port(from), names.port(to, from));
   std::vector<std::string> steps;

@@ -139,14 +139,12 @@ Sentences word_degraded(const FabricFinding& finding) {
                             : finding.sign == Sign::earlier
                                 ? "It used to run at"
                                 : fmt::format("Similar links of {} run at", end_text(finding.related[0]));
-  return {
-      fmt::format("It runs at {} ({} Gb/s). {} {} ({} Gb/s).", rate.text(), rate.gbps(), basis, due.text(),
-                  due.gbps()),
-      finding.severity == Severity::info && !finding.acknowledged
-          ? "Nothing, if it was split or slowed on purpose."
-      : rate.width < due.width
-          ? "Not all lanes came up. Reseat the cable and reset the port; if it stays slow, replace the cable."
-          : ""};
+  return {fmt::format("It runs at {} ({} Gb/s). {} {} ({} Gb/s).", rate.text(), rate.gbps(), basis,
+                      due.text(), due.gbps()),
+          finding.severity == Severity::info && !finding.acknowledged
+              ? "Nothing, if it was split or slowed on purpose."
+          : rate.width < due.width ? "Not all lanes came up. Reseat the cable; if it stays slow, replace it."
+                                   : ""};
 }
 
 std::optional<Sentences> word_address_finding(const FabricFinding& finding, const Hosts& hosts) {

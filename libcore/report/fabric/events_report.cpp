@@ -1,6 +1,8 @@
 #include "report/fabric/events_report.hpp"
 
+#include "base/hostlist.hpp"
 #include "base/text.hpp"
+#include "model/fabric/hosts.hpp"
 
 namespace rdmakit {
 namespace {
@@ -41,7 +43,8 @@ std::string replacement_text(const Event& event) {
 }
 
 std::string event_details(const Event& event) {
-  if (event.kind == EventKind::restart) return event.ends.size() == 2 ? "the adapter started again" : "";
+  if (event.kind == EventKind::restart)
+    return event.ends.size() == 2 ? "the adapter restarted, as at a reboot" : "";
   if (event.measurements.empty()) return "";
   const EventMeasurement& first = event.measurements[0];
   switch (event.kind) {
@@ -122,11 +125,12 @@ FieldTable<const Event*> event_fields() {
   return fields;
 }
 
-/// A cable's errors in successive sweeps, as one.
+/// A cable's errors in successive sweeps, or the adapters that restarted in one sweep, as one.
 struct EventRun {
   Event sum;
   WallTime last;
   uint64_t sweeps = 1;
+  std::vector<std::string> hosts;  ///< One for each adapter.
 };
 
 void add_to_run(EventRun& run, const Event& event) {
@@ -145,12 +149,24 @@ void add_to_run(EventRun& run, const Event& event) {
   ++run.sweeps;
 }
 
-std::vector<EventRun> runs_of(const std::vector<Event>& events, bool joins_errors) {
+std::optional<std::string> rebooted_host(const Event& event) {
+  if (event.kind != EventKind::restart || event.ends.size() != 2) return std::nullopt;
+  return host_of({.type = NodeType::ca, .name = event.ends[1].name});
+}
+
+std::vector<EventRun> runs_of(const std::vector<Event>& events, bool joins) {
   constexpr int64_t longest_pause = 10;
   std::vector<EventRun> runs;
   std::map<std::pair<Guid, std::optional<PortNumber>>, size_t> open;
+  std::map<int64_t, size_t> reboots;
   for (const Event& event : events) {
-    if (joins_errors && event.kind == EventKind::errors && !event.ends.empty()) {
+    if (const auto host = joins ? rebooted_host(event) : std::nullopt) {
+      const auto [entry, is_new] = reboots.try_emplace(event.sweep, runs.size());
+      if (is_new) runs.push_back({event, event.time});
+      runs[entry->second].hosts.push_back(*host);
+      continue;
+    }
+    if (joins && event.kind == EventKind::errors && !event.ends.empty()) {
       const auto [entry, is_new] = open.try_emplace({event.ends[0].guid, event.ends[0].port}, runs.size());
       if (!is_new && event.sweep - runs[entry->second].sum.sweep <= longest_pause &&
           event.ends.size() == runs[entry->second].sum.ends.size()) {
@@ -171,6 +187,12 @@ void write_timeline(Page& page, const std::vector<Event>& events, const std::str
   for (const EventRun& run : runs) {
     page.write(to_local_text(run.sum.time)).pad_to(kind_column);
     page.write(to_string(run.sum.kind), event_tone(run.sum.kind)).pad_to(place_column);
+    if (run.hosts.size() > 1) {
+      page.paragraph(fold_hostlist(run.hosts), place_column);
+      page.paragraph(fmt::format("{} adapters restarted, as at a reboot", with_commas(run.hosts.size())),
+                     place_column, Tone::faint);
+      continue;
+    }
     std::string details = event_details(run.sum);
     if (run.sweeps > 1)
       details += fmt::format(", in {} sweeps until {}", with_commas(run.sweeps), to_local_text(run.last));

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analysis/fabric/planned_cabling.hpp"
 #include "base/text.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/port_names.hpp"
@@ -69,9 +70,16 @@ void JobList::add(const FabricFinding& finding) {
   } else if (finding.is(cable_down) || finding.is(host_down)) {
     add_missing_cable(finding, finding.ends);
   } else if (finding.is(node_replaced)) {
+    const PortRef port = finding.ends[0].port;
+    const std::string now = names_.box(finding.related[0].node);
+    const std::string due = names_.box(finding.related[1].node);
     const std::string text =
-        fmt::format("{} stands where {} should. Correct its name, the plan or its cables.",
-                    names_.box(finding.related[0].node), names_.box(finding.related[1].node));
+        port ? fmt::format(
+                   "{} leads to {} instead of {}. If the cable is right, correct that node's name or {}.",
+                   names_.port(port), now, due, names_.source_of(port))
+             : fmt::format(
+                   "The switch called {} is cabled as {} should be. Check its name before you move a cable.",
+                   now, due);
     if (texts_.insert(text).second)
       jobs_.push_back({names_.box(finding.ends[0].node), finding.ends[0].port, "identify", text});
   }
@@ -101,8 +109,12 @@ FieldTable<CablingJob> job_fields() {
   };
 }
 
-void write_jobs_prose(Page& page, const std::vector<CablingJob>& jobs) {
+void write_jobs_prose(Page& page, const std::vector<CablingJob>& jobs, size_t bad_rows) {
   constexpr size_t job_indent = 6;
+  if (bad_rows > 0)
+    page.paragraph(fmt::format("{} of the plan could not be used. This is about the other rows.",
+                               counted(bad_rows, "row")),
+                   0, Tone::warning);
   for (size_t index = 0; index < jobs.size(); ++index) {
     const CablingJob& job = jobs[index];
     if (index == 0 || job.box != jobs[index - 1].box)
@@ -138,7 +150,9 @@ Report jobs_report(const FabricCheck& check, const FabricFindings& findings) {
   report.is_verdict = true;
   report.failed_check = !jobs.empty();
   report.table = [jobs] { return make_table(job_fields(), jobs); };
-  report.prose = [jobs](Page& page) { write_jobs_prose(page, jobs); };
+  report.prose = [jobs, bad_rows = check.plan != nullptr ? check.plan->problems.size() : 0](Page& page) {
+    write_jobs_prose(page, jobs, bad_rows);
+  };
   report.json = [jobs](JsonWriter& json) { write_objects(json.key("jobs"), job_fields(), jobs); };
   report.metrics = [count = jobs.size()](MetricWriter& metrics) {
     metrics.gauge("ibfabric_recable_jobs", "Jobs that are left until the cabling is as expected.", count);

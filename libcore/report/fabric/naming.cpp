@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analysis/fabric/planned_cabling.hpp"
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "fields/fabric.hpp"
@@ -91,6 +92,14 @@ std::string PanelNames::port(PortRef port, PortRef beside) const {
 
 bool PanelNames::is_on_fabric(PortRef port) const {
   return check_.sweep.topology->find_port(port.node()->guid, port->number) == port;
+}
+
+std::string PanelNames::source_of(PortRef port) const {
+  const PortRef planned = check_.plan != nullptr
+                              ? check_.plan->cabling.topology->find_port(port.node()->guid, port->number)
+                              : PortRef();
+  return planned ? fmt::format("line {} of the plan", check_.plan->lines.at(planned.id()))
+                 : "the expected cabling";
 }
 
 std::string some_of(std::vector<std::string> texts, size_t most) {

@@ -36,6 +36,8 @@ class PanelNames {
   /// "leaf3 1/4/1". The box is left out if it is that of the port `beside`.
   std::string port(PortRef port, PortRef beside = {}) const;
   bool is_on_fabric(PortRef port) const;
+  /// What says where the port should lead: "line 7 of the plan", or "the expected cabling".
+  std::string source_of(PortRef port) const;
 
  private:
   const FabricCheck& check_;

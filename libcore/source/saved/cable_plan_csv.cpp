@@ -21,12 +21,14 @@ enum PlanColumn : size_t {
 /// Name comes late, since beside Source it is the cable's.
 // clang-format off
 constexpr std::array<std::array<std::string_view, plan_column_count>, 2> plan_headings{{
-    {"startdevice fieldsstartdevice sourcedevice source srcdevice fromdevice from adevice anode switch name device",
-     "startport sourceport srcport fromport aport switchport port", "label", "guid",
+    {"startdevice fieldsstartdevice sourcedevice source srcdevice fromdevice from adevice devicea device1 anode "
+     "localdevice switch switchname name device",
+     "startport sourceport srcport fromport aport porta port1 localport switchport port", "label", "guid",
      "startdevicelocation startrack sourcerack rack"},
-    {"enddevice destinationdevice destination dstdevice todevice to bdevice znode peername peerdevice peer",
-     "endport destinationport dstport toport bport zport peerport", "peerlabel", "peerguid",
-     "enddevicelocation endrack destinationrack peerrack"},
+    {"enddevice destinationdevice destination dstdevice todevice to bdevice deviceb device2 znode "
+     "remotedevice peername peerdevice peer host hostname",
+     "endport destinationport dstport toport bport portb port2 zport remoteport peerport hostport adapter hca",
+     "peerlabel", "peerguid", "enddevicelocation endrack destinationrack peerrack"},
 }};
 // clang-format on
 
@@ -68,10 +70,14 @@ class PlanColumns {
     return count;
   }
   void require_clear() const {
-    if (needed_count() < 4)
+    for (size_t end = 0; end < 2; ++end) {
+      const auto& places = places_[end];
+      if (places[device_column] && (places[port_column] || places[label_column])) continue;
       throw UsageError(
-          "a cable plan needs the columns StartDevice, StartPort, EndDevice and EndPort, or name, port, "
-          "peer_name and peer_port");
+          "no heading is known for the {} of each cable's {} end; a plan needs columns such as From, From "
+          "Port, To and To Port",
+          places[device_column] ? "port" : "device", end == 0 ? "first" : "second");
+    }
     if (!doubled_.empty()) throw UsageError("two columns have the heading {}; rename one", excerpt(doubled_));
   }
 

@@ -142,7 +142,8 @@ UsageError unknown_text_error(const InputFile& file) {
   programs.reserve(text_formats.size());
   for (const TextFormat& format : text_formats) programs.emplace_back(format.program);
   return UsageError(
-      "{}:1: this is not a snapshot from 'ibfabricerr sweep --json', nor a cable plan with headings, nor the "
+      "{}:1: this is not a snapshot from 'ibfabricerr sweep --json', nor a cable plan with headings such as "
+      "'From,From Port,To,To Port', nor the "
       "output of any of: {}",
       file.name, join(programs, ", "));
 }
