@@ -98,7 +98,7 @@ def test_each_counter_pattern_that_matches_nothing_is_named(host, words):
 
 @pytest.mark.parametrize("words, hint, exit", [
     (["check", "--since", "1h"], "needs --history", 2), (["recable", "plan.csv"], "--expect", 2),
-    (["check", "node[1-2]"], "--nodes", 2), (["check", "--nodes", "node2"], "did you mean 'node00002'?", 3)])
+    (["check", "node[1-2]"], "--nodes", 2), (["check", "--nodes", "leaf1"], "did you mean 'leaf001'?", 3)])
 def test_a_natural_guess_is_shown_the_way(words, hint, exit):
     snapshot = ROOT / "tests/frozen/ibfabricerr/snapshot-1.json"
     assert hint in run("ibfabricerr", *words, "--from-file", snapshot, exit=exit).stderr
