@@ -1,5 +1,7 @@
 #include "report/findings_prose.hpp"
 
+#include <algorithm>
+#include <array>
 #include <map>
 
 #include "base/text.hpp"
