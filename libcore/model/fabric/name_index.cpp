@@ -100,6 +100,7 @@ std::vector<PortRef> NameIndex::ports_of_pattern(std::string_view pattern) const
   }
   const std::string lower = to_lower(pattern);
   const std::string start = lower.substr(0, lower.find_first_of("*?\\"));
+  const std::string end = lower.substr(lower.find_last_of("*?\\]") + 1);
   std::set<NodeId> found;
   std::vector<PortRef> ports;
   for (auto alias = std::ranges::lower_bound(sorted_aliases_, start, {}, alias_of);
@@ -107,7 +108,9 @@ std::vector<PortRef> NameIndex::ports_of_pattern(std::string_view pattern) const
     if (++comparisons_ > most_comparisons)
       throw UsageError("the patterns need more than the limit of {} comparisons with names; use fewer",
                        with_commas(most_comparisons));
-    if (!name_matches(lower, alias->first) || !found.insert(alias->second.id()).second) continue;
+    if (!alias->first.ends_with(end) || !name_matches(lower, alias->first) ||
+        !found.insert(alias->second.id()).second)
+      continue;
     for (const PortRef port : alias->second.ports()) ports.push_back(port);
   }
   comparisons_ += ports.size();

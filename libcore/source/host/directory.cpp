@@ -54,7 +54,11 @@ bool Directory::missing() const {
 }
 
 std::string Directory::path_of(std::string_view name) const {
-  return std::string(path_).append(path_.empty() ? "" : "/").append(name);
+  // Every file that is read comes here, so it allocates once.
+  std::string path;
+  path.reserve(path_.size() + 1 + name.size());
+  path.append(path_).append(path_.empty() ? "" : "/").append(name);
+  return path;
 }
 
 Directory Directory::open(const std::string& name) const {
