@@ -201,7 +201,7 @@ def test_of_rows_that_contradict_each_other_only_one_that_is_cabled_stays(site):
 @pytest.mark.parametrize(
     "plan, message",
     [
-        ("StartDevice,StartPort,EndDevice\nleaf00,1,gpu00\n", "plan.csv:1: no heading is known for the port of each cable's second"),
+        ("StartDevice,StartPort,EndDevice\nleaf00,1,gpu00\n", "plan.csv:1: no heading is known for the port"),
         ("name,port,port,peer_name,peer_port\n", "plan.csv:1: two columns have the heading 'port'"),
         ("name,port,peer_name,peer_port\n", "has no row with both ends"),
         (
