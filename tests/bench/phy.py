@@ -15,7 +15,7 @@ def main(scratch):
             return lambda: fabric.run(*command, env=env)
 
         peer, phy, plain = median_seconds(
-            runner("ibqueryerrors", "--counters"), runner("ibfabricerr", "check", "--phy", env=env),
+            runner("ibqueryerrors", "--counters", "--skip-sl"), runner("ibfabricerr", "check", "--phy", env=env),
             runner("ibfabricerr", "check"), rounds=5)
         report("reference fabric: ibqueryerrors --counters", peer, "s")
         report("reference fabric: check --phy", phy, "s")
