@@ -4,71 +4,73 @@
 #include <set>
 
 #include "base/hostlist.hpp"
+#include "check/engine.hpp"
 #include "report/findings_prose.hpp"
 
 namespace rdmakit {
 namespace {
 
-void write_ends(JsonWriter& json, const std::vector<WordedEnd>& ends) {
-  json.objects(ends, [&](const WordedEnd& end) { json.members(end.fields); });
+void write_ends(JsonWriter& json, const Places& ends) {
+  json.objects(ends, [&](const Place& end) { json.members(fields_of(end)); });
 }
 
-void write_measurement(JsonWriter& json, const Measurement<WordedEnd>& measurement) {
+void write_measurement(JsonWriter& json, const Measurement& measurement) {
   // Its place is given by identity alone: "name" is what was measured.
-  for (const auto& [name, value] : measurement.at.fields) {
+  for (const auto& [name, value] : fields_of(measurement.at)) {
     if (name != "name" && name != "label") json.member(name, value);
   }
   json.members({{"name", measurement.name}, {"value", measurement.value}, {"limit", measurement.limit}});
 }
 
-FieldTable<const WordedFinding*> finding_fields() {
-  using Row = const WordedFinding*;
+FieldTable<const FindingRow*> finding_fields() {
+  using Row = const FindingRow*;
   constexpr In everywhere = In::json | In::labels;
   return {
       {{"severity", Cell::text, In::columns | everywhere, "critical, warning or info"},
-       [](Row f) { return to_string(f->severity); },
-       [](Row f) { return tone_of(f->severity); }},
+       [](Row f) { return to_string(f->finding->severity); },
+       [](Row f) { return tone_of(f->finding->severity); }},
       {{"kind", Cell::text, In::columns | everywhere, "What sort of fault it is"},
-       [](Row f) { return to_string(f->rule->kind); }},
+       [](Row f) { return to_string(f->finding->rule->kind); }},
       {{"rule", Cell::text, In::csv_end | everywhere, "The rule that fired; explain describes it"},
-       [](Row f) { return f->rule->name; }},
-      {{"where", Cell::address, In::columns, "The cable, node or port"},
-       [](Row f) { return place_text(f->ends); }},
+       [](Row f) { return f->finding->rule->name; }},
+      {{"where", Cell::address, In::columns, "The cable, node or port"}, [](Row f) { return f->where; }},
       {.spec = {.name = "ends", .uses = In::json},
-       .json = [](JsonWriter& json, Row f) { write_ends(json, f->ends); }},
+       .json = [](JsonWriter& json, Row f) { write_ends(json, f->finding->ends); }},
       {.spec = {.name = "measurements", .uses = In::json},
        .json =
            [](JsonWriter& json, Row f) {
-             json.objects(f->measurements, [&](const auto& each) { write_measurement(json, each); });
+             auto all = f->finding->all_measurements();
+             for (const Measurement& remark : f->finding->remarks.measurements) all.push_back(&remark);
+             json.objects(all, [&](const Measurement* each) { write_measurement(json, *each); });
            }},
       {.spec = {.name = "members", .uses = In::json},
        .json =
            [](JsonWriter& json, Row f) {
-             json.objects(f->members, [&](const auto& ends) { write_ends(json.key("ends"), ends); });
+             json.objects(f->finding->all_members(),
+                          [&](const Places* ends) { write_ends(json.key("ends"), *ends); });
            }},
       {.spec = {"hosts", Cell::elastic, In::csv_end | In::json, "The hosts that it touches"},
        .value = [](Row f) { return fold_hostlist(f->hosts); },
        .json = [](JsonWriter& json, Row f) { json.values(f->hosts); }},
       {{"acknowledged", Cell::elastic, In::csv_end | In::json, "The reason from --acknowledged"},
-       [](Row f) { return f->acknowledged; }},
+       [](Row f) { return f->finding->acknowledged; }},
       {{"evidence", Cell::elastic, In::columns | In::json, "What was seen"},
        [](Row f) { return f->evidence; }},
       {{"advice", Cell::elastic, In::csv | In::json, "What to do"}, [](Row f) { return f->advice; }},
   };
 }
 
-void write_finding_metrics(MetricWriter& metrics, const std::vector<WordedFinding>& findings,
-                           const std::string& prefix) {
+void write_finding_metrics(MetricWriter& metrics, const FindingRows& findings, const std::string& prefix) {
   metrics.family(prefix + "_finding", MetricType::gauge,
                  "1 for each finding; the labels say what and where.");
   const auto fields = finding_fields();
   const std::vector<size_t> leaders = leaders_of(findings);
   std::set<std::string> written;  // The textfile collector drops a series that appears twice.
   for (size_t index = 0; index < findings.size(); ++index) {
-    const WordedFinding& finding = findings[index];
+    const FindingRow& finding = findings[index];
     Labels labels = labels_of(fields, &finding);
-    for (size_t i = 0; i < std::min<size_t>(finding.ends.size(), 2); ++i) {
-      for (const auto& [name, value] : finding.ends[i].fields)
+    for (size_t i = 0; i < std::min<size_t>(finding->ends.size(), 2); ++i) {
+      for (const auto& [name, value] : fields_of(finding->ends[i]))
         labels.add(i == 0 ? name : "peer_" + name, value);
     }
     if (!written.insert(labels.text()).second) continue;
@@ -78,7 +80,9 @@ void write_finding_metrics(MetricWriter& metrics, const std::vector<WordedFindin
   }
   metrics.family(prefix + "_findings", MetricType::gauge, "Findings of each severity.");
   for (const Severity severity : {Severity::critical, Severity::warning, Severity::info}) {
-    metrics.sample({{"severity", to_string(severity)}}, count_of(findings, severity));
+    metrics.sample({{"severity", to_string(severity)}},
+                   static_cast<uint64_t>(std::ranges::count(
+                       findings, severity, [](const FindingRow& row) { return row->severity; })));
   }
 }
 
@@ -88,34 +92,27 @@ std::vector<ColumnSpec> finding_columns() {
   return column_specs(finding_fields());
 }
 
-Report findings_report(std::vector<WordedFinding> ranked, const FindingsContext& context) {
-  const auto findings = std::make_shared<const std::vector<WordedFinding>>(std::move(ranked));
+Report findings_report(const Findings& ranked, const FindingsContext& context) {
+  const auto rows = std::make_shared<const FindingRows>(
+      rows_of(ranked, context.verbose ? Repeat::remarks : Repeat::nothing, context.host));
   Report report;
   report.is_verdict = true;
-  report.failed_check = count_of(*findings, Severity::info) < findings->size();
-  report.table = [findings, more = context.more_fields] {
-    return make_table(finding_fields() + more, pointers_to(*findings));
+  report.failed_check = needs_attention(ranked);
+  report.table = [rows, more = context.more_fields] {
+    return make_table(finding_fields() + more, pointers_to(*rows));
   };
-  report.prose = [findings, context](Page& page) {
-    write_findings_prose(page, *findings, context.scope, context.verbose);
+  report.prose = [rows, context](Page& page) {
+    write_findings_prose(page, *rows, context.scope, context.verbose);
   };
-  report.json = [findings, context](JsonWriter& json) {
+  report.json = [&ranked, context](JsonWriter& json) {
+    const FindingRows whole = rows_of(ranked, Repeat::remarks, context.host);
     json.members(context.summary);
-    write_objects(json.key("findings"), finding_fields() + context.more_fields, pointers_to(*findings));
+    write_objects(json.key("findings"), finding_fields() + context.more_fields, pointers_to(whole));
   };
-  report.metrics = [findings, prefix = context.metric_prefix](MetricWriter& metrics) {
-    write_finding_metrics(metrics, *findings, prefix);
+  report.metrics = [rows, prefix = context.metric_prefix](MetricWriter& metrics) {
+    write_finding_metrics(metrics, *rows, prefix);
   };
   return report;
-}
-
-std::string troubled_hosts(const std::vector<WordedFinding>& findings) {
-  std::vector<std::string> hosts;
-  for (const WordedFinding& finding : findings) {
-    if (finding.severity != Severity::info)
-      hosts.insert(hosts.end(), finding.hosts.begin(), finding.hosts.end());
-  }
-  return fold_hostlist(std::move(hosts));
 }
 
 }  // namespace rdmakit

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "report/finding_row.hpp"
 #include "report/report.hpp"
-#include "report/worded_finding.hpp"
 
 namespace rdmakit {
 
@@ -16,14 +16,13 @@ struct FindingsContext {
   /// JSON members that come before "findings".
   NamedValues summary;
   bool verbose = false;
-  FieldTable<const WordedFinding*> more_fields;
+  /// If all findings are about one host.
+  std::string host;
+  FieldTable<const FindingRow*> more_fields;
 };
 
 std::vector<ColumnSpec> finding_columns();
-/// The report of every `check` command. `ranked` is worst first.
-Report findings_report(std::vector<WordedFinding> ranked, const FindingsContext& context);
-
-/// The hosts that have a finding above info, as a hostlist.
-std::string troubled_hosts(const std::vector<WordedFinding>& findings);
+/// The report of every `check` command. `ranked` is worst first, and must outlive it.
+Report findings_report(const Findings& ranked, const FindingsContext& context);
 
 }  // namespace rdmakit

@@ -14,25 +14,24 @@ constexpr size_t most_paragraphs_per_rule = 20;
 constexpr size_t most_notes_per_rule = 8;
 
 /// The findings about one place. The first is the worst.
-using Paragraph = std::vector<const WordedFinding*>;
+using Paragraph = std::vector<const FindingRow*>;
 
 void write_heading(Page& page, const Paragraph& paragraph) {
-  const WordedFinding& first = *paragraph[0];
+  const FindingRow& first = *paragraph[0];
   std::vector<std::string> kinds;
-  for (const WordedFinding* finding : paragraph) {
-    const std::string kind(to_string(finding->rule->kind));
+  for (const FindingRow* row : paragraph) {
+    const std::string kind(to_string(row->finding->rule->kind));
     if (std::count(kinds.begin(), kinds.end(), kind) == 0) kinds.push_back(kind);
   }
-  page.write(to_upper(to_string(first.severity)), tone_of(first.severity)).pad_to(prose_indent);
-  if (first.ends.empty()) {
+  page.write(to_upper(to_string(first->severity)), tone_of(first->severity)).pad_to(prose_indent);
+  if (first->ends.empty()) {
     page.write(kinds[0] + ": ", Tone::strong);
   } else {
-    page.paragraph(fmt::format("{}: {}", join(kinds, ", "), place_text(first.ends)), prose_indent,
-                   Tone::strong);
+    page.paragraph(fmt::format("{}: {}", join(kinds, ", "), first.where), prose_indent, Tone::strong);
   }
 }
 
-std::string past_of(const WordedFinding& finding) {
+std::string past_of(const Finding& finding) {
   if (!finding.since) return "";
   constexpr std::array<std::string_view, 3> trends{", and getting better", ", at a steady pace",
                                                    ", and getting worse"};
@@ -44,51 +43,53 @@ std::string past_of(const WordedFinding& finding) {
 /// is anything beside congestion.
 Paragraph with_own_advice(const Paragraph& paragraph) {
   Paragraph advised{paragraph[0]};
-  for (const WordedFinding* finding : paragraph) {
-    const bool stands_alone =
-        finding->rule->kind == FindingKind::config || paragraph[0]->rule->kind == FindingKind::congestion;
-    if (stands_alone && finding->severity > Severity::info &&
-        std::ranges::count(advised, finding->advice, &WordedFinding::advice) == 0)
-      advised.push_back(finding);
+  for (const FindingRow* row : paragraph) {
+    const bool stands_alone = row->finding->rule->kind == FindingKind::config ||
+                              paragraph[0]->finding->rule->kind == FindingKind::congestion;
+    if (stands_alone && row->finding->severity > Severity::info &&
+        std::ranges::count(advised, row->advice, &FindingRow::advice) == 0)
+      advised.push_back(row);
   }
   return advised;
 }
 
 void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
   write_heading(page, paragraph);
-  for (const WordedFinding* finding : paragraph) {
-    page.paragraph(finding->evidence + (finding == paragraph[0] || verbose ? past_of(*finding) : ""),
+  for (const FindingRow* row : paragraph) {
+    page.paragraph(row->evidence + (row == paragraph[0] || verbose ? past_of(*row->finding) : ""),
                    prose_indent);
     if (!verbose) continue;
-    for (const auto& member : finding->members)
-      page.pad_to(prose_indent).write("- ").paragraph(place_text(member), prose_indent + 2);
+    for (const Places* member : row->finding->all_members())
+      page.pad_to(prose_indent).write("- ").paragraph(heading_of(*member), prose_indent + 2);
   }
-  if (const auto share = paragraph[0]->exposure;
-      share && (verbose || paragraph[0]->severity > Severity::info)) {
+  if (const auto share = paragraph[0]->finding->exposure;
+      share && (verbose || paragraph[0]->finding->severity > Severity::info)) {
     page.paragraph(share > 0.0 ? fmt::format("{:.3g}% of the job's static routes cross it.", *share * 100)
                                : "None of the job's static routes crosses it, but adaptive routing may.",
                    prose_indent);
   }
-  if (const auto& reason = paragraph[0]->acknowledged)
+  if (const auto& reason = paragraph[0]->finding->acknowledged)
     page.paragraph("Acknowledged: " + *reason, prose_indent);
-  if (paragraph[0]->severity == Severity::info && !verbose) return;
-  for (const WordedFinding* finding : verbose ? paragraph : with_own_advice(paragraph)) {
+  if (paragraph[0]->finding->severity == Severity::info && !verbose) return;
+  for (const FindingRow* row : verbose ? paragraph : with_own_advice(paragraph)) {
     page.pad_to(prose_indent).write("-> ", Tone::good);
     page.paragraph(
-        verbose ? fmt::format("{} (Rule {}.)", finding->advice, finding->rule->name) : finding->advice,
+        verbose ? fmt::format("{} (Rule {}.)", row->advice, row->finding->rule->name) : row->advice,
         prose_indent + 3);
   }
   page.end_line();
 }
 
-std::string tally_of(const std::vector<WordedFinding>& findings) {
+/// It counts paragraphs, as a reader would.
+std::string tally_of(const std::map<size_t, Paragraph>& paragraphs) {
+  std::map<Severity, uint64_t, std::greater<>> by_severity;
+  for (const auto& [leader, paragraph] : paragraphs) ++by_severity[paragraph[0]->finding->severity];
   std::vector<std::string> counts;
-  for (const Severity severity : {Severity::critical, Severity::warning, Severity::info}) {
-    if (const auto count = count_of(findings, severity); count > 0) {
-      counts.push_back(severity == Severity::warning
-                           ? counted(count, "warning")
-                           : fmt::format("{} {}", with_commas(count), to_string(severity)));
-    }
+  counts.reserve(by_severity.size());
+  for (const auto& [severity, count] : by_severity) {
+    counts.push_back(severity == Severity::warning
+                         ? counted(count, "warning")
+                         : fmt::format("{} {}", with_commas(count), to_string(severity)));
   }
   return counts.empty() ? "No findings" : join(counts, ", ");
 }
@@ -101,33 +102,26 @@ Tone tone_of(Severity severity) {
                                          : Tone::faint;
 }
 
-uint64_t count_of(const std::vector<WordedFinding>& findings, Severity severity) {
-  return static_cast<uint64_t>(std::count_if(findings.begin(), findings.end(),
-                                             [&](const WordedFinding& f) { return f.severity == severity; }));
-}
-
-std::vector<size_t> leaders_of(const std::vector<WordedFinding>& findings) {
+std::vector<size_t> leaders_of(const FindingRows& findings) {
   std::map<std::string, size_t> first_at;
   std::vector<size_t> leaders;
-  for (const WordedFinding& finding : findings) {
+  for (const FindingRow& finding : findings) {
     const size_t own = leaders.size();
-    leaders.push_back(
-        finding.ends.empty() ? own : first_at.try_emplace(place_text(finding.ends), own).first->second);
+    leaders.push_back(finding->ends.empty() ? own : first_at.try_emplace(finding.where, own).first->second);
   }
   return leaders;
 }
 
-void write_findings_prose(Page& page, const std::vector<WordedFinding>& findings, const std::string& scope,
-                          bool verbose) {
+void write_findings_prose(Page& page, const FindingRows& findings, const std::string& scope, bool verbose) {
   std::map<size_t, Paragraph> paragraphs;
   const std::vector<size_t> leaders = leaders_of(findings);
   for (size_t i = 0; i < findings.size(); ++i) {
     const bool is_aside =
-        findings[i].severity == Severity::info && findings[leaders[i]].severity != Severity::info;
+        findings[i]->severity == Severity::info && findings[leaders[i]]->severity != Severity::info;
     if (verbose || !is_aside) paragraphs[leaders[i]].push_back(&findings[i]);
   }
   const auto run_of = [](const Paragraph& paragraph) {
-    return std::pair(paragraph[0]->severity, paragraph[0]->rule);
+    return std::pair(paragraph[0]->finding->severity, paragraph[0]->finding->rule);
   };
   std::map<std::pair<Severity, const Rule*>, size_t> written;
   std::map<std::pair<Severity, const Rule*>, size_t> all;
@@ -145,11 +139,11 @@ void write_findings_prose(Page& page, const std::vector<WordedFinding>& findings
         prose_indent);
     if (run.first != Severity::info) page.end_line();
   }
-  const bool has_info = count_of(findings, Severity::info) > 0;
-  if (!verbose && !paragraphs.empty() && paragraphs.rbegin()->second[0]->severity == Severity::info)
+  const bool has_info = !findings.empty() && findings.back()->severity == Severity::info;
+  if (!verbose && !paragraphs.empty() && paragraphs.rbegin()->second[0]->finding->severity == Severity::info)
     page.end_line();
   page.paragraph(fmt::format(
-      "{}{}. {}", tally_of(findings),
+      "{}{}. {}", tally_of(paragraphs),
       !verbose && (has_info || findings.size() > most_paragraphs_per_rule) ? " (-v lists all)" : "", scope));
 }
 

@@ -1,19 +1,17 @@
 #pragma once
 
 #include "format/page.hpp"
-#include "report/worded_finding.hpp"
+#include "report/finding_row.hpp"
 
 namespace rdmakit {
 
 Tone tone_of(Severity severity);
 
-/// A paragraph for each place, worst first, and then the counts and `scope`. Unless `verbose`, info is
+/// A paragraph for each place, worst first, and then their counts and `scope`. Unless `verbose`, info is
 /// kept short, and a long run of one rule is cut.
-void write_findings_prose(Page& page, const std::vector<WordedFinding>& findings, const std::string& scope,
-                          bool verbose);
+void write_findings_prose(Page& page, const FindingRows& findings, const std::string& scope, bool verbose);
 
 /// For each finding, the index of the worst one about the same place: its own, if it leads.
-std::vector<size_t> leaders_of(const std::vector<WordedFinding>& findings);
-uint64_t count_of(const std::vector<WordedFinding>& findings, Severity severity);
+std::vector<size_t> leaders_of(const FindingRows& findings);
 
 }  // namespace rdmakit

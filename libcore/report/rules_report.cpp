@@ -30,7 +30,7 @@ void write_rule(Page& page, const Rule& rule) {
 
 }  // namespace
 
-Rules rules_matching(std::span<const Rule* const> table, const std::string& glob) {
+Rules rules_matching(const Rules& table, const std::string& glob) {
   std::string pattern = to_lower(glob);
   std::replace(pattern.begin(), pattern.end(), '-', '_');
   Rules found;

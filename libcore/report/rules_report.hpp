@@ -2,15 +2,13 @@
 
 #include <span>
 
-#include "analysis/finding.hpp"
+#include "check/rule.hpp"
 #include "report/report.hpp"
 
 namespace rdmakit {
 
-using Rules = std::vector<const Rule*>;
-
 /// The rules whose name or kind matches the glob, in any letter case.
-Rules rules_matching(std::span<const Rule* const> table, const std::string& glob);
+Rules rules_matching(const Rules& table, const std::string& glob);
 
 std::vector<ColumnSpec> rule_columns();
 /// What `explain` says of rules. Its metric is PREFIX_rule_info.

@@ -1,5 +1,5 @@
 // A cable plan, held against a small fabric. A form feed parts it from a saved fabric to use instead.
-#include "analysis/fabric/planned_cabling.hpp"
+#include "analysis/plan/planned_cabling.hpp"
 #include "report/fabric/check_report.hpp"
 #include "report/fabric/jobs_report.hpp"
 #include "report/fabric/topology_report.hpp"

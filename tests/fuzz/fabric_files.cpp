@@ -1,7 +1,7 @@
 // Every file and text that ibfabricerr reads. What parses goes on through the analysis and the reports.
 #include <cstdlib>
 
-#include "analysis/fabric/totals.hpp"
+#include "analysis/counters/totals.hpp"
 #include "report/fabric/check_report.hpp"
 #include "report/fabric/links_report.hpp"
 #include "report/fabric/phy_report.hpp"

@@ -1,8 +1,8 @@
 // The frames of a history file. The input is what a frame holds once it is unpacked.
 #include <zstd.h>
 
+#include "analysis/counters/totals.hpp"
 #include "analysis/fabric/check.hpp"
-#include "analysis/fabric/totals.hpp"
 #include "base/error.hpp"
 #include "store/history/sweep_sheets.hpp"
 

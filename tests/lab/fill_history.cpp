@@ -3,8 +3,8 @@
 // port has its own random traffic and waits. One cable has errors all the time, and another flaps each hour.
 #include <random>
 
-#include "analysis/fabric/events.hpp"
-#include "analysis/fabric/totals.hpp"
+#include "analysis/counters/events.hpp"
+#include "analysis/counters/totals.hpp"
 #include "source/saved/saved_source.hpp"
 #include "store/history/history.hpp"
 

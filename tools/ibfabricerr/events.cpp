@@ -2,7 +2,8 @@
 
 #include "base/text.hpp"
 #include "cli/fabric/sources.hpp"
-#include "ibfabricerr/past.hpp"
+#include "ibfabricerr/commands.hpp"
+#include "ibfabricerr/stored_sweeps.hpp"
 #include "model/fabric/event_filter.hpp"
 #include "model/fabric/name_index.hpp"
 #include "report/fabric/events_report.hpp"
@@ -43,21 +44,19 @@ Sweep known_places(History& history, const History::Entry& latest, const std::ve
   return places;
 }
 
-}  // namespace
-
-void events(const Settings& settings, Output& output) {
-  if (settings.history.empty())
+void events(const SourceOptions& source, Output& output) {
+  if (source.history.empty())
     throw UsageError("events needs --history FILE; the timer writes /var/lib/rdmakit/fabric.db");
-  const auto since = time_of_option("--since", settings.since);
-  const auto until = time_of_option("--until", settings.at);
+  const auto since = time_of_option("--since", source.since);
+  const auto until = time_of_option("--until", source.at);
   if (since && until && until->last < since->first)
     throw UsageError("--since {} is after --until {}", to_local_text(since->first),
                      to_local_text(until->last));
   const TimeSpan span{since ? since->first : WallTime::min(), until ? until->last : WallTime::max()};
-  History history(settings.history, Database::Access::read);
+  History history(source.history, Database::Access::read);
   std::vector<Event> found = select_events(history.database(), span);
 
-  const Plan plan = plan_for(settings.fabric, Data::cabling, output);
+  const Plan plan = plan_for(source.fabric, Data::cabling, output);
   rename_ends(found, plan.names);
   if (const auto latest = history.latest(); latest && !plan.ports.everything()) {
     const Sweep places = as_planned(known_places(history, *latest, found, span.until, plan.ports), plan);
@@ -83,6 +82,24 @@ void events(const Settings& settings, Output& output) {
     events_json(json);
   };
   output.publish(report);
+}
+
+}  // namespace
+
+Command events_command() {
+  const auto source = std::make_shared<SourceOptions>();
+  const Options own{
+      text_option("--history", "FILE", "The file that record writes", source->history),
+      text_option("--since", "TIME", "From this time on, such as 02:13, '2026-01-05 02:13' or 2h",
+                  source->since),
+      text_option("--until", "TIME", "Up to this time", source->at),
+  };
+  return {"events",
+          "What happened, and when, according to a history",
+          own + source->fabric.naming_options(),
+          std::string(events_metric_prefix),
+          event_columns,
+          [source](Output& output) { events(*source, output); }};
 }
 
 }  // namespace rdmakit::ibfabricerr

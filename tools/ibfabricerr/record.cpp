@@ -1,176 +1,134 @@
-#include <unistd.h>
-
 #include <future>
 
-#include "analysis/fabric/comparable.hpp"
-#include "analysis/fabric/events.hpp"
-#include "analysis/fabric/looking_back.hpp"
-#include "analysis/fabric/totals.hpp"
-#include "cli/fabric/sources.hpp"
-#include "ibfabricerr/judge.hpp"
-#include "ibfabricerr/sweeps.hpp"
+#include <memory>
+
+#include "analysis/counters/totals.hpp"
+#include "base/text.hpp"
+#include "cli/typed_values.hpp"
+#include "ibfabricerr/commands.hpp"
+#include "ibfabricerr/criteria.hpp"
+#include "ibfabricerr/recorder.hpp"
+#include "ibfabricerr/textfile.hpp"
 #include "report/fabric/check_report.hpp"
 #include "report/fabric/nodes_report.hpp"
 #include "report/fabric/phy_report.hpp"
 #include "report/fabric/sweep_report.hpp"
-#include "store/fabric/state.hpp"
-#include "store/history/event_rows.hpp"
-#include "store/state_file.hpp"
 
 namespace rdmakit::ibfabricerr {
 namespace {
 
-/// A file for node_exporter. Unless it is written, it ends up saying that the run failed.
-class Textfile {
- public:
-  Textfile(const std::string& directory, std::string_view name, std::string_view prefix) {
-    if (directory.empty()) return;
-    output_.emplace("ibfabricerr", std::string(prefix),
-                    OutputOptions{Format::prometheus, fmt::format("{}/{}", directory, name)});
-  }
-  Textfile(const Textfile&) = delete;
-  Textfile& operator=(const Textfile&) = delete;
-  ~Textfile() {
-    if (output_) output_->publish_failure();
-  }
+constexpr std::string_view record_prefix = "ibfabric_record";
 
-  explicit operator bool() const { return output_.has_value(); }
-  void stage(const Report& report) {
-    if (output_) output_->stage_metrics(report);
-  }
-  void publish() {
-    if (output_) output_->finish();
-    output_.reset();
-  }
-
- private:
-  std::optional<Output> output_;
+struct RecordSettings {
+  SourceOptions source;
+  StoreOptions store;
+  CriteriaOptions criteria;
+  std::string textfile_directory;
 };
 
-/// What the next sweep builds on.
-struct Footing {
-  std::optional<History::Entry> entry;
-  Sweep sweep;
-  std::optional<FabricState> state;
+/// The files for node_exporter.
+struct Textfiles {
+  Textfiles(const std::string& directory, bool with_phy)
+      : findings(directory, "rdmakit-fabric-check.prom", fabric_check_prefix),
+        counters(directory, "rdmakit-fabric.prom", sweep_prefix),
+        phy(with_phy ? directory : "", "rdmakit-fabric-phy.prom", phy_metric_prefix),
+        nodes(with_phy ? directory : "", "rdmakit-fabric-nodes.prom", nodes_metric_prefix) {}
+
+  Textfile findings;
+  Textfile counters;
+  Textfile phy;
+  Textfile nodes;
 };
 
-Footing footing_in(History& history, const Settings& settings, const Output& output) {
-  const Warn warn = [&](const std::string& text) { output.warn(text); };
-  Footing footing;
-  if (const auto latest = history.latest()) {
-    try {
-      footing = {latest, history.sweep_of(*latest), history.state_after(*latest)};
-    } catch (const UsageError& error) {
-      warn(fmt::format("{}; totals start afresh", error.what()));
-    }
-  } else if (::access(settings.state_to_import.c_str(), F_OK) == 0) {
-    StateFile(settings.state_to_import, fabric_state_kind, fabric_state_version, fabric_state_limit)
-        .load([&](const InputFile& file) { footing.state = parse_fabric_state(file); }, warn);
-  }
-  return footing;
-}
-
-/// The longer ago a sweep was, the likelier it is that a clear has hidden a link-down since.
-bool can_spare_discovery(const Footing& footing) {
-  constexpr std::chrono::hours oldest{1};
-  return footing.entry && footing.entry->origin == SweepOrigin::live && footing.sweep.whole &&
-         !footing.sweep.cabling_is_cached && WallClock::now() - footing.entry->time < oldest;
-}
-
-/// A history holds the whole fabric. A selection narrows only what is reported.
-Sweep read_whole_fabric(const Footing& footing, Plan plan, const Settings& settings, const Output& output) {
-  plan.all_routes = plan.needs_routes();
-  plan.ports = {};
-  if (!settings.rediscover && can_spare_discovery(footing)) {
-    plan.earlier = &footing.sweep;
-    plan.turn = static_cast<uint64_t>(footing.entry.value_or(History::Entry()).id);
-  }
-  Sweep sweep = read_what_is_possible(*open_source(settings.from_file, settings.fabric, output), plan);
-  if (!sweep.time)
-    throw UsageError("{} does not say when it was taken; a history needs a snapshot that does",
-                     settings.from_file);
-  if (sweep.totals) throw UsageError("a history needs raw counters, and {} holds totals", settings.from_file);
-  sweep.set_time(std::chrono::floor<std::chrono::milliseconds>(*sweep.time));
-  return sweep;
-}
-
-std::vector<Event> events_since(const Footing& footing, const Sweep& sweep, const History& history) {
-  if (!footing.state) return {};
-  std::optional<std::map<PortKey, EventEnd>> former_peers;
-  return find_events(sweep, footing.state->last, footing.sweep.managers, [&](PortKey port) {
-    if (!former_peers) former_peers = select_former_peers(history.database());
-    return former_peers->contains(port) ? std::optional(former_peers->at(port)) : std::nullopt;
+/// Writing every counter takes as long as storing and checking, so it goes on beside them.
+std::future<void> stage_counters(Textfile& file, Sweep sweep, std::shared_ptr<const FabricState> state,
+                                 const Criteria& criteria, CounterSet suppressed) {
+  return std::async(std::launch::async, [&file, &criteria, suppressed, raw = std::move(sweep),
+                                         after = std::move(state)]() mutable {
+    Sweep totals = as_planned(std::move(raw), criteria.plan);
+    apply_totals(totals, *after);
+    suppress_counters(totals, suppressed);
+    file.stage(sweep_report(totals, criteria.thresholds));
   });
+}
+
+FabricVerdict check_stored(const Criteria& criteria, const Readings& readings) {
+  try {
+    return criteria.check(readings);
+  } catch (const Error&) {
+    readings.history->commit();  // A selection that matches nothing must not cost the history a sweep.
+    throw;
+  }
+}
+
+/// Findings are out before the history forgets them, and a total is safe before it is out.
+void publish(const FabricVerdict& verdict, const Readings& readings, Textfiles& files,
+             std::future<void>& staging_counters, Output& output) {
+  const bool verbose = output.options().table.verbose;
+  Report report = fabric_check_report(verdict, verbose, record_prefix);
+  // A timer's log should hold only what needs attention.
+  if (files.findings && !report.failed_check && !verbose) report.prose = [](Page&) {};
+  if (files.findings) files.findings.stage(fabric_check_report(verdict));
+  files.findings.publish();
+  output.publish(report);
+  readings.history->commit();
+  if (staging_counters.valid()) staging_counters.get();
+  files.counters.publish();
+  if (files.phy) files.phy.stage(phy_report(readings.sweep));
+  files.phy.publish();
+  if (files.nodes) files.nodes.stage(nodes_report(readings.sweep));
+  files.nodes.publish();
+}
+
+void record(const RecordSettings& settings, Output& output) {
+  if (settings.source.history.empty()) throw UsageError("record needs --history FILE");
+  Textfiles files(settings.textfile_directory, settings.criteria.phy);
+  const Criteria criteria(settings.criteria, settings.source.fabric, settings.source.from_file.empty(),
+                          output);
+  std::future<void> staging_counters;
+  const auto on_totals = [&](const Sweep& sweep, std::shared_ptr<const FabricState> state) {
+    if (files.counters)
+      staging_counters = stage_counters(files.counters, sweep, std::move(state), criteria,
+                                        settings.criteria.counters.suppressed);
+  };
+
+  const Readings readings = store_sweep(settings.source, settings.store, criteria.plan, output, on_totals);
+  const FabricVerdict verdict = check_stored(criteria, readings);
+  publish(verdict, readings, files, staging_counters, output);
 }
 
 }  // namespace
 
-void record(const Settings& settings, Output& output) {
-  if (settings.history.empty()) throw UsageError("record needs --history FILE");
-  Textfile findings_file(settings.textfile_directory, "rdmakit-fabric-check.prom", fabric_check_prefix);
-  Textfile counters_file(settings.textfile_directory, "rdmakit-fabric.prom", sweep_prefix);
-  const std::string phy_directory = settings.phy ? settings.textfile_directory : "";
-  Textfile phy_file(phy_directory, "rdmakit-fabric-phy.prom", phy_metric_prefix);
-  Textfile nodes_file(phy_directory, "rdmakit-fabric-nodes.prom", nodes_metric_prefix);
-  const bool is_live = settings.from_file.empty();
-  const Judge judge(settings, is_live, output);
-  History history(settings.history, Database::Access::write);
-  Footing footing = footing_in(history, settings, output);
-  Sweep sweep = read_whole_fabric(footing, judge.plan(), settings, output);
-
-  const FabricState nothing;
-  const FabricState& before = footing.state ? *footing.state : nothing;
-  require_own_state(before.last, footing.entry ? settings.history : settings.state_to_import, sweep);
-  // Its lower counters would look like a clear of the whole fabric, and be counted twice.
-  const bool precedes_live =
-      footing.entry && footing.entry->origin == SweepOrigin::live && sweep.time < footing.entry->time;
-  const bool is_old = !is_live && (precedes_live || is_backfill(sweep, before.last));
-  // The fabric has answered, so what is left is work for the processor, and its parts can run side by side.
-  auto finding_events = std::async(std::launch::async, [&] {
-    return is_old ? std::vector<Event>() : events_since(footing, sweep, history);
-  });
-  const FabricState state = is_old ? before : advance_state(before, sweep);
-  auto staging_counters =
-      std::async(std::launch::async, [&, totals = counters_file ? sweep : Sweep()]() mutable {
-        if (!counters_file) return;
-        totals = as_planned(std::move(totals), judge.plan());
-        apply_totals(totals, state);
-        suppress_counters(totals, settings.suppressed);
-        counters_file.stage(sweep_report(totals, judge.thresholds()));
-      });
-  const std::vector<Event> happened = finding_events.get();
-  footing.sweep = {};
-  const auto host = std::exchange(sweep.host, sweep.host.value_or(this_host()));
-  const SweepOrigin origin = is_live ? SweepOrigin::live : is_old ? SweepOrigin::backfill : SweepOrigin::file;
-  const Judge::Recorded recorded{history, history.add(sweep, state, origin, happened, settings.history_size)};
-  sweep.host = host;
-
-  sweep = as_planned(std::move(sweep), judge.plan());
-  std::optional<Sweep> baseline;
-  if (footing.state && !is_old) baseline = as_planned(std::move(footing.state->last), judge.plan());
-  const Judge::Verdict verdict = [&] {
-    try {
-      return judge.judge(sweep, baseline, &recorded);
-    } catch (const Error&) {
-      history.commit();  // A selection that matches nothing must not cost the history a sweep.
-      throw;
-    }
-  }();
-  const bool verbose = output.options().table.verbose;
-  Report report = fabric_check_report(verdict.check, verdict.findings, verbose, record_prefix);
-  // A timer's log should hold only what needs attention.
-  if (findings_file && !report.failed_check && !verbose) report.prose = [](Page&) {};
-  // Findings are out before the history forgets them, and a total is safe before it is out.
-  if (findings_file) findings_file.stage(fabric_check_report(verdict.check, verdict.findings));
-  findings_file.publish();
-  output.publish(report);
-  history.commit();
-  staging_counters.get();
-  counters_file.publish();
-  if (phy_file) phy_file.stage(phy_report(sweep));
-  phy_file.publish();
-  if (nodes_file) nodes_file.stage(nodes_report(sweep));
-  nodes_file.publish();
+Command record_command() {
+  const auto settings = std::make_shared<RecordSettings>();
+  const auto set_size = [&store = settings->store](const std::string& text) {
+    constexpr uint64_t smallest = 128 * uint64_t{1024};
+    store.history_size = parse_size(text);
+    if (store.history_size < smallest) throw UsageError("{} is less than the least, 128K", excerpt(text));
+  };
+  const Options own{
+      text_option("--history", "FILE", "The file to add the sweep to, which is created if need be",
+                  settings->source.history),
+      {"--history-size", "SIZE",
+       "Keep it under this size, by dropping old traffic counters first (default 1G)", set_size},
+      text_option("--textfile-dir", "DIR",
+                  "Also write the findings and the counters as metrics for node_exporter",
+                  settings->textfile_directory),
+      text_option("--import-state", "FILE",
+                  "Start a new history from the totals in this file of sweep --state, if it exists",
+                  settings->store.state_to_import),
+      flag_option("--rediscover", "Ask about every cable, even those whose counters show no change",
+                  settings->store.rediscover),
+      text_option("--from-file", "SNAPSHOT", "Store this sweep, under its own time, instead of the fabric's",
+                  settings->source.from_file),
+  };
+  return {"record",
+          "Store a sweep in a history, and judge the change; for a timer",
+          own + settings->criteria.options() + settings->criteria.counters.options() +
+              settings->source.fabric.options(),
+          std::string(record_prefix),
+          fabric_finding_columns,
+          [settings](Output& output) { record(*settings, output); }};
 }
 
 }  // namespace rdmakit::ibfabricerr

@@ -1,7 +1,9 @@
 #include <unistd.h>
 
+#include "analysis/counters/reset_scope.hpp"
 #include "cli/fabric/sources.hpp"
-#include "ibfabricerr/inputs.hpp"
+#include "ibfabricerr/commands.hpp"
+#include "ibfabricerr/options.hpp"
 #include "report/fabric/reset_report.hpp"
 
 namespace rdmakit::ibfabricerr {
@@ -10,9 +12,20 @@ ClearPermit permit_clearing() {
   return ClearPermit();
 }
 
-void reset(const Settings& settings, Output& output) {
+namespace {
+
+struct ResetSettings {
+  FabricOptions fabric;
+  CounterOptions counters;
+  ResetScope scope;
+  bool all = false;
+  bool yes = false;
+  bool dry_run = false;
+};
+
+void reset(const ResetSettings& settings, Output& output) {
   const bool selects = !settings.fabric.ports.everything();
-  if (!selects && !settings.all && !settings.reset_scope.saturated_only) {
+  if (!selects && !settings.all && !settings.scope.saturated_only) {
     throw UsageError("say what to reset: --nodes, -G, --switch, --ca, --router, --saturated or --all");
   }
   if (selects && settings.all) throw UsageError("give either --all or a selection");
@@ -21,12 +34,12 @@ void reset(const Settings& settings, Output& output) {
         "this clears counters that other monitors read too; add --yes, or --dry-run to see what it would "
         "clear");
   }
-  const Plan plan = counter_plan(settings, output);
+  const Plan plan = plan_for(settings.fabric, settings.counters.data(), output);
   const auto live = open_live_source(settings.fabric, output);
   Sweep sweep = read_with_progress(*live, plan);
   require_a_match(sweep);
-  suppress_counters(sweep, settings.suppressed);
-  const ResetPlan targets = plan_reset(sweep, settings.reset_scope);
+  suppress_counters(sweep, settings.counters.suppressed);
+  const ResetPlan targets = plan_reset(sweep, settings.scope);
   const Selection failed = settings.dry_run ? Selection() : live->clear(permit_clearing(), sweep, targets);
   const Report report = reset_report(sweep, targets, failed, settings.dry_run);
   try {
@@ -39,6 +52,27 @@ void reset(const Settings& settings, Output& output) {
     standard_error.flush();
     throw;
   }
+}
+
+}  // namespace
+
+Command reset_command() {
+  const auto settings = std::make_shared<ResetSettings>();
+  const Options own{
+      flag_option("--all", "Every port of the fabric", settings->all),
+      flag_option("--saturated", "Only counters that have stuck at their largest value",
+                  settings->scope.saturated_only),
+      flag_option("--errors-only", "Keep the counters of traffic and transmit wait",
+                  settings->scope.errors_only),
+      flag_option("--dry-run", "Print what would be cleared, and clear nothing", settings->dry_run),
+      flag_option("--yes", "Go ahead and clear", settings->yes),
+  };
+  return {"reset",
+          "Clear counters, and print what they held",
+          own + settings->counters.options() + settings->fabric.options(),
+          "ibfabric_reset",
+          reset_columns,
+          [settings](Output& output) { reset(*settings, output); }};
 }
 
 }  // namespace rdmakit::ibfabricerr

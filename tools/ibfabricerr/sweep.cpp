@@ -1,37 +1,49 @@
-#include "analysis/fabric/totals.hpp"
+#include <algorithm>
+#include <memory>
+
+#include "analysis/counters/totals.hpp"
 #include "cli/fabric/sources.hpp"
-#include "ibfabricerr/inputs.hpp"
-#include "ibfabricerr/past.hpp"
+#include "ibfabricerr/commands.hpp"
+#include "ibfabricerr/readings.hpp"
 #include "report/fabric/exporter_compat.hpp"
-#include "report/fabric/links_report.hpp"
 #include "report/fabric/sweep_report.hpp"
 #include "store/fabric/snapshot.hpp"
 
 namespace rdmakit::ibfabricerr {
+namespace {
 
-void sweep(const Settings& settings, Output& output) {
+struct SweepSettings {
+  SourceOptions source;
+  CounterOptions counters;
+  bool exporter_compat = false;
+};
+
+void sweep(const SweepSettings& settings, Output& output) {
+  Data data = settings.counters.data();
   if (settings.exporter_compat) {
     if (!output.options().metrics()) throw UsageError("--compat needs --format prometheus or openmetrics");
     output.set_metric_prefix(std::string(exporter_metric_prefix));
+    // infiniband-exporter's dashboards expect the details of ports that have errors.
+    data = std::max(data, Data::details_of_errors);
   }
-  Plan plan = counter_plan(settings, output);
+  Plan plan = plan_for(settings.source.fabric, data, output);
   plan.managers = true;
-  const Thresholds thresholds = load_thresholds(settings);
-  require_one_source(settings);
+  const Thresholds thresholds = settings.counters.load_thresholds();
+  require_one_source(settings.source);
   std::optional<KeptState> state;
-  if (!settings.state_file.empty()) state.emplace(settings, output);
+  if (!settings.source.state_file.empty()) state.emplace(settings.source, output);
 
   const auto start = SteadyClock::now();
-  Sweep now = read_one_sweep(settings, plan, output);
+  Sweep now = read_one_sweep(settings.source, plan, output);
   const auto sweep_time = !now.host ? std::optional<Seconds>(SteadyClock::now() - start) : std::nullopt;
   require_a_match(now);
   if (state) {
     // The state is safe before a total is out, so no crash can make a published total fall.
-    const FabricState next = state->advanced_by(now);
-    state->save(next);
+    const FabricState& next = state->advance(now);
+    state->save();
     apply_totals(now, next);
   }
-  suppress_counters(now, settings.suppressed);
+  suppress_counters(now, settings.counters.suppressed);
 
   Report report = sweep_report(now, thresholds);
   report.json = [&](JsonWriter& json) { write_snapshot(json, now); };
@@ -41,11 +53,25 @@ void sweep(const Settings& settings, Output& output) {
   output.publish(report);
 }
 
-void links(const Settings& settings, Output& output) {
-  const Plan plan = plan_for(settings.fabric, Data::cabling, output);
-  const Sweep now = read_one_sweep(settings, plan, output);
-  require_a_match(now);
-  output.publish(links_report(now));
+}  // namespace
+
+Command sweep_command() {
+  const auto settings = std::make_shared<SweepSettings>();
+  SourceOptions& source = settings->source;
+  const Options own{
+      text_option("--state", "FILE", "Give totals that keep rising when others clear a counter",
+                  source.state_file),
+      choice_option("--compat", "NAME", "Use the metric names of another exporter", settings->exporter_compat,
+                    {{"infiniband-exporter", true}}),
+      settings->counters.threshold_option(),
+      source.from_file_option(),
+  };
+  return {"sweep",
+          "Every counter of every port; its JSON is a snapshot",
+          own + source.history_options() + settings->counters.options() + source.fabric.options(),
+          std::string(sweep_prefix),
+          sweep_columns,
+          [settings](Output& output) { sweep(*settings, output); }};
 }
 
 }  // namespace rdmakit::ibfabricerr

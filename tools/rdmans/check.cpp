@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/host/acknowledge.hpp"
 #include "analysis/owners/owners.hpp"
 #include "analysis/problems.hpp"
 #include "base/text.hpp"
@@ -70,9 +69,8 @@ void check(const Sysroot& sysroot, const std::optional<std::string>& target, con
   Problems problems;
   const std::vector<Workload> workloads = target ? read_target(sysroot, *target, plan, problems)
                                                  : std::vector{read_caller(sysroot, plan, problems)};
-  const std::vector<WorkloadVerdict> verdicts = judge_workloads(workloads, expected);
-  Report report =
-      workload_report(verdicts, short_host_name(sysroot.any_host_name()), output.options().table.verbose);
+  const WorkloadVerdict verdict = check_workloads(workloads, expected, sysroot.any_host_name());
+  Report report = workload_report(verdict, output.options().table.verbose);
   report.problems = without_repeats(problems);
   report.host = sysroot.host_name();
   report.time = sysroot.time();

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/owners/workload_rules.hpp"
+#include "analysis/owners/workload_facts.hpp"
 #include "cli/output.hpp"
 #include "source/owners/workloads.hpp"
 

@@ -14,11 +14,14 @@ namespace {
 
 using Depth = SurveyPlan::Depth;
 
+/// What every command is told. Only show and check take a target.
 struct Settings {
   std::string sysroot;
   std::string target;
   Seconds timeout = default_device_timeout;
-  std::optional<Seconds> every;
+};
+
+struct CheckSettings {
   PortSelection selection;
   WorkloadExpectations expected;
 };
@@ -43,33 +46,34 @@ void ps(const Settings& settings, Output& output) {
   output.publish(processes_report(ownership));
 }
 
-Command check_command(Settings& settings, Option target, const Options& common) {
+Command check_command(const Settings& settings, Option target, const Options& common) {
+  const auto own = std::make_shared<CheckSettings>();
   constexpr uint64_t most_mebibytes = uint64_t{1} << 32;
   target.required = false;
   target.help += " (default: this process)";
   const Options options{
       target,
-      integer_option("--expect-ports", "N", "Fail unless it can use this many ports",
-                     settings.expected.ports),
+      integer_option("--expect-ports", "N", "Fail unless it can use this many ports", own->expected.ports),
       integer_option(
           "--expect-memlock", "MIB",
           fmt::format("Fail if it may lock less memory than this (default: {})", default_memlock_mebibytes),
-          settings.expected.memlock_mebibytes, 0, most_mebibytes),
-      list_option("--exclude", "GLOB", "Leave these devices or ports unchecked", settings.selection.exclude)};
+          own->expected.memlock_mebibytes, 0, most_mebibytes),
+      list_option("--exclude", "GLOB", "Leave these devices or ports unchecked", own->selection.exclude)};
   return {"check",
           "Whether a workload can use RDMA; exits 1 and gives the fix if not",
           options + common,
           workload_check_prefix,
           finding_columns,
-          [&](Output& output) {
+          [&settings, own](Output& output) {
             check(Sysroot(settings.sysroot),
                   settings.target.empty() ? std::nullopt : std::optional(settings.target),
-                  {settings.selection, settings.timeout}, settings.expected, output);
+                  {own->selection, settings.timeout}, own->expected, output);
           }};
 }
 
 int run(int argc, const char* const* argv) {
   Settings settings;
+  std::optional<Seconds> every;
   const Options common{device_timeout_option(settings.timeout), sysroot_option(settings.sysroot)};
   const Option target = argument(
       "TARGET", "A container's name or id prefix, pod:[NAMESPACE/]NAME, job:ID, netns:NAME, pid:N or host",
@@ -78,14 +82,14 @@ int run(int argc, const char* const* argv) {
       "rdmans",
       "Who is using RDMA on this host, by container, pod and job",
       {{"list", "Every owner that has RDMA resources or devices of its own",
-        Options{every_option(settings.every)} + common, owner_list_prefix, owner_list_columns,
+        Options{every_option(every)} + common, owner_list_prefix, owner_list_columns,
         [&](Output& output) { list(settings, output); }},
        {"show", "One owner's devices, netdevs, port counters and cgroup limits", Options{target} + common,
         owner_detail_prefix, owner_list_columns, [&](Output& output) { show(settings, output); }},
        {"ps", "Each process's QPs, CQs and MRs on each device", common, "rdma_process", process_columns,
         [&](Output& output) { ps(settings, output); }},
        check_command(settings, target, common)},
-      [&](const std::function<int()>& command) { return run_in_child(command, settings.every); }};
+      [&](const std::function<int()>& command) { return run_in_child(command, every); }};
   return run_tool(tool, argc, argv);
 }
 

@@ -5,17 +5,17 @@
 namespace rdmakit::rdmastat {
 namespace {
 
-void capture(const Settings& settings, Output& output) {
-  require_room_for_capture(settings.capture_directory);
+void capture(const std::string& directory, const ReadOptions& reading, Output& output) {
+  require_room_for_capture(directory);
   Recording recording;
-  Sysroot sysroot(settings.sysroot);
+  Sysroot sysroot(reading.sysroot);
   sysroot.record_into(recording);
   sysroot.require_sysfs();
 
   // No command needs the kernel's version, but whoever reads the bug report does.
   const Directory kernel = sysroot.open("proc/sys/kernel");
   for (const char* name : {"hostname", "osrelease", "version"}) kernel.read(name);
-  DeviceList list = list_devices(sysroot, settings.selection);
+  DeviceList list = list_devices(sysroot, reading.selection);
   complain_of_unmatched(sysroot, list);
   const HostSnapshot host = read_host(sysroot, std::move(list),
                                       {.inventory = true,
@@ -23,25 +23,26 @@ void capture(const Settings& settings, Output& output) {
                                        .history = true,
                                        .ethernet = EthernetPlan{[](const std::string&) { return true; }},
                                        .gids = true,
-                                       .timeout = settings.timeout});
-  if (settings.selection.include.empty()) find_bare_adapters(sysroot);
+                                       .timeout = reading.timeout});
+  if (reading.selection.include.empty()) find_bare_adapters(sysroot);
 
-  write_capture(recording, sysroot.locate(""), {host.time}, settings.capture_directory);
+  write_capture(recording, sysroot.locate(""), {host.time}, directory);
   output.publish({.problems = host.problems});
   output.warn(fmt::format("captured {}; replay with --sysroot {}", counted(host.devices.size(), "device"),
-                          settings.capture_directory));
+                          directory));
 }
 
 }  // namespace
 
-Command capture_command(Settings& settings) {
+Command capture_command() {
+  const auto directory = std::make_shared<std::string>();
+  const auto reading = std::make_shared<ReadOptions>();
   return {"capture",
           "Save what a bug report needs, as a tree that --sysroot replays",
-          Options{argument("DIR", "A new or empty directory", settings.capture_directory)} +
-              reading_options(settings),
+          Options{argument("DIR", "A new or empty directory", *directory)} + reading_options(*reading),
           "",
           nullptr,
-          [&](Output& output) { capture(settings, output); }};
+          [directory, reading](Output& output) { capture(*directory, *reading, output); }};
 }
 
 }  // namespace rdmakit::rdmastat

@@ -1,16 +1,14 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/host/acknowledge.hpp"
-#include "analysis/host/health.hpp"
-#include "analysis/host/history.hpp"
+#include "analysis/host/baseline.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
 #include "cli/host_options.hpp"
 #include "model/host/catalogue.hpp"
 #include "rdmastat/commands.hpp"
 #include "report/findings.hpp"
-#include "report/host/finding_words.hpp"
+#include "rules/host/check.hpp"
 #include "source/host/netlink_counters.hpp"
 #include "source/host/pci.hpp"
 #include "source/settings/acknowledgements.hpp"
@@ -20,23 +18,25 @@
 namespace rdmakit::rdmastat {
 namespace {
 
+struct CheckSettings {
+  ReadOptions reading;
+  HostExpectations expected;
+  std::string state_path;
+  std::string acknowledged_path;
+};
+
 /// What --state adds to a check. Ports outside the selection are neither judged nor forgotten.
 class CheckHistory {
  public:
-  CheckHistory(const Settings& settings, const Output& output)
+  CheckHistory(const CheckSettings& settings, const Output& output)
       : file_(settings.state_path, baseline_kind, baseline_version) {
     has_before_ = file_.load([&](const InputFile& saved) { before_ = parse_baseline(saved); },
                              [&](const std::string& text) { output.warn(text); });
-    set_aside_unselected(settings.selection);
+    set_aside_unselected(settings.reading.selection);
   }
 
-  HostFindings judge(const HostSnapshot& host) {
-    now_ = baseline_of(host);
-    HostFindings findings = judge_history(before_, now_);
-    for (HostFinding& finding : judge_ethernet_history(before_, now_, host))
-      findings.push_back(std::move(finding));
-    return findings;
-  }
+  const HostBaseline& before() const { return before_; }
+  void note(const HostSnapshot& host) { now_ = baseline_of(host); }
 
   /// The time over which counters were compared, if they were.
   std::optional<Seconds> period() const {
@@ -81,28 +81,28 @@ class CheckHistory {
 };
 
 /// Only the counters that can saturate, and with history those that count errors.
-HostReadPlan check_plan(const Settings& settings, bool history) {
-  const auto wanted = [&settings, history](CounterGroup group, const std::string& name) {
+HostReadPlan check_plan(const ReadOptions& reading, bool history) {
+  const auto wanted = [&reading, history](CounterGroup group, const std::string& name) {
     const CounterInfo* info = describe_counter(group, name);
     const bool matters =
         can_saturate(group, name, info) || (history && info != nullptr && is_error(info->symptom));
-    return matters && settings.selects_counter(group, name);
+    return matters && reading.selects_counter(group, name);
   };
   return {.inventory = true,
           .surroundings = true,
           .history = history,
           .counters = wanted,
           .data_counters_only = true,
-          .ethernet = settings.ethernet_plan(
+          .ethernet = reading.ethernet_plan(
               [history](const std::string& name) { return history && find_native_counter(name) != nullptr; }),
-          .timeout = settings.timeout};
+          .timeout = reading.timeout};
 }
 
-HostExpectations expectations_of(const Settings& settings, const DeviceList& list) {
+HostExpectations expectations_of(const CheckSettings& settings, const DeviceList& list) {
   HostExpectations expected = settings.expected;
   expected.absent = list.unmatched;
   for (const HostDevice& device : list.devices) {
-    if (settings.selection.names(device.name)) expected.named_devices.insert(device.name);
+    if (settings.reading.selection.names(device.name)) expected.named_devices.insert(device.name);
   }
   return expected;
 }
@@ -136,31 +136,27 @@ FindingsContext context_of(const HostSnapshot& host, const std::optional<CheckHi
           {{"ports_checked", ports}, {"seconds", period ? Value(period->count()) : Value()}}};
 }
 
-void check(const Settings& settings, Output& output) {
-  const Sysroot sysroot(settings.sysroot);
+void check(const CheckSettings& settings, Output& output) {
+  const Sysroot sysroot(settings.reading.sysroot);
   sysroot.require_sysfs();
-  const std::vector<Acknowledgement> known =
-      load_acknowledgements(settings.acknowledged_path, [&](const std::string& text) { output.warn(text); });
+  const Warn warn = [&](const std::string& text) { output.warn(text); };
+  const std::vector<Acknowledgement> known = load_acknowledgements(settings.acknowledged_path, warn);
   std::optional<CheckHistory> history;
   if (!settings.state_path.empty()) history.emplace(settings, output);
-  DeviceList list = list_devices(sysroot, settings.selection);
+  DeviceList list = list_devices(sysroot, settings.reading.selection);
   const HostExpectations expected = expectations_of(settings, list);
-  HostSnapshot host = read_host(sysroot, std::move(list), check_plan(settings, history.has_value()));
-  host.bare_adapters = selected_bare_adapters(sysroot, settings.selection);
+  HostSnapshot host = read_host(sysroot, std::move(list), check_plan(settings.reading, history.has_value()));
+  host.bare_adapters = selected_bare_adapters(sysroot, settings.reading.selection);
 
-  HostFindings findings = judge_host(host, expected, history ? history->judge(host) : HostFindings());
-  const std::string name = short_host_name(sysroot.any_host_name());
-  for (const Acknowledgement* entry : acknowledge_host_findings(findings, known, name))
-    output.warn(
-        fmt::format("{}: the entry for {} matches no finding on this host", entry->origin, entry->selection));
-  rank_worst_first(findings);
+  if (history) history->note(host);
+  const std::string name = sysroot.any_host_name();
+  const Findings findings =
+      check_host({host, expected, history ? &history->before() : nullptr, name}, known, warn);
 
-  std::vector<WordedFinding> worded;
-  worded.reserve(findings.size());
-  for (const HostFinding& finding : findings) worded.push_back(word_host_finding(finding, name));
   FindingsContext context = context_of(host, history);
   context.verbose = output.options().table.verbose;
-  Report report = findings_report(std::move(worded), context);
+  context.host = host_place(name).host();
+  Report report = findings_report(findings, context);
   report.problems = host.problems;
   report.host = host.host;
   report.time = host.time;
@@ -169,7 +165,7 @@ void check(const Settings& settings, Output& output) {
   explain_netlink_counters(host.devices, report.notes, unseen);
   for (const Problem& problem : unseen) report.notes.push_back(problem.error);
   output.publish(report);
-  for (const std::string& glob : settings.unmatched_counter_globs(host)) {
+  for (const std::string& glob : settings.reading.unmatched_counter_globs(host)) {
     output.warn(
         fmt::format("no counter matches {} among those that check reads: the ones that can saturate and, "
                     "with --state, the error counters",
@@ -182,39 +178,40 @@ void check(const Settings& settings, Output& output) {
 
 }  // namespace
 
-Command check_command(Settings& settings) {
+Command check_command(std::optional<Seconds>& every) {
+  const auto settings = std::make_shared<CheckSettings>();
   constexpr double fastest_gbps = 100'000;
   return {
       "check",
       "A health check for prologs and probes; exits 1 if something is wrong",
-      reading_options(settings) +
+      reading_options(settings->reading) +
           Options{
-              counters_option(settings),
+              counters_option(settings->reading),
               integer_option(
                   "--expect-ports", "N",
                   "Fail unless this many data ports are active and meet --link-layer and --expect-rate",
-                  settings.expected.ports),
+                  settings->expected.ports),
               real_option("--expect-rate", "GBPS",
                           "Fail if an active data port is slower than this, apart from an Ethernet front end",
-                          settings.expected.gbps, 0, fastest_gbps),
+                          settings->expected.gbps, 0, fastest_gbps),
               choice_option("--link-layer", "LAYER",
                             "Count only ports of this link layer; faults on others are only info",
-                            settings.expected.link_layer,
+                            settings->expected.link_layer,
                             {{"infiniband", "InfiniBand"}, {"ethernet", "Ethernet"}}),
               list_option("--expect-firmware", "VERSION",
                           "Fail if an adapter has other firmware; takes a list and globs",
-                          settings.expected.firmware),
+                          settings->expected.firmware),
               text_option("--acknowledged", "FILE",
                           "Make info of known faults: lines of devices or hosts, an expiry and a reason",
-                          settings.acknowledged_path),
+                          settings->acknowledged_path),
               text_option(
                   "--state", "FILE",
                   "Also report errors, pauses, flaps and lost adapters since the last run with this file",
-                  settings.state_path),
-              every_option(settings.every)},
+                  settings->state_path),
+              every_option(every)},
       "rdma_check",
       finding_columns,
-      [&](Output& output) { check(settings, output); }};
+      [settings](Output& output) { check(*settings, output); }};
 }
 
 }  // namespace rdmakit::rdmastat

@@ -1,16 +1,16 @@
 #pragma once
 
 #include "cli/tool.hpp"
-#include "rdmastat/settings.hpp"
+#include "rdmastat/read_options.hpp"
 
-/// Each command's options write to `settings`, which must outlive it.
+/// Each command owns its settings. --every is for the process that runs the command, and must outlive it.
 namespace rdmakit::rdmastat {
 
-Command show_command(Settings& settings);
-Command list_command(Settings& settings);
-Command gids_command(Settings& settings);
-Command check_command(Settings& settings);
-Command explain_command(Settings& settings);
-Command capture_command(Settings& settings);
+Command show_command(std::optional<Seconds>& every);
+Command list_command();
+Command gids_command();
+Command check_command(std::optional<Seconds>& every);
+Command explain_command();
+Command capture_command();
 
 }  // namespace rdmakit::rdmastat

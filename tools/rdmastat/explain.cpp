@@ -1,10 +1,10 @@
-#include "analysis/host/rules.hpp"
-#include "analysis/owners/workload_rules.hpp"
 #include "base/text.hpp"
 #include "cli/host_options.hpp"
 #include "rdmastat/commands.hpp"
 #include "report/host/catalogue_report.hpp"
 #include "report/rules_report.hpp"
+#include "rules/host/check.hpp"
+#include "rules/workload/check.hpp"
 
 namespace rdmakit::rdmastat {
 namespace {
@@ -40,18 +40,20 @@ void explain(const std::string& query, Output& output) {
 
 }  // namespace
 
-Command explain_command(Settings& settings) {
+Command explain_command() {
+  const auto query = std::make_shared<std::string>();
   // It reads no host, but takes --sysroot so that one alias or wrapper serves every command.
+  const auto sysroot = std::make_shared<std::string>();
   return {"explain",
           "What a counter or a rule of check means, and what to try",
           {argument("NAME",
                     "A counter by its name in sysfs, perfquery or the metrics; a rule; a glob; 'rules' for "
                     "all rules of check; or 'workload-rules' for those of rdmans check",
-                    settings.query),
-           sysroot_option(settings.sysroot)},
+                    *query),
+           sysroot_option(*sysroot)},
           "rdma_explain",
-          [&] { return rules_asked_for(settings.query).empty() ? catalogue_columns() : rule_columns(); },
-          [&](Output& output) { explain(settings.query, output); }};
+          [query] { return rules_asked_for(*query).empty() ? catalogue_columns() : rule_columns(); },
+          [query, sysroot](Output& output) { explain(*query, output); }};
 }
 
 }  // namespace rdmakit::rdmastat

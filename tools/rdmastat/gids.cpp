@@ -5,14 +5,15 @@
 
 namespace rdmakit::rdmastat {
 
-Command gids_command(Settings& settings) {
+Command gids_command() {
+  const auto reading = std::make_shared<ReadOptions>();
   return {"gids",
           "Each port's GID table, and the entry that NCCL would choose",
-          reading_options(settings),
+          reading_options(*reading),
           "rdma_gids",
           gid_columns,
-          [&](Output& output) {
-            const HostSnapshot host = read_selection(settings, {.counters = nullptr, .gids = true});
+          [reading](Output& output) {
+            const HostSnapshot host = read_selection(*reading, {.counters = nullptr, .gids = true});
             output.publish(gids_report(host, own_nccl_settings()));
           }};
 }

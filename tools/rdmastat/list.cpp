@@ -3,15 +3,16 @@
 
 namespace rdmakit::rdmastat {
 
-Command list_command(Settings& settings) {
+Command list_command() {
+  const auto reading = std::make_shared<ReadOptions>();
   return {"list",
           "Adapters and ports: firmware, PCI placement, LIDs and netdevs",
-          reading_options(settings),
+          reading_options(*reading),
           "rdma_list",
           inventory_columns,
-          [&](Output& output) {
+          [reading](Output& output) {
             const HostSnapshot host =
-                read_selection(settings, {.inventory = true, .surroundings = true, .counters = nullptr});
+                read_selection(*reading, {.inventory = true, .surroundings = true, .counters = nullptr});
             output.publish(inventory_report(host, output.options().table.verbose));
           }};
 }

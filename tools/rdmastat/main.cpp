@@ -3,12 +3,11 @@
 
 int main(int argc, char** argv) {
   using namespace rdmakit;
-  rdmastat::Settings settings;
+  std::optional<Seconds> every;
   const Tool tool{"rdmastat",
                   "Every RDMA counter, device and port of this host",
-                  {rdmastat::show_command(settings), rdmastat::list_command(settings),
-                   rdmastat::gids_command(settings), rdmastat::check_command(settings),
-                   rdmastat::explain_command(settings), rdmastat::capture_command(settings)},
-                  [&](const std::function<int()>& run) { return run_in_child(run, settings.every); }};
+                  {rdmastat::show_command(every), rdmastat::list_command(), rdmastat::gids_command(),
+                   rdmastat::check_command(every), rdmastat::explain_command(), rdmastat::capture_command()},
+                  [&](const std::function<int()>& run) { return run_in_child(run, every); }};
   return run_tool(tool, argc, argv);
 }

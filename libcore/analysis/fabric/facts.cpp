@@ -4,10 +4,10 @@
 
 namespace rdmakit {
 
-Facts::Facts(const FabricCheck& of)
-    : check(of), sweep(of.sweep), links(listed_links(of.sweep)), in_sweep_(*of.sweep.topology) {
-  if (check.baseline != nullptr) in_baseline_.emplace(*check.baseline->topology);
-  if (check.expected_cabling() != nullptr) in_plan_.emplace(*check.expected_cabling()->topology);
+Facts::Facts(FabricEvidence of)
+    : evidence(std::move(of)), sweep(evidence.sweep), links(listed_links(sweep)), in_sweep_(*sweep.topology) {
+  if (evidence.baseline != nullptr) in_baseline_.emplace(*evidence.baseline->topology);
+  if (evidence.expected_cabling() != nullptr) in_plan_.emplace(*evidence.expected_cabling()->topology);
   for (const NodeRef node : sweep.topology->nodes()) {
     const auto host = certain_host_of(*node);
     for (const PortRef port : host ? node.ports() : std::vector<PortRef>()) {
@@ -18,11 +18,17 @@ Facts::Facts(const FabricCheck& of)
                        std::all_of(links.begin(), links.end(),
                                    [](const Link& link) { return !link.far && link.near->link_is_down(); });
   stalls_.emplace(*this);
+  link_downs_.emplace(*this);
+}
+
+const std::vector<LinkRises>& Facts::rises() const {
+  if (!rises_) rises_ = find_rises(*this);
+  return *rises_;
 }
 
 Delta<PortCounter> Facts::delta(PortRef port) const {
   const PortRef before = earlier(port);
-  return {before ? &check.baseline->sample(before) : nullptr, sweep.sample(port)};
+  return {before ? &evidence.baseline->sample(before) : nullptr, sweep.sample(port)};
 }
 
 std::optional<Change> Facts::change(PortRef port, PortCounter counter) const {
@@ -35,7 +41,7 @@ PortRef Facts::lost_peer(PortRef port) const {
   return present(far) && present(far).peer() ? PortRef() : far;
 }
 
-FabricEnds Facts::place_of(const Link& link) const {
+Places Facts::cable_of(const Link& link) const {
   const PortRef far = lost_peer(link.near);
   return ends_of(far ? link_of(far) : link);
 }
@@ -43,7 +49,11 @@ FabricEnds Facts::place_of(const Link& link) const {
 bool Facts::concerns(PortRef port) const {
   const PortRef far = lost_peer(port);
   return sweep.selected.contains(port) ||
-         (far && check.expected_cabling()->selected.contains_any({far, far.peer()}));
+         (far && evidence.expected_cabling()->selected.contains_any({far, far.peer()}));
+}
+
+bool Facts::is_selected_whole(NodeRef node) const {
+  return std::ranges::all_of(node.ports(), [&](PortRef port) { return sweep.selected.contains(port); });
 }
 
 std::vector<PortRef> Facts::rails_of(NodeRef adapter) const {
@@ -62,10 +72,10 @@ std::vector<const Gap*> Facts::gaps(std::initializer_list<GapKind> kinds) const 
   return found;
 }
 
-FabricEnds Facts::place_of(const Gap& gap) const {
-  if (const PortRef port = sweep.port_of(gap)) return place_of(link_of(port));
-  if (const NodeRef node = sweep.node_of(gap)) return {node};
-  return gap.name.empty() ? FabricEnds() : FabricEnds{gap};
+Places Facts::place_of(const Gap& gap) const {
+  if (const PortRef port = sweep.port_of(gap)) return cable_of(link_of(port));
+  if (const NodeRef node = sweep.node_of(gap)) return {place(node)};
+  return gap.name.empty() ? Places() : Places{place(gap)};
 }
 
 }  // namespace rdmakit

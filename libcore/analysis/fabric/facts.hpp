@@ -2,19 +2,23 @@
 
 #include <map>
 
-#include "analysis/fabric/check.hpp"
-#include "analysis/fabric/stall_map.hpp"
+#include "analysis/counters/rises.hpp"
+#include "analysis/fabric/evidence.hpp"
+#include "analysis/traffic/stall_map.hpp"
 #include "model/delta.hpp"
+#include "model/fabric/places.hpp"
 #include "model/fabric/port_lookup.hpp"
 
 namespace rdmakit {
 
 /// What the rules may look up. It never changes, so no rule can depend on another.
-class Facts {
+class Facts : public FabricPlaces {
  public:
-  explicit Facts(const FabricCheck& of);
+  explicit Facts(FabricEvidence of);
+  Facts(const Facts&) = delete;
+  Facts& operator=(const Facts&) = delete;
 
-  const FabricCheck& check;
+  const FabricEvidence evidence;
   const Sweep& sweep;
   /// Those with a selected end.
   const std::vector<Link> links;
@@ -37,9 +41,11 @@ class Facts {
   /// For a port with no far end: the one that it should have, unless that is now cabled elsewhere.
   PortRef lost_peer(PortRef port) const;
   /// A link's ends, with the expected far end if it has none.
-  FabricEnds place_of(const Link& link) const;
+  Places cable_of(const Link& link) const;
   /// Whether the selection covers the port, or either end of the cable that it should have.
   bool concerns(PortRef port) const;
+  /// A switch that is only the far end of a selected host's cable is not what was asked about.
+  bool is_selected_whole(NodeRef node) const;
   /// Whether there are selected ports, and none of them has a link.
   bool selection_is_down() const { return selection_is_down_; }
 
@@ -48,8 +54,10 @@ class Facts {
   std::vector<PortRef> rails_of(NodeRef adapter) const;
   const std::map<std::string, std::vector<PortRef>>& rails_by_host() const { return rails_; }
   std::vector<const Gap*> gaps(std::initializer_list<GapKind> kinds) const;
-  FabricEnds place_of(const Gap& gap) const;
+  Places place_of(const Gap& gap) const;
   const StallMap& stalls() const { return *stalls_; }
+  const LinkDownCauses& link_downs() const { return *link_downs_; }
+  const std::vector<LinkRises>& rises() const;
 
  private:
   PortLookup in_sweep_;
@@ -57,26 +65,9 @@ class Facts {
   std::optional<PortLookup> in_plan_;
   std::map<std::string, std::vector<PortRef>> rails_;
   std::optional<StallMap> stalls_;
+  std::optional<LinkDownCauses> link_downs_;
+  mutable std::optional<std::vector<LinkRises>> rises_;  ///< Found when they are first asked for.
   bool selection_is_down_ = false;
 };
-
-// Each of these is a family of rules, in a file of its name.
-FabricFindings find_manager_faults(const Facts& facts);
-FabricFindings find_miscabling(const Facts& facts);
-FabricFindings find_plan_remarks(const Facts& facts);
-FabricFindings find_stray_rails(const Facts& facts);
-FabricFindings find_odd_uplinks(const Facts& facts);
-FabricFindings find_lost_links(const Facts& facts);
-FabricFindings find_silent_nodes(const Facts& facts);
-FabricFindings find_unread_nodes(const Facts& facts);
-FabricFindings find_bad_addresses(const Facts& facts);
-FabricFindings find_degraded_links(const Facts& facts);
-FabricFindings find_counter_faults(const Facts& facts);
-FabricFindings find_signal_faults(const Facts& facts);
-FabricFindings find_chassis_faults(const Facts& facts);
-FabricFindings find_stuck_counters(const Facts& facts);
-FabricFindings find_broken_routes(const Facts& facts);
-FabricFindings find_uneven_routes(const Facts& facts);
-FabricFindings find_congestion(const Facts& facts);
 
 }  // namespace rdmakit

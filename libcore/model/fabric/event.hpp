@@ -1,12 +1,13 @@
 #pragma once
 
-#include <map>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "base/clock.hpp"
 #include "base/value.hpp"
 #include "model/fabric/hardware.hpp"
+#include "model/place.hpp"
 
 namespace rdmakit {
 
@@ -14,14 +15,6 @@ enum class EventKind { link_down, link_up, flap, errors, rate_change, restart, r
 
 std::string_view to_string(EventKind kind);
 std::optional<EventKind> parse_event_kind(std::string_view name);
-
-/// A port or a whole node, with the names that it had at the time.
-struct EventEnd {
-  Guid guid = 0;
-  std::optional<PortNumber> port;
-  std::string name;
-  std::string label;
-};
 
 struct EventMeasurement {
   std::optional<size_t> end;  ///< Its place among the event's ends.
@@ -41,7 +34,7 @@ struct EventAmounts {
 struct Event {
   WallTime time;  ///< Of the sweep that saw it.
   EventKind kind = EventKind::errors;
-  std::vector<EventEnd> ends;  ///< At most two.
+  Places ends;  ///< At most two, each with a GUID and with the names that it had at the time.
   std::vector<EventMeasurement> measurements;
   EventAmounts amounts;
   int64_t sweep = 0;  ///< That sweep's number in its history.
@@ -49,14 +42,25 @@ struct Event {
 
 using PortKey = std::pair<Guid, PortNumber>;
 
-/// The events that rules look back on, oldest first.
+/// 0 for a whole node.
+inline PortNumber port_number_of(const Place& place) {
+  return static_cast<PortNumber>(place.port().value_or(0));
+}
+
+inline PortKey port_key_of(const Place& place) {
+  return {place.guid().value_or(0), port_number_of(place)};
+}
+
+/// What a history knows of the time up to the sweep that is checked.
 struct Past {
   struct Entry {
     WallTime time;
     EventKind kind = EventKind::errors;
     EventAmounts amounts;
   };
-  std::map<PortKey, std::vector<Entry>> by_first_end;
+  TimeSpan judged;  ///< From the baseline to that sweep.
+  /// Those whose first end is the port, oldest first.
+  std::function<std::vector<Entry>(PortKey)> events_at;
   std::optional<WallTime> last_manager_change;
 };
 

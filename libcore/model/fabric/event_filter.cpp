@@ -10,8 +10,9 @@ namespace rdmakit {
 
 void rename_ends(std::vector<Event>& events, const NameMap& names) {
   for (Event& event : events) {
-    for (EventEnd& end : event.ends) {
-      if (const auto mapped = names.find(end.guid); mapped != names.end()) end.name = mapped->second;
+    for (Place& end : event.ends) {
+      if (const auto mapped = names.find(*end.guid()); mapped != names.end())
+        end = Place({.guid = end.guid(), .name = mapped->second}, end.port(), end.label());
     }
   }
 }
@@ -22,12 +23,12 @@ Sweep with_ends_of(Sweep sweep, const std::vector<Event>& events) {
   SweepBuilder builder(std::move(sweep));
   for (const Event& event : events) {
     std::vector<PortRef> ports;
-    for (const EventEnd& end : event.ends) {
-      const NodeRef node = builder.add_node(end.guid);
-      if (node->name.empty()) builder.edit(node).name = end.name;
-      if (!end.port && node.port_count() > 0) continue;
-      ports.push_back(builder.add_port(node, end.port.value_or(0)));
-      if (ports.back()->label.empty()) builder.edit(ports.back()).label = end.label;
+    for (const Place& end : event.ends) {
+      const NodeRef node = builder.add_node(*end.guid());
+      if (node->name.empty()) builder.edit(node).name = end.name();
+      if (!end.port() && node.port_count() > 0) continue;
+      ports.push_back(builder.add_port(node, port_number_of(end)));
+      if (ports.back()->label.empty()) builder.edit(ports.back()).label = end.label();
     }
     if (event.kind != EventKind::sm_change && ports.size() == 2 && !ports[0].peer() && !ports[1].peer())
       builder.connect(ports[0], ports[1]);
@@ -52,10 +53,10 @@ Sweep with_lids_of(Sweep places, const Sweep& other) {
 
 bool concerns_selection(const Event& event, const Sweep& places) {
   if (event.ends.empty() || event.kind == EventKind::sm_change) return true;
-  return std::any_of(event.ends.begin(), event.ends.end(), [&](const EventEnd& end) {
-    const NodeRef node = places.topology->find_node(end.guid);
-    return end.port ? places.selected.contains(node.port(*end.port))
-                    : places.selected.contains_any(node.ports());
+  return std::any_of(event.ends.begin(), event.ends.end(), [&](const Place& end) {
+    const NodeRef node = places.topology->find_node(*end.guid());
+    return end.port() ? places.selected.contains(node.port(port_number_of(end)))
+                      : places.selected.contains_any(node.ports());
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "model/place.hpp"
 
 namespace rdmakit {
 
@@ -14,7 +15,7 @@ bool has_factory_name(const Node& node) {
 std::optional<std::string> host_of(const Node& node) {
   // Saved text does not say what a far end is, but an adapter's name has two words.
   const bool may_be_adapter =
-      node.type == NodeType::ca || (node.type == NodeType::unknown && split(node.name, ' ').size() == 2);
+      node.type == NodeType::ca || (node.type == NodeType::unknown && NodeName(node.name).words == 2);
   if (!may_be_adapter || has_factory_name(node)) return std::nullopt;
   std::string host = node.name.substr(0, node.name.find_first_of(" ."));
   const auto is_plain = [](char c) {

@@ -2,15 +2,17 @@
 
 #include <algorithm>
 
-#include "analysis/fabric/route_faults.hpp"
+#include "analysis/routes/all_routes.hpp"
+#include "base/hostlist.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
+#include "check/engine.hpp"
 #include "fields/fabric.hpp"
 #include "model/fabric/links.hpp"
+#include "model/fabric/naming.hpp"
 #include "model/fabric/physical.hpp"
 #include "report/fabric/common.hpp"
 #include "report/fabric/drawing.hpp"
-#include "report/fabric/wording.hpp"
 #include "report/findings.hpp"
 
 namespace rdmakit {
@@ -87,19 +89,19 @@ Value routing_name(Reach reach) {
 }
 
 /// They appear by themselves only where they can be known.
-FieldTable<const WordedFinding*> fabric_finding_fields(bool has_job, bool knows_past) {
-  using Row = const WordedFinding*;
+FieldTable<const FindingRow*> fabric_finding_fields(bool has_job, bool knows_past) {
+  using Row = const FindingRow*;
   const auto where = [](bool is_known) {
     return is_known ? In::table | In::csv_end | In::json : In::request;
   };
   return {
       {{"exposure", Cell::percent, where(has_job),
         "With --paths: the share of the job's routes that cross it"},
-       [](Row f) { return f->exposure; }},
+       [](Row f) { return f->finding->exposure; }},
       {{"since", Cell::text, where(knows_past), "With --history: when it was first seen, in UTC"},
-       [](Row f) { return f->since ? Value(to_rfc3339(*f->since)) : Value(); }},
+       [](Row f) { return f->finding->since ? Value(to_rfc3339(*f->finding->since)) : Value(); }},
       {{"trend", Cell::text, where(knows_past), "With --history: worse, steady or better"},
-       [](Row f) { return f->trend ? Value(to_string(*f->trend)) : Value(); }},
+       [](Row f) { return f->finding->trend ? Value(to_string(*f->finding->trend)) : Value(); }},
   };
 }
 
@@ -111,27 +113,27 @@ std::vector<ColumnSpec> fabric_finding_columns() {
   return columns;
 }
 
-Report fabric_check_report(const FabricCheck& check, const FabricFindings& findings, bool verbose,
-                           std::string_view prefix) {
-  const Sweep& sweep = check.sweep;
-  const auto links = listed_links(sweep);
+Report fabric_check_report(const FabricVerdict& verdict, bool verbose, std::string_view prefix) {
+  const FabricEvidence& evidence = verdict.evidence();
+  const Sweep& sweep = evidence.sweep;
+  const std::vector<Link>& links = verdict.facts->links;
   const auto cables = static_cast<uint64_t>(
       std::count_if(links.begin(), links.end(), [](const Link& l) { return static_cast<bool>(l.far); }));
   uint64_t read = 0;
   for (const PortRef port : sweep.topology->ports()) {
     if (sweep.selected.contains(port) && has_error_counters(sweep.sample(port))) ++read;
   }
-  const auto seconds = check.baseline != nullptr
-                           ? seconds_between(check.baseline->counter_time(), sweep.counter_time())
+  const auto seconds = evidence.baseline != nullptr
+                           ? seconds_between(evidence.baseline->counter_time(), sweep.counter_time())
                            : std::nullopt;
 
   std::string scope =
       fmt::format("Checked {} and the error counters of {}", counted(cables, "cable"), counted(read, "port"));
   if (read == 0) {
     scope += ": none were read or saved.";
-  } else if (check.baseline == nullptr) {
+  } else if (evidence.baseline == nullptr) {
     const bool is_live = sweep.time && !sweep.host;
-    scope += check.knows_past
+    scope += evidence.past
                  ? ". These are totals, since the history has no earlier sweep."
                  : fmt::format(". These are totals, and their age is unknown: {} judges only what changes.",
                                is_live ? "-i 10" : "--since");
@@ -139,56 +141,43 @@ Report fabric_check_report(const FabricCheck& check, const FabricFindings& findi
     scope += seconds ? fmt::format(", for changes in {}.", human_duration(Seconds(*seconds)))
                      : ", for changes since the baseline.";
   }
-  if (check.knows_past && sweep.host)
-    scope += fmt::format(" The sweep is from {}.", to_local_text(*sweep.time));
+  if (evidence.past && sweep.host) scope += fmt::format(" The sweep is from {}.", to_local_text(*sweep.time));
   std::optional<uint64_t> physical;
-  if (sweep.physical || check.wants_physical) {
+  if (sweep.physical || evidence.wants_physical) {
     const PhysicalCoverage coverage(sweep);
     physical = coverage.with_either;
-    if (coverage.with_either > 0 || check.wants_physical) scope += coverage.sentence();
+    if (coverage.with_either > 0 || evidence.wants_physical) scope += coverage.sentence();
   }
   const auto pairs = sweep.tables ? std::optional(count_followed_pairs(sweep)) : std::nullopt;
   scope += reach_sentences(sweep, pairs) + (verbose ? manager_sentence(sweep) : "");
-  const FindingsContext context{scope,
-                                std::string(prefix),
-                                {{"judged", check.baseline != nullptr ? "change" : "totals"},
-                                 {"seconds", seconds},
-                                 {"cables_checked", cables},
-                                 {"ports_checked", read},
-                                 {"paths", routing_name(sweep.reach)},
-                                 {"pairs_checked", pairs},
-                                 {"phy_ports_checked", physical}},
-                                verbose,
-                                fabric_finding_fields(sweep.reach != Reach::own_cables, check.knows_past)};
-  Report report =
-      findings_report(word_findings(check, findings, verbose ? Detail::full : Detail::brief), context);
-  report.json = [check, &findings, context](JsonWriter& json) {
-    write_managers(json, check.sweep);
-    findings_report(word_findings(check, findings), context).json(json);
+  const FindingsContext context{
+      scope,
+      std::string(prefix),
+      {{"judged", evidence.baseline != nullptr ? "change" : "totals"},
+       {"seconds", seconds},
+       {"cables_checked", cables},
+       {"ports_checked", read},
+       {"paths", routing_name(sweep.reach)},
+       {"pairs_checked", pairs},
+       {"phy_ports_checked", physical}},
+      verbose,
+      {},
+      fabric_finding_fields(sweep.reach != Reach::own_cables, evidence.past.has_value())};
+  Report report = findings_report(verdict.findings, context);
+  report.json = [&sweep, findings = std::move(report.json)](JsonWriter& json) {
+    write_managers(json, sweep);
+    findings(json);
   };
-  report.dot = [check, &findings](Sink& sink) { write_drawing(sink, check, findings); };
-  describe_check(report, check);
+  report.dot = [&verdict](Sink& sink) { write_drawing(sink, *verdict.facts, verdict.findings); };
+  describe_check(report, evidence);
   return report;
 }
 
-Report troubled_hosts_report(const FabricCheck& check, FabricFindings findings) {
+Report troubled_hosts_report(const FabricVerdict& verdict) {
   Report report;
-  describe_check(report, check);
-  report.failed_check = std::any_of(findings.begin(), findings.end(),
-                                    [](const auto& f) { return f.severity > Severity::info; });
-  // What a lossy sweep left unread is not known to be at fault, and must not be drained for it.
-  std::erase_if(findings,
-                [](const FabricFinding& finding) { return finding.is(FabricRule::lossy_management); });
-  // Nor is a host at fault for the subnet manager, for a switch's table, or for waiting behind another.
-  std::erase_if(findings, [](const FabricFinding& finding) {
-    return finding.rule->kind == FindingKind::subnet_manager || finding.is(FabricRule::route_dead_end) ||
-           !finding.measured("unmeasured_ports").absent();
-  });
-  for (FabricFinding& finding : findings) {
-    if (finding.rule->kind == FindingKind::routing || finding.is(FabricRule::congestion_root))
-      finding.members.clear();
-  }
-  report.prose = [hosts = troubled_hosts(word_findings(check, findings, Detail::brief))](Page& page) {
+  describe_check(report, verdict.evidence());
+  report.failed_check = needs_attention(verdict.findings);
+  report.prose = [hosts = fold_hostlist(hosts_to_drain(verdict.findings))](Page& page) {
     if (!hosts.empty()) page.write(hosts).end_line();
   };
   return report;

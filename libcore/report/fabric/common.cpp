@@ -1,10 +1,9 @@
 #include "report/fabric/common.hpp"
 
-#include "analysis/fabric/planned_cabling.hpp"
+#include "analysis/plan/planned_cabling.hpp"
 #include "base/text.hpp"
+#include "model/fabric/naming.hpp"
 #include "model/fabric/port_names.hpp"
-#include "report/fabric/gaps.hpp"
-#include "report/fabric/naming.hpp"
 
 namespace rdmakit {
 namespace {
@@ -45,9 +44,9 @@ void describe_source(Report& report, const Sweep& sweep) {
   }
 }
 
-void describe_check(Report& report, const FabricCheck& check) {
-  describe_source(report, check.sweep);
-  if (check.plan != nullptr) std::ranges::copy(check.plan->problems, std::back_inserter(report.problems));
+void describe_check(Report& report, const FabricEvidence& evidence) {
+  describe_source(report, evidence.sweep);
+  if (evidence.plan) std::ranges::copy(evidence.plan->problems, std::back_inserter(report.problems));
 }
 
 Labels port_key_labels(PortRef port) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/fabric/check.hpp"
+#include "analysis/fabric/evidence.hpp"
 #include "report/report.hpp"
 
 namespace rdmakit {
@@ -8,7 +8,7 @@ namespace rdmakit {
 /// The sweep's gaps as problems, with its host and time.
 void describe_source(Report& report, const Sweep& sweep);
 /// The same for its sweep, with the bad rows of its plan.
-void describe_check(Report& report, const FabricCheck& check);
+void describe_check(Report& report, const FabricEvidence& evidence);
 
 /// guid and port: the labels that every series of a port has.
 Labels port_key_labels(PortRef port);

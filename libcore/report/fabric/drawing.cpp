@@ -3,13 +3,14 @@
 #include <numeric>
 #include <set>
 
+#include "analysis/plan/panel_names.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "format/dot_text.hpp"
 #include "model/fabric/hosts.hpp"
+#include "model/fabric/naming.hpp"
 #include "model/fabric/port_names.hpp"
 #include "model/fabric/tiers.hpp"
-#include "report/fabric/naming.hpp"
 
 namespace rdmakit {
 namespace {
@@ -64,10 +65,10 @@ struct Caption {
 
 class Drawing {
  public:
-  Drawing(Sink& sink, const FabricCheck& check)
-      : sink_(sink), sweep_(check.sweep), names_(check), tiers_(*sweep_.topology) {}
+  Drawing(Sink& sink, const Facts& facts)
+      : sink_(sink), facts_(facts), sweep_(facts.sweep), names_(facts.evidence), tiers_(*sweep_.topology) {}
 
-  void mark(const FabricFinding& finding);
+  void mark(const Finding& finding);
   void write();
 
  private:
@@ -76,13 +77,13 @@ class Drawing {
     sink_.write(fmt::format(text, std::forward<Args>(args)...) + "\n");
   }
   /// The end may be of the expected cabling.
-  NodeRef switch_at(const FabricEnd& end) const {
-    return end.node && end.node->is_switch() ? sweep_.topology->find_node(end.node->guid) : NodeRef();
+  NodeRef switch_at(const Place& end) const {
+    return end.is_switch() ? sweep_.topology->find_node(end.guid().value_or(0)) : NodeRef();
   }
   std::pair<NodeRef, NodeRef> upper_first(NodeRef a, NodeRef b) const {
     return std::pair(tiers_.of(a), b) > std::pair(tiers_.of(b), a) ? std::pair(a, b) : std::pair(b, a);
   }
-  NodeRef mark_place(const FabricEnds& ends, Severity severity);
+  NodeRef mark_place(const Places& ends, Severity severity);
   struct Row {
     std::vector<NodeRef> switches;
     std::vector<std::string> title;
@@ -99,6 +100,7 @@ class Drawing {
   void write_caption(size_t index, const std::vector<std::string>& label, double x, double y);
 
   Sink& sink_;
+  const Facts& facts_;
   const Sweep& sweep_;
   PanelNames names_;
   Tiers tiers_;
@@ -111,46 +113,50 @@ class Drawing {
 };
 
 /// Returns the lowest switch of the place.
-NodeRef Drawing::mark_place(const FabricEnds& ends, Severity severity) {
+NodeRef Drawing::mark_place(const Places& ends, Severity severity) {
   std::vector<NodeRef> switches;
-  for (const FabricEnd& end : ends) {
+  for (const Place& end : ends) {
     if (const NodeRef node = switch_at(end)) switches.push_back(node);
   }
-  if (switches.empty() && !ends.empty() && ends[0].port && ends[0].port.peer())
-    return switch_at(ends[0].port.peer());
-  if (switches.empty()) return {};
-  if (switches.size() == 2 && ends[0].port) {
+  if (switches.empty()) {
+    const PortRef port = ends.empty() ? PortRef() : facts_.port_at(ends[0]);
+    return port && port.peer() ? switch_at(facts_.place(port.peer())) : NodeRef();
+  }
+  if (switches.size() == 2 && ends[0].port()) {
     const auto pair = upper_first(switches[0], switches[1]);
     bad_cables_[pair] = std::max(bad_cables_[pair], severity);
     for (const NodeRef node : switches) bad_switches_[node] = std::max(bad_switches_[node], severity);
     return pair.second;
   }
-  if (!ends[0].port) bad_switches_[switches[0]] = std::max(bad_switches_[switches[0]], severity);
+  if (!ends[0].port()) bad_switches_[switches[0]] = std::max(bad_switches_[switches[0]], severity);
   return switches[0];
 }
 
-void Drawing::mark(const FabricFinding& finding) {
+void Drawing::mark(const Finding& finding) {
   if (finding.severity == Severity::info) return;
   constexpr size_t most_lines = 2;
   std::vector<std::string> places;
-  for (const FabricEnd& end : finding.ends)
-    places.push_back(truncate_to_width(printable(end.port   ? names_.port(end.port)
-                                                 : end.node ? names_.box(end.node)
-                                                            : end_text(end)),
+  for (const Place& end : finding.ends) {
+    const PortRef port = facts_.port_at(end);
+    const NodeRef node = facts_.node_at(end);
+    places.push_back(truncate_to_width(printable(port   ? names_.port(port)
+                                                 : node ? names_.box(node)
+                                                        : end.text()),
                                        widest_place));
+  }
   if (places.size() > most_lines) places = {places[0], fmt::format("and {} more", places.size() - 1)};
-  if (places.empty() && !finding.members.empty()) places = {counted(finding.members.size(), "place")};
+  if (places.empty() && finding.has_members()) places = {counted(finding.member_count(), "place")};
   const size_t index = finding.ends.empty() ? captions_.size()
                                             : caption_at_.try_emplace(places, captions_.size()).first->second;
   if (index == captions_.size()) captions_.push_back({finding.severity, {}, places});
   Caption& caption = captions_[index];
   caption.rules.emplace_back(finding.rule->name);
-  caption.is_a_host = finding.ends.size() == 2 && finding.ends[1].node && !finding.ends[1].node->is_switch();
+  caption.is_a_host = finding.ends.size() == 2 && !finding.ends[1].is_switch();
   caption.switches.insert(mark_place(finding.ends, finding.severity));
   constexpr size_t most_pointers = 8;
-  const bool has_its_switch = *caption.switches.rbegin() && !finding.ends[0].port;
-  for (const FabricEnds& member : has_its_switch ? std::vector<FabricEnds>() : finding.members) {
-    const NodeRef node = mark_place(member, finding.severity);
+  const bool has_its_switch = *caption.switches.rbegin() && !finding.ends[0].port();
+  for (const Places* member : has_its_switch ? std::vector<const Places*>() : finding.all_members()) {
+    const NodeRef node = mark_place(*member, finding.severity);
     if (caption.switches.size() < most_pointers) caption.switches.insert(node);
   }
 }
@@ -295,9 +301,9 @@ void Drawing::write() {
 
 }  // namespace
 
-void write_drawing(Sink& sink, const FabricCheck& check, const FabricFindings& findings) {
-  Drawing drawing(sink, check);
-  for (const FabricFinding& finding : findings) drawing.mark(finding);
+void write_drawing(Sink& sink, const Facts& facts, const Findings& findings) {
+  Drawing drawing(sink, facts);
+  for (const Finding& finding : findings) drawing.mark(finding);
   drawing.write();
 }
 

@@ -9,9 +9,9 @@ namespace {
 
 std::string event_place(const Event& event) {
   std::vector<std::string> texts;
-  for (const EventEnd& end : event.ends) {
-    const std::string name = end.name.empty() ? guid_text(end.guid) : end.name;
-    texts.push_back(end.port > 0 ? port_address(name, *end.port, end.label) : name);
+  for (const Place& end : event.ends) {
+    const std::string name = end.name().empty() ? guid_text(end.guid().value_or(0)) : end.name();
+    texts.push_back(end.port() > 0U ? port_address(name, port_number_of(end), end.label()) : name);
   }
   return join(texts, event.kind == EventKind::sm_change ? ", " : " <-> ");
 }
@@ -25,7 +25,7 @@ std::string rises_text(const Event& event) {
   for (size_t index = 0; index < event.measurements.size(); ++index) {
     const EventMeasurement& each = event.measurements[index];
     const bool starts_end = each.end && (index == 0 || event.measurements[index - 1].end != each.end);
-    texts.push_back(fmt::format("{}{} +{}", starts_end ? "at " + event.ends[*each.end].name + " " : "",
+    texts.push_back(fmt::format("{}{} +{}", starts_end ? "at " + event.ends[*each.end].name() + " " : "",
                                 each.name, with_commas(whole_value(each.value))));
   }
   return join(texts, ", ");
@@ -70,23 +70,23 @@ Tone event_tone(EventKind kind) {
 }
 
 void write_event_measurement(JsonWriter& json, const Event& event, const EventMeasurement& each) {
-  json.member("guid", each.end ? Value(guid_text(event.ends[*each.end].guid)) : Value());
-  json.member("port", each.end ? Value(event.ends[*each.end].port) : Value());
+  json.member("guid", each.end ? Value(guid_text(event.ends[*each.end].guid())) : Value());
+  json.member("port", each.end ? Value(event.ends[*each.end].port()) : Value());
   json.member("name", each.name);
   json.member("value", each.value);
   json.member("limit", Value());
   if (!each.before.absent()) json.member("before", each.before);
 }
 
-FieldTable<EventEnd> event_end_fields() {
-  using End = const EventEnd&;
+FieldTable<Place> event_end_fields() {
+  using End = const Place&;
   constexpr In uses = In::csv | In::json;
   return {
-      {{"guid", Cell::text, uses, "The node's GUID"}, [](End end) { return guid_text(end.guid); }},
-      {{"name", Cell::elastic, uses, "Its name at the time"}, [](End end) { return end.name; }},
-      {{"port", Cell::number, uses, "The port's number"}, [](End end) { return end.port; }},
+      {{"guid", Cell::text, uses, "The node's GUID"}, [](End end) { return guid_text(end.guid()); }},
+      {{"name", Cell::elastic, uses, "Its name at the time"}, [](End end) { return end.name(); }},
+      {{"port", Cell::number, uses, "The port's number"}, [](End end) { return end.port(); }},
       {{"label", Cell::text, uses, "The port's name on the front panel"},
-       [](End end) { return end.label.empty() ? Value() : Value(end.label); }},
+       [](End end) { return end.label().empty() ? Value() : Value(end.label()); }},
   };
 }
 
@@ -151,13 +151,13 @@ void add_to_run(EventRun& run, const Event& event) {
 
 std::optional<std::string> rebooted_host(const Event& event) {
   if (event.kind != EventKind::restart || event.ends.size() != 2) return std::nullopt;
-  return host_of({.type = NodeType::ca, .name = event.ends[1].name});
+  return host_of({.type = NodeType::ca, .name = event.ends[1].name()});
 }
 
 std::vector<EventRun> runs_of(const std::vector<Event>& events, bool joins) {
   constexpr int64_t longest_pause = 10;
   std::vector<EventRun> runs;
-  std::map<std::pair<Guid, std::optional<PortNumber>>, size_t> open;
+  std::map<Place::Key, size_t> open;
   std::map<int64_t, size_t> reboots;
   for (const Event& event : events) {
     if (const auto host = joins ? rebooted_host(event) : std::nullopt) {
@@ -167,7 +167,7 @@ std::vector<EventRun> runs_of(const std::vector<Event>& events, bool joins) {
       continue;
     }
     if (joins && event.kind == EventKind::errors && !event.ends.empty()) {
-      const auto [entry, is_new] = open.try_emplace({event.ends[0].guid, event.ends[0].port}, runs.size());
+      const auto [entry, is_new] = open.try_emplace(event.ends[0].key(), runs.size());
       if (!is_new && event.sweep - runs[entry->second].sum.sweep <= longest_pause &&
           event.ends.size() == runs[entry->second].sum.ends.size()) {
         add_to_run(runs[entry->second], event);

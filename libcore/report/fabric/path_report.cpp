@@ -1,12 +1,10 @@
 #include "report/fabric/path_report.hpp"
 
-#include "analysis/fabric/facts.hpp"
 #include "base/text.hpp"
 #include "fields/fabric.hpp"
 #include "format/table_writer.hpp"
+#include "model/fabric/naming.hpp"
 #include "report/fabric/common.hpp"
-#include "report/fabric/naming.hpp"
-#include "report/fabric/wording.hpp"
 #include "report/findings_prose.hpp"
 
 namespace rdmakit {
@@ -15,7 +13,7 @@ namespace {
 struct HopRow {
   const TracedPath* path = nullptr;
   size_t index = 0;
-  const WordedFinding* worst = nullptr;  ///< Of its cable.
+  const FindingRow* worst = nullptr;  ///< Of its cable.
   PortSample faults;
   PortSample peer_faults;
 
@@ -25,21 +23,21 @@ struct HopRow {
 /// What a check knows of each cable: its findings, worst first, and its fault counters.
 class CableFindings {
  public:
-  CableFindings(const FabricCheck& check, const FabricFindings& findings)
-      : facts_(check), worded_(word_findings(check, findings)) {
-    for (size_t index = 0; index < findings.size(); ++index) {
+  explicit CableFindings(const FabricVerdict& verdict)
+      : facts_(*verdict.facts), worded_(rdmakit::rows_of(verdict.findings, Repeat::remarks)) {
+    for (size_t index = 0; index < worded_.size(); ++index) {
+      const Finding& finding = verdict.findings[index];
       // What is only info, or only passes the cable by, must not make a hop stand out.
-      if (findings[index].severity == Severity::info && !findings[index].is(FabricRule::congestion_root))
-        continue;
-      for (const FabricEnd& end : findings[index].ends) {
-        if (end.port) by_port_.emplace(end.identity(), index);
+      if (finding.severity == Severity::info && finding.rule->cause != Cause::congestion) continue;
+      for (const Place& end : finding.ends) {
+        if (end.guid() && end.port()) by_port_.emplace(port_key_of(end), index);
       }
     }
   }
 
-  std::vector<const WordedFinding*> at(PortRef port) const {
-    std::vector<const WordedFinding*> found;
-    const auto [first, last] = by_port_.equal_range(FabricEnd(port).identity());
+  std::vector<const FindingRow*> at(PortRef port) const {
+    std::vector<const FindingRow*> found;
+    const auto [first, last] = by_port_.equal_range({port.node()->guid, port->number});
     for (auto entry = first; entry != last; ++entry) found.push_back(&worded_[entry->second]);
     return found;
   }
@@ -63,9 +61,9 @@ class CableFindings {
     return faults;
   }
 
-  Facts facts_;
-  std::vector<WordedFinding> worded_;
-  std::multimap<FabricEnd::Identity, size_t> by_port_;
+  const Facts& facts_;
+  std::vector<FindingRow> worded_;
+  std::multimap<PortKey, size_t> by_port_;
 };
 
 /// The sum of the fault counters at one end of the hop, and the counters themselves.
@@ -110,10 +108,12 @@ FieldTable<HopRow> hop_fields() {
   };
   const FieldTable<HopRow> verdict{
       {{"severity", Cell::text, In::columns | In::json, "Of the cable's worst finding", "FINDING"},
-       [](Row row) { return row.worst != nullptr ? Value(to_string(row.worst->severity)) : Value(); },
-       [](Row row) { return row.worst != nullptr ? tone_of(row.worst->severity) : Tone::faint; }},
+       [](Row row) {
+         return row.worst != nullptr ? Value(to_string(row.worst->finding->severity)) : Value();
+       },
+       [](Row row) { return row.worst != nullptr ? tone_of(row.worst->finding->severity) : Tone::faint; }},
       {{"rule", Cell::text, In::csv | In::json, "That finding's rule"},
-       [](Row row) { return row.worst != nullptr ? Value(row.worst->rule->name) : Value(); }},
+       [](Row row) { return row.worst != nullptr ? Value(row.worst->finding->rule->name) : Value(); }},
   };
   return route +
          fields_of_part<HopRow>(end_fields() + peer_fields() + FieldTable<PortRef>{link_field()}, port_of) +
@@ -168,13 +168,13 @@ void write_paths(Page& page, const std::vector<TracedPath>& paths, const CableFi
                  bool verbose) {
   constexpr size_t most_in_full = 8;
   TableWriter tables;
-  std::vector<const WordedFinding*> met;
+  std::vector<const FindingRow*> met;
   size_t written = 0;
   size_t troubled_left_out = 0;
   for (const TracedPath& path : paths) {
     bool is_troubled = path.trace.outcome != Outcome::arrived;
     for (const PortRef hop : path.trace.hops) {
-      for (const WordedFinding* finding : findings.at(hop)) {
+      for (const FindingRow* finding : findings.at(hop)) {
         is_troubled = true;
         if (std::count(met.begin(), met.end(), finding) == 0) met.push_back(finding);
       }
@@ -187,9 +187,9 @@ void write_paths(Page& page, const std::vector<TracedPath>& paths, const CableFi
     }
   }
   std::sort(met.begin(), met.end());
-  std::vector<WordedFinding> ranked;
+  std::vector<FindingRow> ranked;
   ranked.reserve(met.size());
-  for (const WordedFinding* finding : met) ranked.push_back(*finding);
+  for (const FindingRow* finding : met) ranked.push_back(*finding);
   const auto broken =
       std::count_if(paths.begin(), paths.end(), [](const auto& each) { return each.trace.is_broken(); });
   std::string scope = fmt::format("Followed {}{}.", counted(paths.size(), "route"),
@@ -202,13 +202,17 @@ void write_paths(Page& page, const std::vector<TracedPath>& paths, const CableFi
   page.paragraph(scope + (broken == 0 ? " No cable on them has a finding." : ""));
 }
 
+NamedValues endpoint_fields(const Endpoint& endpoint) {
+  return fields_of(FabricPlaces().place(endpoint));
+}
+
 void write_path_metrics(MetricWriter& metrics, const std::vector<TracedPath>& paths) {
   metrics.family(fmt::format("{}_hops", path_metric_prefix), MetricType::gauge,
                  "The cables that the static route crosses before it arrives or fails.");
   for (const TracedPath& path : paths) {
     Labels labels{{"outcome", to_string(path.trace.outcome)}};
     for (const auto& [prefix, end] : {std::pair("from_", path.from), std::pair("to_", path.to)}) {
-      for (const auto& [name, value] : EndWording()(end_of(*end)).fields) labels.add(prefix + name, value);
+      for (const auto& [name, value] : endpoint_fields(*end)) labels.add(prefix + name, value);
     }
     metrics.sample(labels, path.trace.hops.size());
   }
@@ -220,11 +224,10 @@ std::vector<ColumnSpec> path_columns() {
   return column_specs(hop_fields());
 }
 
-Report path_report(const FabricCheck& check, const std::vector<TracedPath>& paths,
-                   const FabricFindings& findings, bool verbose) {
-  const auto by_cable = std::make_shared<const CableFindings>(check, findings);
+Report path_report(const FabricVerdict& verdict, const std::vector<TracedPath>& paths, bool verbose) {
+  const auto by_cable = std::make_shared<const CableFindings>(verdict);
   Report report;
-  describe_source(report, check.sweep);
+  describe_source(report, verdict.evidence().sweep);
   report.is_verdict = true;
   report.failed_check =
       std::any_of(paths.begin(), paths.end(), [](const TracedPath& path) { return path.trace.is_broken(); });
@@ -234,12 +237,12 @@ Report path_report(const FabricCheck& check, const std::vector<TracedPath>& path
     for (const TracedPath& path : paths) std::ranges::copy(by_cable->rows_of(path), std::back_inserter(rows));
     return make_table(hop_fields(), std::move(rows));
   };
-  report.json = [&paths, &check, by_cable](JsonWriter& json) {
-    json.member("judged", check.baseline != nullptr ? "change" : "totals");
+  report.json = [&paths, &verdict, by_cable](JsonWriter& json) {
+    json.member("judged", verdict.evidence().baseline != nullptr ? "change" : "totals");
     const auto fields = hop_fields();
     json.key("paths").objects(paths, [&](const TracedPath& path) {
-      json.key("from").object([&] { json.members(EndWording()(end_of(*path.from)).fields); });
-      json.key("to").object([&] { json.members(EndWording()(end_of(*path.to)).fields); });
+      json.key("from").object([&] { json.members(endpoint_fields(*path.from)); });
+      json.key("to").object([&] { json.members(endpoint_fields(*path.to)); });
       json.members({{"lid", path.to->lids.empty() ? Value() : path.to->lids[0]},
                     {"alternatives", path.alternatives},
                     {"outcome", to_string(path.trace.outcome)}});

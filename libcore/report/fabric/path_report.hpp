@@ -1,16 +1,15 @@
 #pragma once
 
-#include "analysis/fabric/check.hpp"
-#include "analysis/fabric/path_traces.hpp"
+#include "analysis/routes/path_traces.hpp"
 #include "report/report.hpp"
+#include "rules/fabric/check.hpp"
 
 namespace rdmakit {
 
 constexpr std::string_view path_metric_prefix = "ibfabric_path";
 
 std::vector<ColumnSpec> path_columns();
-/// `findings` are those of the check of the paths' cables, worst first.
-Report path_report(const FabricCheck& check, const std::vector<TracedPath>& paths,
-                   const FabricFindings& findings, bool verbose);
+/// `verdict` is that on the paths' cables.
+Report path_report(const FabricVerdict& verdict, const std::vector<TracedPath>& paths, bool verbose);
 
 }  // namespace rdmakit

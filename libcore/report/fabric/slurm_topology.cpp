@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "analysis/fabric/host_tree.hpp"
+#include "analysis/shape/host_tree.hpp"
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
 #include "base/text.hpp"

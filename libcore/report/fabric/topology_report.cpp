@@ -5,11 +5,11 @@
 #include "base/text.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"
+#include "model/fabric/naming.hpp"
 #include "model/fabric/port_names.hpp"
 #include "model/fabric/tiers.hpp"
 #include "report/fabric/common.hpp"
 #include "report/fabric/drawing.hpp"
-#include "report/fabric/naming.hpp"
 #include "report/fabric/slurm_topology.hpp"
 
 namespace rdmakit {
@@ -168,7 +168,7 @@ Report topology_report(const Sweep& sweep, bool verbose) {
     write_objects(json.key("switches"), switch_fields(), switch_rows(sweep));
   };
   report.metrics = [&sweep](MetricWriter& metrics) { write_topology_metrics(metrics, switch_rows(sweep)); };
-  report.dot = [&sweep](Sink& sink) { write_drawing(sink, {sweep}, {}); };
+  report.dot = [&sweep](Sink& sink) { write_drawing(sink, Facts({sweep}), {}); };
   report.slurm = [&sweep](Sink& sink) { write_slurm_topology(sink, sweep); };
   return report;
 }

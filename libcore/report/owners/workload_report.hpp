@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include "analysis/owners/workload_rules.hpp"
 #include "report/report.hpp"
+#include "rules/workload/check.hpp"
 
 namespace rdmakit {
 
 constexpr const char* workload_check_prefix = "rdma_owner_check";
 
-/// The report of `rdmans check`. The verdicts must outlive it.
-Report workload_report(const std::vector<WorkloadVerdict>& verdicts, const std::string& host, bool verbose);
+/// The report of `rdmans check`. The verdict must outlive it.
+Report workload_report(const WorkloadVerdict& verdict, bool verbose);
 
 }  // namespace rdmakit

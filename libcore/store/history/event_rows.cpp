@@ -40,14 +40,15 @@ void read_measurements(std::string_view text, Event& event) {
   }
 }
 
-std::vector<EventEnd> ends_in(const Statement& row) {
-  std::vector<EventEnd> ends;
+Places ends_in(const Statement& row) {
+  Places ends;
   for (const int first : {0, columns_per_end}) {
     const auto guid = parse_hex(row.bytes(first));
     if (!guid) break;
     const auto port = row.integer(first + 1);
-    ends.push_back({*guid, port ? std::optional(static_cast<PortNumber>(*port)) : std::nullopt,
-                    std::string(row.bytes(first + 2)), std::string(row.bytes(first + 3))});
+    ends.emplace_back(Place::Names{.guid = guid, .name = std::string(row.bytes(first + 2))},
+                      port ? std::optional<unsigned>(static_cast<PortNumber>(*port)) : std::nullopt,
+                      std::string(row.bytes(first + 3)));
   }
   return ends;
 }
@@ -60,9 +61,9 @@ void insert_events(const Database& history, int64_t sweep, const std::vector<Eve
   for (const Event& event : events) {
     std::array<std::array<Value, columns_per_end>, 2> ends;
     for (size_t index = 0; index < event.ends.size(); ++index) {
-      const EventEnd& end = event.ends[index];
-      ends.at(index) = {guid_text(end.guid), end.port, printable(end.name),
-                        end.label.empty() ? Value() : printable(end.label)};
+      const Place& end = event.ends[index];
+      ends.at(index) = {guid_text(end.guid()), end.port(), printable(end.name()),
+                        end.label().empty() ? Value() : printable(end.label())};
     }
     const auto& [near, far] = ends;
     insert
@@ -95,21 +96,23 @@ std::vector<Event> select_events(const Database& history, TimeSpan span) {
   return events;
 }
 
-Past select_past(const Database& history, const std::set<PortKey>& ports, int64_t sweep) {
+Past select_past(const Database& history, int64_t sweep, TimeSpan judged) {
   // A week of one a minute.
-  Statement rows(history,
-                 "SELECT time, event, flaps, bit_errors, other_errors FROM events "
-                 "WHERE guid = ? AND port = ? AND sweep <= ? ORDER BY sweep DESC LIMIT 10080");
-  const auto amount = [&](int column) { return static_cast<uint64_t>(rows.integer(column).value_or(0)); };
-  Past past;
-  for (const PortKey& port : ports) {
-    auto& entries = past.by_first_end[port];
-    for (rows.with({guid_text(port.first), port.second, sweep}); rows.step();) {
-      if (const auto kind = parse_event_kind(rows.bytes(1)))
-        entries.push_back({rows.time(0), *kind, {amount(2), amount(3), amount(4)}});
+  const auto rows = std::make_shared<Statement>(
+      history,
+      "SELECT time, event, flaps, bit_errors, other_errors FROM events "
+      "WHERE guid = ? AND port = ? AND sweep <= ? ORDER BY sweep DESC LIMIT 10080");
+  Past past{judged};
+  past.events_at = [rows, sweep](PortKey port) {
+    const auto amount = [&](int column) { return static_cast<uint64_t>(rows->integer(column).value_or(0)); };
+    std::vector<Past::Entry> entries;
+    for (rows->with({guid_text(port.first), port.second, sweep}); rows->step();) {
+      if (const auto kind = parse_event_kind(rows->bytes(1)))
+        entries.push_back({rows->time(0), *kind, {amount(2), amount(3), amount(4)}});
     }
     std::reverse(entries.begin(), entries.end());
-  }
+    return entries;
+  };
   const auto change = history.integer(
       "SELECT time FROM events INDEXED BY manager_changes WHERE event = 'sm_change' AND sweep <= ? "
       "ORDER BY sweep DESC LIMIT 1",
@@ -118,14 +121,13 @@ Past select_past(const Database& history, const std::set<PortKey>& ports, int64_
   return past;
 }
 
-std::map<PortKey, EventEnd> select_former_peers(const Database& history) {
+std::map<PortKey, Place> select_former_peers(const Database& history) {
   Statement rows(history,
                  fmt::format("SELECT {} FROM events WHERE event = 'link_down' ORDER BY sweep", end_columns));
-  std::map<PortKey, EventEnd> peers;
+  std::map<PortKey, Place> peers;
   while (rows.step()) {
-    const std::vector<EventEnd> ends = ends_in(rows);
-    for (size_t own = 0; ends.size() == 2 && own < 2; ++own)
-      peers[{ends[own].guid, ends[own].port.value_or(0)}] = ends[1 - own];
+    const Places ends = ends_in(rows);
+    for (size_t own = 0; ends.size() == 2 && own < 2; ++own) peers[port_key_of(ends[own])] = ends[1 - own];
   }
   return peers;
 }

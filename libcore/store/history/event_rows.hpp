@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "model/fabric/event.hpp"
 #include "store/history/database.hpp"
@@ -11,9 +11,9 @@ namespace rdmakit {
 void insert_events(const Database& history, int64_t sweep, const std::vector<Event>& events);
 /// They come in the order in which they were recorded.
 std::vector<Event> select_events(const Database& history, TimeSpan span);
-/// The events up to and with that sweep.
-Past select_past(const Database& history, const std::set<PortKey>& ports, int64_t sweep);
+/// The events up to and with that sweep. The result reads from the history, which must outlive it.
+Past select_past(const Database& history, int64_t sweep, TimeSpan judged);
 /// For each port whose link has gone down: the far end that it last had.
-std::map<PortKey, EventEnd> select_former_peers(const Database& history);
+std::map<PortKey, Place> select_former_peers(const Database& history);
 
 }  // namespace rdmakit

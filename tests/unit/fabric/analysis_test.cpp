@@ -1,7 +1,7 @@
 #include <random>
 
+#include "analysis/counters/totals.hpp"
 #include "analysis/fabric/check.hpp"
-#include "analysis/fabric/totals.hpp"
 #include "base/hostlist.hpp"
 #include "model/fabric/port_filter.hpp"
 #include "report/fabric/wording.hpp"

@@ -1,8 +1,8 @@
 #include "store/history/history.hpp"
 
-#include "analysis/fabric/events.hpp"
+#include "analysis/counters/events.hpp"
+#include "analysis/counters/totals.hpp"
 #include "analysis/fabric/looking_back.hpp"
-#include "analysis/fabric/totals.hpp"
 #include "cli/typed_values.hpp"
 #include "store/fabric/state.hpp"
 #include "store/history/event_rows.hpp"

@@ -1,4 +1,4 @@
-#include "analysis/fabric/totals.hpp"
+#include "analysis/counters/totals.hpp"
 #include "unit/catch.hpp"
 #include "unit/fabric/aged_fabric.hpp"
 

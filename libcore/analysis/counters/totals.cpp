@@ -1,0 +1,116 @@
+#include "analysis/counters/totals.hpp"
+
+#include <algorithm>
+
+#include "model/delta.hpp"
+#include "model/fabric/physical.hpp"
+#include "model/fabric/port_lookup.hpp"
+#include "model/fabric/sweep_builder.hpp"
+
+namespace rdmakit {
+namespace {
+
+/// Both are counts, so their sum fits. It stays a count too.
+uint64_t sum_of_counts(uint64_t a, uint64_t b) {
+  return std::min(a + b, all_ones(63));
+}
+
+/// The port's place in the new state, unselected if it is new there. It keeps the GUID under which it is
+/// already known, since saved text may give a port GUID in place of the node's.
+PortRef twin_in(SweepBuilder& state, PortRef port, const PortLookup& known_ports) {
+  const PortRef earlier = known_ports.find(port);
+  const NodeRef node = state.add_node((earlier ? earlier : port).node()->guid);
+  if (!port.node()->name.empty()) state.edit(node).name = port.node()->name;
+  if (port.node()->type != NodeType::unknown) state.edit(node).type = port.node()->type;
+  const PortRef twin = state.add_far_end(node, port->number);
+  if (!port->label.empty()) state.edit(twin).label = port->label;
+  return twin;
+}
+
+PortRef remember_link(SweepBuilder& state, PortRef port, const PortLookup& known_ports) {
+  const PortRef twin = twin_in(state, port, known_ports);
+  state.sweep().selected.insert(twin);
+  if (port->port_guid) state.edit(twin).port_guid = port->port_guid;
+  state.edit(twin).state = port->state;
+  if (port->rate) state.edit(twin).rate = port->rate;
+  // A link that is up, with a far end that did not answer, probably still leads where it did.
+  if (port.peer()) state.connect(twin, twin_in(state, port.peer(), known_ports));
+  if (!port.peer() && port->link_is_down()) state.disconnect(twin);
+  return twin;
+}
+
+void take_sample(PortSample& kept, const PortSample& now, PortSample& carried) {
+  Delta(&kept, now).for_each([&](PortCounter counter, const Change& change) {
+    if (change.cleared_from)
+      carried.set(counter, sum_of_counts(carried[counter].value_or(0), *change.cleared_from));
+    // A mere lower bound must not replace a higher reading, or the total would fall.
+    if (!change.blind || now[counter] > kept[counter])
+      kept.set(counter, *now[counter], now.saturated(counter));
+  });
+  if (now[PortCounter::link_downed]) kept.time = now.time;
+}
+
+/// Only what a later sweep is compared with.
+void remember_readings(PhysicalLayer& kept, PortRef twin, const PortReadings& now) {
+  if (now.module && !now.module->serial.empty())
+    kept.ports[twin.id()].module = Module{.serial = now.module->serial};
+  if (const auto& errors = now.errors)
+    kept.ports[twin.id()].errors =
+        BitErrors{errors->milliseconds, errors->effective_errors, errors->symbol_errors};
+}
+
+}  // namespace
+
+FabricState advance_state(const FabricState& before, const Sweep& sweep) {
+  const PortLookup known_ports(*before.last.topology);
+  FabricState after;
+  SweepBuilder last;
+  PhysicalLayer physical;
+  const auto time = sweep.counter_time();
+  last.sweep().time = time;
+  // A failover may pass through a run that finds no master.
+  last.sweep().managers = masters_among(sweep.managers).empty() ? before.last.managers : sweep.managers;
+  for (const PortRef port : before.last.topology->ports()) {
+    const PortSample& sample = before.last.sample(port);
+    // A port that is still there keeps its totals, however far the clock has jumped.
+    const bool is_forgotten = sample.time && time && *time - *sample.time > state_retention &&
+                              !sweep.topology->find_port(port.node()->guid, port->number);
+    if (!before.last.selected.contains(port) || is_forgotten) continue;
+    const PortRef twin = remember_link(last, port, known_ports);
+    last.sweep().sample(twin) = sample;
+    if (const auto carried = before.carried.find(port.id()); carried != before.carried.end())
+      after.carried[twin.id()] = carried->second;
+    remember_readings(physical, twin, readings_of(before.last, port));
+  }
+  for (const PortRef port : sweep.topology->ports()) {
+    if (!sweep.selected.contains(port)) continue;
+    const PortRef twin = remember_link(last, port, known_ports);
+    take_sample(last.sweep().sample(twin), sweep.sample(port), after.carried[twin.id()]);
+    if (after.carried[twin.id()].empty()) after.carried.erase(twin.id());
+    remember_readings(physical, twin, readings_of(sweep, port));
+  }
+  if (!physical.ports.empty())
+    last.sweep().physical = std::make_shared<const PhysicalLayer>(std::move(physical));
+  after.last = std::move(last).finish();
+  return after;
+}
+
+void apply_totals(Sweep& sweep, const FabricState& state) {
+  sweep.totals = true;
+  const PortLookup remembered(*state.last.topology);
+  for (const PortRef port : sweep.topology->ports()) {
+    const PortRef twin = remembered.find(port);
+    if (!twin) continue;
+    const auto carried = state.carried.find(twin.id());
+    PortSample& sample = sweep.sample(port);
+    for (const PortSample::Entry entry : sample.entries()) {
+      if (!entry.known) continue;
+      const uint64_t cleared = carried != state.carried.end() ? carried->second[entry.key].value_or(0) : 0;
+      const uint64_t held = state.last.sample(twin)[entry.key].value_or(entry.value);
+      sample.set(entry.key, sum_of_counts(held, cleared), entry.saturated);
+      if (entry.invalid) sample.mark_invalid(entry.key);
+    }
+  }
+}
+
+}  // namespace rdmakit

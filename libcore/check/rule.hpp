@@ -1,0 +1,127 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/place.hpp"
+
+namespace rdmakit {
+
+enum class Severity { info, warning, critical };
+
+/// Within a severity, findings are listed in this order: causes before their effects.
+enum class FindingKind {
+  subnet_manager,
+  unreachable,
+  missing,
+  physical,
+  flap,
+  environment,
+  miscabled,
+  degraded,
+  config,
+  routing,
+  discard,
+  saturated,
+  congestion,
+};
+
+std::string_view to_string(Severity severity);
+std::string_view to_string(FindingKind kind);
+
+struct Finding;
+
+struct Sentences {
+  std::string evidence;
+  std::string advice;  ///< Empty for the rule's own.
+};
+
+/// The function that words a rule's findings. It has no default, so a rule without one does not compile.
+class Wording {
+ public:
+  template <class Function>
+  constexpr Wording(Function function) : word_(function) {}
+
+  Sentences operator()(const Finding& finding) const { return word_(finding); }
+
+ private:
+  Sentences (*word_)(const Finding&);
+};
+
+/// The group that a finding would join, with the others of its rule that give the same key.
+struct Group {
+  std::string key;
+  size_t fewest = 2;  ///< Fewer findings stay apart.
+  Places ends;        ///< Of the group. Its worst finding's count.
+};
+
+/// Gives nothing for a finding that stays alone.
+using Grouping = std::optional<Group> (*)(const Finding&);
+
+/// The faults that bring about findings of other rules.
+enum class Cause { none, lost_cable, lost_switch, damage, lossy_path, manager, broken_route, congestion };
+
+/// What acknowledgements must name to cover a finding: `needed` of these places.
+struct Cover {
+  Places places;
+  size_t needed = places.size();
+};
+
+/// Either end of a cable, or else all ends.
+Cover cover_by_cable(const Finding& finding);
+Cover cover_by_all_ends(const Finding& finding);
+/// The first end of each member, or without members the finding's own.
+Cover cover_by_members(const Finding& finding);
+
+/// One line of a technician's list.
+struct Repair {
+  std::string box;  ///< The switch that it is listed under. Empty for hosts.
+  Place port;       ///< None for work on whole boxes.
+  std::string panel_name;
+  std::string_view action;
+  std::string text;
+};
+
+constexpr bool always(const Finding& /*finding*/) {
+  return true;
+}
+constexpr bool never(const Finding& /*finding*/) {
+  return false;
+}
+
+/// All that the engine and the reports know of a rule. Each is a constant beside the code that detects it.
+struct Rule {
+  std::string_view name;  ///< Scripts depend on it.
+  FindingKind kind;
+  // Full sentences, for `explain` and the manual.
+  std::string_view fires;
+  std::string_view matters;
+  std::string_view advice;
+
+  /// It is called for single findings and for groups.
+  Wording word;
+  /// The second is applied to what the first has left.
+  std::array<Grouping, 2> groups{};
+  Cause cause = Cause::none;
+  /// The causes that explain its findings. A lost cable explains any finding on it, unless that stands alone.
+  std::array<Cause, 2> follows{};
+  bool stands_alone = false;
+  /// It warns of errors to come, so it ranks after the rules of its kind that have seen some.
+  bool is_early_sign = false;
+  /// The members of its findings suffer from the fault, and do not have it.
+  bool members_are_victims = false;
+  /// Whether a finding above info is a reason to take its hosts out of service.
+  bool (*drains)(const Finding&) = always;
+  Cover (*cover)(const Finding&) = cover_by_cable;
+  /// For the rules that a technician can mend with the cables.
+  std::optional<Repair> (*repair)(const Finding&) = nullptr;
+
+  bool follows_from(Cause other) const { return follows[0] == other || follows[1] == other; }
+};
+
+using Rules = std::vector<const Rule*>;
+
+}  // namespace rdmakit

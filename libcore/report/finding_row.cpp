@@ -1,0 +1,35 @@
+#include "report/finding_row.hpp"
+
+#include <set>
+
+namespace rdmakit {
+
+FindingRows rows_of(const Findings& findings, Repeat repeat, const std::string& host) {
+  FindingRows rows;
+  rows.reserve(findings.size());
+  std::set<std::string> told;
+  for (const Finding& finding : findings) {
+    auto [evidence, advice] = finding.sentences();
+    const std::string where = heading_of(finding.ends);
+    for (const std::string& remark : finding.remarks.sentences) {
+      if (repeat == Repeat::remarks || told.insert(where + remark).second) evidence += " " + remark;
+    }
+    rows.push_back({&finding, where, host.empty() ? finding.hosts() : std::vector{host}, std::move(evidence),
+                    std::move(advice)});
+  }
+  return rows;
+}
+
+NamedValues fields_of(const Place& place) {
+  const auto known = [](const std::string& text) { return text.empty() ? Value() : Value(text); };
+  if (place.names().seen_from == Place::SeenFrom::fabric)
+    return {{"guid", guid_text(place.guid())},
+            {"name", place.name()},
+            {"port", place.port()},
+            {"label", known(place.label())}};
+  NamedValues fields{{"device", known(place.device())}, {"port", place.port()}};
+  if (!place.names().owner.empty()) fields.insert(fields.begin(), {"owner", place.names().owner});
+  return fields;
+}
+
+}  // namespace rdmakit

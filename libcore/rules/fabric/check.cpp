@@ -1,0 +1,94 @@
+#include "rules/fabric/check.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <memory>
+#include <set>
+#include <span>
+
+#include "check/engine.hpp"
+#include "model/fabric/name_index.hpp"
+#include "rules/fabric/exposure.hpp"
+#include "rules/fabric/families.hpp"
+
+namespace rdmakit {
+namespace {
+
+constexpr std::array fabric_families{
+    &managers_family,       &lost_links_family,    &missing_names_family, &lossy_path_family,
+    &silent_nodes_family,   &unread_nodes_family,  &miscabling_family,    &rails_family,
+    &plan_remarks_family,   &uplinks_family,       &addresses_family,     &degraded_links_family,
+    &damage_family,         &signal_family,        &echoes_family,        &link_downs_family,
+    &drops_family,          &congestion_family,    &cooling_family,       &firmware_family,
+    &stuck_counters_family, &broken_routes_family, &uneven_routes_family,
+};
+
+/// An earlier cause has the first claim on an effect.
+constexpr std::array<JoinEffects, 7> fabric_causes{
+    join_effects_of_lossy_path, join_effects_of_lost_links,    join_missing_names, join_echoes,
+    join_effects_of_managers,   join_effects_of_broken_routes, join_unread_nodes,
+};
+
+/// The ports that an entry selects as --nodes would, and each node of which it selects all.
+Places places_selected_by(const Acknowledgement& entry, const std::vector<NameIndex>& indexes,
+                          const Facts& facts) {
+  std::map<NodeRef, std::set<PortRef>> by_node;
+  for (const NameIndex& index : indexes) {
+    for (const std::string& name : entry.names) {
+      for (const PortRef port : index.ports_matching(name)) by_node[port.node()].insert(port);
+    }
+  }
+  Places places;
+  for (const auto& [node, ports] : by_node) {
+    if (ports.size() == node.port_count()) places.push_back(facts.place(node));
+    for (const PortRef port : ports) places.push_back(facts.place(port));
+  }
+  return places;
+}
+
+KnownFaults known_on_fabric(const Facts& facts, std::span<const Acknowledgement> entries, const Warn& warn) {
+  if (entries.empty()) return {};
+  const auto indexes = std::make_shared<std::vector<NameIndex>>();
+  indexes->emplace_back(*facts.sweep.topology);
+  // A node that is gone is found in the expected cabling.
+  if (const Sweep* expected = facts.evidence.expected_cabling()) indexes->emplace_back(*expected->topology);
+  const auto look_up = [&facts, indexes](const Acknowledgement& entry) {
+    return places_selected_by(entry, *indexes, facts);
+  };
+  const auto on_unused = [&facts, &warn, look_up](const Acknowledgement& entry) {
+    const bool names_something = !look_up(entry).empty();
+    const bool saw_everything = facts.sweep.selected.size() == facts.sweep.topology->port_count();
+    if (warn && (saw_everything || !names_something))
+      warn(fmt::format("{}: the entry for {} matches no {}", entry.origin, entry.selection,
+                       names_something ? "finding" : "node or port"));
+  };
+  return {.entries = entries, .look_up = look_up, .on_unused = on_unused};
+}
+
+}  // namespace
+
+Rules fabric_rules() {
+  Rules rules = rules_of(fabric_families);
+  std::ranges::stable_sort(rules, {}, &Rule::kind);
+  return rules;
+}
+
+FabricVerdict check_fabric(const FabricEvidence& evidence, std::span<const Acknowledgement> known,
+                           const Warn& warn) {
+  const auto facts = std::make_shared<const Facts>(evidence);
+  Findings findings =
+      conclude(find_all(fabric_families, *facts), known_on_fabric(*facts, known, warn), fabric_causes);
+  add_exposure(findings, evidence.sweep);
+  return {facts, std::move(findings)};
+}
+
+FabricVerdict find_fabric_faults(const FabricEvidence& evidence, std::span<const Acknowledgement> known,
+                                 const Warn& warn) {
+  const auto facts = std::make_shared<const Facts>(evidence);
+  Findings findings = find_all(fabric_families, *facts);
+  acknowledge(findings, known_on_fabric(*facts, known, warn));
+  return {facts, std::move(findings)};
+}
+
+}  // namespace rdmakit

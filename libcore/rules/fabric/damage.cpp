@@ -1,0 +1,61 @@
+#include <algorithm>
+
+#include "rules/fabric/cable_remarks.hpp"
+#include "rules/fabric/counters.hpp"
+#include "rules/fabric/past.hpp"
+
+namespace rdmakit {
+
+// Cables that damage packets.
+namespace {
+
+constexpr Rule bit_errors_rule{
+    .name = "bit_errors",
+    .kind = FindingKind::physical,
+    .fires =
+        "A port counted symbol, receive, link recovery or link integrity errors. It is critical for any "
+        "integrity error, and from 100 errors unless they came at 120 an hour or less. It is info for fewer "
+        "than 10 symbol errors at that slow rate, and for a small old total.",
+    .matters =
+        "Each damaged packet is sent again after a timeout, and every process of a parallel job waits for "
+        "it.",
+    .advice = "Reseat and clean both ends; if it goes on, replace the cable.",
+    .word = word_counts,
+    .cause = Cause::damage,
+};
+
+/// Each counted error took at least one wrong bit, so the rate is a lower bound. Damage is ranked by it.
+void add_bit_error_rate(const Facts& facts, const LinkRises& on, Finding& finding) {
+  std::optional<std::pair<double, PortRef>> worst;
+  for (const CounterRise& rise : on.rises) {
+    const bool counts_bits =
+        rise.counter == PortCounter::symbol_errors || rise.counter == PortCounter::rcv_errors;
+    if (const auto bits = counts_bits ? bits_behind(facts, rise) : std::nullopt)
+      worst = std::max(worst,
+                       std::optional(std::pair(static_cast<double>(rise.change.count) / *bits, rise.port)));
+  }
+  // Counts of unknown rate keep their order, after every known one.
+  constexpr double below_any_rate = 1e-60;
+  finding.weight = worst ? worst->first : finding.weight * below_any_rate;
+  if (worst) finding.measure(facts.place(worst->second), "bit_error_rate", worst->first);
+}
+
+const Rule* damage_rule_for(PortCounter counter) {
+  return describe(counter).info.symptom == Symptom::physical ? &bit_errors_rule : nullptr;
+}
+
+void complete_damage(const Facts& facts, const LinkRises& on, Finding& finding) {
+  add_bit_error_rate(facts, on, finding);
+  add_episode(finding, facts.evidence, &EventAmounts::bit_errors);
+  add_cable_remarks(finding, facts, CableFault::errors);
+}
+
+Findings find_damage(const Facts& facts) {
+  return judge_counters(facts, damage_family, {.rule_for = damage_rule_for, .complete = complete_damage});
+}
+
+}  // namespace
+
+const FabricFamily damage_family{{&bit_errors_rule}, find_damage};
+
+}  // namespace rdmakit

@@ -1,0 +1,194 @@
+#include <algorithm>
+#include <set>
+
+#include "rules/fabric/cable_remarks.hpp"
+#include "rules/fabric/counters.hpp"
+#include "rules/fabric/past.hpp"
+#include "rules/grading.hpp"
+
+namespace rdmakit {
+
+// Links that went down and came back: by a fault of the cable, or because one of its ends started again.
+namespace {
+
+std::string_view proof_sentence(FlapProof proof) {
+  switch (proof) {
+    case FlapProof::between_switches:
+      return " No boot or restart explains it.";
+    case FlapProof::own_count:
+      return " The adapter itself counted it, so it was not a reboot.";
+    case FlapProof::other_rails:
+      return " The host's other links did not go down as often, so it was not a reboot.";
+    case FlapProof::too_often:
+      return " Either the link flaps, or its far end restarts again and again.";
+    default:
+      return "";
+  }
+}
+
+Sentences word_flap(const Finding& finding) {
+  const auto proof = finding.detail_as<FlapProof>();
+  if (proof == FlapProof::unwitnessed) {
+    return {
+        counters_evidence(finding) + " Either the link flapped, or the switch at its other end restarted.",
+        "Check the whole fabric before you touch the cable, since that shows which it was."};
+  }
+  const uint64_t repeated = finding.measured("flaps_in_a_day").count();
+  return {counters_evidence(finding).append(proof_sentence(proof)) +
+          (repeated > 0 ? fmt::format(" That makes {} within a day.", counted(repeated, "flap")) : "")};
+}
+
+constexpr Rule link_flap_rule{
+    .name = "link_flap",
+    .kind = FindingKind::flap,
+    .fires =
+        "A link went down more often than host reboots and switch restarts explain. It is critical from 3 "
+        "new link-downs, or with a history from 3 within a day. A total of 1 at only one end is info.",
+    .matters = "Each time, traffic stops until the subnet manager has rerouted, and jobs may fail.",
+    .advice = "If nobody replugged either end, reseat or replace the cable.",
+    .word = word_flap,
+    .cause = Cause::damage,
+};
+
+struct Restart {
+  Place of;
+  bool is_in_totals = false;
+  bool reset_its_counters = false;
+};
+
+Sentences word_restart(const Finding& finding) {
+  const auto& restart = finding.detail_as<Restart>();
+  if (!restart.is_in_totals) {
+    return {fmt::format("{} of this switch went down{}.", counted(finding.member_count(), "link"),
+                        restart.reset_its_counters ? " and its counters were reset, so it has restarted"
+                                                   : ", so it has probably restarted")};
+  }
+  std::set<Place::Key> others;
+  for (const Finding& part : finding.parts) others.insert(part.detail_as<Restart>().of.key());
+  others.erase(restart.of.key());
+  const std::string switches =
+      restart.of.text() + (others.empty() ? "" : " and " + counted(others.size(), "other switch"));
+  return {summary_of(finding, "Link-downs from restarts of " + switches), "Nothing. Their age is unknown."};
+}
+
+std::optional<Group> by_restarted_switch(const Finding& finding) {
+  const auto& restart = finding.detail_as<Restart>();
+  if (restart.is_in_totals) return as_background(finding);
+  return Group{guid_text(restart.of.guid()).value_or(""), 1, {restart.of}};
+}
+
+/// A restart is found cable by cable, and only an entry for the switch covers all of them.
+Cover cover_by_restarted_switch(const Finding& finding) {
+  return {{finding.detail_as<Restart>().of}};
+}
+
+constexpr Rule switch_restart_rule{
+    .name = "switch_restart",
+    .kind = FindingKind::flap,
+    .fires =
+        "All neighbours of a switch counted a link-down, or all its uplinks went down together, or most "
+        "neighbours counted one and its own counters were reset. It is info when totals are checked.",
+    .matters = "Everything on the switch lost its link for a while. The cables are not at fault.",
+    .advice = "If nobody restarted it, look at its power and its log.",
+    .word = word_restart,
+    .groups = {by_restarted_switch},
+    .cover = cover_by_restarted_switch,
+};
+
+Sentences word_reboot(const Finding& finding) {
+  const std::vector<std::string> hosts = finding.hosts();
+  return {summary_of(finding,
+                     hosts.empty()
+                         ? "Reboots"
+                         : "Reboots of " + (hosts.size() > 1 ? counted(hosts.size(), "host") : hosts[0]))};
+}
+
+constexpr Rule host_reboot_rule{
+    .name = "host_reboot",
+    .kind = FindingKind::flap,
+    .fires =
+        "A switch counted link-downs that the adapter at the far end did not, which is what a reboot looks "
+        "like. The adapter's own total may be one or two. It is info.",
+    .matters =
+        "Every cluster has these. They can hide a host that reboots again and again, and on a host with one "
+        "adapter, flaps from before its last boot.",
+    .advice = "Nothing. With --since or --state, new link-downs are checked as they come.",
+    .word = word_reboot,
+    .groups = {as_background},
+};
+
+constexpr Rule link_down_unknown_rule{
+    .name = "link_down_unknown",
+    .kind = FindingKind::flap,
+    .fires = "A port counted a few link-downs, and its far end is not known. It is info.",
+    .matters = "They could be flaps or reboots.",
+    .advice = "Give --expect, or save ibqueryerrors' output with -r.",
+    .word =
+        [](const Finding& finding) {
+          return Sentences{summary_of(finding, "Link-downs that may be flaps or reboots")};
+        },
+    .groups = {as_background},
+};
+
+const Rule* link_down_rule_for(PortCounter counter) {
+  return describe(counter).info.symptom == Symptom::flap ? &link_flap_rule : nullptr;
+}
+
+std::optional<CounterVerdict> judge_link_downs(const Facts& facts, const LinkRises& on,
+                                               const CounterRise& /*rise*/) {
+  const LinkDowns& downs = on.downs;
+  if (downs.flaps > 0)
+    return CounterVerdict{&link_flap_rule, grade_flaps(facts, on), downs.counted - downs.flaps};
+  if (downs.harmless_cause == HarmlessCause::restart)
+    return CounterVerdict{&switch_restart_rule, downs.is_total ? Severity::info : Severity::warning};
+  return CounterVerdict{downs.harmless_cause == HarmlessCause::reboot ? &host_reboot_rule
+                                                                      : &link_down_unknown_rule};
+}
+
+/// An adapter forgets its flaps when it boots, so over many sweeps they look like boots. The events remember.
+void restore_forgotten_flaps(Finding& finding, const FabricEvidence& evidence) {
+  PastEvents events = events_on(evidence, finding.ends);
+  std::erase_if(events, [&](const Past::Entry& entry) { return entry.time <= evidence.past->judged.from; });
+  const uint64_t flaps = sum_of(events, &EventAmounts::flaps);
+  if (flaps == 0) return;
+  finding.rule = &link_flap_rule;
+  finding.detail = FlapProof::own_count;
+  finding.severity = grade_rise(describe(PortCounter::link_downed).info, {flaps, false});
+}
+
+void add_up_flaps(Finding& finding, const FabricEvidence& evidence) {
+  constexpr uint64_t many_in_a_day = 3;
+  PastEvents episode = add_episode(finding, evidence, &EventAmounts::flaps);
+  std::erase_if(episode,
+                [&](const Past::Entry& entry) { return evidence.past->judged.until - entry.time > one_day; });
+  if (episode.size() < 2) return;
+  const uint64_t flaps = sum_of(episode, &EventAmounts::flaps);
+  finding.measure(finding.ends[0], "flaps_in_a_day", flaps, many_in_a_day);
+  finding.weight = std::max(finding.weight, static_cast<double>(flaps));
+  if (flaps >= many_in_a_day && finding.severity == Severity::warning) finding.severity = Severity::critical;
+}
+
+void complete_link_downs(const Facts& facts, const LinkRises& on, Finding& finding) {
+  const bool is_total = finding.measurements[0].is_total;
+  if (finding.rule == &switch_restart_rule) {
+    const NodeRef node = on.downs.restarted_switch;
+    finding.detail = Restart{facts.place(node), is_total, facts.link_downs().started_again(node)};
+  }
+  if (finding.rule == &link_flap_rule) finding.detail = on.downs.flaps > 0 ? on.downs.proof : FlapProof::none;
+  if (finding.rule == &host_reboot_rule && !is_total) restore_forgotten_flaps(finding, facts.evidence);
+  if (finding.rule != &link_flap_rule) return;
+  add_up_flaps(finding, facts.evidence);
+  add_cable_remarks(finding, facts, CableFault::went_down);
+}
+
+Findings find_link_downs(const Facts& facts) {
+  return judge_counters(facts, link_downs_family,
+                        {link_down_rule_for, judge_link_downs, complete_link_downs});
+}
+
+}  // namespace
+
+const FabricFamily link_downs_family{
+    {&link_flap_rule, &switch_restart_rule, &host_reboot_rule, &link_down_unknown_rule}, find_link_downs};
+
+}  // namespace rdmakit

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "check/finding.hpp"
+
+namespace rdmakit {
+
+/// This many errors point to a fault, and not to normal ageing.
+constexpr uint64_t many_errors = 100;
+
+/// The amount that is facts: a counter's change since a baseline, or else its total.
+struct Rise {
+  uint64_t count = 0;
+  bool is_total = false;
+  std::optional<double> seconds;
+
+  std::optional<double> per_second() const {
+    return seconds ? std::optional(static_cast<double>(count) / *seconds) : std::nullopt;
+  }
+};
+
+/// How bad a rise is when no threshold says otherwise. The host's check and the fabric's both go by it.
+Severity grade_rise(const CounterInfo& counter, const Rise& rise);
+
+FindingKind kind_of_rise(const CounterInfo& counter);
+
+/// "SymbolErrorCounter +1,200", or for a total "SymbolErrorCounter 65,535 or more".
+std::string count_text(const Measurement& rise);
+/// The same with its rate, if that is known: "SymbolErrorCounter +1,200 (20/s)".
+std::string count_and_rate_text(const Measurement& rise);
+
+}  // namespace rdmakit

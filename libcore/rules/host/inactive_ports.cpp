@@ -1,0 +1,91 @@
+#include "rules/host/families.hpp"
+
+namespace rdmakit {
+
+// Data ports that are not active.
+namespace {
+
+struct InactivePort {
+  bool is_ethernet = false;
+  bool is_spare = false;
+};
+
+std::string spare_sentence(const Finding& finding) {
+  return finding.detail_as<InactivePort>().is_spare ? " Enough others are active, so it may be unused." : "";
+}
+
+Sentences word_down_port(const Finding& finding) {
+  if (!finding.detail_as<InactivePort>().is_ethernet)
+    return {"The port is down: it has found no link partner." + spare_sentence(finding)};
+  return {"The port is down." + spare_sentence(finding),
+          "Check that its interface is up, then the cable and the switch port. If it is unused, --exclude "
+          "it, or leave it out of the count of --expect-ports."};
+}
+
+constexpr Rule port_down_rule{
+    .name = "port_down",
+    .kind = FindingKind::physical,
+    .fires = "A data port has no link. It is critical, or info if the host meets --expect-ports without it.",
+    .matters = "The port carries no traffic. A port that was never cabled looks just the same.",
+    .advice =
+        "Check the cable and the switch port. If it is unused, --exclude it, or leave it out of the count of "
+        "--expect-ports.",
+    .word = word_down_port,
+};
+
+constexpr Rule port_disabled_rule{
+    .name = "port_disabled",
+    .kind = FindingKind::config,
+    .fires =
+        "An InfiniBand port is disabled. It is critical, or info if the host meets --expect-ports without "
+        "it.",
+    .matters = "Somebody has turned it off, or the adapter has, to protect itself from a bad transceiver.",
+    .advice =
+        "Look in the kernel log for a transceiver fault, or enable the port. If it is unused, --exclude it.",
+    .word =
+        [](const Finding& finding) {
+          return Sentences{"The port is down and disabled." + spare_sentence(finding)};
+        },
+};
+
+constexpr Rule no_subnet_manager_rule{
+    .name = "no_subnet_manager",
+    .kind = FindingKind::config,
+    .fires = "A port has a link, but no subnet manager has activated it. It is critical.",
+    .matters = "A port carries no traffic until the subnet manager has given it an address.",
+    .advice = "Check that a subnet manager is running, and look in its log for this port.",
+    .word =
+        [](const Finding&) {
+          return Sentences{"The link is up, but no subnet manager has made the port active."};
+        },
+};
+
+const Rule& why_inactive(const HostPort& port) {
+  if (port.state() != PortState::down) return no_subnet_manager_rule;
+  // mlx5 calls every Ethernet port that is down disabled.
+  return port.physical_state() == PhysicalState::disabled && !port.is_ethernet() ? port_disabled_rule
+                                                                                 : port_down_rule;
+}
+
+Findings find_inactive_ports(const HostFacts& facts) {
+  Findings findings;
+  for (const DataPort& each : facts.ports) {
+    const HostPort& port = *each.port;
+    if (port.active() || port.state() == PortState::unknown || facts.is_optional(*each.device)) continue;
+    const bool is_spare = port.state() == PortState::down && facts.is_spare(each);
+    Finding finding =
+        finding_at(why_inactive(port), is_spare ? Severity::info : Severity::critical, facts.place(each),
+                   {{"state", to_string(port.state()), "active"}, {"link_layer", port.link_layer}});
+    if (is_spare) finding.measure(facts.whole_host, "ports", facts.counted.size(), facts.expected.ports);
+    finding.detail = InactivePort{port.is_ethernet(), is_spare};
+    findings.push_back(std::move(finding));
+  }
+  return findings;
+}
+
+}  // namespace
+
+const HostFamily inactive_ports_family{{&port_down_rule, &port_disabled_rule, &no_subnet_manager_rule},
+                                       find_inactive_ports};
+
+}  // namespace rdmakit

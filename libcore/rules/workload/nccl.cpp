@@ -1,0 +1,149 @@
+#include "rules/workload/families.hpp"
+
+namespace rdmakit {
+
+// Whether NCCL would use RDMA, and with an address that works.
+namespace {
+
+constexpr Rule nccl_disabled_rule{
+    .name = "nccl_disabled",
+    .kind = FindingKind::config,
+    .fires = "In rdmans check: NCCL_IB_DISABLE is set in the workload's environment.",
+    .matters = "NCCL then uses TCP, without an error.",
+    .advice = "Unset NCCL_IB_DISABLE, unless NCCL is meant to use a plugin such as that for EFA.",
+    .word =
+        [](const Finding&) {
+          return Sentences{"NCCL_IB_DISABLE is set, so NCCL uses neither InfiniBand nor RoCE."};
+        },
+    .drains = never,
+};
+
+std::string chosen_gid_text(const GidChoice& choice) {
+  if (choice.chosen == nullptr) return "an empty entry";
+  return fmt::format("the {}RoCE v{} entry {}", choice.chosen->is_link_local() ? "link-local " : "",
+                     Value(choice.chosen->roce_version()).text(), choice.chosen->short_text);
+}
+
+Sentences word_no_gid(const Finding& finding) {
+  const auto& choice = finding.detail_as<GidChoice>();
+  const std::string advice =
+      fmt::format("{} If it should not use this port, leave that out with NCCL_IB_HCA or --exclude.",
+                  finding.rule->advice);
+  if (finding.measured("gids").count() == 0) return {"The port has no GID in its network namespace.", advice};
+  if (choice.better != nullptr) {
+    return {fmt::format("NCCL would pass over the address {} at index {}, and use {}.",
+                        choice.better->short_text, choice.better->index, chosen_gid_text(choice)),
+            "Make NCCL_IB_ADDR_FAMILY and NCCL_IB_ADDR_RANGE fit that address. IPv6 needs "
+            "NCCL_IB_ADDR_FAMILY=AF_INET6."};
+  }
+  const Measurement& version = finding.measured("roce_version");
+  const bool has_address = choice.chosen != nullptr && !choice.chosen->is_link_local();
+  return {fmt::format("The port has no RoCE v{} GID with a configured address. At index {} it would get {}.",
+                      version.limit.text(), choice.index, chosen_gid_text(choice)),
+          has_address
+              ? fmt::format("Enable that version of RoCE on the adapter, or set NCCL_IB_ROCE_VERSION_NUM={}.",
+                            version.value.text())
+              : advice};
+}
+
+constexpr Rule no_gid_rule{
+    .name = "no_gid",
+    .kind = FindingKind::config,
+    .fires =
+        "In rdmans check: a RoCE port has no GID with a configured address that the workload would use. It "
+        "is only info if another port is usable and nothing is set for NCCL.",
+    .matters = "Connections fail when they are set up, or reach only peers that need no router.",
+    .advice =
+        "Give the workload an interface on this adapter with an IP address: a VF, a macvlan or ipvlan, or "
+        "the host's network.",
+    .word = word_no_gid,
+    .drains = never,
+};
+
+Sentences word_wrong_index(const Finding& finding) {
+  const auto& choice = finding.detail_as<GidChoice>();
+  return {fmt::format("NCCL_IB_GID_INDEX is {}, which on this port is {}. Its address {} is at index {}.",
+                      choice.index, chosen_gid_text(choice), choice.better->short_text, choice.better->index),
+          fmt::format("{} With an older NCCL, set it to {}.", finding.rule->advice, choice.better->index)};
+}
+
+constexpr Rule wrong_gid_index_rule{
+    .name = "wrong_gid_index",
+    .kind = FindingKind::config,
+    .fires =
+        "In rdmans check: NCCL_IB_GID_INDEX names an empty entry of a RoCE port, or a lesser one than the "
+        "port has.",
+    .matters =
+        "NCCL applies the index to every adapter, and indexes differ between hosts and pods. Connections "
+        "then fail, often with error 12.",
+    .advice = "Unset NCCL_IB_GID_INDEX, since NCCL 2.21 and later find each port's entry by themselves.",
+    .word = word_wrong_index,
+    .drains = never,
+};
+
+Sentences word_foreign_gid(const Finding& finding) {
+  const GidEntry& gid = *finding.detail_as<GidChoice>().chosen;
+  return {fmt::format(
+      "It would use the GID {} of {}, which is outside its network namespace. This kernel allows that.",
+      gid.short_text, gid.netdev.value_or(""))};
+}
+
+constexpr Rule foreign_gid_rule{
+    .name = "foreign_gid",
+    .kind = FindingKind::config,
+    .fires =
+        "In rdmans check: the GID that the workload would use belongs to an interface outside its network "
+        "namespace. It is only info.",
+    .matters =
+        "Linux's own drivers allow that, but NVIDIA's do not, and the RDMA connection manager needs an "
+        "address in the namespace.",
+    .advice =
+        "Nothing, if the workload runs. Otherwise give it an interface on this adapter, and name its subnet "
+        "in NCCL_IB_ADDR_RANGE.",
+    .word = word_foreign_gid,
+    .drains = never,
+};
+
+Finding gid_finding(const WorkloadFacts& facts, const Rule& rule, Severity severity,
+                    const GidChoice& choice) {
+  const auto& [port, index, chosen, is_routable, better] = choice;
+  Finding finding = finding_at(
+      rule, severity, facts.place(*port),
+      {{"gid_index", index, better != nullptr ? Value(better->index) : Value()},
+       {"gid", chosen != nullptr ? Value(chosen->short_text) : Value(),
+        better != nullptr ? Value(better->short_text) : Value()},
+       {"roce_version", chosen != nullptr ? chosen->roce_version() : std::nullopt, facts.nccl.roce_version},
+       {"netdev", chosen != nullptr ? chosen->netdev : std::nullopt},
+       {"gids", port->gids ? port->gids->size() : 0}});
+  finding.detail = choice;
+  return finding;
+}
+
+Findings find_nccl_faults(const WorkloadFacts& facts) {
+  Findings findings;
+  for (const GidChoice& choice : facts.gids) {
+    if (choice.is_routable) {
+      const auto& netdev = choice.chosen->netdev;
+      if (netdev && !facts.workload.netdevs.contains(*netdev))
+        findings.push_back(gid_finding(facts, foreign_gid_rule, Severity::info, choice));
+      continue;
+    }
+    const bool is_index_at_fault = facts.nccl.gid_index && choice.better != nullptr;
+    Severity severity = choice.chosen == nullptr ? Severity::critical : Severity::warning;
+    // NCCL uses every port that it can open, and one that fails ends the job.
+    if (!facts.usable.empty() && !is_index_at_fault)
+      severity = facts.nccl.in_use ? Severity::warning : Severity::info;
+    findings.push_back(
+        gid_finding(facts, is_index_at_fault ? wrong_gid_index_rule : no_gid_rule, severity, choice));
+  }
+  if (facts.nccl.is_disabled)
+    findings.push_back(finding_at(nccl_disabled_rule, Severity::warning, facts.whole));
+  return findings;
+}
+
+}  // namespace
+
+const WorkloadFamily nccl_family{
+    {&nccl_disabled_rule, &no_gid_rule, &wrong_gid_index_rule, &foreign_gid_rule}, find_nccl_faults};
+
+}  // namespace rdmakit

@@ -1,0 +1,28 @@
+#include "ibfabricerr/kept_state.hpp"
+
+#include "analysis/counters/totals.hpp"
+#include "analysis/fabric/comparable.hpp"
+#include "store/fabric/state.hpp"
+
+namespace rdmakit::ibfabricerr {
+
+KeptState::KeptState(const SourceOptions& source, const Output& output)
+    : source_(source), file_(source.state_file, fabric_state_kind, fabric_state_version, fabric_state_limit) {
+  existed_ = file_.load([this](const InputFile& file) { before_ = parse_fabric_state(file); },
+                        [&](const std::string& warning) { output.warn(warning); });
+}
+
+const FabricState& KeptState::advance(const Sweep& sweep) {
+  require_own_state(before_.last, source_.state_file, sweep);
+  // Either would look like a fabric-wide clear, and be counted twice.
+  if (sweep.totals) throw UsageError("--state needs raw counters, and this snapshot holds totals");
+  if (!source_.from_file.empty() && sweep.counter_time() && sweep.counter_time() < before_.last.time)
+    throw UsageError("the snapshot is older than the state");
+  return next_ = advance_state(before_, sweep);
+}
+
+void KeptState::save() const {
+  file_.save([&](JsonWriter& json) { write_fabric_state(json, next_); });
+}
+
+}  // namespace rdmakit::ibfabricerr

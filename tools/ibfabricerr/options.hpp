@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/fabric/fabric_options.hpp"
+#include "cli/output.hpp"
+#include "source/source.hpp"
+
+namespace rdmakit::ibfabricerr {
+
+// The groups of options that several commands have. Each Option sets a member of the object that it came
+// from.
+
+/// Where a command's sweep comes from, and what it is compared with. A command offers those that it can use.
+struct SourceOptions {
+  FabricOptions fabric;
+  std::string from_file;
+  std::string history;
+  std::string at;  ///< From --at or --until.
+  std::string since;
+  std::string state_file;
+  std::optional<Seconds> interval;
+
+  bool is_live() const { return from_file.empty() && history.empty(); }
+
+  Option from_file_option();
+  Option interval_option();
+  Options history_options();
+  /// A file, a history or the fabric, with a selection.
+  Options one_sweep_options() { return Options{from_file_option()} + history_options() + fabric.options(); }
+};
+
+struct CounterOptions {
+  bool details = false;
+  CounterSet suppressed;
+  std::string threshold_file;
+
+  Data data() const { return details ? Data::details : Data::counters; }
+  Thresholds load_thresholds() const;
+
+  /// All but the threshold file.
+  Options options();
+  Option threshold_option();
+};
+
+/// What a fabric is held against.
+struct CriteriaOptions {
+  std::vector<std::string> expect;
+  std::string acknowledged;
+  bool paths = false;
+  std::optional<Reach> routing;
+  bool routes = false;
+  bool phy = false;
+  CounterOptions counters;
+
+  Option expect_option();
+  Option acknowledged_option();
+  /// With the threshold file, and without the counters' other options.
+  Options options();
+};
+
+}  // namespace rdmakit::ibfabricerr

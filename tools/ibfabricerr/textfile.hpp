@@ -1,0 +1,40 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cli/output.hpp"
+
+namespace rdmakit::ibfabricerr {
+
+/// A file for node_exporter. Unless it is written, it ends up saying that the run failed.
+class Textfile {
+ public:
+  Textfile(const std::string& directory, std::string_view name, std::string_view prefix) {
+    if (directory.empty()) return;
+    output_.emplace("ibfabricerr", std::string(prefix),
+                    OutputOptions{Format::prometheus, fmt::format("{}/{}", directory, name)});
+  }
+  Textfile(const Textfile&) = delete;
+  Textfile& operator=(const Textfile&) = delete;
+  ~Textfile() {
+    if (output_) output_->publish_failure();
+  }
+
+  explicit operator bool() const { return output_.has_value(); }
+  void stage(const Report& report) {
+    if (output_) output_->stage_metrics(report);
+  }
+  void publish() {
+    if (output_) output_->finish();
+    output_.reset();
+  }
+
+ private:
+  std::optional<Output> output_;
+};
+
+}  // namespace rdmakit::ibfabricerr
