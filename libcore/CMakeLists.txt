@@ -15,6 +15,9 @@ target_include_directories(rdmakit_core PUBLIC .)
 set(fmt_target $<IF:$<CONFIG:None>,fmt::fmt,fmt::fmt-header-only>)
 target_link_libraries(rdmakit_core PUBLIC ${fmt_target} nlohmann_json::nlohmann_json Threads::Threads PkgConfig::mnl
                                    PRIVATE CLI11::CLI11)
+# Only its header is used, so nothing of the time zone library is linked.
+find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
+target_include_directories(rdmakit_core SYSTEM PRIVATE ${DATE_INCLUDE_DIR})
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 target_link_libraries(rdmakit_core PRIVATE PkgConfig::utf8proc)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RDMAKIT_VERSION="${PROJECT_VERSION}")

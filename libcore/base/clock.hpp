@@ -33,6 +33,8 @@ WallTime steady_to_wall(SteadyTime time);
 std::string to_rfc3339(WallTime time);
 /// Reads a time from 1969 to 2200, in any spelling and with any offset that RFC 3339 allows.
 std::optional<WallTime> parse_rfc3339(std::string_view text);
+/// A local time as ctime() writes it: Mon Jan  5 09:00:00 2026.
+std::optional<WallTime> parse_ctime(std::string_view text);
 /// In the local zone: 2026-01-31 13:00:00.
 std::string to_local_text(WallTime time);
 
@@ -40,11 +42,11 @@ struct LeadingTime {
   WallTime time;
   size_t length = 0;
   bool has_seconds = false;
+  bool is_local = false;
 };
-/// The local date, with or without a time of day, that `text` starts with and that one of `followers` or the
-/// end follows. A date alone has the hour `bare_hour`. Throws UsageError for a day that does not exist.
-std::optional<LeadingTime> leading_local_time(std::string_view text, std::string_view followers,
-                                              int bare_hour);
+/// The date that `text` starts with, and any time of day, AM or PM, and offset or UTC that follow it. A date
+/// alone has the hour `bare_hour`. Throws UsageError for a day that does not exist.
+std::optional<LeadingTime> leading_time(std::string_view text, std::chrono::hours bare_hour);
 
 inline int64_t to_unix_ms(WallTime time) {
   return std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch()).count();

@@ -36,10 +36,14 @@ std::optional<Seconds> parse_age(std::string_view text) {
   return age ? std::optional(std::min(*age, longest)) : std::nullopt;
 }
 
-std::optional<TypedTime> parse_local_time(const std::string& text) {
-  const auto found = leading_local_time(text, "", 0);
-  if (!found || found->length != text.size()) return std::nullopt;
-  return TypedTime{found->time, found->time + std::chrono::milliseconds(found->has_seconds ? 999 : 0)};
+enum class Zone { local, any };
+
+std::optional<TypedTime> parse_dated_time(const std::string& text, Zone zone = Zone::local) {
+  const auto found = leading_time(text, std::chrono::hours(0));
+  if (!found || found->length != text.size() || (zone == Zone::local && !found->is_local))
+    return std::nullopt;
+  const bool is_whole_second = found->is_local && found->has_seconds && text.find('.') == std::string::npos;
+  return TypedTime{found->time, found->time + std::chrono::milliseconds(is_whole_second ? 999 : 0)};
 }
 
 std::string local_date(WallTime time) {
@@ -49,7 +53,7 @@ std::string local_date(WallTime time) {
 
 /// A day may have 23 or 25 hours.
 std::string day_before(WallTime time) {
-  return local_date(parse_local_time(local_date(time))->first - std::chrono::hours(12));
+  return local_date(parse_dated_time(local_date(time))->first - std::chrono::hours(12));
 }
 
 }  // namespace
@@ -70,17 +74,17 @@ std::optional<Seconds> parse_duration(std::string_view text) {
 
 TypedTime parse_typed_time(std::string_view text, WallTime now) {
   const std::string typed = to_lower(trim(text));
-  if (const auto exact = typed == "now" ? now : parse_rfc3339(typed)) return {*exact, *exact};
+  if (typed == "now") return {now, now};
   if (const auto age = parse_age(typed)) return {now - steady_duration(*age), now - steady_duration(*age)};
   for (const auto& [word, date] : {std::pair<std::string_view, std::string>("today", local_date(now)),
                                    std::pair<std::string_view, std::string>("yesterday", day_before(now))}) {
     const auto time =
-        typed.starts_with(word) ? parse_local_time(date + typed.substr(word.size())) : std::nullopt;
+        typed.starts_with(word) ? parse_dated_time(date + typed.substr(word.size())) : std::nullopt;
     if (time) return *time;
   }
-  if (const auto dated = parse_local_time(typed)) return *dated;
-  if (const auto today = parse_local_time(local_date(now) + " " + typed))
-    return today->first <= now ? *today : *parse_local_time(day_before(now) + " " + typed);
+  if (const auto dated = parse_dated_time(typed, Zone::any)) return *dated;
+  if (const auto today = parse_dated_time(local_date(now) + " " + typed))
+    return today->first <= now ? *today : *parse_dated_time(day_before(now) + " " + typed);
   throw UsageError("{} is not a time such as 02:13, '2026-01-05 02:13', 2026-01-05T01:13:00Z or 2h",
                    excerpt(text));
 }

@@ -15,7 +15,5 @@ uint8_t saved_lmc(std::optional<uint64_t> lmc);
 std::optional<WallTime> parse_ibdiagnet_time(std::string_view text);
 /// The time in the comment `# Running timestamp: ...` at the top of each of ibdiagnet's files.
 std::optional<WallTime> time_in_ibdiagnet_comment(std::string_view line);
-/// `Mon Jan  5 09:00:00 2026`, which has no zone. It is taken in this host's.
-std::optional<WallTime> parse_ctime(std::string_view text);
 
 }  // namespace rdmakit

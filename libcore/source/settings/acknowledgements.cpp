@@ -1,5 +1,7 @@
 #include "source/settings/acknowledgements.hpp"
 
+#include <fnmatch.h>
+
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 
@@ -16,18 +18,49 @@ std::string_view without_separators(std::string_view text) {
              : text.substr(first, text.find_last_not_of(between_parts) - first + 1);
 }
 
+/// Whether a reason seems to start with a piece of the expiry that was not understood.
+bool starts_like_a_time(std::string_view reason) {
+  const std::string word(reason.substr(0, reason.find_first_of(between_parts)));
+  const auto matches = [&](const char* pattern) { return fnmatch(pattern, word.c_str(), FNM_EXTMATCH) == 0; };
+  return matches("[0-9]?([0-9])@(:[0-9][0-9]*|[.h][0-9][0-9]|h|[AaPp][Mm])") ||
+         matches("[+-][0-9]?([0-9])@(:[0-9][0-9]|[0-9][0-9])") || matches("@(UTC|GMT)?([+-]*)");
+}
+
+/// The same for words that mean something only after a time of day. A zone's name may stand for several
+/// zones.
+bool starts_like_a_zone(std::string_view reason) {
+  const std::string word(reason.substr(0, reason.find_first_of(between_parts)));
+  return fnmatch(
+             "@([AP]M|[ap]m|[AaPp].[Mm].|[ECMP]?([SD])T|[CE]E?(S)T|[BIJK]ST|A[ECW][SD]T|NZ[SD]T|HKT|SGT|MSK|"
+             "@(Africa|America|Asia|Australia|Europe|Pacific|US)/*)",
+             word.c_str(), FNM_EXTMATCH) == 0;
+}
+
 /// The date or time at the very start of `text`. Without a zone it is local, and a day lasts to its end.
 std::optional<LeadingTime> leading_expiry(std::string_view text) {
-  const std::string_view word = text.substr(0, text.find_first_of(between_parts));
-  if (const auto exact = parse_rfc3339(word)) return LeadingTime{*exact, word.size()};
-  return leading_local_time(text, between_parts, 24);
+  constexpr size_t year_digits = 4;
+  if (text.find_first_not_of("0123456789") != year_digits) return std::nullopt;
+  const auto expiry = leading_time(text, std::chrono::hours(24));
+  if (!expiry) return std::nullopt;
+  const std::string_view written = text.substr(0, expiry->length);
+  const std::string_view rest = text.substr(expiry->length);
+  const std::string_view reason = without_separators(rest);
+  const bool has_time_of_day = written.size() > std::string_view("2026-01-09").size();
+  if ((!rest.empty() && between_parts.find(rest[0]) == std::string_view::npos) ||
+      starts_like_a_time(reason) || (has_time_of_day && expiry->is_local && starts_like_a_zone(reason))) {
+    throw UsageError(
+        "the expiry {} seems to go on with {}; write a time such as 2026-01-09T18:00 or "
+        "2026-01-09T18:00+01:00, "
+        "or start the reason with another word",
+        excerpt(written), excerpt(reason.substr(0, reason.find_first_of(between_parts))));
+  }
+  return expiry;
 }
 
 /// The expiry parts the line, so a hostlist and a reason may both hold commas and spaces.
 std::optional<Acknowledgement> read_entry(std::string_view line) {
   for (size_t start = 1; start < line.size(); ++start) {
-    const bool starts_word = between_parts.find(line[start - 1]) != std::string_view::npos &&
-                             line[start] >= '0' && line[start] <= '9';
+    const bool starts_word = between_parts.find(line[start - 1]) != std::string_view::npos;
     const auto expiry = starts_word ? leading_expiry(line.substr(start)) : std::nullopt;
     if (!expiry) continue;
     const std::string selection(without_separators(line.substr(0, start)));

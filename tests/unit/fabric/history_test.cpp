@@ -211,7 +211,7 @@ TEST_CASE("times and sizes as people type them") {
   CHECK(local("2026-01-05") == "2026-01-05 00:00:00");
   CHECK(local("90m") == local("1.5 hours ago"));
   CHECK(parse_typed_time("2026-01-05T01:13:00+01:00", now).last == parse_rfc3339("2026-01-05T00:13:00Z"));
-  for (const char* wrong : {"", "13", "25:00", "2026-02-30", "2 fortnights", "-2h", "02:13 pm", "05/01/2026"})
+  for (const char* wrong : {"", "13", "25:00", "2026-02-30", "2 fortnights", "-2h", "14:13 pm", "05/01/2026"})
     CHECK_THROWS_AS(parse_typed_time(wrong, now), UsageError);
   CHECK(parse_size("1G") == parse_size("1024 MiB"));
   CHECK(parse_size("1.5mb") == 1'500'000);
