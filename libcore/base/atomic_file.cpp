@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <tuple>
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
@@ -12,7 +13,8 @@
 namespace rdmakit {
 namespace {
 
-constexpr mode_t world_readable = 0644;
+constexpr mode_t permission_bits = 0777;
+constexpr mode_t new_file_mode = 0666;  // Less the umask.
 
 /// Does not end in .prom, so that the textfile collector never reads it.
 std::string temporary_name(const std::string& target) {
@@ -24,13 +26,13 @@ std::string temporary_name(const std::string& target) {
 AtomicFile::AtomicFile(std::string path, Durability durability)
     : path_(std::move(path)), durability_(durability) {
   struct stat status {};
-  const bool special = ::stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
+  const bool exists = ::stat(path_.c_str(), &status) == 0;
   if (path_ == "/dev/stdout") {
     fd_ = Fd(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
-  } else if (special) {
+  } else if (exists && !S_ISREG(status.st_mode)) {
     fd_ = Fd(::openat(AT_FDCWD, path_.c_str(), O_WRONLY | O_CLOEXEC));
   } else {
-    open_temporary();
+    open_temporary(exists ? status.st_mode & permission_bits : new_file_mode);
   }
   if (!fd_) fail();
   sink_ = Sink(fd_.get(), path_);
@@ -40,25 +42,27 @@ AtomicFile::~AtomicFile() {
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
 }
 
-void AtomicFile::open_temporary() {
+void AtomicFile::open_temporary(mode_t mode) {
   std::error_code error;
   const auto resolved = std::filesystem::weakly_canonical(path_, error);
   target_ = error ? path_ : resolved.string();
   // A file without a name leaves nothing behind when the process is killed. Naming it needs /proc.
   if (::access("/proc/self/fd", X_OK) == 0) {
     const auto directory = std::filesystem::path(target_).parent_path() / ".";
-    fd_ = Fd(::openat(AT_FDCWD, directory.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, world_readable));
+    fd_ = Fd(::openat(AT_FDCWD, directory.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
     if (fd_) return;
   }
   std::string name = temporary_name(target_);
-  fd_ = Fd(::openat(AT_FDCWD, name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, world_readable));
+  fd_ = Fd(::openat(AT_FDCWD, name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
   if (fd_) temporary_ = std::move(name);
 }
 
 void AtomicFile::commit() {
   sink_.flush();
   if (target_.empty()) return;
-  if (::fchmod(fd_.get(), world_readable) != 0) fail();
+  struct stat replaced {};
+  const bool replaces = ::stat(target_.c_str(), &replaced) == 0;
+  if (replaces && ::fchmod(fd_.get(), replaced.st_mode & permission_bits) != 0) fail();
   if (durability_ == Durability::durable && ::fsync(fd_.get()) != 0) fail();
   if (temporary_.empty()) {
     std::string name = temporary_name(target_);
@@ -66,6 +70,10 @@ void AtomicFile::commit() {
     if (::linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
     temporary_ = std::move(name);
   }
+  // A mode means little under another owner. Only root can give a file away, so others keep at most its
+  // group.
+  if (replaces && ::fchown(fd_.get(), replaced.st_uid, replaced.st_gid) != 0)
+    std::ignore = ::fchown(fd_.get(), static_cast<uid_t>(-1), replaced.st_gid);
   if (::close(fd_.release()) != 0 || ::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   temporary_.clear();
 }

@@ -7,8 +7,8 @@
 
 namespace rdmakit {
 
-/// A world-readable file that appears whole at commit(), or not at all.
-/// A device or FIFO, such as /dev/null, is written in place.
+/// A file that appears whole at commit(), or not at all. It keeps the mode of the one that it replaces, and a
+/// new one follows the umask. A device or FIFO, such as /dev/null, is written in place.
 class AtomicFile {
  public:
   /// Durable files also survive a power cut, for the price of an fsync.
@@ -23,7 +23,7 @@ class AtomicFile {
   void commit();
 
  private:
-  void open_temporary();
+  void open_temporary(mode_t mode);
   [[noreturn]] void fail() const;
 
   std::string path_;

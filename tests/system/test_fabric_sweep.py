@@ -187,7 +187,7 @@ def test_each_way_of_not_starting_has_its_remedy(tmp_path):
 def test_output_file_never_looks_alive_after_a_failure(small):
     path = small.directory / "out.prom"
     small.run("ibfabricerr", "sweep", "--format", "prometheus", "--output", path, preexec_fn=lambda: os.umask(0o077))
-    assert stat.S_IMODE(path.stat().st_mode) == 0o644
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
     run("ibfabricerr", "sweep", "--format", "prometheus", "--output", path, exit=3)
     metrics = checked_metrics(path.read_text())
     assert metrics.value("ibfabric_scrape_ok") == 0 and all("scrape" in name for name in metrics.names)

@@ -6,6 +6,7 @@ import re
 import subprocess
 import urllib.parse
 from contextlib import contextmanager
+from pathlib import Path
 
 from support.aged import Years
 from support.fabric import Fabric, fat_tree
@@ -126,6 +127,24 @@ def test_cron_lines_are_the_units_commands():
 
     units = "".join(path.read_text() for path in CONTRIB.glob("systemd/*.service"))
     assert commands((CONTRIB / "cron/rdmakit").read_text()) == commands(units) != set()
+
+
+def test_units_and_cron_lines_write_files_that_others_can_read_under_any_umask(small, tmp_path):
+    host = Sysfs(tmp_path / "host")
+    host.add_gpu_node(adapters=2)
+    cron = re.findall(r"^#?(?:\* ){5}root (.*)", (CONTRIB / "cron/rdmakit").read_text(), re.M)
+    units = [f"umask {re.search(r'^UMask=(.*)', text, re.M)[1]}; " + re.sub(r" \$\w+_OPTIONS", "", command)
+             for text in map(Path.read_text, sorted(CONTRIB.glob("systemd/*.service")))
+             for command in re.findall(r"^ExecStart=-?(.*)", text, re.M)]
+    for name, commands in (("cron", cron), ("units", units)):
+        folder = tmp_path / name
+        folder.mkdir()
+        env = {"PATH": f"{BIN}:{os.environ['PATH']}", "TEXTFILE_DIR": str(folder), "STATE_DIRECTORY": str(folder)}
+        for command in commands:
+            attach = " ".join(f"{name}={value}" for name, value in small.env().items())
+            line = command.replace("ibfabricerr", f"{attach} ibfabricerr") if "ibfabricerr" in command else f"{command} --sysroot {host}"
+            run("sh", "-c", f"umask 077; {line}", env=env, cwd=small.directory, exit=(0, 1, 4))
+        assert [path.stat().st_mode & 0o777 for path in folder.glob("*.prom")] == [0o644] * 5
 
 
 def test_slurm_prolog_fails_on_a_sick_node(tmp_path):

@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "base/atomic_file.hpp"
 #include "store/json_input.hpp"
 #include "store/state_file.hpp"
@@ -20,8 +22,22 @@ TEST_CASE("an atomic file appears only at commit, and leaves nothing else") {
   file.commit();
   CHECK(scratch.read("out.prom") == "new");
   CHECK(fs::is_symlink(scratch.path("link")));
-  CHECK((fs::status(path).permissions() & fs::perms::others_read) != fs::perms::none);
   CHECK(std::distance(fs::directory_iterator(scratch.root()), {}) == 2);
+}
+
+TEST_CASE("an atomic file keeps the mode of the one that it replaces, and otherwise follows the umask") {
+  const testing::Scratch scratch;
+  const auto mode_after_writing = [path = scratch.path("out")](mode_t mask) {
+    const mode_t usual = ::umask(mask);
+    AtomicFile(path).commit();
+    ::umask(usual);
+    return static_cast<mode_t>(fs::status(path).permissions());
+  };
+  CHECK(mode_after_writing(0077) == 0600);
+  CHECK(mode_after_writing(0022) == 0600);
+  fs::remove(scratch.path("out"));
+  CHECK(mode_after_writing(0022) == 0644);
+  CHECK(mode_after_writing(0077) == 0644);
 }
 
 TEST_CASE("lines read alike however they were saved") {
