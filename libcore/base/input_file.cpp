@@ -2,172 +2,153 @@
 
 #include <fcntl.h>
 #include <iconv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <memory>
 
 #include "base/fd.hpp"
-#include "base/text.hpp"
 
 namespace rdmakit {
+
 namespace {
 
-constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
-constexpr size_t utf16_unit = 2;
+/// Filling hundreds of megabytes in small pages takes longer than parsing them.
+void ask_for_huge_pages(std::string& text) {
+  constexpr size_t huge_page = 2 * mebibyte;
+  void* start = text.data();
+  size_t length = text.capacity();
+  if (std::align(huge_page, huge_page, start, length) != nullptr)
+    ::madvise(start, length / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+}  // namespace
+
+/// zlib hands on a file that is not gzip as it is.
+class FileStream {
+ public:
+  FileStream(const std::string& path, size_t limit)
+      : name_(path == "-" ? "standard input" : path), limit_(limit) {
+    Fd fd(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                      : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    struct stat status {};
+    if (fd && ::fstat(fd.get(), &status) == 0) stream_.reset(gzdopen(fd.get(), "rb"));
+    if (!stream_) throw UnreadableInput("cannot read {}: {}", name_, errno_text(errno));
+    fd.release();
+    size_on_disk_ = static_cast<size_t>(status.st_size);
+  }
+
+  const std::string& name() const { return name_; }
+
+  bool read_piece(std::string& text) {
+    const int length = gzread(stream_.get(), piece_.data(), static_cast<unsigned>(piece_.size()));
+    int error = Z_OK;
+    gzerror(stream_.get(), &error);
+    if (error == Z_ERRNO) throw UnreadableInput("cannot read {}: {}", name_, errno_text(errno));
+    if (error == Z_BUF_ERROR)
+      throw UnreadableInput("{} is a gzip file that is cut short; copy it again", name_);
+    if (length < 0) throw UnreadableInput("{} is a damaged gzip file; copy it again", name_);
+    size_read_ += static_cast<size_t>(length);
+    check_size();
+    text.append(piece_.data(), static_cast<size_t>(length));
+    return length > 0;
+  }
+
+  void read_rest(std::string& text, size_t limit) {
+    limit_ = limit;
+    check_size();
+    // Untouched pages cost nothing, while regrowing needs twice the size. A parser may want room at the end.
+    const size_t most_bytes = size_on_disk_ > 0 && !is_packed() ? size_on_disk_ : limit;
+    if (most_bytes < large_file_limit) text.reserve(most_bytes + piece_.size());
+    ask_for_huge_pages(text);
+    while (read_piece(text)) continue;
+  }
+
+ private:
+  bool is_packed() const { return gzdirect(stream_.get()) == 0; }
+  void check_size() const {
+    if (std::max(size_read_, size_on_disk_) <= limit_) return;
+    throw UnreadableInput("{} {} the limit of {} MiB for this kind of file", name_,
+                          is_packed() ? "unpacks to more than" : "is larger than", limit_ / mebibyte);
+  }
+
+  std::string name_;
+  size_t limit_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> stream_{nullptr, gzclose_r};
+  size_t size_on_disk_ = 0;
+  size_t size_read_ = 0;
+  std::array<char, 256 * 1024> piece_;
+};
+
+namespace {
 
 bool has_utf16_mark(std::string_view bytes) {
   return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
 }
 
-class Utf16Decoder {
- public:
-  /// `start` begins with a byte order mark.
-  explicit Utf16Decoder(std::string_view start) {
-    iconv_t opened = ::iconv_open("UTF-8", start[0] == '\xfe' ? "UTF-16BE" : "UTF-16LE");
-    if (reinterpret_cast<intptr_t>(opened) == -1)
-      throw Failure("cannot decode UTF-16: {}", errno_text(errno));
-    converter_.reset(opened, ::iconv_close);
+std::string from_utf16(InputFile& file) {
+  iconv_t opened = ::iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<intptr_t>(opened) == -1) throw Failure("cannot decode UTF-16: {}", errno_text(errno));
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, ::iconv_close);
+  // Two bytes become at most three.
+  std::string text(file.text.size() / 2 * 3, '\0');
+  char* input = file.text.data();
+  char* output = text.data();
+  size_t input_left = file.text.size();
+  size_t room = text.size();
+  // A file that ends inside a character is cut short, which its reader notices.
+  const bool is_damaged =
+      ::iconv(opened, &input, &input_left, &output, &room) == static_cast<size_t>(-1) && errno != EINVAL;
+  text.resize(text.size() - room);
+  if (is_damaged) {
+    throw UnreadableInput("{}:{}: a character is not valid UTF-16; save the file as UTF-8", file.name,
+                          1 + std::ranges::count(text, '\n'));
   }
+  return text;
+}
 
-  /// A character that is cut in two waits for the next call.
-  std::string decode(std::string_view bytes) {
-    waiting_ += bytes;
-    char* input = waiting_.data();
-    size_t input_left = waiting_.size();
-    std::string text;
-    std::array<char, 64 * 1024> block;
-    for (;;) {
-      char* output = block.data();
-      size_t room = block.size();
-      const bool stopped =
-          ::iconv(converter_.get(), &input, &input_left, &output, &room) == static_cast<size_t>(-1);
-      const int cause = stopped ? errno : 0;
-      text.append(block.data(), output);
-      if (cause == EILSEQ) {  // Half a surrogate pair in one name must not cost the whole file.
-        text += "\ufffd";
-        input += utf16_unit;
-        input_left -= utf16_unit;
-      } else if (cause != E2BIG) {
-        waiting_.erase(0, waiting_.size() - input_left);
-        return text;
-      }
-    }
-  }
-
- private:
-  std::shared_ptr<void> converter_;
-  std::string waiting_;
-};
-
-class PieceReader {
- public:
-  PieceReader(const std::string& path, size_t limit)
-      : name_(path == "-" ? "standard input" : path),
-        limit_(limit),
-        fd_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                        : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (!fd_ || ::fstat(fd_.get(), &status_) != 0) throw unreadable();
-    check_size(static_cast<size_t>(status_.st_size));
-  }
-
-  const std::string& name() const { return name_; }
-  size_t most_bytes() const {
-    return S_ISREG(status_.st_mode) ? static_cast<size_t>(status_.st_size) : limit_;
-  }
-
-  std::string_view next() {
-    for (;;) {
-      const ssize_t length = ::read(fd_.get(), block_.data(), block_.size());
-      if (length < 0 && errno == EINTR) continue;
-      if (length < 0) throw unreadable();
-      size_read_ += static_cast<size_t>(length);
-      check_size(size_read_);
-      return {block_.data(), static_cast<size_t>(length)};
-    }
-  }
-
- private:
-  UnreadableInput unreadable() const {
-    return UnreadableInput("cannot read {}: {}", name_, errno_text(errno));
-  }
-  void check_size(size_t size) const {
-    if (size <= limit_) return;
-    throw UnreadableInput("{} is larger than the limit of {} MiB for this kind of file", name_,
-                          limit_ / mebibyte);
-  }
-
-  std::string name_;
-  size_t limit_;
-  Fd fd_;
-  struct stat status_ {};
-  size_t size_read_ = 0;
-  std::array<char, 128 * 1024> block_;
-};
+InputFile open_binary_file(const std::string& path, size_t limit) {
+  const auto stream = std::make_shared<FileStream>(path, limit);
+  InputFile file{stream->name(), {}, stream};
+  stream->read_piece(file.text);
+  return file;
+}
 
 }  // namespace
 
 InputFile read_binary_file(const std::string& path, size_t limit) {
-  PieceReader reader(path, limit);
-  InputFile file{reader.name(), {}};
-  // A stream's size is unknown. Untouched pages cost nothing, while regrowing would need twice the limit.
-  file.text.reserve(reader.most_bytes());
-  for (std::string_view piece; !(piece = reader.next()).empty();) file.text += piece;
+  InputFile file = open_binary_file(path, limit);
+  read_rest(file, limit);
   return file;
 }
 
 InputFile read_text_file(const std::string& path, size_t limit) {
-  InputFile file = read_binary_file(path, limit);
-  file.text = decode_text(std::move(file.text));
-  return file;
-}
-
-std::string decode_text(std::string bytes) {
-  if (has_utf16_mark(bytes)) return Utf16Decoder(bytes).decode(std::string_view(bytes).substr(utf16_unit));
-  if (bytes.starts_with(utf8_mark)) bytes.erase(0, utf8_mark.size());
-  return bytes;
+  return decode_text(read_binary_file(path, limit));
 }
 
 InputFile open_text_file(const std::string& path, size_t limit) {
-  const auto reader = std::make_shared<PieceReader>(path, limit);
-  return decode_pieces(reader->name(), [reader] { return reader->next(); });
+  InputFile file = open_binary_file(path, limit);
+  if (has_utf16_mark(file.text)) read_rest(file, limit);
+  return decode_text(std::move(file));
 }
 
-InputFile decode_pieces(std::string name, NextPiece next_bytes) {
-  const std::string_view start = next_bytes();
-  if (!has_utf16_mark(start))
-    return {std::move(name), decode_text(std::string(start)), std::move(next_bytes)};
+void read_rest(InputFile& file, size_t limit) {
+  if (file.rest) file.rest->read_rest(file.text, limit);
+  file.rest.reset();
+}
 
-  Utf16Decoder decoder(start);
-  InputFile file{std::move(name), decoder.decode(start.substr(utf16_unit))};
-  file.more = [decoder, next = std::move(next_bytes), text = std::string()]() mutable {
-    text.clear();
-    for (std::string_view bytes; text.empty() && !(bytes = next()).empty();) text = decoder.decode(bytes);
-    return std::string_view(text);
-  };
+bool read_piece(FileStream& stream, std::string& text) {
+  return stream.read_piece(text);
+}
+
+InputFile decode_text(InputFile file) {
+  constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+  if (has_utf16_mark(file.text)) file.text = from_utf16(file);
+  if (file.text.starts_with(utf8_mark)) file.text.erase(0, utf8_mark.size());
   return file;
-}
-
-std::optional<std::string_view> LineReader::next() {
-  while (const auto line = next_untrimmed()) {
-    if (!trim(*line).empty()) return trim(*line);
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string_view> LineReader::next_untrimmed() {
-  if (rest_.empty()) return std::nullopt;
-  ++line_number_;
-  const std::string_view window = rest_.substr(0, longest_line + 1);
-  const auto* end = std::find_if(window.begin(), window.end(), [](char c) { return c == '\n' || c == '\r'; });
-  const std::string_view line = window.substr(0, static_cast<size_t>(end - window.begin()));
-  if (line.size() > longest_line)
-    throw error("the line is longer than the limit of {} KiB", longest_line / 1024);
-  rest_.remove_prefix(line.size());
-  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(1, rest_.size()));
-  return line;
 }
 
 }  // namespace rdmakit

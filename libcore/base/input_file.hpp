@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <optional>
+#include <memory>
 #include <string>
-#include <string_view>
 
 #include "base/error.hpp"
 
@@ -12,14 +10,20 @@ namespace rdmakit {
 
 constexpr size_t mebibyte = 1024 * 1024;
 
-/// Gives bytes piece by piece, and then an empty piece. Each is valid until the next call.
-using NextPiece = std::function<std::string_view()>;
+// The largest sizes of files, after gzip is unpacked. docs/limits.md says which file has which.
+constexpr size_t settings_file_limit = 32 * mebibyte;
+constexpr size_t data_file_limit = 128 * mebibyte;
+/// For formats that may take several KiB for each port of the largest fabric.
+constexpr size_t large_file_limit = 4096 * mebibyte;
+
+class FileStream;
 
 /// A file that the user named.
 struct InputFile {
   std::string name;  ///< For messages.
   std::string text;
-  NextPiece more;  ///< If it is set, `text` is only the start, and the file can be read only once.
+  std::shared_ptr<FileStream>
+      rest;  ///< If it is set, `text` is only the start, and can be read on only once.
 };
 
 /// The file's bytes cannot be had, which says nothing about its contents. The message names the file.
@@ -28,48 +32,19 @@ class UnreadableInput : public UsageError {
   using UsageError::UsageError;
 };
 
-/// Reads all of `path`, or of standard input for "-". Throws UnreadableInput, also past `limit` bytes.
+// All of these throw UnreadableInput, also past `limit` bytes. The path "-" is standard input, and gzip is
+// unpacked.
+
 InputFile read_binary_file(const std::string& path, size_t limit);
-/// The same, as UTF-8 without a byte order mark, however an editor or PowerShell saved it.
-InputFile read_text_file(const std::string& path, size_t limit);
-std::string decode_text(std::string bytes);
-
-/// These decode in the same way, and leave all but the start of the text to InputFile::more.
+/// As UTF-8 without a byte order mark, however an editor or PowerShell saved it.
+InputFile read_text_file(const std::string& path, size_t limit = settings_file_limit);
+/// The same, but it may leave all except the start to InputFile::rest.
 InputFile open_text_file(const std::string& path, size_t limit);
-InputFile decode_pieces(std::string name, NextPiece next_bytes);
-
-/// Walks the lines of a whole file that are not blank, trimmed. Lines may end in LF, CRLF or CR.
-class LineReader {
- public:
-  static constexpr size_t longest_line = 64 * 1024;
-
-  explicit LineReader(const InputFile& file) : name_(file.name), rest_(file.text) {}
-
-  std::optional<std::string_view> next();
-  /// The same with its spaces, blank or not.
-  std::optional<std::string_view> next_untrimmed();
-
-  /// "FILE:LINE".
-  std::string place() const { return fmt::format("{}:{}", name_, line_number_); }
-  /// An error that names the file and the current line.
-  template <class... Args>
-  UsageError error(fmt::format_string<Args...> cause, Args&&... args) const {
-    return UsageError("{}: {}", place(), fmt::format(cause, std::forward<Args>(args)...));
-  }
-  /// Runs `read_line`, and adds the file and the current line to any UsageError that it throws.
-  template <class ReadLine>
-  void locate_errors(const ReadLine& read_line) const {
-    try {
-      read_line();
-    } catch (const UsageError& cause) {
-      throw error("{}", cause.what());
-    }
-  }
-
- private:
-  std::string_view name_;
-  std::string_view rest_;
-  size_t line_number_ = 0;
-};
+/// Makes `file.text` the whole file.
+void read_rest(InputFile& file, size_t limit);
+/// Adds the next piece to `text`, and returns whether there was one.
+bool read_piece(FileStream& stream, std::string& text);
+/// Turns bytes that were read some other way into text.
+InputFile decode_text(InputFile file);
 
 }  // namespace rdmakit

@@ -56,6 +56,21 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string with_plain_spaces(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const auto [code, length] = first_character(text);
+    const auto* property = utf8proc_get_property(static_cast<utf8proc_int32_t>(code.value_or(U'?')));
+    if (property->category == UTF8PROC_CATEGORY_ZS && property->decomp_type == UTF8PROC_DECOMP_TYPE_NOBREAK) {
+      result += ' ';
+    } else if (code != U'\u200b' && code != U'\ufeff') {
+      result.append(text, 0, length);
+    }
+    text.remove_prefix(length);
+  }
+  return result;
+}
+
 size_t display_width(std::string_view text) {
   if (is_plain_ascii(text)) return text.size();
   size_t width = 0;

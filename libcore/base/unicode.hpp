@@ -20,6 +20,10 @@ bool is_control(char32_t code);
 /// Valid UTF-8 that is safe in a terminal: controls and invalid bytes become \xNN.
 std::string printable(std::string_view text);
 
+/// Text from a web page or a mail has spaces that do not break, and some that have no width. The first become
+/// plain ones, and the others go.
+std::string with_plain_spaces(std::string_view text);
+
 /// Terminal cells that printable text takes.
 size_t display_width(std::string_view text);
 /// Printable text cut to `width` cells, ending in ~ if anything was cut.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
@@ -12,24 +11,10 @@ namespace rdmakit {
 
 using Json = nlohmann::json;
 
-/// Takes one element of a large array. It may throw UsageError or a nlohmann exception.
-using JsonRowHandler = std::function<void(const Json& row)>;
-
-/// A top-level array whose elements are handed over one by one, and not kept.
-struct JsonRows {
-  std::string_view key;
-  JsonRowHandler handle_row;
-  /// Lets a faster parser take rows. It is shown the text that follows a row that is an object, and returns
-  /// the length of the whole rows that it took from its start, with the comma before each. It sees no byte
-  /// twice, and at most 256 KiB at a time.
-  std::function<size_t(std::string_view ahead)> take_rows;
-};
-
-/// Parses a JSON document in bounded memory. Throws UsageError with the file, the line and the cause.
-Json parse_json(const InputFile& file, const std::vector<JsonRows>& arrays = {});
-inline Json parse_json(const InputFile& file, std::string_view rows_key, const JsonRowHandler& handle_row) {
-  return parse_json(file, {{rows_key, handle_row}});
-}
+/// Throws UsageError with the file, the line and the cause.
+Json parse_json(const InputFile& file);
+/// The same, and it keeps nothing. It tells where the fault is that a faster parser has met.
+void require_valid_json(const InputFile& file);
 
 /// An object of the top-level members with these names that are text or numbers. It parses only until it has
 /// them all or meets damage, so it can tell what a file is without reading or trusting the rest.

@@ -18,10 +18,7 @@ bool is_missing(const std::string& path) {
 
 /// As mktemp, touch or echo leave a file.
 bool is_blank(const InputFile& file) {
-  for (std::string_view piece = file.text; !piece.empty(); piece = file.more()) {
-    if (piece.find_first_not_of(" \t\r\n") != std::string_view::npos) return false;
-  }
-  return true;
+  return file.text.find_first_not_of(" \t\r\n") == std::string::npos;
 }
 
 }  // namespace
@@ -35,7 +32,7 @@ StateFile::StateFile(std::string path, std::string kind, unsigned version, size_
   // The state itself is replaced by rename, so the lock needs a file that stays.
   const std::string lock_path = path_ + ".lock";
   // Somebody else's file must not even get a lock beside it.
-  if (is_missing(lock_path) && !is_missing(path_)) refuse_if_foreign();
+  if (is_missing(lock_path) && !is_missing(path_)) refuse_if_foreign(read());
   lock_ = Fd(::open(lock_path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0644));
   if (!lock_) throw Failure("cannot create {}: {}", lock_path, errno_text(errno));
   if (::flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) return;
@@ -45,16 +42,15 @@ StateFile::StateFile(std::string path, std::string kind, unsigned version, size_
 
 bool StateFile::load(const std::function<void(const InputFile&)>& parse, const Warn& warn) const {
   if (is_missing(path_)) return false;
-  if (is_blank(open())) {
+  const InputFile file = read();
+  if (is_blank(file)) {
     warn(fmt::format("{} is empty; starting afresh", path_));
     return false;
   }
-  refuse_if_foreign();
+  refuse_if_foreign(file);
   try {
-    parse(open());
+    parse(file);
     return true;
-  } catch (const UnreadableInput&) {
-    throw;
   } catch (const UsageError& error) {
     warn(fmt::format("the state is corrupt ({}); it was set aside as {}, and this run starts afresh",
                      error.what(), set_aside()));
@@ -74,10 +70,9 @@ void StateFile::save(const std::function<void(JsonWriter&)>& write_members) cons
   file.commit();
 }
 
-void StateFile::refuse_if_foreign() const {
-  const InputFile file = open();
+void StateFile::refuse_if_foreign(const InputFile& file) const {
   const bool ends_before_kind = fmt::format(R"({{"state": "{}")", kind_).starts_with(file.text);
-  if (ends_before_kind || is_blank(open())) return;
+  if (ends_before_kind || is_blank(file)) return;
 
   const Json head = peek_members(file, {"state", "version"});
   const Json* kind = optional_member(head, "state");
@@ -93,7 +88,7 @@ void StateFile::refuse_if_foreign() const {
     throw UsageError("{} holds the state of \"{:.60}\", not of {}; give each its own file", path_,
                      as_text(*kind, "state"), kind_);
   }
-  if (!peek_members(open(), {"schema"}).empty()) {
+  if (!peek_members(file, {"schema"}).empty()) {
     throw UsageError("{} is a report or snapshot, not a state file; give --state a file of its own", path_);
   }
   throw UsageError("{} is not a state file of {}, so it was left alone; give --state a file of its own",

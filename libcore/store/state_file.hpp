@@ -16,17 +16,17 @@ class StateFile {
  public:
   /// Throws Failure if another run holds the lock. This or load() throws UsageError for a file that is not
   /// this tool's state, or is a later release's, and leaves it alone.
-  StateFile(std::string path, std::string kind, unsigned version, size_t size_limit = 160 * mebibyte);
+  StateFile(std::string path, std::string kind, unsigned version, size_t size_limit = data_file_limit);
 
-  /// Hands the saved state to `parse`, in pieces, and returns whether there was any. If `parse` throws a
-  /// UsageError other than UnreadableInput, the file is corrupt: it is set aside with a warning.
+  /// Hands the saved state to `parse`, and returns whether there was any. If `parse` throws a
+  /// UsageError, the file is corrupt: it is set aside with a warning.
   bool load(const std::function<void(const InputFile&)>& parse, const Warn& warn) const;
   /// `write_members` writes what follows the kind and version.
   void save(const std::function<void(JsonWriter&)>& write_members) const;
 
  private:
-  InputFile open() const { return open_text_file(path_, size_limit_); }
-  void refuse_if_foreign() const;
+  InputFile read() const { return read_text_file(path_, size_limit_); }
+  void refuse_if_foreign(const InputFile& file) const;
   std::string set_aside() const;
 
   std::string path_;

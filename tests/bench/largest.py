@@ -37,7 +37,7 @@ def main(scratch):
     report("check --from-file", check.seconds, "s")
     report("  ratio", check.seconds / jq.seconds, at_most=0.20)
     report("  ratio of CPU time", check.cpu_seconds / jq.cpu_seconds)
-    report("  peak memory", check.megabytes, "MB", at_most=600)
+    report("  peak memory", check.megabytes, "MB", at_most=800)
 
     job = ["check", "--from-file", first, "--paths", "--nodes"]
     for what, words in {

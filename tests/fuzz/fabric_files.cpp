@@ -51,37 +51,15 @@ void judge(Sweep fabric, const FabricState* baseline) {
   if (baseline != nullptr) apply_totals(fabric, advance_state(*baseline, fabric));
 }
 
-/// What a snapshot holds, or why it is refused.
-std::string outcome_of(const InputFile& file) try {
-  const Sweep sweep = parse_snapshot(file);
-  Sink sink;
-  JsonWriter json(sink);
-  json.object([&] { write_snapshot(json, sweep); });
-  return sink.contents();
-} catch (const UsageError& error) {
-  return error.what();
-}
-
-/// simdjson never gets a run of rows from pieces of one byte, so this holds the two parsers against each
-/// other.
-void compare_with_small_pieces(const InputFile& file) {
-  size_t given = 0;
-  const auto next_byte = [&] {
-    return std::string_view(file.text).substr(std::min(given++, file.text.size()), 1);
-  };
-  if (outcome_of(file) != outcome_of({file.name, "", next_byte})) std::abort();
-}
-
 }  // namespace
 
 /// A form feed parts a sweep from its baseline.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string bytes(data, data + size);
   const size_t parting = bytes.find('\f');
-  const InputFile first{"first", decode_text(bytes.substr(0, parting))};
+  const InputFile first{"first", bytes.substr(0, parting)};
   const InputFile second{"second", parting == std::string::npos ? "" : bytes.substr(parting + 1)};
 
-  compare_with_small_pieces(first);
   const Warn quiet = [](const std::string&) {};
   std::optional<FabricState> baseline;
   unless_refused([&] { baseline = {parse_saved_fabric(second, quiet)}; });

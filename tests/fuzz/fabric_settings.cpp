@@ -9,7 +9,7 @@ using namespace rdmakit;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) try {
   if (size == 0) return 0;
-  const InputFile file{"input", decode_text(std::string(data + 1, data + size))};
+  const InputFile file = decode_text({"input", std::string(data + 1, data + size)});
   if (data[0] == 'n') parse_name_map(file, [](const std::string&) {});
   if (data[0] == 't') parse_thresholds(file);
   if (data[0] == 'c') parse_diags_config(file);

@@ -78,7 +78,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   may_refuse([&] { answer_request(input); });
   may_refuse([&] { answer_request(as_message(input)); });
   check_reply(as_message(input));
-  may_refuse([&] { require(!parse_trace({"trace", decode_text(text)}, [](const std::string&) {}).empty()); });
+  may_refuse([&] { require(!parse_trace(decode_text({"trace", text}), [](const std::string&) {}).empty()); });
   may_refuse([&] { parse_mix(text); });
   may_refuse([&] { parse_endpoint(text); });
   return 0;

@@ -16,7 +16,8 @@ PURE_LIBRARY_HEADERS = set("""
     ctime deque functional initializer_list iterator limits list map memory numeric optional queue ranges set span
     stdexcept string string_view tuple type_traits unordered_map unordered_set utility variant vector
     fmt/format.h fmt/ranges.h""".split())
-IO_HEADERS = {f"base/{name}.hpp" for name in ("atomic_file", "fd", "input_file", "stop_signals", "watchdog")}
+IO_HEADERS = {f"base/{name}.hpp" for name in ("atomic_file", "fd", "input_file", "line_reader", "stop_signals",
+                                              "watchdog")}
 READS_CLOCK = re.compile(r"::now\(|\b(steady_to_wall|clock_gettime|gettimeofday)\(|\btime\((nullptr|NULL|0)\)")
 
 

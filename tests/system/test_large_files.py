@@ -1,4 +1,4 @@
-"""Snapshots and state that are read in many pieces, up to the limit of 500,000 ports."""
+"""Long snapshots and state, up to the limit of 500,000 ports."""
 
 import filecmp
 import gzip
@@ -106,6 +106,8 @@ SAVED_AS = {
     "rows inside rows": lambda snapshot: with_rows(snapshot, lambda row: {**row, "lanes": [{"guid": 1}] * 40}),
     "rows after the ports": lambda snapshot: json.dumps({**snapshot, "later": [{"guid": "1", "port": 9}] * 9}).encode(),
     "a number past 64 bits": lambda snapshot: with_rows(snapshot, lambda row: {**row, "later": 10**30}),
+    "escaped keys": lambda snapshot: json.dumps(snapshot).replace('"port', '"\\u0070ort').encode(),
+    "padded with zeros": lambda snapshot: json.dumps(snapshot).encode() + bytes(500),
     "a key twice": lambda snapshot: json.dumps(snapshot).replace('"port": ', '"port": 77, "port": ').encode(),
 }
 
@@ -119,6 +121,7 @@ def test_a_long_snapshot_reads_alike_however_it_was_saved(snapshot, form):
     ('"port": -1', '"port" is not a whole number'),
     ('"port": 1, "guid": "1"', "port 1 of 0x0000000000000001 is listed twice"),
     ('"port": 1 1', "bad JSON"),
+    ('"port": 1, "a\\x": 1', "bad JSON"),
     ('"port": 1, "x": ' + "[" * 30 + "]" * 30, "nesting is deeper than the limit")])
 @pytest.mark.parametrize("index", [1, 2, 700, 1499])
 def test_an_error_names_its_line_anywhere_in_a_long_snapshot(snapshot, index, damage, cause):

@@ -213,7 +213,8 @@ def test_of_rows_that_contradict_each_other_only_one_that_is_cabled_stays(site):
             "plan.csv:2: a quotation mark opens",
         ),
         ("name,port,peer_name,peer_port\nfar1,1,far2,1\n", "names no node of this fabric, such as 'far1'"),
-        (f"name,port,peer_name,peer_port\n{'x' * 300},1,far2,1\n", "plan.csv:2: a cell is longer than the limit"),
+        pytest.param(f"name,port,peer_name,peer_port\n{'x' * 70_000},1,far2,1\n", "plan.csv:2: the line is longer",
+                     id="line"),
         pytest.param(
             "name,port,peer_name,peer_port\n" + "a,1,b,1\n" * 500_001, "more rows than the limit of 500,000", id="rows"
         ),

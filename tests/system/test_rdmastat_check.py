@@ -159,7 +159,7 @@ def test_bad_state_files(host, state):
     words = ["rdmastat", "check", "--sysroot", host, "--state", state]
     damaged = '{"state": "rdmastat check", "version": 1, "time": "2026-01-01T00:00:00Z",\n"entries": [{"device": 5}]}'
     state.write_text(damaged)
-    assert 'state.json:2: "device" is not text' in run(*words).stderr
+    assert 'state.json, entry 1: "device" is not text' in run(*words).stderr
     assert state.with_suffix(".json.corrupt").read_text() == damaged
     state.write_text('{"state": "rdmastat check", "version": 99, "future": true}')
     assert "upgrade" in run(*words, exit=2).stderr and "future" in state.read_text()

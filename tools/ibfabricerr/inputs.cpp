@@ -18,7 +18,7 @@ Plan counter_plan(const Settings& settings, const Output& output) {
 
 Thresholds load_thresholds(const Settings& settings) {
   if (settings.threshold_file.empty()) return {};
-  return parse_thresholds(read_text_file(settings.threshold_file, threshold_file_limit));
+  return parse_thresholds(read_text_file(settings.threshold_file));
 }
 
 KeptState::KeptState(const Settings& settings, const Output& output)

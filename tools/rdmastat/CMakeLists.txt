@@ -7,8 +7,12 @@ if(RDMAKIT_STATIC_RUNTIME AND has_static_runtime)
   target_link_options(rdmastat PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
-# A bare host has no utf8proc. The archive comes before the shared library, which --as-needed then drops.
+# A bare host has no utf8proc, and loading zlib takes time. An archive comes before its shared library, which
+# --as-needed then drops.
 find_library(utf8proc_archive libutf8proc.a HINTS ${utf8proc_LIBRARY_DIRS})
-if(RDMAKIT_STATIC_RUNTIME AND utf8proc_archive)
-  target_link_libraries(rdmastat PRIVATE rdmakit_core ${utf8proc_archive})
-endif()
+find_library(zlib_archive libz.a HINTS ${zlib_LIBRARY_DIRS})
+foreach(archive IN ITEMS ${utf8proc_archive} ${zlib_archive})
+  if(RDMAKIT_STATIC_RUNTIME AND archive)
+    target_link_libraries(rdmastat PRIVATE rdmakit_core ${archive})
+  endif()
+endforeach()

@@ -28,10 +28,10 @@ struct SettingsFile {
 
   /// Nobody asked for a usual file, so it must not stop the run.
   template <class Parse>
-  std::invoke_result_t<Parse, InputFile> load(size_t limit, const Parse& parse, const Output& output) const {
+  std::invoke_result_t<Parse, InputFile> load(const Parse& parse, const Output& output) const {
     if (!is_named && access(path.c_str(), F_OK) != 0) return {};
     try {
-      return parse(read_text_file(path, limit));
+      return parse(read_text_file(path));
     } catch (const UsageError& error) {
       if (is_named) throw;
       output.warn(fmt::format("{}; going on without it", error.what()));
@@ -47,10 +47,10 @@ ManagementKeys load_keys(const FabricOptions& options, const DiagsConfig& config
     const std::string usual = cache != nullptr && *cache != '\0' ? cache : "/var/cache/opensm";
     const std::string& named = options.key_directory;
     keys.by_port_guid = SettingsFile(named.empty() ? "" : named + "/guid2mkey", usual + "/guid2mkey")
-                            .load(key_file_limit, parse_port_keys, output);
+                            .load(parse_port_keys, output);
     if (!keys.by_port_guid.empty()) {
-      keys.neighbors = SettingsFile("", (named.empty() ? usual : named) + "/neighbors")
-                           .load(key_file_limit, parse_neighbors, output);
+      keys.neighbors =
+          SettingsFile("", (named.empty() ? usual : named) + "/neighbors").load(parse_neighbors, output);
     }
   }
   const bool config_has_key = config.key.value_or(MKey()) != MKey();
@@ -63,7 +63,7 @@ ManagementKeys load_keys(const FabricOptions& options, const DiagsConfig& config
 
 LocalFabric with_host_settings(const FabricOptions& options, const Output& output) {
   const SettingsFile file(options.diags_config, "/etc/infiniband-diags/ibdiag.conf");
-  const DiagsConfig config = file.load(diags_config_limit, parse_diags_config, output);
+  const DiagsConfig config = file.load(parse_diags_config, output);
   LocalFabric local = options.local;
   // The file's port number belongs to the file's adapter, so -C sets both aside.
   if (local.port.adapter.empty() && (!config.adapter.empty() || config.port)) {
@@ -88,7 +88,7 @@ class LiveSourceWithProgress : public Source {
 Plan plan_for(const FabricOptions& options, Data data, const Output& output) {
   const SettingsFile file(options.name_map, "/etc/rdma/ib-node-name-map");
   const auto parse = [&](const InputFile& map) { return parse_name_map(map, warn_through(output)); };
-  return {data, options.ports, file.load(name_map_limit, parse, output)};
+  return {data, options.ports, file.load(parse, output)};
 }
 
 std::unique_ptr<Source> open_source(const std::string& path, const FabricOptions& options,

@@ -30,8 +30,6 @@ struct PlannedCable {
 
 /// A spreadsheet with a row for each cable. Its names mean nothing until they are held against a fabric.
 struct CablePlan {
-  static constexpr size_t most_rows = 500'000;
-
   std::vector<std::string> files;
   std::vector<PlannedCable> cables;
 };

@@ -134,8 +134,7 @@ class EthernetReader {
   Statistics replay(const Directory& netdev, const std::string& file, const std::string& name) {
     FileText saved = netdev.read_all(file, ethtool_text_limit);
     if (!saved && !saved.missing()) complain_of(file, name, saved.error);
-    EthtoolText text =
-        parse_ethtool_text({sysroot_.locate(netdev.path_of(file)), decode_text(std::move(saved.text))});
+    EthtoolText text = parse_ethtool_text({sysroot_.locate(netdev.path_of(file)), std::move(saved.text)});
     if (text.fault) problems_.push_back(host_problem(port_.device, port_.number, *text.fault));
     return std::move(text.statistics);
   }

@@ -2,6 +2,7 @@
 
 #include <iterator>
 
+#include "base/line_reader.hpp"
 #include "base/text.hpp"
 #include "source/netlink/ethtool.hpp"
 
@@ -15,10 +16,11 @@ bool holds_no_statistic(std::string_view line) {
 
 }  // namespace
 
-EthtoolText parse_ethtool_text(const InputFile& file) {
+EthtoolText parse_ethtool_text(InputFile bytes) {
   EthtoolText text;
-  LineReader lines(file);
   try {
+    const InputFile file = decode_text(std::move(bytes));
+    LineReader lines(file);
     while (const auto line = lines.next()) {
       if (holds_no_statistic(*line)) continue;
       // A name may hold a colon too, as bnxt_en's "[0]: rx_discards" does.

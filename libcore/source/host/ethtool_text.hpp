@@ -18,7 +18,7 @@ struct EthtoolText {
 };
 
 /// Headings, comments and a shell's prompts are passed over.
-EthtoolText parse_ethtool_text(const InputFile& file);
+EthtoolText parse_ethtool_text(InputFile bytes);
 std::string ethtool_text(const Statistics& statistics);
 
 }  // namespace rdmakit

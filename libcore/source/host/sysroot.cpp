@@ -9,7 +9,7 @@ Sysroot::Sysroot(std::string root) : root_(std::move(root)) {
   const Directory top = open("");
   if (!top) throw UsageError("cannot use {} as the sysroot: {}", root_, errno_text(top.error()));
   if (top.has(capture_label_name)) {
-    capture_ = parse_capture_label(read_text_file(locate(capture_label_name), mebibyte));
+    capture_ = parse_capture_label(read_text_file(locate(capture_label_name)));
   }
 }
 

@@ -23,7 +23,7 @@ LiveSettings settings_for(const LocalFabric& fabric) {
   };
   if (!fabric.cache.empty()) {
     settings.cache = [path = fabric.cache] {
-      return parse_topology_cache(read_binary_file(path, topology_cache_limit));
+      return parse_topology_cache(read_binary_file(path, data_file_limit));
     };
   }
   if (fabric.discovery == DiscoveryMethod::libibnetdisc) {

@@ -5,8 +5,6 @@
 
 namespace rdmakit {
 
-constexpr size_t topology_cache_limit = 120 * mebibyte;
-
 /// Reads what `ibnetdiscover --cache` wrote. Throws UsageError that names the file and the cause.
 /// libibnetdisc's own loader writes out of bounds on a damaged file, and refuses one that lost a PortInfo.
 Sweep parse_topology_cache(const InputFile& file);

@@ -105,7 +105,7 @@ class StoreReader {
       if (file.error == EFBIG)
         throw UsageError("{} is larger than the limit of {} MiB", path, runtime_file_limit / mebibyte);
       if (!file) throw UsageError("cannot read {}: {}", path, errno_text(file.error));
-      use({path, decode_text(std::move(file.text))});
+      use(decode_text({path, std::move(file.text)}));
     } catch (const UsageError& error) {
       findings_.knowledge.problems.push_back({error.what(), {{"file", path}}});
     }

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "source/saved/csv_rows.hpp"
+#include "model/fabric/topology.hpp"
+#include "source/input/table_reader.hpp"
 
 namespace rdmakit {
 namespace {
@@ -32,16 +33,6 @@ constexpr std::array<std::array<std::string_view, plan_column_count>, 2> plan_he
 }};
 // clang-format on
 
-/// Text that was pasted from a web page brings spaces that do not break, and some that have no width.
-std::string with_plain_spaces(std::string text) {
-  for (const auto& [odd, plain] :
-       {std::pair<std::string_view, std::string_view>("\u00a0", " "), {"\u200b", ""}}) {
-    for (size_t at = text.find(odd); at != std::string::npos; at = text.find(odd, at))
-      text.replace(at, odd.size(), plain);
-  }
-  return std::string(trim(text));
-}
-
 /// What people write where a port has no cable.
 bool says_nothing(const std::string& cell) {
   constexpr std::array<std::string_view, 9> words{"",     "-",     "--",     "n/a", "#n/a",
@@ -51,7 +42,7 @@ bool says_nothing(const std::string& cell) {
 
 class PlanColumns {
  public:
-  explicit PlanColumns(const CsvCells& heading) {
+  explicit PlanColumns(const Cells& heading) {
     std::vector<std::string> words;
     for (const std::string& cell : heading) {
       words.push_back(to_lower(cell));
@@ -81,16 +72,14 @@ class PlanColumns {
     if (!doubled_.empty()) throw UsageError("two columns have the heading {}; rename one", excerpt(doubled_));
   }
 
-  PlannedEnd end_in(const CsvCells& row, size_t end) const {
-    constexpr size_t longest = 256;
+  PlannedEnd end_in(const Cells& row, size_t end) const {
     const auto cell = [&](PlanColumn column) {
       const auto place = places_[end][column];
       std::string_view text = place && *place < row.size() ? trim(row[*place]) : "";
-      if (text.size() > longest) throw UsageError("a cell is longer than the limit of {} bytes", longest);
       // Our own CSV puts this mark before what a spreadsheet would take for a formula, and people before a
       // label.
       if (text.starts_with('\'')) text.remove_prefix(1);
-      return with_plain_spaces(std::string(text));
+      return std::string(trim(text));
     };
     const std::string port = cell(port_column);
     const std::string guid = cell(guid_column);
@@ -118,19 +107,8 @@ class PlanColumns {
 /// Three of the four columns make a heading, so that the message can say what it lacks.
 constexpr int enough_for_a_heading = 3;
 
-std::optional<char> separator_of_plan(std::string_view text) {
-  constexpr size_t most_title_bytes = 16 * 1024;
-  const std::string_view start = text.substr(0, most_title_bytes);
-  CsvCells cells;
-  for (size_t at = 0, end = 0; at < start.size(); at = end + 1) {
-    end = std::min(start.find_first_of("\r\n", at), start.size());
-    for (const char separator : {',', ';', '\t', '|'}) {
-      split_csv_line(start.substr(at, end - at), separator, true, cells);
-      if (cells.size() >= enough_for_a_heading && PlanColumns(cells).needed_count() >= enough_for_a_heading)
-        return separator;
-    }
-  }
-  return std::nullopt;
+bool is_plan_heading(const Cells& row) {
+  return row.size() >= enough_for_a_heading && PlanColumns(row).needed_count() >= enough_for_a_heading;
 }
 
 /// Only a heading has no digit where a port belongs, so other rows are spared the search for columns.
@@ -139,7 +117,7 @@ bool may_be_heading(const PlannedCable& row) {
 }
 
 /// Two stray quotation marks make one cell of all that lies between them.
-void require_one_row(const CsvCells& row, char separator, size_t width) {
+void require_one_row(const Cells& row, char separator, size_t width) {
   for (const std::string& cell : row) {
     if (cell.find('\n') != std::string::npos &&
         row.size() + static_cast<size_t>(std::ranges::count(cell, separator)) >= 2 * width - 1)
@@ -150,7 +128,7 @@ void require_one_row(const CsvCells& row, char separator, size_t width) {
 }  // namespace
 
 bool is_cable_plan(std::string_view text) {
-  return separator_of_plan(text).has_value();
+  return find_heading(text, is_plan_heading).has_value();
 }
 
 void read_cable_plan(const InputFile& file, CablePlan& plan, const Warn& warn) {
@@ -160,19 +138,20 @@ void read_cable_plan(const InputFile& file, CablePlan& plan, const Warn& warn) {
   size_t width = 0;
   size_t skipped = 0;
   size_t first_skipped = 0;
-  const char separator = separator_of_plan(file.text).value_or(',');
-  read_csv_rows(file, separator, [&](const CsvCells& row, size_t line) {
+  const char separator = find_heading(file.text, is_plan_heading).value_or(TableHeading()).separator;
+  LineReader lines(file);
+  Cells row;
+  const auto take_row = [&](std::string_view text) {
+    const size_t line = lines.number();
+    read_row(lines, text, separator, row);
     if (columns) require_one_row(row, separator, width);
     PlannedCable cable{.line = {plan.files.size() - 1, line}};
     if (columns) cable.ends = {columns->end_in(row, 0), columns->end_in(row, 1)};
     // Files may have been joined, each with its own heading.
-    if (may_be_heading(cable) && row.size() >= enough_for_a_heading) {
-      if (const PlanColumns heading(row); heading.needed_count() >= enough_for_a_heading) {
-        heading.require_clear();
-        columns = heading;
-        width = row.size();
-        return;
-      }
+    if (may_be_heading(cable) && is_plan_heading(row)) {
+      columns.emplace(row).require_clear();
+      width = row.size();
+      return;
     }
     if (!columns || std::ranges::all_of(row, [](const std::string& cell) { return trim(cell).empty(); }))
       return;
@@ -184,10 +163,13 @@ void read_cable_plan(const InputFile& file, CablePlan& plan, const Warn& warn) {
       if (skipped++ == 0) first_skipped = line;
       return;
     }
-    if (plan.cables.size() == CablePlan::most_rows)
-      throw UsageError("there are more rows than the limit of {}", with_commas(CablePlan::most_rows));
+    if (plan.cables.size() == Topology::most_ports)
+      throw UsageError("there are more rows than the limit of {}", with_commas(Topology::most_ports));
     plan.cables.push_back(std::move(cable));
-  });
+  };
+  while (const auto text = lines.next_untrimmed()) {
+    if (!trim(*text).empty()) lines.locate_errors([&] { take_row(*text); });
+  }
   if (plan.cables.size() == earlier_cables)
     throw UsageError("{} has no row with both ends of a cable", file.name);
   if (skipped > 0)

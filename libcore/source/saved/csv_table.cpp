@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "source/saved/csv_rows.hpp"
+#include "source/input/table_reader.hpp"
 
 namespace rdmakit {
 namespace {
@@ -17,7 +17,7 @@ std::string unquoted_field(std::string_view text) {
 }  // namespace
 
 CsvTable::CsvTable(std::string_view heading, std::string_view text_column) {
-  split_csv_line(heading, ',', true, columns_);
+  split_cells(heading, ',', columns_);
   while (!columns_.empty() && columns_.back().empty()) columns_.pop_back();
   if (!text_column.empty()) text_column_ = find({text_column});
 }
@@ -29,11 +29,11 @@ bool CsvTable::row_fits() const {
 }
 
 void CsvTable::read_row(std::string_view line) {
-  split_csv_line(line, ',', true, row_);
+  split_cells(line, ',', row_);
   if (row_fits()) return;
   const size_t count = row_.size();
   // No other column holds a comma, so whatever is too much belongs to the text.
-  if (text_column_) split_csv_line(line, ',', false, row_);
+  if (text_column_) split_cells(line, ',', row_, Quotes::ignored);
   while (row_.size() > columns_.size() && row_.back().empty()) row_.pop_back();
   if (!text_column_ || row_.size() < columns_.size())
     throw BadCsvRow("the row has {}, but its heading has {}", counted(count, "value"), columns_.size());

@@ -1,14 +1,11 @@
 #include "source/saved/saved_source.hpp"
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "model/fabric/physical.hpp"
 #include "model/fabric/port_lookup.hpp"
 #include "source/saved/cable_plan_csv.hpp"
-#include "source/saved/saved_file.hpp"
+#include "source/saved/ibdiagnet_folder.hpp"
 #include "source/saved/text_formats.hpp"
-#include "store/fabric/snapshot.hpp"
 
 namespace rdmakit {
 namespace {
@@ -20,34 +17,21 @@ bool is_tar_archive(std::string_view bytes) {
          bytes.substr(magic_at).starts_with("ustar");
 }
 
-size_t size_limit_of(const InputFile& start) {
-  if (is_snapshot_text(start.text)) return snapshot_limit;
-  const auto kind = is_cable_plan(start.text) ? std::nullopt : find_text_kind(start);
-  return kind ? kind->format->size_limit : saved_fabric_limit;
-}
-
-/// Hands the file to `parse`.
-template <class Parse>
-auto read_saved_path(const std::string& path, const Parse& parse) {
-  SavedFile saved(path);
-  size_t limit = std::max(snapshot_limit, ibdiagnet_csv_limit);
-  InputFile file = decode_pieces(saved.name(), [&] { return saved.next_piece(limit); });
-  if (is_tar_archive(file.text))
-    throw UsageError("{} is a tar archive; unpack it, and name the folder or the file", file.name);
-
-  // A format that may be larger than memory goes piece by piece.
-  limit = size_limit_of(file);
-  if (limit <= saved_fabric_limit) {
-    // Untouched pages cost nothing, while regrowing would need twice the limit.
-    file.text.reserve(std::min(saved.size().value_or(limit), limit));
-    for (std::string_view piece; !(piece = file.more()).empty();) file.text += piece;
-    file.more = nullptr;
-  }
-  return parse(file);
-}
-
 bool holds_cable_plan(const InputFile& file) {
   return !is_snapshot_text(file.text) && is_cable_plan(file.text);
+}
+
+InputFile open_saved_path(const std::string& path) {
+  InputFile file = open_text_file(main_file_of(path), large_file_limit);
+  if (is_tar_archive(file.text))
+    throw UsageError("{} is a tar archive; unpack it, and name the folder or the file", file.name);
+  if (is_snapshot_text(file.text)) {
+    read_rest(file, large_file_limit);
+  } else if (const auto kind = is_cable_plan(file.text) ? std::nullopt : find_text_kind(file);
+             !kind || kind->format->size == FileSize::usual) {
+    read_rest(file, data_file_limit);
+  }
+  return file;
 }
 
 /// Returns how many are in ports that the sweep lacks.
@@ -68,8 +52,7 @@ size_t add_modules(Sweep& sweep, const Sweep& modules) {
 
 /// Trouble with this file must not cost the rest of the folder.
 void add_cables_file(Sweep& sweep, const std::string& path, const Warn& warn) try {
-  SavedFile saved(path);
-  const InputFile file = decode_pieces(saved.name(), [&] { return saved.next_piece(ibdiagnet_csv_limit); });
+  const InputFile file = open_text_file(path, large_file_limit);
   const auto kind = find_text_kind(file);
   if (!kind || kind->format->make_reader != ibdiagnet_cables_reader)
     return warn(fmt::format("{} lists no module", path));
@@ -89,10 +72,11 @@ void add_cables_file(Sweep& sweep, const std::string& path, const Warn& warn) tr
 }  // namespace
 
 Sweep SavedSource::read(const Plan& plan) {
-  Sweep sweep = read_saved_path(path_, [&](const InputFile& file) {
+  Sweep sweep = [&] {
+    const InputFile file = open_saved_path(path_);
     if (holds_cable_plan(file)) throw UsageError("{} is a cable plan, which only --expect takes", file.name);
     return parse_saved_fabric(file, warn_);
-  });
+  }();
   const bool wants_modules = plan.vendor == VendorData::nodes_and_ports;
   if (const auto cables = wants_modules ? cables_file_in(path_) : std::nullopt)
     add_cables_file(sweep, *cables, warn_);
@@ -100,11 +84,10 @@ Sweep SavedSource::read(const Plan& plan) {
 }
 
 std::optional<Sweep> SavedSource::read_expected(const Plan& plan, CablePlan& cable_plan) {
-  return read_saved_path(path_, [&](const InputFile& file) -> std::optional<Sweep> {
-    if (!holds_cable_plan(file)) return as_planned(parse_saved_fabric(file, warn_), plan);
-    read_cable_plan(file, cable_plan, warn_);
-    return std::nullopt;
-  });
+  const InputFile file = open_saved_path(path_);
+  if (!holds_cable_plan(file)) return as_planned(parse_saved_fabric(file, warn_), plan);
+  read_cable_plan(file, cable_plan, warn_);
+  return std::nullopt;
 }
 
 }  // namespace rdmakit

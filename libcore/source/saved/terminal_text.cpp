@@ -9,7 +9,6 @@ namespace rdmakit {
 namespace {
 
 constexpr char escape_character = '\x1b';
-constexpr std::string_view no_break_space = "\u00a0";
 
 /// The length of the ECMA-48 sequence that `text` starts with.
 size_t escape_length(std::string_view text) {
@@ -24,8 +23,7 @@ size_t escape_length(std::string_view text) {
 }
 
 bool needs_cleaning(std::string_view line) {
-  return line.find(escape_character) != std::string_view::npos || line.find('\b') != std::string_view::npos ||
-         line.find(no_break_space) != std::string_view::npos;
+  return line.find(escape_character) != std::string_view::npos || line.find('\b') != std::string_view::npos;
 }
 
 std::string as_shown(std::string_view line) {
@@ -34,9 +32,6 @@ std::string as_shown(std::string_view line) {
     size_t length = 1;
     if (line[0] == escape_character) {
       length = escape_length(line);
-    } else if (line.starts_with(no_break_space)) {  // Web pages and mail keep columns with these.
-      shown += ' ';
-      length = no_break_space.size();
     } else if (line[0] != '\b') {
       shown += line[0];
     } else if (!shown.empty()) {
@@ -58,32 +53,10 @@ std::string_view without_time_stamp(std::string_view line) {
 
 }  // namespace
 
-/// Reads on until the first line and its line end are at hand.
-size_t TerminalText::find_line_end() {
-  constexpr size_t longest_line_end = 3;
-  for (;;) {
-    const std::string_view window = rest_.substr(0, LineReader::longest_line + 1);
-    const auto end = static_cast<size_t>(
-        std::find_if(window.begin(), window.end(), [](char c) { return c == '\n' || c == '\r'; }) -
-        window.begin());
-    if (!more_ || end + longest_line_end <= rest_.size()) return end;
-    const std::string_view piece = more_();
-    buffer_ = std::string(rest_).append(piece);
-    rest_ = buffer_;
-    if (piece.empty()) more_ = nullptr;
-  }
-}
-
 std::optional<TextLine> TerminalText::next() {
-  const size_t end = find_line_end();
-  if (rest_.empty()) return std::nullopt;
-  ++number_;
-  if (end > LineReader::longest_line)
-    throw error(fmt::format("the line is longer than the limit of {} KiB", LineReader::longest_line / 1024));
-  TextLine line{rest_.substr(0, end), number_, end == rest_.size()};
-  rest_.remove_prefix(end);
-  // A terminal inside a terminal, as with ssh under script, doubles the CR.
-  rest_.remove_prefix(rest_.starts_with("\r\r\n") ? 3 : rest_.starts_with("\r\n") ? 2 : line.is_cut ? 0 : 1);
+  const auto text = lines_.next_untrimmed();
+  if (!text) return std::nullopt;
+  TextLine line{*text, lines_.number(), lines_.is_cut()};
   if (needs_cleaning(line.text)) {
     cleaned_ = as_shown(line.text);
     line.text = cleaned_;
@@ -96,9 +69,9 @@ std::optional<TextLine> TerminalText::next() {
 /// Such a heading is a list of hosts between two rules, of 15 dashes from clush and 16 from dshbak.
 void TerminalText::look_for_heading(std::string_view line) {
   if (line == "---------------" || line == "----------------") {
-    if (last_rule_ == number_ - 2) hosts_in_heading_ = under_rule_;
-    last_rule_ = number_;
-  } else if (last_rule_ == number_ - 1) {
+    if (last_rule_ == lines_.number() - 2) hosts_in_heading_ = under_rule_;
+    last_rule_ = lines_.number();
+  } else if (last_rule_ == lines_.number() - 1) {
     under_rule_ = line.substr(0, line.find(' '));
   }
 }

@@ -10,12 +10,12 @@ namespace rdmakit {
 namespace {
 
 constexpr std::array<TextFormat, 6> text_formats{{
-    {"ibqueryerrors", is_ibqueryerrors_line, ibqueryerrors_reader, ibqueryerrors_text_limit},
+    {"ibqueryerrors", is_ibqueryerrors_line, ibqueryerrors_reader, FileSize::large},
     {"ibnetdiscover", is_ibnetdiscover_line, ibnetdiscover_reader},
     {"ibnetdiscover -p", is_ibnetdiscover_ports_line, ibnetdiscover_ports_reader},
     {"iblinkinfo", is_iblinkinfo_line, iblinkinfo_reader},
-    {"ibdiagnet (.db_csv)", is_ibdiagnet_csv_line, ibdiagnet_csv_reader, ibdiagnet_csv_limit},
-    {"ibdiagnet (.cables)", is_ibdiagnet_cables_line, ibdiagnet_cables_reader, ibdiagnet_csv_limit},
+    {"ibdiagnet (.db_csv)", is_ibdiagnet_csv_line, ibdiagnet_csv_reader, FileSize::large},
+    {"ibdiagnet (.cables)", is_ibdiagnet_cables_line, ibdiagnet_cables_reader, FileSize::large},
 }};
 
 const TextFormat* format_of_line(std::string_view line) {
@@ -119,7 +119,8 @@ void LineSorter::warn_of_skipped_lines(const std::string& file, const Warn& warn
 }  // namespace
 
 std::optional<TextKind> find_text_kind(const InputFile& file) {
-  TerminalText text(file.name, file.text);
+  LineReader lines(file.name, file.text);
+  TerminalText text(lines);
   while (const auto line = text.next()) {
     if (const TextFormat* format = format_of_line(line->text)) return TextKind{format, {}};
     const auto [host, rest] = split_host_prefix(line->text);
@@ -130,13 +131,13 @@ std::optional<TextKind> find_text_kind(const InputFile& file) {
 }
 
 UsageError unknown_text_error(const InputFile& file) {
-  TerminalText text(file.name, file.text);
+  LineReader lines(file.name, file.text);
+  TerminalText text(lines);
   while (const auto line = text.next()) {
     const size_t error = line->text.find(": iberror");
     if (error == std::string_view::npos) continue;
     const std::string_view message = line->text.substr(line->text.rfind(' ', error) + 1);
-    return text.error(
-        fmt::format("{} had failed: {}", message.substr(0, message.find(':')), excerpt(message)));
+    return lines.error("{} had failed: {}", message.substr(0, message.find(':')), excerpt(message));
   }
   std::vector<std::string> programs;
   programs.reserve(text_formats.size());
@@ -149,17 +150,12 @@ UsageError unknown_text_error(const InputFile& file) {
 }
 
 Sweep read_saved_text(const InputFile& file, const TextKind& kind, const Warn& warn) {
-  TerminalText text(file.name, file.text, file.more);
+  LineReader lines(file);
+  TerminalText text(lines);
   LineSorter sorter(kind);
-  const auto with_place = [&](const auto& step) {
-    try {
-      return step();
-    } catch (const UsageError& cause) {
-      throw text.error(cause.what());
-    }
-  };
-  while (const auto line = text.next()) with_place([&] { sorter.take(*line, text.hosts_in_heading()); });
-  Sweep sweep = with_place([&] { return sorter.finish(); });
+  while (const auto line = text.next())
+    lines.locate_errors([&] { sorter.take(*line, text.hosts_in_heading()); });
+  Sweep sweep = lines.locate_errors([&] { return sorter.finish(); });
   sorter.warn_of_skipped_lines(file.name, warn);
   return sweep;
 }

@@ -5,11 +5,14 @@
 
 namespace rdmakit {
 
+/// A large format is mostly what a sweep does not keep, so it is read piece by piece.
+enum class FileSize { usual, large };
+
 struct TextFormat {
   std::string_view program;
   bool (*is_typical)(std::string_view line);
   std::unique_ptr<TextReader> (*make_reader)();
-  size_t size_limit = saved_fabric_limit;
+  FileSize size = FileSize::usual;
 };
 
 /// What a text's first typical line says of it.

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "base/hostlist.hpp"
+#include "base/line_reader.hpp"
 #include "base/text.hpp"
 
 namespace rdmakit {
@@ -109,7 +110,7 @@ std::vector<Acknowledgement> parse_acknowledgements(const InputFile& file, WallT
 
 std::vector<Acknowledgement> load_acknowledgements(const std::string& path, const Warn& warn) {
   if (path.empty()) return {};
-  return parse_acknowledgements(read_text_file(path, acknowledgements_limit), WallClock::now(), warn);
+  return parse_acknowledgements(read_text_file(path), WallClock::now(), warn);
 }
 
 }  // namespace rdmakit

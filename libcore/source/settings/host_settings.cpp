@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/line_reader.hpp"
 #include "base/scanner.hpp"
 #include "base/text.hpp"
 

@@ -10,9 +10,6 @@
 // Each parser throws UsageError with the file, line and cause.
 namespace rdmakit {
 
-constexpr size_t diags_config_limit = mebibyte;
-constexpr size_t key_file_limit = 32 * mebibyte;
-
 struct DiagsConfig {
   std::string adapter;
   std::optional<int> port;

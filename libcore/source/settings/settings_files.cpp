@@ -1,5 +1,6 @@
 #include "source/settings/settings_files.hpp"
 
+#include "base/line_reader.hpp"
 #include "base/scanner.hpp"
 #include "base/text.hpp"
 

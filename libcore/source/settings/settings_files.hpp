@@ -6,9 +6,6 @@
 
 namespace rdmakit {
 
-constexpr size_t name_map_limit = 16 * mebibyte;
-constexpr size_t threshold_file_limit = mebibyte;
-
 // These throw UsageError with the file, line and cause.
 
 /// Lines of `0xGUID "name"`, as infiniband-diags read them. The first of two entries for a GUID wins.

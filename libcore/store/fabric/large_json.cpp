@@ -1,100 +1,109 @@
 #include "store/fabric/large_json.hpp"
 
-#include <deque>
+#include <simdjson.h>
+
+#include <algorithm>
 
 #include "store/json_input.hpp"
 
-// simdjson is fast, but needs a whole document in memory and cannot say where an error is. nlohmann's parser
-// is the reverse. So nlohmann walks the file and simdjson takes runs of rows from under it. Whatever simdjson
-// does not take, for any reason, is left to nlohmann, which alone decides that a file is bad.
+// simdjson's On Demand parser goes through a file once, and only forwards. So each row is copied into a
+// JsonValue, whose members can be asked for in any order.
 namespace rdmakit {
 namespace {
 
-void read_with_simdjson(const Json& value, simdjson::dom::parser& parser, const ObjectReader& read) {
-  JsonValue parsed;
-  if (const auto error = parser.parse(value.dump()).get(parsed); error != simdjson::SUCCESS)
-    throw UsageError("bad JSON: {}", simdjson::error_message(error));
-  read(JsonObject(parsed));
+namespace ondemand = simdjson::ondemand;
+
+/// Unescaped copies of all keys would take half the file's size again, so only one with an escape gets one.
+std::string_view key_of(ondemand::field& field) {
+  const char* start = field.key().raw();
+  const char* end = start;
+  while (*end != '"' && *end != '\\') ++end;
+  return *end == '"' ? std::string_view(start, end) : field.unescaped_key().value();
 }
 
-/// Guesses where the last whole row ends: rows tend to begin alike, so it looks for the text that leads to
-/// the first one, such as `, {"guid":`. A wrong guess costs only time, since what it cuts off does not parse.
-std::string_view likely_whole_rows(std::string_view ahead) {
-  constexpr size_t longest_lead = 256;
-  const size_t colon = ahead.substr(0, longest_lead).find(':');
-  if (colon == std::string_view::npos) return {};
-  const size_t brace = ahead.rfind(fmt::format("}}{}", ahead.substr(0, colon + 1)));
-  return brace != std::string_view::npos ? ahead.substr(0, brace + 1) : std::string_view();
+/// It reuses the memory that `copy` has from the row before.
+void copy_value(ondemand::value value, JsonValue& copy, size_t depth) {
+  constexpr size_t deepest_nesting = 32;
+  size_t count = 0;
+  const auto next_child = [&]() -> JsonValue& {
+    if (count == copy.children.size()) copy.children.emplace_back();
+    return copy.children[count++];
+  };
+  const ondemand::json_type type = value.type();
+  if (type == ondemand::json_type::number) {
+    const bool is_whole = value.get(copy.integer) == simdjson::SUCCESS;
+    if (!is_whole) value.get_double().value();
+    copy.type = is_whole ? JsonType::whole_number : JsonType::other_number;
+  } else if (type == ondemand::json_type::string) {
+    copy.type = JsonType::text;
+    copy.string = value.get_string();
+  } else if (type == ondemand::json_type::boolean) {
+    copy.type = JsonType::truth;
+    copy.integer = value.get_bool().value() ? 1 : 0;
+  } else if (type != ondemand::json_type::array && type != ondemand::json_type::object) {
+    if (!value.is_null()) throw simdjson::simdjson_error(simdjson::N_ATOM_ERROR);
+    copy.type = JsonType::null;
+  } else if (depth == deepest_nesting) {
+    throw UsageError("nesting is deeper than the limit of {}", deepest_nesting);
+  } else if (type == ondemand::json_type::array) {
+    copy.type = JsonType::array;
+    for (const ondemand::value element : value.get_array()) copy_value(element, next_child(), depth + 1);
+  } else {
+    copy.type = JsonType::object;
+    for (ondemand::field field : value.get_object()) {
+      JsonValue& member = next_child();
+      member.key = key_of(field);
+      copy_value(field.value(), member, depth + 1);
+    }
+  }
+  copy.children.resize(count);
 }
 
-class RowReader {
- public:
-  explicit RowReader(const ObjectReader& read) : read_(read) {}
-
-  void handle_row(const Json& row) {
-    if (rows_already_read_ > 0) {
-      --rows_already_read_;
-      return;
+/// Keeps `place` at the start of what it is reading, for an error's line.
+void read_document(ondemand::document& document, const std::vector<LargeArray>& arrays, JsonValue& head,
+                   const char*& place) {
+  JsonValue row;
+  for (ondemand::field field : document.get_object()) {
+    place = field.key().raw();
+    JsonValue& member = head.children.emplace_back(JsonValue{key_of(field), JsonType::array});
+    const auto large = std::ranges::find(arrays, member.key, &LargeArray::key);
+    if (large == arrays.end() || field.value().type() != ondemand::json_type::array) {
+      copy_value(field.value(), member, 1);
+      continue;
     }
-    if (refusal_) throw UsageError("{}", *refusal_);
-    read_with_simdjson(row, row_parser_, read_);
-  }
-
-  size_t take_rows(std::string_view ahead) {
-    const std::string_view text = refusal_ ? std::string_view() : likely_whole_rows(ahead);
-    const auto rows = text.empty() ? std::nullopt : parse_run(text);
-    if (!rows) return 0;
-    size_t count = 0;
-    try {
-      for (auto row = ++rows->begin(); row != rows->end(); ++row, ++count) read_(JsonObject(*row));
-    } catch (const UsageError& error) {
-      // nlohmann has to come as far as this row to tell its line.
-      rows_already_read_ = count;
-      refusal_ = error.what();
-      return 0;
+    for (ondemand::value element : field.value().get_array()) {
+      place = element.raw_json_token().data();
+      copy_value(element, row, 2);
+      large->read_row(row);
     }
-    return text.size();
   }
-
- private:
-  /// The text starts with a comma, so the array's first element is a stand-in for the row before.
-  std::optional<simdjson::dom::array> parse_run(std::string_view text) {
-    constexpr size_t deepest_run = 16;  // Safely within parse_json()'s limit.
-    run_.assign("[{}").append(text).append("]");
-    const size_t length = run_.size();
-    run_.append(simdjson::SIMDJSON_PADDING, ' ');
-    if (run_parser_.capacity() < length && run_parser_.allocate(2 * length, deepest_run) != simdjson::SUCCESS)
-      return std::nullopt;
-    simdjson::dom::array rows;
-    if (run_parser_.parse(run_.data(), length, false).get(rows) != simdjson::SUCCESS) return std::nullopt;
-    return rows;
-  }
-
-  const ObjectReader& read_;
-  simdjson::dom::parser row_parser_;
-  simdjson::dom::parser run_parser_;
-  std::string run_;
-  size_t rows_already_read_ = 0;
-  std::optional<std::string> refusal_;  ///< Of the row that follows those.
-};
+  if (document.current_location().error() == simdjson::SUCCESS)
+    throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
+}
 
 }  // namespace
 
 void read_large_json(const InputFile& file, const std::vector<LargeArray>& arrays,
                      const ObjectReader& read_head) {
-  std::deque<RowReader> readers;
-  std::vector<JsonRows> rows;
-  for (const LargeArray& array : arrays) {
-    RowReader& reader = readers.emplace_back(array.read_row);
-    rows.push_back({array.key, [&reader](const Json& row) { reader.handle_row(row); },
-                    [&reader](std::string_view ahead) { return reader.take_rows(ahead); }});
-  }
-  const Json head = parse_json(file, rows);
+  // The parser reads a little past the end. A file from read_text_file() has room for that.
+  const bool has_room = file.text.capacity() >= file.text.size() + simdjson::SIMDJSON_PADDING;
+  const std::string padded = has_room ? "" : file.text + std::string(simdjson::SIMDJSON_PADDING, ' ');
+  const char* const start = has_room ? file.text.data() : padded.data();
+  const size_t length = file.text.find_last_not_of('\0') + 1;  // A copy may have been padded to whole blocks.
+  const char* place = start;
   try {
-    simdjson::dom::parser parser;
-    read_with_simdjson(head, parser, read_head);
+    ondemand::parser parser;
+    ondemand::document document = parser.iterate(start, length, length + simdjson::SIMDJSON_PADDING);
+    JsonValue head{.type = JsonType::object};
+    read_document(document, arrays, head, place);
+    place = start;
+    read_head(head);
   } catch (const UsageError& error) {
-    throw UsageError("{}:1: {}", file.name, error.what());
+    throw UsageError("{}:{}: {}", file.name, 1 + std::count(start, place, '\n'), error.what());
+  } catch (const simdjson::simdjson_error& error) {
+    if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
+    require_valid_json(file);  // simdjson finds most faults before it knows of any place.
+    throw UsageError("{}:{}: bad JSON: {}", file.name, 1 + std::count(start, place, '\n'), error.what());
   }
 }
 

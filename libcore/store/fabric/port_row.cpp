@@ -1,31 +1,29 @@
 #include "store/fabric/port_row.hpp"
 
-#include "base/input_file.hpp"
-
 namespace rdmakit {
 namespace {
 
 constexpr uint64_t widest_link = 12;
 
-Guid guid_in(const JsonObject& object) {
+Guid guid_in(const JsonValue& object) {
   const auto guid = object.parsed("guid", parse_hex);
   if (!guid) throw UsageError("\"guid\" is missing");
   return *guid;
 }
 
-PortRef port_named_by(SweepBuilder& builder, const JsonObject& object, TextBudget& budget) {
+PortRef port_named_by(SweepBuilder& builder, const JsonValue& object) {
   const NodeRef node = builder.add_node(guid_in(object));
-  if (node->name.empty()) builder.edit(node).name = budget.keep(object.text("name"));
+  if (node->name.empty()) builder.edit(node).name = object.text("name");
   builder.edit(node).type = object.parsed("type", parse_node_type).value_or(node->type);
   const PortRef port =
       builder.add_far_end(node, checked_port_number(unsigned_of(object.require("port"), "port")));
-  if (port->label.empty()) builder.edit(port).label = budget.keep(object.text("label"));
+  if (port->label.empty()) builder.edit(port).label = object.text("label");
   return port;
 }
 
-void read_link(Port& port, const JsonObject& row) {
+void read_link(Port& port, const JsonValue& row) {
   port.lid = unicast_lid(row.number<Lid>("lid").value_or(0));
-  if (const auto lmc = row.find("lmc")) port.lmc = static_cast<uint8_t>(unsigned_of(*lmc, "lmc", 7));
+  if (const JsonValue* lmc = row.find("lmc")) port.lmc = static_cast<uint8_t>(unsigned_of(*lmc, "lmc", 7));
   port.master_lid = unicast_lid(row.number<Lid>("sm_lid").value_or(0));
   port.port_guid = row.parsed("port_guid", parse_hex);
   port.state = row.parsed("state", parse_port_state).value_or(PortState::unknown);
@@ -36,26 +34,26 @@ void read_link(Port& port, const JsonObject& row) {
   if (width && speed) port.rate = LinkRate{*width, *speed};
 }
 
-void read_abilities(LinkAbilities& abilities, const JsonObject& row) {
+void read_abilities(LinkAbilities& abilities, const JsonValue& row) {
   abilities.fastest_supported = row.parsed("fastest_supported", parse_link_speed);
-  row.for_each("enabled_widths", [&](JsonValue lanes) {
+  row.for_each("enabled_widths", [&](const JsonValue& lanes) {
     abilities.enabled_widths |=
         static_cast<uint16_t>(1U << unsigned_of(lanes, "enabled_widths", widest_link));
   });
-  row.for_each("enabled_speeds", [&](JsonValue name) {
+  row.for_each("enabled_speeds", [&](const JsonValue& name) {
     if (const auto enabled = parse_link_speed(text_of(name, "enabled_speeds"))) {
       abilities.enabled_speeds |= static_cast<uint16_t>(1U << static_cast<unsigned>(*enabled));
     }
   });
 }
 
-PortSample read_sample(const JsonObject& row) {
+PortSample read_sample(const JsonValue& row) {
   PortSample sample = read_counters(row, "counters");
-  row.for_each("saturated", [&](JsonValue name) {
+  row.for_each("saturated", [&](const JsonValue& name) {
     const auto counter = find_port_counter(text_of(name, "saturated"));
     if (const auto value = counter ? sample[*counter] : std::nullopt) sample.set(*counter, *value, true);
   });
-  row.for_each("invalid", [&](JsonValue name) {
+  row.for_each("invalid", [&](const JsonValue& name) {
     if (const auto counter = find_port_counter(text_of(name, "invalid"))) sample.mark_invalid(*counter);
   });
   return sample;
@@ -63,15 +61,8 @@ PortSample read_sample(const JsonObject& row) {
 
 }  // namespace
 
-std::string TextBudget::keep(std::string_view text) {
-  constexpr size_t limit = 160 * mebibyte;
-  used_ += text.size();
-  if (used_ > limit) throw UsageError("its names and other texts pass the limit of {} MiB", limit / mebibyte);
-  return std::string(text);
-}
-
-PortRef read_port_row(SweepBuilder& builder, const JsonObject& row, TextBudget& budget) {
-  const PortRef port = port_named_by(builder, row, budget);
+PortRef read_port_row(SweepBuilder& builder, const JsonValue& row) {
+  const PortRef port = port_named_by(builder, row);
   Sweep& sweep = builder.sweep();
   if (sweep.selected.contains(port))
     throw UsageError("port {} of {} is listed twice", port->number, guid_text(port.node()->guid));
@@ -81,17 +72,15 @@ PortRef read_port_row(SweepBuilder& builder, const JsonObject& row, TextBudget& 
   node.device_id = row.number<uint16_t>("device_id");
   read_link(builder.edit(port), row);
   read_abilities(builder.edit(port).abilities, row);
-  if (const auto peer = row.find("peer"))
-    builder.connect(port, port_named_by(builder, JsonObject(*peer), budget));
+  if (const JsonValue* peer = row.find("peer")) builder.connect(port, port_named_by(builder, *peer));
   sweep.sample(port) = read_sample(row);
   return port;
 }
 
-std::optional<SubnetManagers> read_subnet_managers(const JsonObject& head) {
-  if (!head.find("subnet_managers")) return std::nullopt;
+std::optional<SubnetManagers> read_subnet_managers(const JsonValue& head) {
+  if (head.find("subnet_managers") == nullptr) return std::nullopt;
   SubnetManagers managers;
-  head.for_each("subnet_managers", [&](JsonValue element) {
-    const JsonObject row(element);
+  head.for_each("subnet_managers", [&](const JsonValue& row) {
     managers.push_back({guid_in(row), row.number<PortNumber>("port"), std::string(row.text("name")),
                         row.number<Lid>("lid"), row.parsed("state", parse_manager_state),
                         row.number<uint8_t>("priority")});
@@ -99,19 +88,19 @@ std::optional<SubnetManagers> read_subnet_managers(const JsonObject& head) {
   return managers;
 }
 
-PortSample read_counters(const JsonObject& object, std::string_view name) {
+PortSample read_counters(const JsonValue& object, std::string_view name) {
   PortSample sample;
-  const auto member = object.find(name);
-  if (!member) return sample;
-  simdjson::dom::object counters;
-  if (member->get(counters) != simdjson::SUCCESS) throw UsageError("\"{}\" is not an object", name);
-  sample.reserve(std::min(counters.size(), port_counter_count));
+  const JsonValue* member = object.find(name);
+  if (member == nullptr) return sample;
+  if (member->type != JsonType::object) throw UsageError("\"{}\" is not an object", name);
+  sample.reserve(std::min(member->children.size(), port_counter_count));
   const auto catalogue = port_counters();
   size_t next = 0;  // We write them in the catalogue's order, so the next is seldom searched for.
-  for (const auto [key, value] : counters) {
+  for (const JsonValue& value : member->children) {
+    const std::string_view key = value.key;
     const bool is_next = next < catalogue.size() && key == catalogue[next].info.name;
     const auto counter = is_next ? catalogue[next].id : find_port_counter(key);
-    if (!counter || value.is_null()) continue;
+    if (!counter || value.type == JsonType::null) continue;
     sample.set(*counter, unsigned_of(value, key));
     next = static_cast<size_t>(*counter) + 1;
   }

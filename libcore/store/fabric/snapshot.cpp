@@ -15,26 +15,26 @@ constexpr std::array<std::pair<const char*, uint64_t QueryLosses::*>, 4> loss_me
      {"agents", &QueryLosses::agents},
      {"tries", &QueryLosses::tries}}};
 
-Gap read_gap(const JsonObject& problem, TextBudget& budget) {
+Gap read_gap(const JsonValue& problem) {
   const auto kind = parse_gap_kind(problem.text("kind"));
   return {.kind = kind.value_or(GapKind::other),
           .guid = problem.parsed("guid", parse_hex),
           .port = problem.number<PortNumber>("port"),
-          .attribute = budget.keep(problem.text("attribute")),
-          .reason = budget.keep(problem.text(kind ? "reason" : "error")),
-          .route = budget.keep(problem.text("route")),
+          .attribute = std::string(problem.text("attribute")),
+          .reason = std::string(problem.text(kind ? "reason" : "error")),
+          .route = std::string(problem.text("route")),
           .lid = problem.number<Lid>("lid"),
-          .name = budget.keep(problem.text("name"))};
+          .name = std::string(problem.text("name"))};
 }
 
-void read_snapshot_head(Sweep& sweep, const JsonObject& head) {
-  if (head.find("state")) throw UsageError("this is a state file; give it to --state");
+void read_snapshot_head(Sweep& sweep, const JsonValue& head) {
+  if (head.find("state") != nullptr) throw UsageError("this is a state file; give it to --state");
   if (const uint64_t schema = unsigned_of(head.require("schema"), "schema");
       schema > newest_snapshot_schema) {
     throw UsageError("its schema is {}, and this release reads up to {}; upgrade", schema,
                      newest_snapshot_schema);
   }
-  if (const auto ports = head.find("ports"); !ports || !ports->is_array()) {
+  if (const JsonValue* ports = head.find("ports"); ports == nullptr || ports->type != JsonType::array) {
     throw UsageError("it has no \"ports\"; a snapshot comes from 'ibfabricerr sweep --json'");
   }
   sweep.host = head.text("host");
@@ -43,11 +43,12 @@ void read_snapshot_head(Sweep& sweep, const JsonObject& head) {
   sweep.totals = head.truth("totals", false);
   sweep.cabling_is_cached = head.truth("cabling_cached", false);
   sweep.managers = read_subnet_managers(head);
-  if (const auto losses = head.find("losses")) {
+  if (const JsonValue* losses = head.find("losses")) {
     for (const auto& [name, member] : loss_members)
-      sweep.losses.*member = JsonObject(*losses).number<uint32_t>(name).value_or(0);
+      sweep.losses.*member = losses->number<uint32_t>(name).value_or(0);
   }
-  if (const auto problems = head.find("problems"); problems && !problems->is_array())
+  if (const JsonValue* problems = head.find("problems");
+      problems != nullptr && problems->type != JsonType::array)
     throw UsageError("\"problems\" is not an array");
   if (!head.truth("complete", true) && sweep.gaps.empty())
     sweep.gaps.push_back({.reason = "the snapshot is incomplete"});
@@ -78,14 +79,13 @@ void write_snapshot(JsonWriter& json, const Sweep& sweep) {
 
 Sweep parse_snapshot(const InputFile& file) {
   SweepBuilder builder;
-  TextBudget budget;
-  const auto read_port = [&](const JsonObject& row) {
-    const PortRef port = read_port_row(builder, row, budget);
+  const auto read_port = [&](const JsonValue& row) {
+    const PortRef port = read_port_row(builder, row);
     builder.edit(port.node()).uptime_seconds = row.number<uint64_t>("uptime_seconds");
   };
-  const auto read_problem = [&](const JsonObject& row) { builder.add_gap(read_gap(row, budget)); };
+  const auto read_problem = [&](const JsonValue& row) { builder.add_gap(read_gap(row)); };
   read_large_json(file, {{"ports", read_port}, {"problems", read_problem}},
-                  [&](const JsonObject& head) { read_snapshot_head(builder.sweep(), head); });
+                  [&](const JsonValue& head) { read_snapshot_head(builder.sweep(), head); });
   return std::move(builder).finish();
 }
 

@@ -7,9 +7,6 @@
 // A snapshot is the JSON of `ibfabricerr sweep`. Every later release must open it.
 namespace rdmakit {
 
-/// Over 8 KiB for each of Topology::most_ports, for every counter and long names. It is never held whole.
-constexpr size_t snapshot_limit = 4096 * mebibyte;
-
 /// The members that follow the head that all JSON output has.
 void write_snapshot(JsonWriter& json, const Sweep& sweep);
 /// Throws UsageError with the file, line and cause.

@@ -23,15 +23,14 @@ FabricState parse_fabric_state(const InputFile& file) {
   FabricState state;
   SweepBuilder builder;
   builder.sweep().whole = false;
-  TextBudget budget;
-  const auto read_port = [&](const JsonObject& row) {
-    const PortRef port = read_port_row(builder, row, budget);
+  const auto read_port = [&](const JsonValue& row) {
+    const PortRef port = read_port_row(builder, row);
     builder.sweep().sample(port).time = row.parsed("read_time", parse_rfc3339);
     if (PortSample carried = read_counters(row, "carried"); !carried.empty())
       state.carried[port.id()] = std::move(carried);
   };
-  read_large_json(file, {{"ports", read_port}}, [&](const JsonObject& head) {
-    if (!head.require("ports").is_array()) throw UsageError("\"ports\" is not an array");
+  read_large_json(file, {{"ports", read_port}}, [&](const JsonValue& head) {
+    if (head.require("ports").type != JsonType::array) throw UsageError("\"ports\" is not an array");
     builder.sweep().time = head.parsed("time", parse_rfc3339);
     builder.sweep().managers = read_subnet_managers(head);
   });

@@ -9,8 +9,7 @@ namespace rdmakit {
 
 constexpr const char* fabric_state_kind = "ibfabricerr";
 constexpr unsigned fabric_state_version = 1;
-/// Over 8 KiB for each port of the largest subnet. The file is never held whole.
-constexpr size_t fabric_state_limit = 4096 * mebibyte;
+constexpr size_t fabric_state_limit = large_file_limit;
 
 /// The members that follow the kind and version.
 void write_fabric_state(JsonWriter& json, const FabricState& state);

@@ -7,9 +7,6 @@
 namespace rdmakit {
 namespace {
 
-constexpr size_t most_baseline_entries = 20'000;
-constexpr size_t most_baseline_counters = 1'000'000;
-
 void parse_saved_counters(const Json& row, CounterGroup group, Counters& counters) {
   const std::string key(directory_of(group));
   const Json* saved = optional_member(row, key.c_str());
@@ -73,26 +70,23 @@ BaselineEntry parse_baseline_entry(const Json& row) {
 }  // namespace
 
 HostBaseline parse_baseline(const InputFile& file) {
+  const Json head = parse_json(file);
   HostBaseline baseline;
-  size_t counters = 0;
-  const Json head = parse_json(file, "entries", [&](const Json& row) {
-    baseline.entries.push_back(parse_baseline_entry(row));
-    counters += baseline.entries.back().errors.entries().size();
-    for (const auto& link : baseline.entries.back().links) counters += link.second.entries().size();
-    if (baseline.entries.size() > most_baseline_entries || counters > most_baseline_counters) {
-      throw UsageError("it holds more than the limit of {} entries or {} counters",
-                       with_commas(most_baseline_entries), with_commas(most_baseline_counters));
-    }
-  });
+  std::string place = file.name;
   try {
     const auto time = parse_rfc3339(as_text(required_member(head, "time"), "time"));
     if (!time) throw UsageError("\"time\" is not a time");
     baseline.time = *time;
     if (const Json* boot_id = optional_member(head, "boot_id"))
       baseline.boot_id = as_text(*boot_id, "boot_id");
-    if (!required_member(head, "entries").is_array()) throw UsageError("\"entries\" is not an array");
+    const Json& entries = required_member(head, "entries");
+    if (!entries.is_array()) throw UsageError("\"entries\" is not an array");
+    for (const Json& row : entries) {
+      place = fmt::format("{}, entry {}", file.name, baseline.entries.size() + 1);
+      baseline.entries.push_back(parse_baseline_entry(row));
+    }
   } catch (const UsageError& error) {
-    throw UsageError("{}:1: {}", file.name, error.what());
+    throw UsageError("{}: {}", place, error.what());
   }
   return baseline;
 }

@@ -1,5 +1,6 @@
 #include "store/host/capture_label.hpp"
 
+#include "base/line_reader.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
 

@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 
 #include "base/atomic_file.hpp"
+#include "base/line_reader.hpp"
 #include "store/json_input.hpp"
 #include "store/state_file.hpp"
 #include "unit/catch.hpp"
@@ -41,9 +42,10 @@ TEST_CASE("an atomic file keeps the mode of the one that it replaces, and otherw
 }
 
 TEST_CASE("lines read alike however they were saved") {
-  const std::string saved = GENERATE("a\n\n b \n"s, "\xef\xbb\xbf"s + "a\r\n\r\nb", "a\r\rb\r"s,
-                                     "\xff\xfe"s + "a\0\n\0\n\0b\0"s, "\xfe\xff\0a\0\n\0\n\0b"s);
-  const InputFile file{"f", decode_text(saved)};
+  const std::string saved =
+      GENERATE("a\n\n b \n"s, "\xef\xbb\xbf"s + "a\r\n\r\nb", "a\r\rb\r"s, "a\u00a0\n\u200b\n\u202fb"s,
+               "\xff\xfe"s + "a\0\n\0\n\0b\0"s, "\xfe\xff\0a\0\n\0\n\0b"s);
+  const InputFile file = decode_text({"f", saved});
   LineReader lines(file);
   CHECK(lines.next() == "a");
   CHECK(lines.next() == "b");
@@ -51,11 +53,26 @@ TEST_CASE("lines read alike however they were saved") {
   CHECK_FALSE(lines.next());
 }
 
-TEST_CASE("UTF-16 is read whole, around any damage") {
-  CHECK(decode_text("\xff\xfe\xfc\0\x3d\xd8\0\xde"s) == "\u00fc\U0001f600");
-  CHECK(decode_text("\xfe\xff\xd8\x3d\0x\0"s) == "\ufffdx");
-  CHECK(decode_text("\xff\xfe").empty());
-  CHECK(decode_text("\xff\xfe" + std::string(200'000, 'a')).size() == 300'000);
+TEST_CASE("UTF-16 is read whole, and damage is named by its line") {
+  const auto decoded = [](const std::string& bytes) { return decode_text({"f", bytes}).text; };
+  CHECK(decoded("\xff\xfe\xfc\0\x3d\xd8\0\xde"s) == "\u00fc\U0001f600");
+  CHECK_THROWS_WITH(decoded("\xfe\xff\0\n\xd8\x3d\0x\0"s), Says("f:2: a character is not valid UTF-16"));
+  CHECK(decoded("\xff\xfex\0y"s) == "x");
+  CHECK(decoded("\xff\xfe").empty());
+  CHECK(decoded("\xff\xfe" + std::string(200'000, 'a')).size() == 300'000);
+}
+
+TEST_CASE("lines are whole wherever the pieces of a file end") {
+  const testing::Scratch scratch;
+  constexpr size_t line_count = 200'000;
+  std::string text;
+  for (size_t line = 1; line <= line_count; ++line) text += fmt::format("{}\r\n", line);
+  const InputFile file = open_text_file(scratch.write("long", text), data_file_limit);
+  REQUIRE(file.text.size() < text.size());
+  LineReader lines(file);
+  size_t right = 0;
+  while (const auto line = lines.next()) right += *line == std::to_string(lines.number()) ? 1U : 0U;
+  CHECK(right == line_count);
 }
 
 TEST_CASE("peeking finds only top-level members, and stops at damage") {
@@ -63,19 +80,13 @@ TEST_CASE("peeking finds only top-level members, and stops at damage") {
   CHECK(peek(R"({"x": [{"a": 1}], "b": "two", "a": 3, damage)") == R"({"a":3,"b":"two"})");
   CHECK(peek(R"({"a": [1], "x": {"b": 2}})") == "{}");
   CHECK(peek(R"([{"a": 1}])") == "{}");
-  CHECK(peek(R"({"a": 1, "b": ")" + std::string(2 * mebibyte, 'x') + "\"}") == R"({"a":1})");
 }
 
-TEST_CASE("JSON rows are streamed, and errors name their line") {
-  uint64_t sum = 0;
-  const auto add = [&](const Json& row) { sum += as_unsigned(required_member(row, "n"), "n"); };
-  const Json rest = parse_json({"f", R"({"rows": [{"n": 1}, {"n": 2}], "other": [3]})"}, "rows", add);
-  CHECK(sum == 3);
-  CHECK(rest.dump() == R"({"other":[3],"rows":[]})");
-  CHECK_THROWS_WITH(parse_json({"f", "{\"rows\": [\n{\"n\": -1}]}"}, "rows", add), Says("f:2: \"n\" is not"));
+TEST_CASE("bad JSON is named by its line") {
+  CHECK(parse_json({"f", R"({"rows": [3]})"}).dump() == R"({"rows":[3]})");
   CHECK_THROWS_WITH(parse_json({"f", "{\n\n\"rows\": ["}), Says("f:3: bad JSON"));
-  CHECK_THROWS_WITH(parse_json({"f", std::string(1000, '[')}), Says("nesting"));
-  CHECK_THROWS_WITH(parse_json({"f", '"' + std::string(2 * mebibyte, 'x') + '"'}), Says("longer than"));
+  CHECK_THROWS_WITH(require_valid_json({"f", "{\"a\":\n\"\xff\",\n\"b\": 1}"}), Says("f:2: bad JSON"));
+  CHECK_THROWS_WITH(parse_json({"f", std::string(1'000'000, '[')}), Says("f:1: bad JSON"));
 }
 
 TEST_CASE("state is locked, versioned and set aside when corrupt") {

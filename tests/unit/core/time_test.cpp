@@ -52,6 +52,13 @@ TEST_CASE("a reason may start with a number, or like a part of a time") {
   CHECK(entry_of("gpu1 2026-12-29 11:00 " + reason).reason == reason);
 }
 
+TEST_CASE("an acknowledgement may be pasted with spaces that do not break") {
+  const Acknowledgement entry = entry_of("gpu1\u00a02026-12-29\u00a011:00\u202fPM\u00a0ticket\u00a07");
+  CHECK(entry.selection == "gpu1");
+  CHECK(to_local_text(entry.expiry) == "2026-12-29 23:00:00");
+  CHECK(entry.reason == "ticket 7");
+}
+
 TEST_CASE("ibnetdiscover's time is local, and its day must exist") {
   CHECK(to_local_text(parse_ctime("Mon Jan  5 09:00:01 2026").value_or(WallTime())) == "2026-01-05 09:00:01");
   CHECK_FALSE(parse_ctime("Mon Feb 31 09:00:01 2026"));

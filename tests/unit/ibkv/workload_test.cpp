@@ -23,7 +23,7 @@ std::vector<uint64_t> first_keys(const Workload& workload, Share share, size_t c
 }
 
 Trace trace_of(const std::string& text) {
-  return parse_trace({"t", decode_text(text)}, [](const std::string&) {});
+  return parse_trace(decode_text({"t", text}), [](const std::string&) {});
 }
 
 Gid gid_of(const char* text) {

@@ -4,10 +4,46 @@
 
 #include "base/text.hpp"
 #include "ibkv/workload/mix.hpp"
-#include "ibkv/workload/trace_line.hpp"
+#include "source/input/table_reader.hpp"
 
 namespace rdmakit::kv {
 namespace {
+
+/// The words between spaces, tabs, commas, semicolons and bars. A word in quotes may hold those. Returns
+/// whether a comment follows them.
+bool split_words(std::string_view line, Cells& words) {
+  words.clear();
+  while (!line.empty() && line.front() != '#') {
+    const bool is_quoted = line.front() == '"';
+    const size_t end = is_quoted ? line.find('"', 1) : std::min(line.find_first_of(" \t,;|"), line.size());
+    if (end == std::string_view::npos) throw UsageError("a quotation mark is not closed");
+    const auto word = trim(line.substr(0, end).substr(is_quoted ? 1 : 0));
+    if (!word.empty()) words.emplace_back(word);
+    line.remove_prefix(std::min(end + 1, line.size()));
+  }
+  return !line.empty();
+}
+
+/// Where a heading such as "time,op,key" puts the columns that matter.
+struct TraceColumns {
+  size_t width = 0;
+  size_t key = 0;
+  std::optional<size_t> verb;
+
+  bool has_others() const { return width > (verb ? 2U : 1U); }
+};
+
+/// Nothing unless the names include "key". "get key" is an operation.
+std::optional<TraceColumns> columns_named(const Cells& names) {
+  TraceColumns columns{.width = names.size(), .key = names.size()};
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::string name = to_lower(trim(std::string_view(names[i]).substr(0, names[i].find(" #"))));
+    if (parse_verb(name) || (i == 0 && name.starts_with('#'))) return std::nullopt;
+    if (name == "key") columns.key = i;
+    if (name == "op" || name == "operation" || name == "cmd" || name == "command") columns.verb = i;
+  }
+  return columns.key < columns.width ? std::optional(columns) : std::nullopt;
+}
 
 uint64_t key_of(std::string_view word) {
   if (const auto number = parse_unsigned(word)) return *number;
@@ -22,7 +58,7 @@ Verb verb_of(std::string_view word) {
   throw UsageError("{} is not set, get, del or probe", excerpt(word));
 }
 
-TraceStep step_of_words(const Words& words) {
+TraceStep step_of_words(const Cells& words) {
   if (words.size() > 2) {
     throw UsageError(
         "expected KEY or OPERATION KEY, but found {} words; a table needs a heading such as time,op,key",
@@ -38,30 +74,26 @@ TraceStep step_of_words(const Words& words) {
 }
 
 /// Without a column that is named for it, the operation is whichever other cell spells one.
-TraceStep step_of_cells(const Words& cells, const Heading& heading) {
-  if (cells.size() != heading.width)
-    throw UsageError("the heading has {} columns, but this line {}", heading.width, cells.size());
-  if (cells[heading.key].empty()) throw UsageError("the key is empty");
-  TraceStep step{key_of(cells[heading.key]), std::nullopt};
-  if (heading.verb && !cells[*heading.verb].empty()) step.verb = verb_of(cells[*heading.verb]);
-  for (size_t i = 0; !heading.verb && !step.verb && i < cells.size(); ++i) {
-    if (i != heading.key) step.verb = parse_verb(cells[i]);
+TraceStep step_of_cells(const Cells& cells, const TraceColumns& columns) {
+  if (cells.size() != columns.width)
+    throw UsageError("the heading has {} columns, but this line {}", columns.width, cells.size());
+  if (cells[columns.key].empty()) throw UsageError("the key is empty");
+  TraceStep step{key_of(cells[columns.key]), std::nullopt};
+  if (columns.verb && !cells[*columns.verb].empty()) step.verb = verb_of(cells[*columns.verb]);
+  for (size_t i = 0; !columns.verb && !step.verb && i < cells.size(); ++i) {
+    if (i != columns.key) step.verb = parse_verb(cells[i]);
   }
   return step;
 }
 
-/// How many lines that are not blank stand above a CSV heading. Only one that names both the operation and
-/// the key is sure enough to be looked for below the first line.
+/// Only a heading that names both the operation and the key is sure enough to be looked for below a title.
 size_t title_lines_of(const InputFile& file) {
   constexpr size_t longest_title = 10;
-  LineReader lines(file);
-  for (size_t number = 0; number <= longest_title; ++number) {
-    const auto line = lines.next();
-    if (!line) break;
-    const auto layout = line->starts_with('#') ? std::nullopt : CsvLayout::of_heading(*line);
-    if (layout) return layout->heading().verb ? number : 0;
-  }
-  return 0;
+  const auto heading =
+      find_heading(file.text, [](const Cells& names) { return columns_named(names).has_value(); });
+  const bool is_sure =
+      heading && columns_named(heading->cells)->verb && heading->lines_above <= longest_title;
+  return is_sure ? heading->lines_above : 0;
 }
 
 class TraceReader {
@@ -91,65 +123,52 @@ class TraceReader {
     if (trace_.empty() && trim(line).starts_with("sep=")) return;
     if (trim(line).starts_with('#')) return skip_comment(trim(line));
     if (is_title) return skip_title(line);
-    if (csv_ && read_csv_row(line)) return;
-    const std::string_view comment = split_words(trim(line), words_);
-    if (trace_.empty() && !heading_ && !csv_ && read_heading(line, comment)) return;
-    if (!comment.empty() && (heading_ || csv_ || words_.empty())) doubt_comment();
-    if (words_.empty()) return;
-    add(heading_ && heading_->has_other_columns() ? step_of_cells(words_, *heading_) : step_of_words(words_));
+    // Files may have been joined, each with its own heading.
+    if (table_ && (line == heading_line_ || read_table_row(line))) return;
+    const bool has_comment = split_words(trim(line), cells_);
+    if (!has_started() && read_heading(line)) return;
+    if (has_comment && (word_columns_ || table_ || cells_.empty())) doubt_comment();
+    if (cells_.empty()) return;
+    add(word_columns_ && word_columns_->has_others() ? step_of_cells(cells_, *word_columns_)
+                                                     : step_of_words(cells_));
   }
 
-  bool read_heading(std::string_view line, std::string_view comment) {
-    heading_ = heading_in(words_);
-    csv_ = CsvLayout::of_heading(line);
-    if (!csv_ && !comment.empty()) csv_ = CsvLayout::of_heading(line.substr(0, line.find(comment)));
-    heading_line_ = line;
-    return heading_ || csv_;
+  bool has_started() const { return word_columns_ || table_ || !trace_.empty(); }
+
+  bool read_heading(std::string_view line) {
+    word_columns_ = columns_named(cells_);
+    if (const auto heading =
+            find_heading(line, [](const Cells& names) { return columns_named(names).has_value(); })) {
+      table_ = columns_named(heading->cells);
+      separator_ = heading->separator;
+      heading_line_ = line;
+    }
+    return has_started();
   }
 
   /// False if the line is better read as words, as in a file that was typed with mixed separators.
-  bool read_csv_row(std::string_view line) {
-    // Files may have been joined, each with its own heading.
-    if (line == heading_line_) return true;
-    if (read_row_with_comment(line)) return true;
-    const std::string_view row = whole_row(line);
-    const size_t width = csv_->heading().width;
-    const Words& cells = csv_->cells_of(row);
-    const bool is_typed =
-        cells.size() == 1 || csv_->separator() == '\t' || !csv_->heading().has_other_columns();
-    if (cells.size() != width && is_typed && heading_ && row.size() == line.size()) return false;
-    add_cells(cells);
-    return true;
-  }
-
-  /// A # after a space starts a comment only if a whole row stands before it.
-  bool read_row_with_comment(std::string_view line) {
-    const size_t mark = std::min(line.find(" #"), line.find("\t# "));
-    if (mark == std::string_view::npos || csv_->is_unfinished(line.substr(0, mark))) return false;
-    const Words& cells = csv_->cells_of(line.substr(0, mark));
-    if (cells.size() != csv_->heading().width) return false;
-    if (csv_->heading().key + 1 == cells.size()) doubt_comment();
-    add_cells(cells);
-    return true;
-  }
-
-  /// The line, with those that a quoted cell in it runs on into.
-  std::string_view whole_row(std::string_view line) {
-    constexpr size_t most_lines = 20;
-    if (!csv_->is_unfinished(line)) return line;
-    long_row_ = line;
-    LineReader ahead = lines_;
-    for (size_t count = 1; csv_->is_unfinished(long_row_); ++count) {
-      const auto next = count < most_lines ? ahead.next_untrimmed() : std::nullopt;
-      if (!next) throw UsageError("a quotation mark is not closed");
-      long_row_.append(" ").append(*next);
+  bool read_table_row(std::string_view line) {
+    // A # after a space starts a comment only if a whole row stands before it.
+    const std::string_view before = line.substr(0, std::min(line.find(" #"), line.find("\t# ")));
+    if (before.size() < line.size() && is_whole_row(before)) {
+      if (table_->key + 1 == table_->width) doubt_comment();
+    } else {
+      const size_t first_line = lines_.number();
+      read_row(lines_, line, separator_, cells_);
+      const bool is_typed = cells_.size() == 1 || separator_ == '\t' || !table_->has_others();
+      if (!fit_cells() && is_typed && word_columns_ && lines_.number() == first_line) return false;
     }
-    lines_ = ahead;
-    return long_row_;
+    if (!std::ranges::all_of(cells_, &std::string::empty)) add(step_of_cells(cells_, *table_));
+    return true;
   }
 
-  void add_cells(const Words& cells) {
-    if (!std::ranges::all_of(cells, &std::string_view::empty)) add(step_of_cells(cells, csv_->heading()));
+  bool is_whole_row(std::string_view text) { return split_cells(text, separator_, cells_) && fit_cells(); }
+
+  /// Trims the cells, and drops the empty ones with which a spreadsheet pads a row. Returns whether they fit.
+  bool fit_cells() {
+    for (std::string& cell : cells_) cell = std::string(trim(cell));
+    while (cells_.size() > table_->width && cells_.back().empty()) cells_.pop_back();
+    return cells_.size() == table_->width;
   }
 
   void add(const TraceStep& step) {
@@ -168,9 +187,7 @@ class TraceReader {
   void skip_comment(std::string_view line) {
     const bool is_one_word =
         line.size() > 1 && line[1] != '#' && line.find_first_of(" \t") == std::string_view::npos;
-    const bool has_started = heading_ || csv_ || !trace_.empty();
-    if (csv_ ? csv_->cells_of(line).size() == csv_->heading().width : has_started && is_one_word)
-      doubt_comment();
+    if (table_ ? is_whole_row(line) : has_started() && is_one_word) doubt_comment();
   }
 
   void doubt_comment() {
@@ -181,11 +198,11 @@ class TraceReader {
   const Warn& warn_;
   size_t title_lines_;  ///< Those that are still to come.
   Trace trace_;
-  Words words_;
-  std::optional<Heading> heading_;  ///< For lines that are read as words.
-  std::optional<CsvLayout> csv_;
-  std::string_view heading_line_;
-  std::string long_row_;
+  Cells cells_;
+  std::optional<TraceColumns> word_columns_;  ///< For lines that are read as words.
+  std::optional<TraceColumns> table_;         ///< For those in which an empty cell keeps its place.
+  char separator_ = ',';
+  std::string heading_line_;
   size_t doubtful_comments_ = 0;
   std::string first_doubtful_comment_;
 };

@@ -1,0 +1,48 @@
+#include "base/line_reader.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/unicode.hpp"
+
+namespace rdmakit {
+
+std::optional<std::string_view> LineReader::next() {
+  while (const auto line = next_untrimmed()) {
+    if (!trim(*line).empty()) return trim(*line);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> LineReader::next_untrimmed() {
+  const size_t end = find_line_end();
+  if (unread_.empty()) return std::nullopt;
+  ++number_;
+  if (end > longest_line) throw error("the line is longer than the limit of {} KiB", longest_line / 1024);
+  const std::string_view line = unread_.substr(0, end);
+  is_cut_ = end == unread_.size();
+  unread_.remove_prefix(end);
+  // A terminal inside a terminal, as with ssh under script, doubles the CR.
+  unread_.remove_prefix(unread_.starts_with("\r\r\n") ? 3
+                        : unread_.starts_with("\r\n") ? 2
+                        : is_cut_                     ? 0
+                                                      : 1);
+  if (std::ranges::all_of(line, [](unsigned char byte) { return byte < 0x80; })) return line;
+  return cleaned_ = with_plain_spaces(line);
+}
+
+/// Reads on until the next line and its line end are at hand.
+size_t LineReader::find_line_end() {
+  constexpr size_t longest_line_end = 3;
+  for (;;) {
+    const std::string_view window = unread_.substr(0, longest_line + 1);
+    const auto end = static_cast<size_t>(
+        std::ranges::find_if(window, [](char c) { return c == '\n' || c == '\r'; }) - window.begin());
+    if (!stream_ || end + longest_line_end <= unread_.size()) return end;
+    pieces_ = std::string(unread_);
+    if (!read_piece(*stream_, pieces_)) stream_.reset();
+    unread_ = pieces_;
+  }
+}
+
+}  // namespace rdmakit
