@@ -1,5 +1,7 @@
 #include "base/text.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -65,12 +67,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string joined;
-  for (const std::string& piece : pieces) {
-    if (&piece != &pieces.front()) joined += separator;
-    joined += piece;
-  }
-  return joined;
+  return fmt::format("{}", fmt::join(pieces, separator));
 }
 
 std::string to_lower(std::string_view text) {
@@ -129,9 +126,7 @@ std::optional<std::string> closest_match(std::string_view word, const std::vecto
 }
 
 std::string with_commas(uint64_t number) {
-  std::string digits = std::to_string(number);
-  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-  return digits;
+  return fmt::format("{}", fmt::group_digits(number));
 }
 
 std::string counted(uint64_t count, std::string_view noun) {

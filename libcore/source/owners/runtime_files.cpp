@@ -1,5 +1,9 @@
 #include "source/owners/runtime_files.hpp"
 
+#include <pwd.h>
+
+#include <cstdio>
+
 #include "base/text.hpp"
 #include "store/json_input.hpp"
 
@@ -106,16 +110,15 @@ std::optional<std::pair<std::string, ContainerRecord>> parse_kubelet_log_name(st
                                    .pod_namespace = std::string(parts[1])});
 }
 
-std::optional<std::string> find_home_directory(std::string_view passwd, unsigned uid) {
-  for (const std::string_view line : split(passwd, '\n')) {
-    // NAME:PASSWORD:UID:GID:COMMENT:HOME:SHELL, where a field may be empty.
-    std::vector<std::string_view> fields;
-    for (size_t start = 0; start <= line.size(); start += fields.back().size() + 1) {
-      fields.push_back(line.substr(start, line.find(':', start) - start));
-    }
-    if (fields.size() == 7 && parse_integer<unsigned>(fields[2]) == uid && fields[5].starts_with('/')) {
-      return std::string(fields[5]);
-    }
+std::optional<std::string> find_home_directory(std::string passwd, unsigned uid) {
+  // getpwuid() would ask this host's directory service, and not the file under --sysroot.
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(::fmemopen(passwd.data(), passwd.size(), "r"),
+                                                   std::fclose);
+  std::string fields(passwd.size() + BUFSIZ, '\0');
+  struct passwd user {};
+  struct passwd* found = nullptr;
+  while (file && ::fgetpwent_r(file.get(), &user, fields.data(), fields.size(), &found) == 0) {
+    if (user.pw_uid == uid && user.pw_dir != nullptr && user.pw_dir[0] == '/') return user.pw_dir;
   }
   return std::nullopt;
 }

@@ -32,6 +32,6 @@ std::vector<std::string> parse_runtime_cgroups(const InputFile& file);
 std::optional<std::pair<std::string, ContainerRecord>> parse_kubelet_log_name(std::string_view name);
 
 /// A user's home directory in the text of /etc/passwd.
-std::optional<std::string> find_home_directory(std::string_view passwd, unsigned uid);
+std::optional<std::string> find_home_directory(std::string passwd, unsigned uid);
 
 }  // namespace rdmakit
