@@ -32,11 +32,6 @@ Option list_option(std::string names, std::string value_name, std::string help,
           }};
 }
 
-Option often_forgotten(Option option) {
-  option.is_forgotten = true;
-  return option;
-}
-
 Option argument(const std::string& name, std::string help, std::string& target) {
   Option option = text_option(name, name, std::move(help), target);
   option.required = true;

@@ -22,9 +22,8 @@ struct Option {
   /// Called for each occurrence. Throws UsageError, to which the option's name is added.
   std::function<void(const std::string&)> set;
   std::vector<std::string> choices;
-  bool many = false;          ///< A positional argument that may repeat.
-  bool required = false;      ///< A positional argument that must be given.
-  bool is_forgotten = false;  ///< People give its value as a bare argument, so the error names it.
+  bool many = false;      ///< A positional argument that may repeat.
+  bool required = false;  ///< A positional argument that must be given.
 
   bool positional() const { return !names.starts_with('-'); }
 };
@@ -37,8 +36,6 @@ Option text_option(std::string names, std::string value_name, std::string help, 
 /// Comma-separated, and the option may repeat.
 Option list_option(std::string names, std::string value_name, std::string help,
                    std::vector<std::string>& target);
-/// The option with is_forgotten.
-Option often_forgotten(Option option);
 Option argument(const std::string& name, std::string help, std::string& target);
 Option arguments(const std::string& name, std::string help, std::vector<std::string>& target);
 

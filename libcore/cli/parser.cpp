@@ -7,12 +7,12 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "cli/misspellings.hpp"
 
 namespace rdmakit {
 namespace {
 
 using Texts = std::vector<std::string>;
+using Commands = std::vector<CommandSyntax>;
 
 /// The part of the command line before the command's name, or the part after it.
 class LinePart {
@@ -63,6 +63,42 @@ bool takes_arguments(const CommandSyntax& command) {
   return std::ranges::any_of(command.options, [](const Option& option) { return option.positional(); });
 }
 
+std::string hint_at(const std::optional<std::string>& guess) {
+  return guess ? fmt::format("; did you mean {}?", *guess) : "";
+}
+
+Texts names_of(const Commands& commands) {
+  Texts names;
+  for (const CommandSyntax& command : commands) names.push_back(command.name);
+  return names;
+}
+
+std::optional<std::string> command_meant_by(const std::string& word, const Commands& commands) {
+  Texts names = names_of(commands);
+  names.emplace_back(help_command);
+  return closest_match(word, names);
+}
+
+/// A device, such as rxe0 or efa*, is never taken for a misspelt command.
+bool looks_like_command(const std::string& word, const Commands& commands) {
+  return word.find_first_of("0123456789_/*?") == std::string::npos && command_meant_by(word, commands);
+}
+
+[[noreturn]] void reject_command(const std::string& word, const Commands& commands) {
+  throw UsageError("unknown command {}; the commands are {}{}", excerpt(word), join(names_of(commands), ", "),
+                   hint_at(command_meant_by(word, commands)));
+}
+
+[[noreturn]] void reject_option(const std::string& word, const CommandSyntax& chosen) {
+  Texts names;
+  for (const Option& option : chosen.options) {
+    if (!option.positional()) names.emplace_back(split(option.names, ',').back());
+  }
+  const auto guess =
+      word.starts_with("--") ? closest_match(word.substr(0, word.find('=')), names) : std::nullopt;
+  throw UsageError("unknown option {} for {}{}", excerpt(word), chosen.name, hint_at(guess));
+}
+
 /// The command that `help COMMAND` asks about, if any.
 std::optional<size_t> help_topic(const Texts& arguments, const Commands& commands) {
   if (arguments.size() < 2 || arguments[1] == help_command) return std::nullopt;
@@ -91,13 +127,7 @@ void collect_arguments(const Options& options, const Texts& arguments, std::map<
     values[option.names].assign(next, end);
     next = end;
   }
-  if (next == arguments.end()) return;
-  Texts forgotten;
-  for (const Option& option : options) {
-    if (option.is_forgotten) forgotten.emplace_back(split(option.names, ',').back());
-  }
-  throw UsageError("unexpected argument {}{}", excerpt(*next),
-                   forgotten.empty() ? "" : fmt::format("; is it meant for {}?", join(forgotten, " or ")));
+  if (next != arguments.end()) throw UsageError("unexpected argument {}", excerpt(*next));
 }
 
 /// Returns the required arguments that have no value.
@@ -115,18 +145,17 @@ Texts call_setters(const Options& options, std::map<std::string, Texts> values) 
 }
 
 /// Every command's options parse before the command's name, but only its own are right.
-void reject_options_of_others(const CommandSyntax& chosen, const Commands& commands,
-                              const std::map<std::string, Texts>& values, const Texts& words) {
+void reject_options_of_others(const CommandSyntax& chosen, const std::map<std::string, Texts>& values,
+                              const Texts& words) {
   for (const auto& given : values) {
     if (std::ranges::count(chosen.options, given.first, &Option::names) == 0)
-      reject_option(as_typed(given.first, words), chosen, commands);
+      reject_option(as_typed(given.first, words), chosen);
   }
 }
 
 }  // namespace
 
 ParsedCommandLine parse_command_line(const std::vector<CommandSyntax>& commands, const Texts& words) {
-  reject_long_options_with_one_dash(words, commands);
   CLI::App app;
   LinePart before(app);
   std::optional<LinePart> after;
@@ -160,7 +189,7 @@ ParsedCommandLine parse_command_line(const std::vector<CommandSyntax>& commands,
   const CommandSyntax& chosen = commands[named.value_or(0)];
   // These come first, since the value of an unknown option looks like an argument or a command.
   const bool has_end_of_options = std::erase(unknown_words, "--") > 0;
-  if (!unknown_words.empty()) reject_option(unknown_words.front(), chosen, commands);
+  if (!unknown_words.empty()) reject_option(unknown_words.front(), chosen);
   if (!arguments.empty() && !has_end_of_options) {
     const std::string& first = arguments.front();
     if (first == help_command && !(named && takes_arguments(chosen)))
@@ -168,7 +197,7 @@ ParsedCommandLine parse_command_line(const std::vector<CommandSyntax>& commands,
     if (!named && (!takes_arguments(chosen) || looks_like_command(first, commands)))
       reject_command(first, commands);
   }
-  reject_options_of_others(chosen, commands, values, words);
+  reject_options_of_others(chosen, values, words);
   collect_arguments(chosen.options, arguments, values);
   return {named, call_setters(chosen.options, std::move(values))};
 }

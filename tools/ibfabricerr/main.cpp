@@ -63,13 +63,12 @@ Options history_options(Settings& settings) {
 }
 
 Option expect_option(Settings& settings) {
-  return often_forgotten(
-      {"--expect", "TOPOLOGY",
-       "The cabling that there should be: a snapshot, the output of ibdiagnet, ibnetdiscover or "
-       "iblinkinfo, or a cable plan in CSV; several plans add up",
-       [&settings](const std::string& path) {
-         if (!path.empty()) settings.expect.push_back(path);
-       }});
+  return {"--expect", "TOPOLOGY",
+          "The cabling that there should be: a snapshot, the output of ibdiagnet, ibnetdiscover or "
+          "iblinkinfo, or a cable plan in CSV; several plans add up",
+          [&settings](const std::string& path) {
+            if (!path.empty()) settings.expect.push_back(path);
+          }};
 }
 
 Option acknowledged_option(Settings& settings) {

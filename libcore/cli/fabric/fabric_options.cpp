@@ -30,11 +30,10 @@ Options selection_options(PortFilter& selection) {
     }
   };
   return {
-      often_forgotten({"--nodes", "HOSTLIST",
-                       "Only these nodes and the far ends of their cables: gpu[001-064],leaf7, 'gpu*', "
-                       "lid:12 or, for one "
-                       "cable, leaf7/3 or leaf7/1/2/1",
-                       add_names}),
+      {"--nodes", "HOSTLIST",
+       "Only these nodes and the far ends of their cables: gpu[001-064],leaf7, 'gpu*', "
+       "lid:12 or, for one cable, leaf7/3 or leaf7/1/2/1",
+       add_names},
       {"-G,--guid", "GUID", "Only the node or port with this GUID; GUID/PORT is one port of a node",
        add_guids},
       type_flag("--switch", "Only ports of switches", NodeType::switch_),

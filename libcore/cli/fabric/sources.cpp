@@ -5,8 +5,6 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "model/fabric/hosts.hpp"
-#include "model/fabric/port_names.hpp"
 #include "source/saved/saved_source.hpp"
 #include "source/settings/host_settings.hpp"
 #include "source/settings/settings_files.hpp"
@@ -114,37 +112,12 @@ void require_a_match(const Sweep& sweep) {
   if (sweep.selected.empty() && sweep.whole) require_every_match(sweep);
 }
 
-namespace {
-
-std::string without_padding(std::string_view name) {
-  std::string bare;
-  for (const char c : to_lower(name)) {
-    const bool is_digit = std::isdigit(static_cast<unsigned char>(c)) != 0;
-    const bool follows_padding =
-        bare.ends_with('0') &&
-        (bare.size() == 1 || std::isdigit(static_cast<unsigned char>(bare[bare.size() - 2])) == 0);
-    if (is_digit && follows_padding) bare.pop_back();
-    bare += c;
-  }
-  return bare;
-}
-
-/// People leave out the zeros of node00600.
-std::string hint_for(const std::string& name, const Sweep& sweep) {
-  for (const NodeRef node : sweep.topology->nodes()) {
-    const std::string known = host_of(*node).value_or(short_name_of(*node));
-    if (known != name && without_padding(known) == without_padding(name))
-      return fmt::format("did you mean {}?", excerpt(known));
-  }
-  return "'ibfabricerr links -v' lists the names and GUIDs";
-}
-
-}  // namespace
-
 void require_every_match(const Sweep& sweep) {
   for (const Gap& gap : sweep.gaps) {
     if (gap.kind == GapKind::not_found) {
-      throw Failure("{} is not on the fabric, or does not answer; {}", gap.name, hint_for(gap.name, sweep));
+      throw Failure(
+          "{} is not on the fabric, or does not answer; 'ibfabricerr links -v' lists the names and GUIDs",
+          gap.name);
     }
   }
 }
