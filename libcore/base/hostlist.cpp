@@ -8,6 +8,10 @@
 namespace rdmakit {
 namespace {
 
+constexpr size_t most_hostlist_names = 200'000;
+/// Each is compared with every name of the fabric.
+constexpr size_t most_hostlist_patterns = 5'000;
+
 void check_name_count(size_t count) {
   if (count > most_hostlist_names) {
     throw UsageError("the list has more names than the limit of {}", with_commas(most_hostlist_names));
@@ -76,7 +80,18 @@ std::vector<std::string> expand_hostlist(std::string_view list) {
     start = at + 1;
   }
   if (names.empty()) throw UsageError("the list is empty");
+  HostlistTally().add(names);
   return names;
+}
+
+void HostlistTally::add(const std::vector<std::string>& names) {
+  check_name_count(names_ += names.size());
+  for (const std::string& name : names) {
+    // A pattern for only the port, as in leaf7/*, costs little.
+    if (name.find_first_of("*?") < name.find('/') && ++patterns_ > most_hostlist_patterns)
+      throw UsageError("the list has more patterns than the limit of {}",
+                       with_commas(most_hostlist_patterns));
+  }
 }
 
 std::string fold_hostlist(std::vector<std::string> names) {

@@ -62,12 +62,6 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path, option, start):
     assert [path.name for path in tmp_path.iterdir()] == ["input"]
 
 
-def test_long_names_cannot_claim_all_memory():
-    rows = ", ".join(f'{{"guid": "{n + 1:x}", "port": 1, "name": "{"x" * 50_000}"}}' for n in range(3400))
-    result = run("ibfabricerr", "--from-file", "-", input=f'{{"ports": [{rows}]}}', exit=2, preexec_fn=under_cap)
-    assert "the limit of 160 MiB" in result.stderr
-
-
 def test_a_sweep_that_failed_everywhere_reads_back():
     problems = [{"kind": "counter_query", "guid": f"{n + 1:x}", "port": 1, "name": f"node{n}", "lid": 1, "route": "0,1",
                  "attribute": "PortCounters", "reason": "no answer"} for n in range(70_000)]

@@ -115,8 +115,8 @@ def test_a_broken_or_old_file_costs_only_the_modules(tmp_path):
     old = folder_with(tmp_path, CABLES.replace("2026-01-05", "2025-11-02"))
     assert "is from another run" in run("ibfabricerr", "phy", "--from-file", old).stderr and not modules(old)
 
-    endless = folder_with(tmp_path, CABLES + "".join(f"Key{n}: 1\n" for n in range(1000)))
-    assert "limit of 1000" in run("ibfabricerr", "phy", "--from-file", endless, exit=4).stderr
+    endless = folder_with(tmp_path, CABLES + "Key: " + "1" * 70_000)
+    assert "limit of 64 KiB" in run("ibfabricerr", "phy", "--from-file", endless, exit=4).stderr
 
 
 def test_a_serial_stays_text(tmp_path):

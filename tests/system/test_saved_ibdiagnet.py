@@ -189,7 +189,7 @@ def many_rows(row):
 PAST_A_LIMIT = {
     "gzip": lambda: gzip.compress(b"vendid=0x2c9\n" * 10**6) * 100,
     "long row": lambda: b"START_NODES\n" + b"\n" * 10**6 + b"x" * 10**6,
-    "long name": lambda: small().replace("wren", "x" * 300).encode(),
+    "long name": lambda: small().replace("wren", "x" * 70_000).encode(),
     "nodes": lambda: b"START_NODES\nNodeGUID,NodeType\n" + many_rows("{n},1"),
     "switch ports": lambda: b"START_NODES\nNodeGUID,NodeType,NumPorts\n" + b"".join(
         b"%d,2,254\n" % n for n in range(2000)),

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace rdmakit {
@@ -57,7 +56,7 @@ bool has_wildcard(std::string_view entry) {
 }
 
 bool name_matches(const std::string& pattern, const std::string& name) {
-  return form_of_name(pattern) == form_of_name(name) && glob_matches(pattern, name);
+  return glob_matches(pattern, name) && form_of_name(pattern) == form_of_name(name);
 }
 
 std::optional<Lid> lid_named_by(std::string_view entry) {
@@ -92,28 +91,14 @@ std::vector<PortRef> NameIndex::ports_matching(std::string_view entry) const {
 }
 
 std::vector<PortRef> NameIndex::ports_of_pattern(std::string_view pattern) const {
-  constexpr size_t most_comparisons = 20'000'000;
-  const auto alias_of = &std::pair<std::string, NodeRef>::first;
-  if (sorted_aliases_.empty()) {
-    sorted_aliases_.assign(by_alias_.begin(), by_alias_.end());
-    std::ranges::sort(sorted_aliases_, {}, alias_of);
-  }
   const std::string lower = to_lower(pattern);
-  const std::string start = lower.substr(0, lower.find_first_of("*?\\"));
-  const std::string end = lower.substr(lower.find_last_of("*?\\]") + 1);
-  std::set<NodeId> found;
-  std::vector<PortRef> ports;
-  for (auto alias = std::ranges::lower_bound(sorted_aliases_, start, {}, alias_of);
-       alias != sorted_aliases_.end() && alias->first.starts_with(start); ++alias) {
-    if (++comparisons_ > most_comparisons)
-      throw UsageError("the patterns need more than the limit of {} comparisons with names; use fewer",
-                       with_commas(most_comparisons));
-    if (!alias->first.ends_with(end) || !name_matches(lower, alias->first) ||
-        !found.insert(alias->second.id()).second)
-      continue;
-    for (const PortRef port : alias->second.ports()) ports.push_back(port);
+  const std::string start = lower.substr(0, lower.find_first_of("*?[\\"));
+  std::set<NodeRef> nodes;
+  for (const auto& [alias, node] : by_alias_) {
+    if (alias.starts_with(start) && name_matches(lower, alias)) nodes.insert(node);
   }
-  comparisons_ += ports.size();
+  std::vector<PortRef> ports;
+  for (const NodeRef node : nodes) std::ranges::copy(node.ports(), std::back_inserter(ports));
   return ports;
 }
 

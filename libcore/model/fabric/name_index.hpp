@@ -13,8 +13,7 @@ class NameIndex {
  public:
   explicit NameIndex(const Topology& topology);
   std::vector<PortRef> ports_called(std::string_view entry) const;
-  /// The same, where the name and the port may also hold * and ?. Throws UsageError once the patterns have
-  /// cost too many comparisons.
+  /// The same, where the name and the port may also hold * and ?.
   std::vector<PortRef> ports_matching(std::string_view entry) const;
 
  private:
@@ -27,8 +26,6 @@ class NameIndex {
   /// These are filled when they are first needed.
   mutable std::unordered_map<Guid, std::vector<PortRef>> by_guid_;
   mutable std::unordered_map<Lid, std::vector<PortRef>> by_base_lid_;
-  mutable std::vector<std::pair<std::string, NodeRef>> sorted_aliases_;
-  mutable size_t comparisons_ = 0;
 };
 
 bool has_wildcard(std::string_view entry);

@@ -115,12 +115,7 @@ bool CablesReader::read_line(const TextLine& line) {
   }
   const size_t colon = line.text.find(':');
   if (!port_ || colon == std::string_view::npos) return false;
-  constexpr size_t most_keys = 1000;
-  constexpr size_t longest_value = 64;
-  if (record_.size() == most_keys)
-    throw UsageError("one port has more lines than the limit of {}", most_keys);
-  const std::string_view value = trim(line.text.substr(colon + 1));
-  if (value.size() <= longest_value) record_[to_lower(trim(line.text.substr(0, colon)))] = value;
+  record_[to_lower(trim(line.text.substr(0, colon)))] = trim(line.text.substr(colon + 1));
   return true;
 }
 
@@ -133,9 +128,8 @@ void CablesReader::read_heading(std::string_view line) {
   if (!guid) throw UsageError("expected GUID= and a number");
   const NodeRef node = builder_.add_node(*guid);
   port_ = builder_.add_port(node, number);
-  constexpr size_t longest_name = 256;
   if (scanner.skip_past("Name="))
-    builder_.edit(node).name = scanner.rest().substr(0, std::min(scanner.rest().find('/'), longest_name));
+    builder_.edit(node).name = scanner.rest().substr(0, scanner.rest().find('/'));
 }
 
 void CablesReader::end_record() {

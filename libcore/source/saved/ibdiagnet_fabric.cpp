@@ -12,8 +12,6 @@
 namespace rdmakit {
 namespace {
 
-constexpr size_t longest_label = 64;
-
 Guid node_guid_in(const CsvTable& row) {
   return row.required_number({"NodeGUID"});
 }
@@ -22,19 +20,9 @@ PortNumber port_number_in(const CsvTable& row) {
   return checked_port_number(row.required_number({"PortNum", "PortNumber"}));
 }
 
-/// The file is not held in memory, so its size does not bound what is kept of it. These two do.
-std::string_view short_text(const CsvTable& row, std::string_view column, size_t longest) {
-  const std::string_view text = row.text({column}).value_or("");
-  if (text.size() > longest) throw UsageError("the {} is longer than the limit of {} bytes", column, longest);
-  return text;
-}
-
 std::string_view known_text(const CsvTable& row, std::string_view column) {
   const std::string_view text = row.text({column}).value_or("");
-  return text.size() > longest_label || equals_ignoring_case(text, "N/A") ||
-                 equals_ignoring_case(text, "UNKNOWN")
-             ? ""
-             : text;
+  return equals_ignoring_case(text, "N/A") || equals_ignoring_case(text, "UNKNOWN") ? "" : text;
 }
 
 void require_room(size_t used, std::string_view what) {
@@ -122,9 +110,8 @@ NodeReadings& IbdiagnetFabric::readings_in(const CsvTable& row) {
 }
 
 void IbdiagnetFabric::read_node(const CsvTable& row) {
-  constexpr size_t longest_name = 256;
   Node& node = cables_.edit(cables_.add_node(node_guid_in(row)));
-  node.name = short_text(row, "NodeDesc", longest_name);
+  node.name = row.text({"NodeDesc"}).value_or("");
   const uint64_t type = row.required_number({"NodeType"});
   if (type < 1 || type > static_cast<uint64_t>(NodeType::router))
     throw UsageError("the NodeType is not 1, 2 or 3");
@@ -180,7 +167,7 @@ void IbdiagnetFabric::read_port(const CsvTable& row) {
 }
 
 void IbdiagnetFabric::read_label(const CsvTable& row) {
-  const std::string_view label = short_text(row, "Label", longest_label);
+  const std::string_view label = row.text({"Label"}).value_or("");
   require_room(labels_.size(), "ports");
   if (!label.empty() && !equals_ignoring_case(label, "N/A"))
     labels_[{node_guid_in(row), port_number_in(row)}] = label;

@@ -76,7 +76,7 @@ std::optional<Acknowledgement> read_entry(std::string_view line) {
 
 std::vector<Acknowledgement> parse_acknowledgements(const InputFile& file, WallTime now, const Warn& warn) {
   std::vector<Acknowledgement> entries;
-  size_t names = 0;
+  HostlistTally tally;
   bool in_heading = true;
   LineReader lines(file);
   while (const auto line = lines.next()) {
@@ -95,8 +95,7 @@ std::vector<Acknowledgement> parse_acknowledgements(const InputFile& file, WallT
           "{} has no expiry; write a hostlist, a date such as 2026-01-09 or 2026-01-09T18:00, and a reason",
           excerpt(text));
     in_heading = false;
-    if ((names += entry->names.size()) > most_hostlist_names)
-      throw lines.error("there are more names than the limit of {}", with_commas(most_hostlist_names));
+    lines.locate_errors([&] { tally.add(entry->names); });
     entry->origin = lines.place();
     if (entry->expiry > now) {
       entries.push_back(std::move(*entry));
