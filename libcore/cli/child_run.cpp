@@ -46,7 +46,7 @@ std::optional<Child> start_child(const std::function<int()>& command) {
   return child > 0 ? std::optional(Child{child, std::move(read_end)}) : std::nullopt;
 }
 
-bool speaks_soon(const Child& child) {
+bool reports_or_ends_soon(const Child& child) {
   pollfd readable{child.verdict.get(), POLLIN, 0};
   return ::poll(&readable, 1, time_to_end_ms) != 0;
 }
@@ -54,7 +54,8 @@ bool speaks_soon(const Child& child) {
 /// A signal that ended the child ends this process too. With `outlives_it`, only the loss of the reader does.
 int await_child(const Child& child, bool outlives_it = false) {
   char code = static_cast<char>(Exit::failure);
-  if (TEMP_FAILURE_RETRY(::read(child.verdict.get(), &code, 1)) == 1 && !speaks_soon(child)) return code;
+  if (TEMP_FAILURE_RETRY(::read(child.verdict.get(), &code, 1)) == 1 && !reports_or_ends_soon(child))
+    return code;
   int status = 0;
   if (TEMP_FAILURE_RETRY(::waitpid(child.pid, &status, 0)) == child.pid && WIFSIGNALED(status) &&
       (!outlives_it || WTERMSIG(status) == SIGPIPE)) {
@@ -69,7 +70,7 @@ std::optional<int> await_child_or_stop(const Child& child, StopSignals& stop) {
   std::array<pollfd, 2> events{{{child.verdict.get(), POLLIN, 0}, {stop.fd(), POLLIN, 0}}};
   TEMP_FAILURE_RETRY(::poll(events.data(), events.size(), -1));
   if (!stop.requested()) return await_child(child, true);
-  if (!speaks_soon(child)) ::kill(child.pid, SIGKILL);
+  if (!reports_or_ends_soon(child)) ::kill(child.pid, SIGKILL);
   return std::nullopt;
 }
 

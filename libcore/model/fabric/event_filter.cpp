@@ -42,10 +42,10 @@ Sweep with_lids_of(Sweep places, const Sweep& other) {
   std::set<std::optional<Lid>> taken{std::nullopt};
   for (const PortRef port : ports) taken.insert(port->lid);
   for (const PortRef port : ports) {
-    const PortRef twin = lookup.find(port);
-    if (port->lid || !twin || taken.contains(twin->lid)) continue;
-    builder.edit(port).lid = twin->lid;
-    builder.edit(port).lmc = twin->lmc;
+    const PortRef same_port = lookup.find(port);
+    if (port->lid || !same_port || taken.contains(same_port->lid)) continue;
+    builder.edit(port).lid = same_port->lid;
+    builder.edit(port).lmc = same_port->lmc;
   }
   return std::move(builder).finish();
 }

@@ -24,7 +24,7 @@ struct ManagementKeys {
     const auto found = by_port_guid.find(port_guid.value_or(0));
     return found != by_port_guid.end() ? found->second : common;
   }
-  MKey beyond(const Port& port) const {
+  MKey of_far_end(const Port& port) const {
     const auto found = neighbors.find({port.port_guid.value_or(0), port.number});
     return found != neighbors.end() ? of(found->second) : common;
   }

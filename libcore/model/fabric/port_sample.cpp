@@ -4,8 +4,8 @@ namespace rdmakit {
 
 // For traffic the wide counter is right, and the narrow one sticks within seconds. For errors it is the
 // other way round: ConnectX-7 leaves some wide ones at 0 while the narrow ones count.
-void set_from_twins(PortSample& sample, PortCounter counter, std::optional<uint64_t> narrow,
-                    std::optional<uint64_t> wide) {
+void set_from_narrow_and_wide(PortSample& sample, PortCounter counter, std::optional<uint64_t> narrow,
+                              std::optional<uint64_t> wide) {
   const CounterInfo& info = describe(counter).info;
   if (!narrow || (wide && info.symptom == Symptom::none)) {
     if (wide) sample.set(counter, *wide);

@@ -24,7 +24,7 @@ class CounterSet {
 
 /// Records a counter that the hardware keeps twice: narrow in PortCounters, and 64 bits wide in
 /// PortCountersExtended. Leave out the one that the port does not have.
-void set_from_twins(PortSample& sample, PortCounter counter, std::optional<uint64_t> narrow,
-                    std::optional<uint64_t> wide);
+void set_from_narrow_and_wide(PortSample& sample, PortCounter counter, std::optional<uint64_t> narrow,
+                              std::optional<uint64_t> wide);
 
 }  // namespace rdmakit

@@ -45,13 +45,14 @@ bool is_leaf(const SwitchView& view, const SwitchViews& views) {
 
 /// A leaf whose hosts are all off is as far from the hosts as a core switch is. But some switch two tiers
 /// down has all of its neighbours too, while a core joins switches that nothing else does.
-bool has_lower_twin(const SwitchView& view, const std::vector<NodeRef>& nearer, const SwitchViews& views) {
+bool has_lower_switch_with_same_neighbours(const SwitchView& view, const std::vector<NodeRef>& nearer,
+                                           const SwitchViews& views) {
   // While only one pod has hosts, a core joins nothing else either. But it leads on to the other pods.
   const bool leads_on = view.distance == 3 && view.neighbours.size() > nearer.size();
   if (view.is_spine_blade || leads_on) return false;
   return std::ranges::any_of(views[index_of(nearer[0].id())].neighbours, [&](NodeRef other) {
-    const SwitchView& twin = views[index_of(other.id())];
-    return twin.distance + 2 == view.distance && std::ranges::includes(twin.neighbours, nearer);
+    const SwitchView& lower = views[index_of(other.id())];
+    return lower.distance + 2 == view.distance && std::ranges::includes(lower.neighbours, nearer);
   });
 }
 
@@ -83,7 +84,7 @@ Tiers::Tiers(const Topology& topology) : by_node_(topology.node_count()), switch
     if (nearer.empty()) continue;
     own.is_lower_than_it_looks =
         std::ranges::all_of(nearer, [&](NodeRef far) { return view(far).is_lower_than_it_looks; }) ||
-        (own.distance > 2 && has_lower_twin(own, nearer, views));
+        (own.distance > 2 && has_lower_switch_with_same_neighbours(own, nearer, views));
     tier = own.is_lower_than_it_looks ? std::max(of(nearer[0]), 2U) - 1 : of(nearer[0]) + 1;
   }
   for (const NodeRef node : switches_) by_node_[index_of(node.id())] = std::max(of(node), 1U);

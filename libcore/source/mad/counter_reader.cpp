@@ -65,7 +65,7 @@ void CounterReader::take_narrow(PortRef port, CounterBlock block, const RawCount
   for (const auto& [counter, value] : counters) {
     // Narrow traffic never stands in for a lost wide reading: beside the last one it would look like a clear.
     if (keeps(agent, block, counter) && !(is_traffic(counter) && agent.extended_traffic))
-      set_from_twins(sample, counter, value, std::nullopt);
+      set_from_narrow_and_wide(sample, counter, value, std::nullopt);
   }
   if (block != CounterBlock::basic) return;
   if (const auto early = early_wide_.extract(port); !early.empty()) take_wide(port, early.mapped());
@@ -80,7 +80,7 @@ void CounterReader::take_wide(PortRef port, const RawCounters& counters) {
   const bool has_narrow = sample[PortCounter::symbol_errors].has_value();
   for (const auto& [counter, value] : counters) {
     if (!keeps(agent, CounterBlock::extended, counter)) continue;
-    if (is_traffic(counter) || has_narrow) set_from_twins(sample, counter, sample[counter], value);
+    if (is_traffic(counter) || has_narrow) set_from_narrow_and_wide(sample, counter, sample[counter], value);
   }
   if (!has_narrow && agent.extended_errors) early_wide_.emplace(port, counters);
 }

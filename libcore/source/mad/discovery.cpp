@@ -3,7 +3,7 @@
 
 namespace rdmakit {
 
-Hubs Discovery::run() {
+RelayAgents Discovery::run() {
   Agent& self = engine_.agent(directed_to({}, engine_.keys().of(engine_.own_port_guid())));
   engine_.get(self, attribute::node_info, 0, [&](const Reply<NodeInfo>& reply) { start(reply, self); });
   engine_.run();
@@ -14,8 +14,8 @@ Hubs Discovery::run() {
   for (auto& [port, gap] : uncrossed_) {
     if (!port.peer()) gaps_.push_back(std::move(gap));
   }
-  Hubs agents;
-  for (const auto& [node, hub] : hubs_) agents.emplace(node, hub.agent);
+  RelayAgents agents;
+  for (const auto& [node, relay] : relays_) agents.emplace(node, relay.agent);
   return agents;
 }
 
@@ -31,7 +31,7 @@ void Discovery::ask(Agent& agent, NodeRef node, const Attribute<Value>& attribut
                           .route = route_text(agent.destination().route)};
                   if (port != 0) gap.port = port;
                   record_failure(builder_.sweep(), std::move(gap), reply);
-                  if (node->is_switch()) hubs_.at(node).troubled = true;
+                  if (node->is_switch()) relays_.at(node).troubled = true;
                 }
                 done(reply);
               });
@@ -47,9 +47,9 @@ void Discovery::start(const Reply<NodeInfo>& reply, Agent& agent) {
         reply.reason());
   }
   const NodeRef node = add_node(info);
-  Hub& hub = hubs_[node] = {&agent, info.port_guid};
+  Relay& relay = relays_[node] = {&agent, info.port_guid};
   read_description(node, agent);
-  if (node->is_switch()) return visit_switch(node, hub);
+  if (node->is_switch()) return visit_switch(node, relay);
   const PortRef port = builder_.add_port(node, info.entry_port);
   builder_.edit(port).port_guid = info.port_guid;
   visit_end_port(port, agent);
@@ -63,46 +63,46 @@ NodeRef Discovery::add_node(const NodeInfo& info) {
   return node;
 }
 
-void Discovery::visit_switch(NodeRef node, Hub& hub) {
-  const auto add_port = [this, node, &hub](unsigned number) {
-    builder_.edit(builder_.add_port(node, static_cast<PortNumber>(number))).port_guid = hub.port_guid;
+void Discovery::visit_switch(NodeRef node, Relay& relay) {
+  const auto add_port = [this, node, &relay](unsigned number) {
+    builder_.edit(builder_.add_port(node, static_cast<PortNumber>(number))).port_guid = relay.port_guid;
   };
   for (unsigned number = 1; number <= port_counts_.at(node.id()); ++number) add_port(number);
-  const bool had_lid = hub.management.has_value();
-  const auto one_basic_done = [this, node, &hub, had_lid] {
-    if (--hub.unanswered_basics > 0) return;
-    visit_switch_ports(node, hub);
-    if (hub.management && !had_lid && node.port_count() > 0) announce(node.ports(), *hub.agent);
+  const bool had_lid = relay.management.has_value();
+  const auto one_basic_done = [this, node, &relay, had_lid] {
+    if (--relay.unanswered_basics > 0) return;
+    visit_switch_ports(node, relay);
+    if (relay.management && !had_lid && node.port_count() > 0) announce(node.ports(), *relay.agent);
   };
-  hub.unanswered_basics = 2;
-  ask(*hub.agent, node, attribute::port_info, 0, [&hub, one_basic_done](const Reply<PortInfo>& reply) {
-    if (reply.ok()) hub.management = reply.value.management;
+  relay.unanswered_basics = 2;
+  ask(*relay.agent, node, attribute::port_info, 0, [&relay, one_basic_done](const Reply<PortInfo>& reply) {
+    if (reply.ok()) relay.management = reply.value.management;
     one_basic_done();
   });
   if (const NodeRef known = memory_ != nullptr ? memory_->recall(node->guid) : NodeRef()) {
     if (known.port(0)) add_port(0);
     return one_basic_done();
   }
-  ask(*hub.agent, node, attribute::switch_info, 0,
+  ask(*relay.agent, node, attribute::switch_info, 0,
       [add_port, one_basic_done](const Reply<SwitchInfo>& reply) {
         if (reply.value.enhanced_port_0) add_port(0);
         one_basic_done();
       });
 }
 
-void Discovery::visit_switch_ports(NodeRef node, Hub& hub) {
+void Discovery::visit_switch_ports(NodeRef node, Relay& relay) {
   for (const PortRef port : node.ports()) {
-    if (hub.management) builder_.edit(port).lid = hub.management->lid;
+    if (relay.management) builder_.edit(port).lid = relay.management->lid;
     if (!defer(port)) visit_switch_port(port);
   }
 }
 
 void Discovery::visit_switch_port(PortRef port) {
-  const Hub& hub = hubs_.at(port.node());
-  Agent& agent = *hub.agent;
+  const Relay& relay = relays_.at(port.node());
+  Agent& agent = *relay.agent;
   ask(agent, port.node(), attribute::port_info, port->number,
-      [this, port, &agent, &hub](const Reply<PortInfo>& reply) {
-        if (reply.ok()) take_port_info(port, agent, reply.value, hub.management);
+      [this, port, &agent, &relay](const Reply<PortInfo>& reply) {
+        if (reply.ok()) take_port_info(port, agent, reply.value, relay.management);
         // Even if the port's state was lost, the node beyond it may answer.
         if (port->number != 0 && (port->link_is_up() || (!reply.ok() && !agent.record().has_lapsed())))
           cross_cable(port);
@@ -145,21 +145,21 @@ void Discovery::take_port_info(PortRef port, Agent& agent, const PortInfo& info,
 }
 
 /// Null where directed routes cannot go on.
-MadEngine::Agent* Discovery::agent_beyond(PortRef port) {
-  const auto hub = hubs_.find(port.node());
-  if (hub == hubs_.end()) return nullptr;
-  Route route = hub->second.agent->destination().route;
+MadEngine::Agent* Discovery::agent_at_far_end(PortRef port) {
+  const auto relay = relays_.find(port.node());
+  if (relay == relays_.end()) return nullptr;
+  Route route = relay->second.agent->destination().route;
   if (route.size() == longest_route) return nullptr;
   route.push_back(port->number);
-  return &engine_.agent(directed_to(std::move(route), engine_.keys().beyond(*port)));
+  return &engine_.agent(directed_to(std::move(route), engine_.keys().of_far_end(*port)));
 }
 
 void Discovery::cross_cable(PortRef port) {
   if (port.peer()) return;
-  Agent* agent = agent_beyond(port);
+  Agent* agent = agent_at_far_end(port);
   if (agent == nullptr) {
     uncrossed_[port] = gap_at(GapKind::too_far, port);
-    hubs_.at(port.node()).troubled = true;
+    relays_.at(port.node()).troubled = true;
     return;
   }
   const auto done = [this, port, agent](const Reply<NodeInfo>& reply) {
@@ -194,9 +194,9 @@ void Discovery::arrive(PortRef from, Agent& agent, const NodeInfo& info) {
   if (!known) read_description(node, agent);
   if (!node->is_switch()) {
     if (port_is_new) visit_end_port(entry, agent);
-  } else if (!hubs_.contains(node)) {
-    visit_switch(node, hubs_[node] = {&agent, info.port_guid});
-  } else if (auto& detour = hubs_.at(node).detour;
+  } else if (!relays_.contains(node)) {
+    visit_switch(node, relays_[node] = {&agent, info.port_guid});
+  } else if (auto& detour = relays_.at(node).detour;
              !detour || agent.destination().route.size() <= detour->size()) {
     detour = agent.destination().route;
   }
@@ -206,7 +206,7 @@ void Discovery::arrive(PortRef from, Agent& agent, const NodeInfo& info) {
 /// them, or the cable was moved while we looked.
 void Discovery::settle_conflict(PortRef from, PortRef claimed) {
   const NodeRef node = claimed.node();
-  Agent* agent = agent_beyond(claimed.peer());
+  Agent* agent = agent_at_far_end(claimed.peer());
   if (agent == nullptr) return report_conflict(GapKind::duplicate_guid, from, node);
   engine_.get(*agent, attribute::node_info, 0, [this, from, node](const Reply<NodeInfo>& reply) {
     const bool still_there = reply.ok() && reply.value.guid == node->guid;
@@ -221,20 +221,20 @@ void Discovery::report_conflict(GapKind kind, PortRef from, NodeRef node) {
 
 /// One bad cable must not cost a switch that has other cables, nor what lies behind that switch.
 void Discovery::take_detours() {
-  for (auto& [node, hub] : hubs_) {
-    if (!hub.troubled || !hub.detour || engine_.missed_deadline()) continue;
+  for (auto& [node, relay] : relays_) {
+    if (!relay.troubled || !relay.detour || engine_.missed_deadline()) continue;
     std::erase_if(gaps_, [guid = node->guid](const Gap& gap) {
       return gap.guid == guid && gap.kind == GapKind::node_query;
     });
-    hub.agent = &engine_.agent(directed_to(*hub.detour, engine_.keys().of(hub.port_guid)));
-    read_description(node, *hub.agent);
-    visit_switch(node, hub);
+    relay.agent = &engine_.agent(directed_to(*relay.detour, engine_.keys().of(relay.port_guid)));
+    read_description(node, *relay.agent);
+    visit_switch(node, relay);
   }
   engine_.run();
 }
 
-Hubs discover(MadEngine& engine, SweepBuilder& builder, const OnAddressed& on_addressed,
-              Recollection* memory) {
+RelayAgents discover(MadEngine& engine, SweepBuilder& builder, const OnAddressed& on_addressed,
+                     SweepMemory* memory) {
   return Discovery(engine, builder, on_addressed, memory).run();
 }
 

@@ -5,8 +5,8 @@
 #include "model/fabric/addresses.hpp"
 #include "model/fabric/sweep_builder.hpp"
 #include "source/mad/counter_reader.hpp"
-#include "source/mad/hubs.hpp"
-#include "source/mad/recollection.hpp"
+#include "source/mad/relays.hpp"
+#include "source/mad/sweep_memory.hpp"
 
 namespace rdmakit {
 
@@ -17,7 +17,7 @@ using OnAddressed = std::function<void(PortGroup, const PortListener&)>;
 /// Walks the subnet by directed routes, which need no subnet manager, and adds what it finds to `builder`.
 /// With a memory, it does not ask about cables whose counters show that they have stayed up. Throws Failure
 /// if not even this host's own port answers.
-Hubs discover(MadEngine& engine, SweepBuilder& builder, const OnAddressed& on_addressed,
-              Recollection* memory = nullptr);
+RelayAgents discover(MadEngine& engine, SweepBuilder& builder, const OnAddressed& on_addressed,
+                     SweepMemory* memory = nullptr);
 
 }  // namespace rdmakit

@@ -11,21 +11,21 @@ bool is_failed_query(const Gap& gap) {
 }
 
 /// Each cable once, by the end that is nearer to this host, which is reached without crossing it.
-std::set<PortRef> links_between_switches(const Hubs& hubs) {
+std::set<PortRef> links_between_switches(const RelayAgents& relays) {
   std::set<PortRef> links;
   const auto distance = [&](NodeRef node) {
-    return std::pair(hubs.at(node)->destination().route.size(), node);
+    return std::pair(relays.at(node)->destination().route.size(), node);
   };
-  for (const auto& [node, agent] : hubs) {
+  for (const auto& [node, agent] : relays) {
     for (const PortRef port : node.ports()) {
-      if (port.peer() && hubs.contains(port.peer().node()) && distance(node) < distance(port.peer().node()))
+      if (port.peer() && relays.contains(port.peer().node()) && distance(node) < distance(port.peer().node()))
         links.insert(port);
     }
   }
   return links;
 }
 
-std::set<PortRef> suspect_ports(const Sweep& sweep, const Hubs& hubs) {
+std::set<PortRef> suspect_ports(const Sweep& sweep, const RelayAgents& relays) {
   std::set<PortRef> suspects;
   std::set<std::optional<Guid>> failing_nodes;
   bool switch_fails = false;
@@ -44,8 +44,8 @@ std::set<PortRef> suspect_ports(const Sweep& sweep, const Hubs& hubs) {
     }
   }
   // The routes that counter queries take are not known, so any cable may be the one that they shared.
-  if (switch_fails || failing_nodes.size() > 1) suspects.merge(links_between_switches(hubs));
-  std::erase_if(suspects, [&](PortRef port) { return !hubs.contains(port.node()); });
+  if (switch_fails || failing_nodes.size() > 1) suspects.merge(links_between_switches(relays));
+  std::erase_if(suspects, [&](PortRef port) { return !relays.contains(port.node()); });
   return suspects;
 }
 
@@ -60,14 +60,14 @@ bool mark_if_down(SweepBuilder& builder, PortRef port, const PortInfo& now) {
 
 }  // namespace
 
-std::vector<PortRef> recheck_links(MadEngine& engine, SweepBuilder& builder, const Hubs& hubs) {
+std::vector<PortRef> recheck_links(MadEngine& engine, SweepBuilder& builder, const RelayAgents& relays) {
   std::vector<PortRef> lost;
   std::set<PortRef> asked;
   bool route_is_broken = false;
   const auto ask = [&](const std::set<PortRef>& suspects) {
     for (const PortRef port : suspects) {
       if (!asked.insert(port).second) continue;
-      engine.get(*hubs.at(port.node()), attribute::port_info, port->number,
+      engine.get(*relays.at(port.node()), attribute::port_info, port->number,
                  [&, port](const Reply<PortInfo>& reply) {
                    route_is_broken = route_is_broken || !reply.ok();
                    if (reply.ok() && mark_if_down(builder, port, reply.value)) lost.push_back(port);
@@ -75,8 +75,8 @@ std::vector<PortRef> recheck_links(MadEngine& engine, SweepBuilder& builder, con
     }
     engine.run();
   };
-  ask(suspect_ports(builder.sweep(), hubs));
-  if (route_is_broken) ask(links_between_switches(hubs));
+  ask(suspect_ports(builder.sweep(), relays));
+  if (route_is_broken) ask(links_between_switches(relays));
   for (const PortRef port : lost) note_lost_link(builder, port);
   return lost;
 }

@@ -70,38 +70,38 @@ void read_selected(MadEngine& engine, SweepBuilder& builder, CounterReader& read
 }
 
 /// The tables come in between, since they may decide which ports are selected.
-void select_and_read_routes(MadEngine& engine, Sweep& sweep, const Hubs& hubs, const Plan& plan) {
+void select_and_read_routes(MadEngine& engine, Sweep& sweep, const RelayAgents& relays, const Plan& plan) {
   const Selection chosen = choose_ports(sweep, plan.ports);
   if (plan.all_routes)
     sweep.routed = {adapters_among(*sweep.topology, chosen), all_adapters(*sweep.topology)};
   // Any route may pass a switch that has no adapters of its own.
   if (plan.all_routes && sweep.routed.some.empty() && !chosen.empty())
     sweep.routed.some = sweep.routed.others;
-  if (plan.needs_routes()) read_tables(engine, sweep, hubs);
+  if (plan.needs_routes()) read_tables(engine, sweep, relays);
   keep_chosen(sweep, plan.ports, chosen);
 }
 
 /// Counters are read during discovery, unless the plan must first see the names to choose among them.
 /// Returns the ports whose link was lost meanwhile.
 std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, const Plan& plan,
-                                    CapabilitiesByLid& capabilities, Recollection* memory) {
+                                    CapabilitiesByLid& capabilities, SweepMemory* memory) {
   Sweep& sweep = builder.sweep();
   CounterReader reader(engine, sweep, capabilities, plan.data);
   const bool must_discover = builder.topology().node_count() == 0;
   const bool read_at_once = plan.data != Data::cabling && must_discover && plan.ports.everything();
-  Hubs hubs;
+  RelayAgents relays;
   if (must_discover) {
     const auto on_addressed = [&](PortGroup group, const PortListener& listener) {
       if (read_at_once) reader.read(std::move(group), listener);
     };
-    hubs = discover(engine, builder, on_addressed, read_at_once ? memory : nullptr);
+    relays = discover(engine, builder, on_addressed, read_at_once ? memory : nullptr);
   } else if (plan.managers || plan.needs_routes()) {
-    hubs = hubs_of(engine, builder.topology());
+    relays = relay_agents_of(engine, builder.topology());
   }
   const bool discovery_was_cut = engine.missed_deadline();
   const std::vector<PortGroup> duplicates = report_duplicate_lids(sweep);
   builder.settle_names(plan.names);
-  select_and_read_routes(engine, sweep, hubs, plan);
+  select_and_read_routes(engine, sweep, relays, plan);
 
   if (plan.data != Data::cabling && !read_at_once) read_selected(engine, builder, reader);
   engine.run();
@@ -110,12 +110,12 @@ std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, co
     if (has_counters(sweep, group)) verify_lid(engine, sweep, group);
   }
   engine.run();
-  if (plan.managers) sweep.managers = read_managers(engine, sweep, hubs);
+  if (plan.managers) sweep.managers = read_managers(engine, sweep, relays);
   // A vendor's agent that ignores a register says nothing about the way to it.
   sweep.losses = engine.losses();
   if (plan.vendor != VendorData::none) read_physical_layer(engine, builder, plan.vendor);
   if (engine.missed_deadline()) report_deadline(sweep, discovery_was_cut, plan);
-  return must_discover ? recheck_links(engine, builder, hubs) : std::vector<PortRef>();
+  return must_discover ? recheck_links(engine, builder, relays) : std::vector<PortRef>();
 }
 
 /// Carries a link that an earlier attempt lost over to this one, which may have found it down.
@@ -167,12 +167,12 @@ Sweep LiveSource::read(const Plan& plan, const std::function<void(size_t nodes)>
     apply_filter(builder.sweep(), plan.ports);
   } else {
     if (on_progress) options.on_progress = [&] { on_progress(builder.topology().node_count()); };
-    const auto attempt = [&](Recollection* memory) {
+    const auto attempt = [&](SweepMemory* memory) {
       MadEngine engine(transport(access), options);
       capabilities_.clear();
       return ask_the_fabric(engine, builder, plan, capabilities_, memory);
     };
-    std::optional<Recollection> memory;
+    std::optional<SweepMemory> memory;
     if (plan.earlier != nullptr) memory.emplace(*plan.earlier, plan.turn);
     const std::vector<PortRef> lost = attempt(memory ? &*memory : nullptr);
     // Directed routes across a lost cable made healthy nodes look silent, and a new discovery goes around it.

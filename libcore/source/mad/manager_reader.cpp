@@ -8,8 +8,8 @@ namespace {
 
 class ManagerReader {
  public:
-  ManagerReader(MadEngine& engine, const Sweep& sweep, const Hubs& hubs)
-      : engine_(engine), sweep_(sweep), hubs_(hubs), ports_(sweep.topology->ports()) {}
+  ManagerReader(MadEngine& engine, const Sweep& sweep, const RelayAgents& relays)
+      : engine_(engine), sweep_(sweep), relays_(relays), ports_(sweep.topology->ports()) {}
 
   std::optional<SubnetManagers> run();
 
@@ -21,7 +21,7 @@ class ManagerReader {
 
   MadEngine& engine_;
   const Sweep& sweep_;
-  const Hubs& hubs_;
+  const RelayAgents& relays_;
   const std::vector<PortRef> ports_;
   SubnetManagers found_;
 };
@@ -64,7 +64,7 @@ std::optional<SubnetManagers> ManagerReader::run() {
 
 // The manager is a program and its port's agent is firmware, so each gets a record of its own.
 void ManagerReader::ask_announced(PortRef port) {
-  const auto way = directed_way_to(port, hubs_, engine_);
+  const auto way = directed_way_to(port, relays_, engine_);
   if (!way) return;
   const auto if_still_announced = [this, port](const Reply<PortInfo>& reply) {
     if (reply.ok() ? reply.value.management.announces_manager : !sweep_.cabling_is_cached)
@@ -108,8 +108,9 @@ void ManagerReader::add(const SubnetManager& manager) {
 
 }  // namespace
 
-std::optional<SubnetManagers> read_managers(MadEngine& engine, const Sweep& sweep, const Hubs& hubs) {
-  return ManagerReader(engine, sweep, hubs).run();
+std::optional<SubnetManagers> read_managers(MadEngine& engine, const Sweep& sweep,
+                                            const RelayAgents& relays) {
+  return ManagerReader(engine, sweep, relays).run();
 }
 
 }  // namespace rdmakit

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "source/mad/hubs.hpp"
+#include "source/mad/relays.hpp"
 
 namespace rdmakit {
 
 /// Asks each subnet manager that a port announces, or that ports name as their master, for its state. It
 /// sends only Get. Masters come first. Nothing if the deadline passed meanwhile.
-std::optional<SubnetManagers> read_managers(MadEngine& engine, const Sweep& sweep, const Hubs& hubs);
+std::optional<SubnetManagers> read_managers(MadEngine& engine, const Sweep& sweep, const RelayAgents& relays);
 
 }  // namespace rdmakit

@@ -29,8 +29,8 @@ bool Discovery::recall_name(NodeRef node) {
 }
 
 bool Discovery::defer(PortRef port) {
-  const Hub& hub = hubs_.at(port.node());
-  if (memory_ == nullptr || !hub.management || hub.troubled || port.peer()) return false;
+  const Relay& relay = relays_.at(port.node());
+  if (memory_ == nullptr || !relay.management || relay.troubled || port.peer()) return false;
   const PortRef before = memory_->recall_cable(port);
   if (!before) return false;
   const NodeRef far = before.peer().node();
@@ -53,7 +53,7 @@ void Discovery::hear_of_errors(PortRef port) {
 
 void Discovery::confirm_adapter(PortRef port, PortRef before) {
   const PortRef adapter = before.peer();
-  Agent* agent = agent_beyond(port);
+  Agent* agent = agent_at_far_end(port);
   if (agent == nullptr) return visit_switch_port(port);
   agent->use_key(engine_.keys().of(adapter->port_guid));
   engine_.get(*agent, attribute::port_info, adapter->number, [=, this](const Reply<PortInfo>& reply) {
@@ -72,7 +72,7 @@ void Discovery::confirm_adapter(PortRef port, PortRef before) {
                              .device_id = was.device_id};
     }
     const PortRef entry = builder_.add_port(node, adapter->number);
-    recall_link(port, before, *hubs_.at(port.node()).management);
+    recall_link(port, before, *relays_.at(port.node()).management);
     recall_link(entry, adapter, reply.value.management);
     builder_.connect(port, entry);
     recalled_adapters_.emplace_back(entry, adapter, agent);
@@ -97,10 +97,10 @@ bool Discovery::recall_cable(PortRef port, PortRef before) {
   deferred_.erase(far);
   builder_.connect(port, far);
   for (const auto& [end, was] : {std::pair(port, before), std::pair(far, before.peer())}) {
-    recall_link(end, was, *hubs_.at(end.node()).management);
-    Hub& beyond = hubs_.at(end.peer().node());
-    const Agent* detour = beyond.troubled ? agent_beyond(end) : nullptr;
-    if (detour != nullptr) beyond.detour = detour->destination().route;
+    recall_link(end, was, *relays_.at(end.node()).management);
+    Relay& far_switch = relays_.at(end.peer().node());
+    const Agent* detour = far_switch.troubled ? agent_at_far_end(end) : nullptr;
+    if (detour != nullptr) far_switch.detour = detour->destination().route;
   }
   return true;
 }

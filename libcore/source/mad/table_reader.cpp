@@ -13,8 +13,8 @@ using BlockLids = std::bitset<lids_per_block>;
 /// Each block that arrives tells at which switches its LIDs are needed next.
 class TableReader {
  public:
-  TableReader(MadEngine& engine, Sweep& sweep, const Hubs& hubs, ForwardingTables& tables)
-      : engine_(engine), sweep_(sweep), hubs_(hubs), tables_(tables) {}
+  TableReader(MadEngine& engine, Sweep& sweep, const RelayAgents& relays, ForwardingTables& tables)
+      : engine_(engine), sweep_(sweep), relays_(relays), tables_(tables) {}
 
   void want_routes(const Endpoints& from, const Endpoints& to);
 
@@ -39,7 +39,7 @@ class TableReader {
 
   MadEngine& engine_;
   Sweep& sweep_;
-  const Hubs& hubs_;
+  const RelayAgents& relays_;
   ForwardingTables& tables_;
   std::map<NodeRef, Progress> switches_;
 };
@@ -69,9 +69,9 @@ void TableReader::want(NodeRef node, size_t block, BlockLids lids) {
 
 /// A table does not say whose it is, and a cache's cables may have moved.
 void TableReader::identify(NodeRef node) {
-  if (!hubs_.contains(node)) return fail(node, "no directed route to it is known");
+  if (!relays_.contains(node)) return fail(node, "no directed route to it is known");
   if (!sweep_.cabling_is_cached) return read_top(node);
-  engine_.get(*hubs_.at(node), attribute::node_info, 0, [this, node](const Reply<NodeInfo>& reply) {
+  engine_.get(*relays_.at(node), attribute::node_info, 0, [this, node](const Reply<NodeInfo>& reply) {
     if (!reply.ok()) return fail(node, reply);
     reply.value.guid == node->guid ? read_top(node)
                                    : fail(node, "the cables to it have moved since the cache");
@@ -79,7 +79,7 @@ void TableReader::identify(NodeRef node) {
 }
 
 void TableReader::read_top(NodeRef node) {
-  engine_.get(*hubs_.at(node), attribute::switch_info, 0, [this, node](const Reply<SwitchInfo>& reply) {
+  engine_.get(*relays_.at(node), attribute::switch_info, 0, [this, node](const Reply<SwitchInfo>& reply) {
     if (!reply.ok()) return fail(node, reply);
     tables_.set_top(node, reply.value.table_top);
     switches_.at(node).top = reply.value.table_top;
@@ -89,7 +89,7 @@ void TableReader::read_top(NodeRef node) {
 
 void TableReader::read_block(NodeRef node, size_t block) {
   if (block * lids_per_block > switches_.at(node).top) return;
-  engine_.get(*hubs_.at(node), attribute::forwarding_table, static_cast<uint32_t>(block),
+  engine_.get(*relays_.at(node), attribute::forwarding_table, static_cast<uint32_t>(block),
               [this, node, block](const Reply<ForwardingTables::Block>& reply) {
                 if (!reply.ok()) return fail(node, reply);
                 tables_.set_block(node, block, reply.value);
@@ -124,9 +124,9 @@ void TableReader::fail(NodeRef node, std::string reason) {
 
 }  // namespace
 
-void read_tables(MadEngine& engine, Sweep& sweep, const Hubs& hubs) {
+void read_tables(MadEngine& engine, Sweep& sweep, const RelayAgents& relays) {
   auto tables = std::make_shared<ForwardingTables>();
-  TableReader reader(engine, sweep, hubs, *tables);
+  TableReader reader(engine, sweep, relays, *tables);
   reader.want_routes(sweep.routed.some, sweep.routed.others);
   reader.want_routes(sweep.routed.others, sweep.routed.some);
   engine.run();

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "source/mad/hubs.hpp"
+#include "source/mad/relays.hpp"
 
 namespace rdmakit {
 
 /// Reads the blocks of the forwarding tables that the routes between the sweep's pairs pass, and no others.
 /// It uses directed routes, which work whatever the tables say.
-void read_tables(MadEngine& engine, Sweep& sweep, const Hubs& hubs);
+void read_tables(MadEngine& engine, Sweep& sweep, const RelayAgents& relays);
 
 }  // namespace rdmakit

@@ -75,18 +75,18 @@ std::optional<BitErrorRate> stated_rate(const Words& words, size_t offset) {
 /// The request asks for microwatts, and older firmware answers in whole dBm all the same. The numbers tell
 /// which: no limit is as low as 40 µW, and none as high as 40 dBm.
 Light decode_light(const Words& words, size_t lanes_at, size_t limits_at) {
-  const auto is_beyond_dbm = [&](size_t offset) { return words.signed_half(offset) > -dark_dbm; };
+  const auto is_too_large_for_dbm = [&](size_t offset) { return words.signed_half(offset) > -dark_dbm; };
   const auto dbm_at = [&](size_t offset, bool in_microwatts) {
     return in_microwatts ? dbm_of_microwatts(words.half(offset))
                          : std::max<double>(words.signed_half(offset), dark_dbm);
   };
-  const bool limits_in_microwatts = is_beyond_dbm(limits_at);
+  const bool limits_in_microwatts = is_too_large_for_dbm(limits_at);
   Light light{.limits = light_limits(dbm_at(limits_at + 2, limits_in_microwatts),
                                      dbm_at(limits_at, limits_in_microwatts))};
   bool in_microwatts = limits_in_microwatts;
   bool has_any = false;
   for (size_t offset = lanes_at; offset < lanes_at + 2 * most_lanes; offset += 2) {
-    in_microwatts = in_microwatts || is_beyond_dbm(offset);
+    in_microwatts = in_microwatts || is_too_large_for_dbm(offset);
     has_any = has_any || words.half(offset) != 0;
   }
   // Zeros alone could be darkness, or a healthy 0 dBm.

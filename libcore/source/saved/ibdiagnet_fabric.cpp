@@ -194,8 +194,8 @@ void IbdiagnetFabric::find_counter_columns(const CsvTable& table) {
     }
     const auto counter = find_port_counter(name);
     if (!counter) continue;
-    Twins& twins = counter_columns_[static_cast<size_t>(*counter)];
-    (name != heading || describe(*counter).info.bits == 64 ? twins.wide : twins.narrow) = column;
+    CounterColumns& columns = counter_columns_[static_cast<size_t>(*counter)];
+    (name != heading || describe(*counter).info.bits == 64 ? columns.wide : columns.narrow) = column;
   }
 }
 
@@ -205,8 +205,8 @@ void IbdiagnetFabric::read_counters(const CsvTable& row) {
   };
   PortSample sample;
   for (const PortCounterInfo& counter : port_counters()) {
-    const Twins& twins = counter_columns_[static_cast<size_t>(counter.id)];
-    set_from_twins(sample, counter.id, value_in(twins.narrow), value_in(twins.wide));
+    const CounterColumns& columns = counter_columns_[static_cast<size_t>(counter.id)];
+    set_from_narrow_and_wide(sample, counter.id, value_in(columns.narrow), value_in(columns.wide));
   }
   const NodeRef node = cables_.add_node(node_guid_in(row));
   const PortNumber number = port_number_in(row);

@@ -32,7 +32,7 @@ class IbdiagnetFabric {
   Sweep finish();
 
  private:
-  struct Twins {
+  struct CounterColumns {
     std::optional<size_t> narrow;
     std::optional<size_t> wide;
   };
@@ -54,7 +54,7 @@ class IbdiagnetFabric {
   PhysicalLayer physical_;
   std::map<Guid, NodeExtras> extras_;
   std::map<std::pair<Guid, PortNumber>, std::string> labels_;
-  std::array<Twins, port_counter_count> counter_columns_;
+  std::array<CounterColumns, port_counter_count> counter_columns_;
   Selection counted_;
   bool has_links_ = false;
   bool has_bad_link_ = false;

@@ -91,13 +91,13 @@ LinkLine parse_link_line(std::string_view text) {
   if (arrow == std::string_view::npos) throw UsageError("expected ')==>' after the link's state");
   read_rate_and_states(link, rest.substr(0, arrow));
 
-  Scanner beyond(rest.substr(arrow + 3));
-  link.far = read_link_end(beyond);
+  Scanner far_end(rest.substr(arrow + 3));
+  link.far = read_link_end(far_end);
   if (!link.far) return link;
-  const auto name = beyond.quoted();
+  const auto name = far_end.quoted();
   if (!name) throw UsageError("expected the far end's name in quotation marks");
   link.far->name = trim(*name);
-  link.could_be = read_could_be(beyond);
+  link.could_be = read_could_be(far_end);
   return link;
 }
 

@@ -21,27 +21,28 @@ std::string progress_text(const Pass& pass, const Limit& limit, uint64_t ops, Se
                      human_count(static_cast<double>(ops) / elapsed.count()));
 }
 
-/// Takes a team through the plan's passes. Its functions return false once the run is over.
+/// Takes a team through the settings's passes. Its functions return false once the run is over.
 class Runner {
  public:
-  Runner(const Plan& plan, Team& team, BenchResult& result) : plan_(plan), team_(team), result_(result) {}
+  Runner(const BenchSettings& settings, Team& team, BenchResult& result)
+      : settings_(settings), team_(team), result_(result) {}
 
   bool run_value_size(uint32_t value_size) {
-    Workload workload = plan_.workload;
+    Workload workload = settings_.workload;
     workload.value_size = value_size;
-    if (plan_.preload && !run_pass(Phase::preload, 1, preload_for(workload), {.ops = workload.keys}))
+    if (settings_.preload && !run_pass(Phase::preload, 1, preload_for(workload), {.ops = workload.keys}))
       return false;
-    if (plan_.warmup.count() > 0 && !run_pass(Phase::warmup, 1, workload, {.duration = plan_.warmup}))
+    if (settings_.warmup.count() > 0 && !run_pass(Phase::warmup, 1, workload, {.duration = settings_.warmup}))
       return false;
 
-    for (size_t number = 1; number <= plan_.repeat.value_or(most_passes_to_settle); ++number) {
-      if (!run_pass(Phase::measured, number, workload, plan_.limit)) return false;
-      if (plan_.repeat) continue;
+    for (size_t number = 1; number <= settings_.repeat.value_or(most_passes_to_settle); ++number) {
+      if (!run_pass(Phase::measured, number, workload, settings_.limit)) return false;
+      if (settings_.repeat) continue;
       const bool settled = has_settled(std::span(result_.passes).last(number));
       result_.passes.back().settled = settled;
       if (settled) return true;
     }
-    if (!plan_.repeat) {
+    if (!settings_.repeat) {
       result_.notes.push_back(fmt::format("throughput with {}-byte values did not settle in {} passes",
                                           value_size, most_passes_to_settle));
     }
@@ -58,7 +59,7 @@ class Runner {
       return !interrupted();
     });
     if (!leg.failure.empty()) {
-      const std::string server = to_string(plan_.client.server);
+      const std::string server = to_string(settings_.client.server);
       result_.problems.push_back(
           {fmt::format("lost the server at {}: {}", server, leg.failure), {{"server", server}}});
       result_.connection_failed = true;
@@ -79,7 +80,7 @@ class Runner {
     return interrupted_;
   }
 
-  const Plan& plan_;
+  const BenchSettings& settings_;
   Team& team_;
   BenchResult& result_;
   StopSignals signals_;
@@ -88,23 +89,23 @@ class Runner {
 };
 
 /// TCP has no port of its own, but may run over one that the user names.
-std::optional<PortWatch> watch_port(const Plan& plan, const std::optional<RdmaPath>& path) {
-  if (path) return PortWatch(plan.sysroot, path->route.device, path->route.port);
-  const RouteOptions& named = plan.client.link.route;
+std::optional<PortWatch> watch_port(const BenchSettings& settings, const std::optional<RdmaPath>& path) {
+  if (path) return PortWatch(settings.sysroot, path->route.device, path->route.port);
+  const RouteOptions& named = settings.client.link.route;
   if (named.device.empty()) return std::nullopt;
-  return PortWatch(plan.sysroot, named.device, named.port);
+  return PortWatch(settings.sysroot, named.device, named.port);
 }
 
 }  // namespace
 
-BenchResult run_bench(const Plan& plan) {
-  require_usable(plan.cpus);
-  Team team(plan.client, {plan.client.depth, static_cast<uint32_t>(plan.message_size())}, plan.threads,
-            plan.cpus);
+BenchResult run_bench(const BenchSettings& settings) {
+  require_usable(settings.cpus);
+  Team team(settings.client, {settings.client.depth, static_cast<uint32_t>(settings.message_size())},
+            settings.threads, settings.cpus);
   BenchResult result{.path = team.path()};
-  const auto port = watch_port(plan, result.path);
-  Runner runner(plan, team, result);
-  for (const uint32_t value_size : plan.value_sizes) {
+  const auto port = watch_port(settings, result.path);
+  Runner runner(settings, team, result);
+  for (const uint32_t value_size : settings.value_sizes) {
     if (!runner.run_value_size(value_size)) break;
   }
   if (port) port->finish(result);

@@ -7,9 +7,9 @@
 namespace rdmakit::kv {
 namespace {
 
-void bench(const Plan& plan, Output& output) {
-  const BenchResult result = run_bench(plan);
-  const Report report = bench_report(plan, result, output.options().table);
+void bench(const BenchSettings& settings, Output& output) {
+  const BenchResult result = run_bench(settings);
+  const Report report = bench_report(settings, result, output.options().table);
   output.publish(report);
   const OutputOptions& shown = output.options();
   const bool only_passes_are_shown =
@@ -20,7 +20,7 @@ void bench(const Plan& plan, Output& output) {
     for (const std::string& name : port->saturated)
       output.warn(fmt::format("{}/{}: {} is saturated", port->device, port->port, name));
   }
-  for (const std::string& failure : failures_of(result, plan.standards)) output.warn(failure);
+  for (const std::string& failure : failures_of(result, settings.standards)) output.warn(failure);
   // The report is kept even so: when a path fails, its counters are what the operator needs most.
   if (result.connection_failed && !report.failed_check) {
     output.finish();
@@ -39,7 +39,7 @@ Command bench_command() {
           .columns = [] { return column_specs(pass_fields()); },
           .run =
               [options](Output& output) {
-                bench(options->plan([&](const std::string& text) { output.warn(text); }), output);
+                bench(options->settings([&](const std::string& text) { output.warn(text); }), output);
               }};
 }
 

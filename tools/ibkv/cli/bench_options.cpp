@@ -39,16 +39,16 @@ uint64_t default_keys(const std::vector<uint32_t>& value_sizes) {
 
 Options BenchOptions::declare() {
   return connection_options() + workload_options() + pass_options() +
-         shared_options(plan_.client.link, plan_.cpus);
+         shared_options(settings_.client.link, settings_.cpus);
 }
 
 Options BenchOptions::connection_options() {
-  ClientOptions& client = plan_.client;
+  ClientOptions& client = settings_.client;
   return {
       argument("ADDRESS:PORT", fmt::format("Where the server listens (default port {})", default_tcp_port),
                server_),
       integer_option("--threads", "N", "Threads, each with a connection of its own (default 1)",
-                     plan_.threads, 1, 4096),
+                     settings_.threads, 1, 4096),
       integer_option("--depth", "N",
                      "Messages that each thread sends ahead without waiting for a reply (default 16)",
                      client.depth, 1, largest_depth),
@@ -66,7 +66,7 @@ Options BenchOptions::connection_options() {
 Options BenchOptions::workload_options() {
   return {
       {"--mix", "LIST", "Weights of the operations (default set=5,get=95,del=0,probe=0)",
-       [this](const std::string& text) { plan_.workload.mix = parse_mix(text); }},
+       [this](const std::string& text) { settings_.workload.mix = parse_mix(text); }},
       integer_option("--keys", "N", "Distinct keys (default 10000, or as many as make 16M of values)", keys_,
                      1, uint64_t{1} << 40),
       choice_option("--distribution", "NAME", "How keys are picked (default uniform)", distribution_,
@@ -84,7 +84,7 @@ Options BenchOptions::workload_options() {
       {"--value-size", "LIST", "Bytes in a value, or several sizes to run in turn, such as 0,4K (default 32)",
        [this](const std::string& text) { add_value_sizes(value_sizes_, text); }},
       integer_option("--seed", "N", "The seed for the random choice of keys and operations (default 1)",
-                     plan_.workload.seed),
+                     settings_.workload.seed),
   };
 }
 
@@ -92,41 +92,41 @@ Options BenchOptions::pass_options() {
   return {
       integer_option("--ops", "N", "Operations in a pass, over all threads (default for a trace: its length)",
                      ops_, 1),
-      seconds_option("--duration", "The length of a pass, such as 30 or 2m (default 5)", plan_.limit.duration,
-                     0.001, longest_run_seconds),
+      seconds_option("--duration", "The length of a pass, such as 30 or 2m (default 5)",
+                     settings_.limit.duration, 0.001, longest_run_seconds),
       {"--repeat", "N|auto",
        "Passes for each value size; auto goes on until three agree within 5% (default 1)",
-       [this](const std::string& text) { plan_.repeat = parse_repeat(text); }},
+       [this](const std::string& text) { settings_.repeat = parse_repeat(text); }},
       {"--no-preload", "", "Do not store every key before the measurement",
-       [this](const std::string&) { plan_.preload = false; }},
-      seconds_option("--warmup", "Run this long before each value size is measured (default 0)", plan_.warmup,
-                     0, longest_run_seconds),
+       [this](const std::string&) { settings_.preload = false; }},
+      seconds_option("--warmup", "Run this long before each value size is measured (default 0)",
+                     settings_.warmup, 0, longest_run_seconds),
       real_option("--min-ops-per-second", "RATE", "Fail if any pass is slower than this",
-                  plan_.standards.least_ops_per_second, 0, 1e15),
+                  settings_.standards.least_ops_per_second, 0, 1e15),
       flag_option("--fail-on-counters", "Fail if a counter that signals a fault rises on the local port",
-                  plan_.standards.quiet_counters),
-      text_option("--sysroot", "DIR", "Read the port's counters from DIR/sys", plan_.sysroot),
+                  settings_.standards.quiet_counters),
+      text_option("--sysroot", "DIR", "Read the port's counters from DIR/sys", settings_.sysroot),
   };
 }
 
-Plan BenchOptions::plan(const Warn& warn) const {
-  Plan plan = plan_;
-  plan.client.server = parse_endpoint(server_);
-  if (!value_sizes_.empty()) plan.value_sizes = value_sizes_;
-  if (const uint64_t window = plan.message_size() * plan.client.depth; window > largest_window) {
+BenchSettings BenchOptions::settings(const Warn& warn) const {
+  BenchSettings settings = settings_;
+  settings.client.server = parse_endpoint(server_);
+  if (!value_sizes_.empty()) settings.value_sizes = value_sizes_;
+  if (const uint64_t window = settings.message_size() * settings.client.depth; window > largest_window) {
     throw UsageError("--depth, --batch and --value-size put {} in flight per thread; the limit is 1 GiB",
                      human_bytes(static_cast<double>(window)));
   }
-  const TransportOptions& link = plan.client.link;
-  if (plan.standards.quiet_counters && link.transport == Transport::tcp && link.route.device.empty())
+  const TransportOptions& link = settings.client.link;
+  if (settings.standards.quiet_counters && link.transport == Transport::tcp && link.route.device.empty())
     throw UsageError("over TCP, --fail-on-counters needs -d to name the port");
-  settle_keys(plan, warn);
-  settle_limit(plan);
-  return plan;
+  settle_keys(settings, warn);
+  settle_limit(settings);
+  return settings;
 }
 
-void BenchOptions::settle_keys(Plan& plan, const Warn& warn) const {
-  Workload& workload = plan.workload;
+void BenchOptions::settle_keys(BenchSettings& settings, const Warn& warn) const {
+  Workload& workload = settings.workload;
   const bool traced = !trace_path_.empty();
   workload.distribution = distribution_.value_or(traced ? Distribution::trace : Distribution::uniform);
   if (skew_ && workload.distribution != Distribution::zipfian)
@@ -135,7 +135,7 @@ void BenchOptions::settle_keys(Plan& plan, const Warn& warn) const {
   if (!traced) {
     if (workload.distribution == Distribution::trace)
       throw UsageError("--distribution trace needs --trace FILE");
-    workload.keys = keys_.value_or(default_keys(plan.value_sizes));
+    workload.keys = keys_.value_or(default_keys(settings.value_sizes));
     return;
   }
   if (keys_ || workload.distribution != Distribution::trace)
@@ -145,15 +145,15 @@ void BenchOptions::settle_keys(Plan& plan, const Warn& warn) const {
   workload.keys = sets_of_distinct_keys(*workload.trace).size();
 }
 
-void BenchOptions::settle_limit(Plan& plan) const {
-  if (ops_ && plan.limit.duration) throw UsageError("give --ops or --duration, not both");
-  if (plan.limit.duration) return;
+void BenchOptions::settle_limit(BenchSettings& settings) const {
+  if (ops_ && settings.limit.duration) throw UsageError("give --ops or --duration, not both");
+  if (settings.limit.duration) return;
   if (ops_) {
-    plan.limit.ops = *ops_;
-  } else if (plan.workload.trace) {
-    plan.limit.ops = plan.workload.trace->size();
+    settings.limit.ops = *ops_;
+  } else if (settings.workload.trace) {
+    settings.limit.ops = settings.workload.trace->size();
   } else {
-    plan.limit.duration = Seconds(5);
+    settings.limit.duration = Seconds(5);
   }
 }
 

@@ -1,26 +1,26 @@
 #pragma once
 
 #include "cli/option.hpp"
-#include "ibkv/bench/plan.hpp"
+#include "ibkv/bench/settings.hpp"
 
 namespace rdmakit::kv {
 
-/// What `bench` was told. Some options' defaults depend on others, so they are settled in plan().
+/// What `bench` was told. Some options' defaults depend on others, so they are settled in settings().
 class BenchOptions {
  public:
   /// The result sets this object's members.
   Options declare();
   /// Reads the trace, if there is one. Throws UsageError for options that contradict each other.
-  Plan plan(const Warn& warn) const;
+  BenchSettings settings(const Warn& warn) const;
 
  private:
   Options connection_options();
   Options workload_options();
   Options pass_options();
-  void settle_keys(Plan& plan, const Warn& warn) const;
-  void settle_limit(Plan& plan) const;
+  void settle_keys(BenchSettings& settings, const Warn& warn) const;
+  void settle_limit(BenchSettings& settings) const;
 
-  Plan plan_;
+  BenchSettings settings_;
   std::string server_;
   std::vector<uint32_t> value_sizes_;
   std::optional<uint64_t> keys_;

@@ -49,8 +49,9 @@ void write_pass_metrics(MetricWriter& metrics, const Labels& run, const std::vec
 
 }  // namespace
 
-void write_bench_metrics(MetricWriter& metrics, const Plan& plan, const BenchResult& result) {
-  Labels run{{"server", to_string(plan.client.server)}, {"transport", to_string(plan.client.link.transport)}};
+void write_bench_metrics(MetricWriter& metrics, const BenchSettings& settings, const BenchResult& result) {
+  Labels run{{"server", to_string(settings.client.server)},
+             {"transport", to_string(settings.client.link.transport)}};
   if (result.path) {
     run.add("device", result.path->route.device).add("port", result.path->route.port);
   } else if (result.port_errors) {
@@ -62,7 +63,7 @@ void write_bench_metrics(MetricWriter& metrics, const Plan& plan, const BenchRes
   };
   const Tally total = result.total();
   gauge("rdma_kv_passed", "1 if the run was complete and nothing in it failed.",
-        result.problems.empty() && failures_of(result, plan.standards).empty());
+        result.problems.empty() && failures_of(result, settings.standards).empty());
   gauge("rdma_kv_corrupt_operations", "Operations with a wrong value or in a damaged message, in any phase.",
         total.corrupt);
   gauge("rdma_kv_failed_operations", "Sets that found the store full, in any phase.", total.errors);

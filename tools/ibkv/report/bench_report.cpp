@@ -14,13 +14,13 @@ std::string gid_text(const Gid& gid) {
   return text.data();
 }
 
-void write_settings(JsonWriter& json, const Plan& plan) {
-  const Workload& workload = plan.workload;
-  json.members({{"server", to_string(plan.client.server)},
-                {"transport", to_string(plan.client.link.transport)},
-                {"threads", plan.threads},
-                {"depth", plan.client.depth},
-                {"batch", plan.client.batch},
+void write_settings(JsonWriter& json, const BenchSettings& settings) {
+  const Workload& workload = settings.workload;
+  json.members({{"server", to_string(settings.client.server)},
+                {"transport", to_string(settings.client.link.transport)},
+                {"threads", settings.threads},
+                {"depth", settings.client.depth},
+                {"batch", settings.client.batch},
                 {"keys", workload.keys},
                 {"distribution", to_string(workload.distribution)},
                 {"skew", workload.distribution == Distribution::zipfian ? Value(workload.skew) : Value()},
@@ -58,24 +58,25 @@ void object_or_null(JsonWriter& json, const std::optional<T>& maybe, void (*writ
   json.object([&] { write(json, *maybe); });
 }
 
-void write_bench_json(JsonWriter& json, const Plan& plan, const BenchResult& result) {
-  write_settings(json, plan);
+void write_bench_json(JsonWriter& json, const BenchSettings& settings, const BenchResult& result) {
+  write_settings(json, settings);
   object_or_null(json.key("path"), result.path, write_path);
   write_objects(json.key("preparation"), pass_fields(), pointers_to(result.preparation));
   write_objects(json.key("passes"), pass_fields(), pointers_to(result.passes));
   object_or_null(json.key("error_counters"), result.port_errors, write_port_errors);
-  json.key("failures").values(failures_of(result, plan.standards));
+  json.key("failures").values(failures_of(result, settings.standards));
 }
 
-void write_heading(Page& page, const Plan& plan, const std::optional<RdmaPath>& path) {
+void write_heading(Page& page, const BenchSettings& settings, const std::optional<RdmaPath>& path) {
   const std::string way =
       !path ? "TCP"
             : fmt::format("{}/{} ({}, GID {}, MTU {})", path->route.device, path->route.port,
                           to_string(path->route.address.fabric), path->route.gid_index, path->mtu);
-  page.paragraph(fmt::format("{} over {}", to_string(plan.client.server), way));
-  page.paragraph(fmt::format("{}, depth {}, batch {}, {} ({})", counted(plan.threads, "thread"),
-                             plan.client.depth, plan.client.batch, counted(plan.workload.keys, "key"),
-                             to_string(plan.workload.distribution)));
+  page.paragraph(fmt::format("{} over {}", to_string(settings.client.server), way));
+  page.paragraph(fmt::format("{}, depth {}, batch {}, {} ({})", counted(settings.threads, "thread"),
+                             settings.client.depth, settings.client.batch,
+                             counted(settings.workload.keys, "key"),
+                             to_string(settings.workload.distribution)));
   page.end_line();
 }
 
@@ -112,21 +113,22 @@ void write_verdict(Page& page, const BenchResult& result, bool failed) {
 
 }  // namespace
 
-Report bench_report(const Plan& plan, const BenchResult& result, const TableOptions& table_options) {
+Report bench_report(const BenchSettings& settings, const BenchResult& result,
+                    const TableOptions& table_options) {
   Report report;
   report.problems = result.problems;
   report.notes = result.notes;
-  report.failed_check = !failures_of(result, plan.standards).empty();
+  report.failed_check = !failures_of(result, settings.standards).empty();
   report.table = [&] { return make_table(pass_fields(), pointers_to(result.passes)); };
   report.prose = [&, table = report.table, table_options, failed = report.failed_check](Page& page) {
-    write_heading(page, plan, result.path);
+    write_heading(page, settings, result.path);
     TableWriter().write(page, table(), table_options);
     if (!result.passes.empty()) page.end_line();
     if (result.port_errors) write_risen_counters(page, *result.port_errors);
     write_verdict(page, result, failed);
   };
-  report.json = [&](JsonWriter& json) { write_bench_json(json, plan, result); };
-  report.metrics = [&](MetricWriter& metrics) { write_bench_metrics(metrics, plan, result); };
+  report.json = [&](JsonWriter& json) { write_bench_json(json, settings, result); };
+  report.metrics = [&](MetricWriter& metrics) { write_bench_metrics(metrics, settings, result); };
   return report;
 }
 

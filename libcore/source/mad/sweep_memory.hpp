@@ -6,9 +6,9 @@ namespace rdmakit {
 
 /// What an earlier sweep can tell a discovery. In each of ten turns it holds back another tenth of the nodes
 /// and cables, so that what no counter reveals is seen within ten sweeps.
-class Recollection {
+class SweepMemory {
  public:
-  Recollection(const Sweep& earlier, uint64_t turn) : earlier_(earlier), turn_(turn) {}
+  SweepMemory(const Sweep& earlier, uint64_t turn) : earlier_(earlier), turn_(turn) {}
 
   /// None if the node must be asked.
   NodeRef recall(Guid guid) const;

@@ -1,4 +1,4 @@
-#include "source/mad/recollection.hpp"
+#include "source/mad/sweep_memory.hpp"
 
 #include <algorithm>
 
@@ -15,20 +15,20 @@ bool has_a_fallen_counter(const Delta<PortCounter>& delta) {
 
 }  // namespace
 
-bool Recollection::is_due(Guid guid, PortNumber port) const {
+bool SweepMemory::is_due(Guid guid, PortNumber port) const {
   constexpr uint64_t turns = 10;
   // GUIDs come in even steps, which a multiplication by this odd number spreads.
   constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
   return ((guid * golden_ratio >> 32) + port + turn_) % turns == 0;
 }
 
-NodeRef Recollection::recall(Guid guid) const {
+NodeRef SweepMemory::recall(Guid guid) const {
   const NodeRef node = is_due(guid, 0) ? NodeRef() : earlier_.topology->find_node(guid);
   const auto is_its_gap = [&](const Gap& gap) { return gap.guid == guid && gap.kind == GapKind::node_query; };
   return node && std::none_of(earlier_.gaps.begin(), earlier_.gaps.end(), is_its_gap) ? node : NodeRef();
 }
 
-PortRef Recollection::recall_cable(PortRef port) const {
+PortRef SweepMemory::recall_cable(PortRef port) const {
   const PortRef before = earlier_.topology->find_port(port.node()->guid, port->number);
   const auto was_active = [](PortRef end) { return end && end->state == PortState::active && end->rate; };
   if (!was_active(before) || !was_active(before.peer())) return {};
@@ -39,7 +39,7 @@ PortRef Recollection::recall_cable(PortRef port) const {
   return is_due(guid, number) ? PortRef() : before;
 }
 
-bool Recollection::has_stayed_up(PortRef before, const PortSample& now) const {
+bool SweepMemory::has_stayed_up(PortRef before, const PortSample& now) const {
   const Delta delta(&earlier_.sample(before), now);
   const auto stood_still = [&](PortCounter counter) {
     const auto change = delta[counter];
@@ -50,7 +50,7 @@ bool Recollection::has_stayed_up(PortRef before, const PortSample& now) const {
          !has_a_fallen_counter(delta);
 }
 
-bool Recollection::may_have_restarted(PortRef before, const PortSample& now) const {
+bool SweepMemory::may_have_restarted(PortRef before, const PortSample& now) const {
   const Delta delta(&earlier_.sample(before), now);
   return has_a_fallen_counter(delta) || delta[PortCounter::link_downed].value_or(Change()).count > 0;
 }

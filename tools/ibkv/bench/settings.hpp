@@ -7,7 +7,7 @@
 namespace rdmakit::kv {
 
 /// Everything that a run is asked to do, with no default left open.
-struct Plan {
+struct BenchSettings {
   ClientOptions client;
   uint32_t threads = 1;
   CpuList cpus;

@@ -7,12 +7,12 @@
 namespace rdmakit {
 
 /// The nodes that SMPs can pass through, and the agents by which directed routes reach them.
-using Hubs = std::map<NodeRef, MadEngine::Agent*>;
+using RelayAgents = std::map<NodeRef, MadEngine::Agent*>;
 
 /// For cabling that was not discovered here. It sends nothing, and is empty if this host's port is not in it.
-Hubs hubs_of(MadEngine& engine, const Topology& topology);
+RelayAgents relay_agents_of(MadEngine& engine, const Topology& topology);
 
 /// The directed route to a switch by any of its ports, or to a port of an adapter.
-std::optional<Destination> directed_way_to(PortRef port, const Hubs& hubs, const MadEngine& engine);
+std::optional<Destination> directed_way_to(PortRef port, const RelayAgents& relays, const MadEngine& engine);
 
 }  // namespace rdmakit
