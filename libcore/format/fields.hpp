@@ -57,8 +57,7 @@ struct ColumnSpec {
   Cell cell = Cell::text;
   In uses = In::columns;
   std::string help;
-  std::string heading;              ///< In tables; the name in capitals if empty.
-  std::string_view former_heading;  ///< A released one, which -o and --sort still take.
+  std::string heading;  ///< In tables; the name in capitals if empty.
 
   bool is_in(In places) const { return (static_cast<unsigned>(uses) & static_cast<unsigned>(places)) != 0; }
   bool is_column() const { return is_in(without(uses, In::json | In::labels)); }

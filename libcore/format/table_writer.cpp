@@ -21,9 +21,7 @@ size_t find_column(const std::vector<ColumnSpec>& columns, std::string_view name
     names.push_back(column.name);
   }
   for (size_t i = 0; i < columns.size(); ++i) {
-    for (const std::string_view heading : {std::string_view(columns[i].heading), columns[i].former_heading}) {
-      if (!heading.empty() && equals_ignoring_case(heading, name)) return i;
-    }
+    if (!columns[i].heading.empty() && equals_ignoring_case(columns[i].heading, name)) return i;
   }
   const auto guess = closest_match(name, names);
   throw UsageError("there is no column {}; {}", excerpt(name),

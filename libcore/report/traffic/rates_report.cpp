@@ -217,7 +217,7 @@ FieldTable<RatesRow> traffic_fields(TrafficScope scope, RateUnit unit, WallTime 
   const FieldTable<RatesRow> errors{
       {.spec = {"errors", Cell::count, In::columns | In::json,
                 "How far the counters that signal a fault rose in the interval",
-                std::string(new_errors_heading), "ERR"},
+                std::string(new_errors_heading)},
        .value = [](RatesRow row) { return row->errors; },
        .tone = [](RatesRow row) { return row->risen_faults.empty() ? Tone::plain : Tone::critical; },
        .is_lower_bound = [](RatesRow row) { return row->errors_are_lower_bound; }},
