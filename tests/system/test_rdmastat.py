@@ -100,7 +100,7 @@ def test_a_directory_that_keeps_failing_is_left_alone(pair):
 
 def test_traffic_survives_when_only_the_error_query_is_refused(pair):
     refused = {name for name in STANDARD if not name.endswith(("_data", "_packets"))}
-    files = [pair.odd.port() / "counters" / name for name in refused]
+    files = [pair.odd.port() / "counters" / name for name in sorted(refused)]
     result, reads = traced("rdmastat", "--sysroot", pair.host, "-J", fail=files, exit=4)
     assert len(reads) == 3 and pair.lost(json.loads(result.stdout)) == refused
 

@@ -1,6 +1,7 @@
 """What people type without reading the manual: help, units of time, and near misses."""
 
 import json
+import time
 
 import pytest
 from support.sysfs import Sysfs
@@ -78,12 +79,15 @@ def test_every_length_of_time_takes_a_unit(tool):
 ])
 def test_units_have_their_values_and_a_bare_number_its_released_one(option, longest, too_long):
     for times, status in ((longest, 0), (too_long, 2)):
-        for time in times:
-            run("ibtraffic", "fabric", option, time, "--help", exit=status)
+        for length in times:
+            run("ibtraffic", "fabric", option, length, "--help", exit=status)
 
 
 def test_an_interval_with_a_unit_is_waited_for(host):
-    assert run_json("ibtraffic", "--sysroot", host, "-i", "20ms", "--count", 1, timeout=15)["seconds"] > 0
+    # It is longer than the usual interval, and as 1,500 seconds it would outlast the timeout.
+    start = time.monotonic()
+    report = run_json("ibtraffic", "--sysroot", host, "-i", "1500ms", "--count", 1, timeout=60)
+    assert time.monotonic() - start >= 1.5 and report["seconds"] > 1.2
 
 
 @pytest.mark.parametrize("words", [["show"], ["show", "--json"], ["show", "--format", "prometheus"], ["check"]])
