@@ -2,7 +2,7 @@
 # only the parts that it calls.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
 set(mad_sources ${core_sources})
-set(fabric_folders "/libcore/(source/mad|source/saved|store/fabric|store/history|cli/fabric)/")
+set(fabric_folders "/libcore/(source/mad|source/saved|store/fabric|store/history|report/fabric|cli/fabric)/")
 list(FILTER core_sources EXCLUDE REGEX ${fabric_folders})
 list(FILTER mad_sources INCLUDE REGEX ${fabric_folders})
 list(FILTER core_sources EXCLUDE REGEX "/libcore/source/input/")

@@ -8,7 +8,7 @@ from support.tools import ROOT
 
 CORE, TOOLS = ROOT / "libcore", ROOT / "tools"
 STAGES = sorted(path.name for path in CORE.iterdir() if path.is_dir())
-PURE_STAGES = ["model", "fields", "analysis", "report"]
+PURE_STAGES = ["model", "analysis", "report"]
 
 # Any other header, such as <unistd.h>, <fstream> or <filesystem>, may reach outside the process.
 PURE_LIBRARY_HEADERS = set("""
@@ -86,6 +86,11 @@ def test_a_pure_stage_includes_no_io(stage):
 @pytest.mark.parametrize("stage", PURE_STAGES)
 def test_a_pure_stage_reads_no_clock(stage):
     assert [str(path.relative_to(ROOT)) for path in sources(CORE / stage) if READS_CLOCK.search(path.read_text())] == []
+
+
+def test_reports_take_only_the_field_tables_from_the_store():
+    assert offences(CORE / "report", '"', lambda header: folder_of(header) != "store"
+                    or header == "store/fabric/fields.hpp") == []
 
 
 def test_infiniband_headers_stay_in_their_folders():

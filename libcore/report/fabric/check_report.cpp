@@ -5,13 +5,13 @@
 #include "analysis/fabric/route_faults.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
-#include "fields/fabric.hpp"
 #include "model/fabric/links.hpp"
 #include "model/fabric/physical.hpp"
 #include "report/fabric/common.hpp"
 #include "report/fabric/drawing.hpp"
 #include "report/fabric/wording.hpp"
 #include "report/findings.hpp"
+#include "store/fabric/fields.hpp"
 
 namespace rdmakit {
 

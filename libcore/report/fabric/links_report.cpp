@@ -1,8 +1,8 @@
 #include "report/fabric/links_report.hpp"
 
-#include "fields/fabric.hpp"
 #include "model/fabric/links.hpp"
 #include "report/fabric/common.hpp"
+#include "store/fabric/fields.hpp"
 
 namespace rdmakit {
 namespace {

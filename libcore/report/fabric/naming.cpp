@@ -5,9 +5,9 @@
 #include "analysis/fabric/planned_cabling.hpp"
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
-#include "fields/fabric.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/port_names.hpp"
+#include "store/fabric/fields.hpp"
 
 namespace rdmakit {
 namespace {

@@ -2,12 +2,12 @@
 
 #include "analysis/fabric/facts.hpp"
 #include "base/text.hpp"
-#include "fields/fabric.hpp"
 #include "format/table_writer.hpp"
 #include "report/fabric/common.hpp"
 #include "report/fabric/naming.hpp"
 #include "report/fabric/wording.hpp"
 #include "report/findings_prose.hpp"
+#include "store/fabric/fields.hpp"
 
 namespace rdmakit {
 namespace {

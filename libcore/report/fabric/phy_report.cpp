@@ -1,10 +1,10 @@
 #include "report/fabric/phy_report.hpp"
 
 #include "base/text.hpp"
-#include "fields/fabric.hpp"
 #include "model/fabric/links.hpp"
 #include "model/fabric/physical.hpp"
 #include "report/fabric/common.hpp"
+#include "store/fabric/fields.hpp"
 
 namespace rdmakit {
 namespace {

@@ -1,8 +1,8 @@
 #include "report/fabric/reset_report.hpp"
 
 #include "base/text.hpp"
-#include "fields/fabric.hpp"
 #include "report/fabric/common.hpp"
+#include "store/fabric/fields.hpp"
 
 namespace rdmakit {
 namespace {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "fields/fabric.hpp"
 #include "report/fabric/common.hpp"
+#include "store/fabric/fields.hpp"
 
 namespace rdmakit {
 namespace {

@@ -5,7 +5,7 @@
 
 namespace rdmakit {
 
-/// Reads back what the tables of fields/fabric.hpp write. Members that a later release adds are passed over.
+/// Reads back what the tables of fields.hpp write. Members that a later release adds are passed over.
 PortRef read_port_row(SweepBuilder& builder, const JsonValue& row);
 /// The member `name` as write_counters() writes it.
 PortSample read_counters(const JsonValue& object, std::string_view name);

@@ -1,6 +1,6 @@
 #include "store/fabric/snapshot.hpp"
 
-#include "fields/fabric.hpp"
+#include "store/fabric/fields.hpp"
 #include "store/fabric/large_json.hpp"
 #include "store/fabric/port_row.hpp"
 

@@ -1,4 +1,4 @@
-#include "fields/fabric.hpp"
+#include "store/fabric/fields.hpp"
 
 #include "base/text.hpp"
 #include "model/fabric/links.hpp"
