@@ -1,11 +1,11 @@
-# rdmakit_core holds everything that needs no InfiniBand library. It is static, so a tool carries
-# only the parts that it calls.
+# rdmakit_core holds what a host's tools need, and rdmakit_mad all that is about a fabric. Each is static,
+# so a tool carries only the parts that it calls.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
 set(mad_sources ${core_sources})
-set(fabric_folders "/libcore/(source/mad|source/saved|store/fabric|store/history|cli/fabric)/")
+set(fabric_folders "/libcore/(source/(mad|saved)|store/history|analysis/(counters|plan|routes|shape)|(store|analysis|rules|report|cli)/fabric)/")
 list(FILTER core_sources EXCLUDE REGEX ${fabric_folders})
 list(FILTER mad_sources INCLUDE REGEX ${fabric_folders})
-list(FILTER mad_sources EXCLUDE REGEX "/csv_rows\\.cpp$")
+list(FILTER core_sources EXCLUDE REGEX "/libcore/source/input/")
 
 pkg_check_modules(mnl REQUIRED IMPORTED_TARGET GLOBAL libmnl)
 add_library(rdmakit_core STATIC ${core_sources})
@@ -15,15 +15,19 @@ target_include_directories(rdmakit_core PUBLIC .)
 set(fmt_target $<IF:$<CONFIG:None>,fmt::fmt,fmt::fmt-header-only>)
 target_link_libraries(rdmakit_core PUBLIC ${fmt_target} nlohmann_json::nlohmann_json Threads::Threads PkgConfig::mnl
                                    PRIVATE CLI11::CLI11)
+# Only its header is used, so nothing of the time zone library is linked.
+find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
+target_include_directories(rdmakit_core SYSTEM PRIVATE ${DATE_INCLUDE_DIR})
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
-target_link_libraries(rdmakit_core PRIVATE PkgConfig::utf8proc)
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET GLOBAL zlib)
+target_link_libraries(rdmakit_core PRIVATE PkgConfig::utf8proc PkgConfig::zlib)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RDMAKIT_VERSION="${PROJECT_VERSION}")
 
-# Cable plans and ibkv's traces share the CSV reader, and either tool can be built without the other.
+# Cable plans and ibkv's traces share the table reader, and either tool can be built without the other.
 if(RDMAKIT_FABRIC OR RDMAKIT_IBKV)
   find_library(CSV_LIBRARY csv REQUIRED)
   find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
-  add_library(rdmakit_csv STATIC source/saved/csv_rows.cpp)
+  add_library(rdmakit_csv STATIC source/input/table_reader.cpp)
   set_target_properties(rdmakit_csv PROPERTIES UNITY_BUILD OFF)
   target_include_directories(rdmakit_csv SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
   target_link_libraries(rdmakit_csv PUBLIC rdmakit_core PRIVATE ${CSV_LIBRARY})
@@ -34,8 +38,9 @@ if(RDMAKIT_FABRIC)
   add_library(rdmakit_mad STATIC ${mad_sources})
   group_sources_by_folder(rdmakit_mad)
   target_link_libraries(rdmakit_mad PUBLIC rdmakit_core PkgConfig::mad)
-  find_package(ZLIB REQUIRED)
   pkg_check_modules(history REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libzstd)
   find_package(simdjson REQUIRED)
-  target_link_libraries(rdmakit_mad PRIVATE rdmakit_csv ZLIB::ZLIB PkgConfig::history simdjson::simdjson)
+  # simdjson's manual asks for this, since it otherwise checks each step of its own.
+  set_source_files_properties(store/fabric/large_json.cpp PROPERTIES COMPILE_DEFINITIONS $<$<NOT:$<CONFIG:None>>:NDEBUG>)
+  target_link_libraries(rdmakit_mad PRIVATE rdmakit_csv PkgConfig::history simdjson::simdjson)
 endif()

@@ -4,7 +4,7 @@
 
 namespace rdmakit {
 
-Sweep as_planned(Sweep stored, const Plan& plan) {
+Sweep as_planned(Sweep stored, const ReadPlan& plan) {
   Sweep sweep = renamed(std::move(stored), plan.names);
   apply_filter(sweep, plan.ports);
   tidy_gaps(sweep);

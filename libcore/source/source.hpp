@@ -17,7 +17,7 @@ enum class Data {
 enum class VendorData { none, nodes, nodes_and_ports };
 
 /// Which ports to read, and what of them. A source that has more at no cost may give more data.
-struct Plan {
+struct ReadPlan {
   Data data = Data::counters;
   PortFilter ports;
   NameMap names;            ///< Applied first, so that the filter can use them.
@@ -40,10 +40,10 @@ class Source {
   virtual ~Source() = default;
 
   /// What could not be read becomes gaps, in a stable order. Throws Error if there is nothing to show.
-  virtual Sweep read(const Plan& plan) = 0;
+  virtual Sweep read(const ReadPlan& plan) = 0;
 };
 
 /// A sweep that was read whole, with the plan's names and selection.
-Sweep as_planned(Sweep stored, const Plan& plan);
+Sweep as_planned(Sweep stored, const ReadPlan& plan);
 
 }  // namespace rdmakit

@@ -8,7 +8,7 @@ from support.tools import ROOT
 
 CORE, TOOLS = ROOT / "libcore", ROOT / "tools"
 STAGES = sorted(path.name for path in CORE.iterdir() if path.is_dir())
-PURE_STAGES = ["model", "fields", "analysis", "report"]
+PURE_STAGES = ["model", "analysis", "report"]
 
 # Any other header, such as <unistd.h>, <fstream> or <filesystem>, may reach outside the process.
 PURE_LIBRARY_HEADERS = set("""
@@ -16,7 +16,8 @@ PURE_LIBRARY_HEADERS = set("""
     ctime deque functional initializer_list iterator limits list map memory numeric optional queue ranges set span
     stdexcept string string_view tuple type_traits unordered_map unordered_set utility variant vector
     fmt/format.h fmt/ranges.h""".split())
-IO_HEADERS = {f"base/{name}.hpp" for name in ("atomic_file", "fd", "input_file", "stop_signals", "watchdog")}
+IO_HEADERS = {f"base/{name}.hpp" for name in ("atomic_file", "fd", "input_file", "line_reader", "stop_signals",
+                                              "watchdog")}
 READS_CLOCK = re.compile(r"::now\(|\b(steady_to_wall|clock_gettime|gettimeofday)\(|\btime\((nullptr|NULL|0)\)")
 
 
@@ -85,6 +86,11 @@ def test_a_pure_stage_includes_no_io(stage):
 @pytest.mark.parametrize("stage", PURE_STAGES)
 def test_a_pure_stage_reads_no_clock(stage):
     assert [str(path.relative_to(ROOT)) for path in sources(CORE / stage) if READS_CLOCK.search(path.read_text())] == []
+
+
+def test_reports_take_only_the_field_tables_from_the_store():
+    assert offences(CORE / "report", '"', lambda header: folder_of(header) != "store"
+                    or header == "store/fabric/fields.hpp") == []
 
 
 def test_infiniband_headers_stay_in_their_folders():

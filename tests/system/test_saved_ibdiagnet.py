@@ -189,7 +189,7 @@ def many_rows(row):
 PAST_A_LIMIT = {
     "gzip": lambda: gzip.compress(b"vendid=0x2c9\n" * 10**6) * 100,
     "long row": lambda: b"START_NODES\n" + b"\n" * 10**6 + b"x" * 10**6,
-    "long name": lambda: small().replace("wren", "x" * 300).encode(),
+    "long name": lambda: small().replace("wren", "x" * 70_000).encode(),
     "nodes": lambda: b"START_NODES\nNodeGUID,NodeType\n" + many_rows("{n},1"),
     "switch ports": lambda: b"START_NODES\nNodeGUID,NodeType,NumPorts\n" + b"".join(
         b"%d,2,254\n" % n for n in range(2000)),
@@ -213,6 +213,7 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
 
 
 @pytest.mark.parametrize("tool", ["rdmastat", "rdmans", "ibkv"])
-def test_host_tools_link_no_zlib_and_libcsv_only_for_traces(tool):
+def test_rdmastat_loads_no_zlib_and_libcsv_is_only_for_traces(tool):
     needed = run("readelf", "--dynamic", BIN / tool).stdout
-    assert "libc.so" in needed and "libz.so" not in needed and ("libcsv" in needed) == (tool == "ibkv")
+    assert "libc.so" in needed and ("libcsv" in needed) == (tool == "ibkv")
+    assert ("libz.so" in needed) == (tool != "rdmastat")

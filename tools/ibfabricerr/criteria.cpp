@@ -11,7 +11,7 @@
 namespace rdmakit::ibfabricerr {
 namespace {
 
-Plan check_plan(const CriteriaOptions& options, const FabricOptions& fabric, bool is_live,
+ReadPlan check_plan(const CriteriaOptions& options, const FabricOptions& fabric, bool is_live,
                 const Output& output) {
   if (options.routing && !options.paths) throw UsageError("--routing needs --paths");
   if (options.paths && !fabric.ports.names_nodes())
@@ -20,7 +20,7 @@ Plan check_plan(const CriteriaOptions& options, const FabricOptions& fabric, boo
     throw UsageError("{} needs a live fabric, since no saved file holds the forwarding tables",
                      options.routes ? "--routes" : "--routing static");
   }
-  Plan plan = plan_for(fabric, options.counters.data(), output);
+  ReadPlan plan = plan_for(fabric, options.counters.data(), output);
   plan.managers = true;
   plan.all_routes = options.routes;
   // What is saved costs the fabric nothing.

@@ -18,7 +18,7 @@ class Criteria {
   const Warn warn;
   const std::vector<Acknowledgement> known_faults;
   /// What must be read.
-  const Plan plan;
+  const ReadPlan plan;
   const Thresholds thresholds;
 
   /// It refers to this object and to the readings.

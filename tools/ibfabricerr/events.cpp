@@ -56,7 +56,7 @@ void events(const SourceOptions& source, Output& output) {
   History history(source.history, Database::Access::read);
   std::vector<Event> found = select_events(history.database(), span);
 
-  const Plan plan = plan_for(source.fabric, Data::cabling, output);
+  const ReadPlan plan = plan_for(source.fabric, Data::cabling, output);
   rename_ends(found, plan.names);
   if (const auto latest = history.latest(); latest && !plan.ports.everything()) {
     const Sweep places = as_planned(known_places(history, *latest, found, span.until, plan.ports), plan);

@@ -18,7 +18,7 @@ Command listing(Command command, VendorData vendor, Report (*report)(const Sweep
   const auto source = std::make_shared<SourceOptions>();
   command.options = source->one_sweep_options();
   command.run = [source, vendor, report](Output& output) {
-    Plan plan = plan_for(source->fabric, Data::cabling, output);
+    ReadPlan plan = plan_for(source->fabric, Data::cabling, output);
     plan.vendor = vendor;
     if (vendor == VendorData::nodes) plan.ports.with_far_ends = false;
     const Sweep sweep = read_one_sweep(*source, plan, output);

@@ -50,17 +50,16 @@ Option CounterOptions::threshold_option() {
 
 Thresholds CounterOptions::load_thresholds() const {
   if (threshold_file.empty()) return {};
-  return parse_thresholds(read_text_file(threshold_file, threshold_file_limit));
+  return parse_thresholds(read_text_file(threshold_file));
 }
 
 Option CriteriaOptions::expect_option() {
-  return often_forgotten(
-      {"--expect", "TOPOLOGY",
+  return {"--expect", "TOPOLOGY",
        "The cabling that there should be: a snapshot, the output of ibdiagnet, ibnetdiscover or "
        "iblinkinfo, or a cable plan in CSV; several plans add up",
        [this](const std::string& path) {
          if (!path.empty()) expect.push_back(path);
-       }});
+       }};
 }
 
 Option CriteriaOptions::acknowledged_option() {

@@ -16,7 +16,7 @@ struct PathSettings {
 
 void path(const PathSettings& settings, Output& output) {
   require_one_baseline(settings.source);
-  Plan plan = plan_for(settings.source.fabric, Data::counters, output);
+  ReadPlan plan = plan_for(settings.source.fabric, Data::counters, output);
   plan.ports = {.reach = Reach::static_routes, .path = settings.ends};
   Readings readings = take_readings(settings.source, plan, output);
   require_every_match(readings.sweep);

@@ -35,7 +35,7 @@ void require_comparable(const Sweep& baseline, const Sweep& sweep, const SourceO
   }
 }
 
-Readings read_history(const SourceOptions& source, const Plan& plan, const Output& output) {
+Readings read_history(const SourceOptions& source, const ReadPlan& plan, const Output& output) {
   Readings readings{std::make_unique<History>(source.history, Database::Access::read)};
   History& history = *readings.history;
   const History::Entry entry = chosen_sweep(history, source);
@@ -76,7 +76,7 @@ void require_one_baseline(const SourceOptions& source) {
     throw UsageError("-i needs a live fabric; compare two files with --from-file and --since");
 }
 
-Sweep read_one_sweep(const SourceOptions& source, const Plan& plan, const Output& output) {
+Sweep read_one_sweep(const SourceOptions& source, const ReadPlan& plan, const Output& output) {
   require_one_source(source);
   if (source.history.empty()) return open_source(source.from_file, source.fabric, output)->read(plan);
   History history(source.history, Database::Access::read);
@@ -89,7 +89,7 @@ Sweep read_one_sweep(const SourceOptions& source, const Plan& plan, const Output
   return as_planned(std::move(sweep), plan);
 }
 
-Readings take_readings(const SourceOptions& source, const Plan& plan, const Output& output,
+Readings take_readings(const SourceOptions& source, const ReadPlan& plan, const Output& output,
                        bool may_be_absent) {
   if (!source.history.empty()) return read_history(source, plan, output);
   Readings readings;
@@ -111,11 +111,11 @@ Readings take_readings(const SourceOptions& source, const Plan& plan, const Outp
   return readings;
 }
 
-Sweep read_what_is_possible(Source& source, const Plan& plan) {
+Sweep read_what_is_possible(Source& source, const ReadPlan& plan) {
   try {
     return source.read(plan);
   } catch (const InactivePort& error) {
-    Plan cabling = plan;
+    ReadPlan cabling = plan;
     cabling.data = Data::cabling;
     cabling.vendor = VendorData::none;
     Sweep sweep = source.read(cabling);

@@ -30,13 +30,13 @@ void require_one_source(const SourceOptions& source);
 void require_one_baseline(const SourceOptions& source);
 
 /// From the history, the file or the fabric.
-Sweep read_one_sweep(const SourceOptions& source, const Plan& plan, const Output& output);
+Sweep read_one_sweep(const SourceOptions& source, const ReadPlan& plan, const Output& output);
 /// The same with its baseline. Unless some nodes `may_be_absent`, -i does not wait for a second sweep of a
 /// selection that matches nothing.
-Readings take_readings(const SourceOptions& source, const Plan& plan, const Output& output,
+Readings take_readings(const SourceOptions& source, const ReadPlan& plan, const Output& output,
                        bool may_be_absent = false);
 
 /// Where this host's own port is not active, it reads what directed routes can, and says so in a gap.
-Sweep read_what_is_possible(Source& source, const Plan& plan);
+Sweep read_what_is_possible(Source& source, const ReadPlan& plan);
 
 }  // namespace rdmakit::ibfabricerr

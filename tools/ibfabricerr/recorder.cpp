@@ -50,7 +50,7 @@ bool can_spare_discovery(const LastRecorded& last) {
 }
 
 /// A history holds the whole fabric. A selection narrows only what is reported.
-Sweep read_whole_fabric(const SourceOptions& source, const StoreOptions& options, Plan plan,
+Sweep read_whole_fabric(const SourceOptions& source, const StoreOptions& options, ReadPlan plan,
                         const LastRecorded& last, const Output& output) {
   plan.all_routes = plan.needs_routes();
   plan.ports = {};
@@ -86,7 +86,7 @@ std::vector<Event> events_since(const LastRecorded& last, const Sweep& sweep, co
 
 }  // namespace
 
-Readings store_sweep(const SourceOptions& source, const StoreOptions& options, const Plan& plan,
+Readings store_sweep(const SourceOptions& source, const StoreOptions& options, const ReadPlan& plan,
                      const Output& output,
                      const std::function<void(const Sweep&, std::shared_ptr<const FabricState>)>& on_totals) {
   Readings readings{std::make_unique<History>(source.history, Database::Access::write)};

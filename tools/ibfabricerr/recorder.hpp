@@ -17,7 +17,7 @@ struct StoreOptions {
 /// Reads the whole fabric and adds it to the history, which keeps nothing until it is committed. The readings
 /// have the plan's selection. `on_totals` is handed the raw sweep and the state after it as soon as both are
 /// known, so that work on them can go on beside the rest.
-Readings store_sweep(const SourceOptions& source, const StoreOptions& options, const Plan& plan,
+Readings store_sweep(const SourceOptions& source, const StoreOptions& options, const ReadPlan& plan,
                      const Output& output,
                      const std::function<void(const Sweep&, std::shared_ptr<const FabricState>)>& on_totals);
 

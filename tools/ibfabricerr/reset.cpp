@@ -34,7 +34,7 @@ void reset(const ResetSettings& settings, Output& output) {
         "this clears counters that other monitors read too; add --yes, or --dry-run to see what it would "
         "clear");
   }
-  const Plan plan = plan_for(settings.fabric, settings.counters.data(), output);
+  const ReadPlan plan = plan_for(settings.fabric, settings.counters.data(), output);
   const auto live = open_live_source(settings.fabric, output);
   Sweep sweep = read_with_progress(*live, plan);
   require_a_match(sweep);

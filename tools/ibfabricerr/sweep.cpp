@@ -26,7 +26,7 @@ void sweep(const SweepSettings& settings, Output& output) {
     // infiniband-exporter's dashboards expect the details of ports that have errors.
     data = std::max(data, Data::details_of_errors);
   }
-  Plan plan = plan_for(settings.source.fabric, data, output);
+  ReadPlan plan = plan_for(settings.source.fabric, data, output);
   plan.managers = true;
   const Thresholds thresholds = settings.counters.load_thresholds();
   require_one_source(settings.source);

@@ -59,7 +59,7 @@ class FabricWatch {
     return !next.changed;
   }
 
-  Plan plan_;
+  ReadPlan plan_;
   std::unique_ptr<LiveSource> live_;
   Sweep sweep_;
   SteadyTime discovered_at_ = SteadyClock::now();

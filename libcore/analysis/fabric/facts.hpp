@@ -4,7 +4,7 @@
 
 #include "analysis/counters/rises.hpp"
 #include "analysis/fabric/evidence.hpp"
-#include "analysis/traffic/stall_map.hpp"
+#include "analysis/counters/stall_map.hpp"
 #include "model/delta.hpp"
 #include "model/fabric/places.hpp"
 #include "model/fabric/port_lookup.hpp"

@@ -5,8 +5,6 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "model/fabric/hosts.hpp"
-#include "model/fabric/port_names.hpp"
 #include "source/saved/saved_source.hpp"
 #include "source/settings/host_settings.hpp"
 #include "source/settings/settings_files.hpp"
@@ -28,10 +26,10 @@ struct SettingsFile {
 
   /// Nobody asked for a usual file, so it must not stop the run.
   template <class Parse>
-  std::invoke_result_t<Parse, InputFile> load(size_t limit, const Parse& parse, const Output& output) const {
+  std::invoke_result_t<Parse, InputFile> load(const Parse& parse, const Output& output) const {
     if (!is_named && access(path.c_str(), F_OK) != 0) return {};
     try {
-      return parse(read_text_file(path, limit));
+      return parse(read_text_file(path));
     } catch (const UsageError& error) {
       if (is_named) throw;
       output.warn(fmt::format("{}; going on without it", error.what()));
@@ -47,10 +45,10 @@ ManagementKeys load_keys(const FabricOptions& options, const DiagsConfig& config
     const std::string usual = cache != nullptr && *cache != '\0' ? cache : "/var/cache/opensm";
     const std::string& named = options.key_directory;
     keys.by_port_guid = SettingsFile(named.empty() ? "" : named + "/guid2mkey", usual + "/guid2mkey")
-                            .load(key_file_limit, parse_port_keys, output);
+                            .load(parse_port_keys, output);
     if (!keys.by_port_guid.empty()) {
-      keys.neighbors = SettingsFile("", (named.empty() ? usual : named) + "/neighbors")
-                           .load(key_file_limit, parse_neighbors, output);
+      keys.neighbors =
+          SettingsFile("", (named.empty() ? usual : named) + "/neighbors").load(parse_neighbors, output);
     }
   }
   const bool config_has_key = config.key.value_or(MKey()) != MKey();
@@ -63,7 +61,7 @@ ManagementKeys load_keys(const FabricOptions& options, const DiagsConfig& config
 
 LocalFabric with_host_settings(const FabricOptions& options, const Output& output) {
   const SettingsFile file(options.diags_config, "/etc/infiniband-diags/ibdiag.conf");
-  const DiagsConfig config = file.load(diags_config_limit, parse_diags_config, output);
+  const DiagsConfig config = file.load(parse_diags_config, output);
   LocalFabric local = options.local;
   // The file's port number belongs to the file's adapter, so -C sets both aside.
   if (local.port.adapter.empty() && (!config.adapter.empty() || config.port)) {
@@ -77,7 +75,7 @@ LocalFabric with_host_settings(const FabricOptions& options, const Output& outpu
 class LiveSourceWithProgress : public Source {
  public:
   explicit LiveSourceWithProgress(std::unique_ptr<LiveSource> live) : live_(std::move(live)) {}
-  Sweep read(const Plan& plan) override { return read_with_progress(*live_, plan); }
+  Sweep read(const ReadPlan& plan) override { return read_with_progress(*live_, plan); }
 
  private:
   std::unique_ptr<LiveSource> live_;
@@ -85,10 +83,10 @@ class LiveSourceWithProgress : public Source {
 
 }  // namespace
 
-Plan plan_for(const FabricOptions& options, Data data, const Output& output) {
+ReadPlan plan_for(const FabricOptions& options, Data data, const Output& output) {
   const SettingsFile file(options.name_map, "/etc/rdma/ib-node-name-map");
   const auto parse = [&](const InputFile& map) { return parse_name_map(map, warn_through(output)); };
-  return {data, options.ports, file.load(name_map_limit, parse, output)};
+  return {data, options.ports, file.load(parse, output)};
 }
 
 std::unique_ptr<Source> open_source(const std::string& path, const FabricOptions& options,
@@ -101,7 +99,7 @@ std::unique_ptr<LiveSource> open_live_source(const FabricOptions& options, const
   return std::make_unique<LiveSource>(settings_for(with_host_settings(options, output)));
 }
 
-Sweep read_with_progress(LiveSource& live, const Plan& plan) {
+Sweep read_with_progress(LiveSource& live, const ReadPlan& plan) {
   ProgressLine progress;
   return live.read(plan, [&, start = SteadyClock::now()](size_t nodes) {
     if (!progress.due()) return;
@@ -114,37 +112,12 @@ void require_a_match(const Sweep& sweep) {
   if (sweep.selected.empty() && sweep.whole) require_every_match(sweep);
 }
 
-namespace {
-
-std::string without_padding(std::string_view name) {
-  std::string bare;
-  for (const char c : to_lower(name)) {
-    const bool is_digit = std::isdigit(static_cast<unsigned char>(c)) != 0;
-    const bool follows_padding =
-        bare.ends_with('0') &&
-        (bare.size() == 1 || std::isdigit(static_cast<unsigned char>(bare[bare.size() - 2])) == 0);
-    if (is_digit && follows_padding) bare.pop_back();
-    bare += c;
-  }
-  return bare;
-}
-
-/// People leave out the zeros of node00600.
-std::string hint_for(const std::string& name, const Sweep& sweep) {
-  for (const NodeRef node : sweep.topology->nodes()) {
-    const std::string known = host_of(*node).value_or(short_name_of(*node));
-    if (known != name && without_padding(known) == without_padding(name))
-      return fmt::format("did you mean {}?", excerpt(known));
-  }
-  return "'ibfabricerr links -v' lists the names and GUIDs";
-}
-
-}  // namespace
-
 void require_every_match(const Sweep& sweep) {
   for (const Gap& gap : sweep.gaps) {
     if (gap.kind == GapKind::not_found) {
-      throw Failure("{} is not on the fabric, or does not answer; {}", gap.name, hint_for(gap.name, sweep));
+      throw Failure(
+          "{} is not on the fabric, or does not answer; 'ibfabricerr links -v' lists the names and GUIDs",
+          gap.name);
     }
   }
 }

@@ -7,13 +7,13 @@
 #include "base/humanize.hpp"
 #include "base/text.hpp"
 #include "check/engine.hpp"
-#include "fields/fabric.hpp"
 #include "model/fabric/links.hpp"
 #include "model/fabric/naming.hpp"
 #include "model/fabric/physical.hpp"
 #include "report/fabric/common.hpp"
 #include "report/fabric/drawing.hpp"
 #include "report/findings.hpp"
+#include "store/fabric/fields.hpp"
 
 namespace rdmakit {
 

@@ -1,11 +1,11 @@
 #include "report/fabric/path_report.hpp"
 
 #include "base/text.hpp"
-#include "fields/fabric.hpp"
 #include "format/table_writer.hpp"
 #include "model/fabric/naming.hpp"
 #include "report/fabric/common.hpp"
 #include "report/findings_prose.hpp"
+#include "store/fabric/fields.hpp"
 
 namespace rdmakit {
 namespace {

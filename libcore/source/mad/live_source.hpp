@@ -24,9 +24,9 @@ class LiveSource : public Source {
  public:
   explicit LiveSource(LiveSettings settings) : settings_(std::move(settings)) {}
 
-  Sweep read(const Plan& plan) override { return read(plan, {}); }
+  Sweep read(const ReadPlan& plan) override { return read(plan, {}); }
   /// `on_progress` hears how many nodes have been found.
-  Sweep read(const Plan& plan, const std::function<void(size_t nodes)>& on_progress);
+  Sweep read(const ReadPlan& plan, const std::function<void(size_t nodes)>& on_progress);
 
   struct Poll {
     Sweep sweep;           ///< It shares the earlier sweep's topology.

@@ -12,9 +12,9 @@ class SavedSource : public Source {
  public:
   SavedSource(std::string path, Warn warn) : path_(std::move(path)), warn_(std::move(warn)) {}
 
-  Sweep read(const Plan& plan) override;
+  Sweep read(const ReadPlan& plan) override;
   /// The same for a file that may be a cable plan instead. Its rows are then added to `cable_plan`.
-  std::optional<Sweep> read_expected(const Plan& plan, CablePlan& cable_plan);
+  std::optional<Sweep> read_expected(const ReadPlan& plan, CablePlan& cable_plan);
 
  private:
   std::string path_;

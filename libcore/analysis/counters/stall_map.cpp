@@ -1,4 +1,4 @@
-#include "analysis/traffic/stall_map.hpp"
+#include "analysis/counters/stall_map.hpp"
 
 #include "analysis/fabric/facts.hpp"
 #include "model/fabric/paths.hpp"
