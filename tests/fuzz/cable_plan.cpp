@@ -1,11 +1,11 @@
 // A cable plan, held against a small fabric. A form feed parts it from a saved fabric to use instead.
 #include "analysis/plan/planned_cabling.hpp"
 #include "report/fabric/check_report.hpp"
-#include "report/fabric/jobs_report.hpp"
+#include "report/fabric/recable_report.hpp"
 #include "report/fabric/topology_report.hpp"
 #include "source/saved/cable_plan_csv.hpp"
 #include "source/saved/saved_fabric.hpp"
-#include "unit/fabric/hand_built.hpp"
+#include "unit/support/hand_built.hpp"
 
 using namespace rdmakit;
 
@@ -24,11 +24,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) try {
 
   CablePlan plan;
   read_cable_plan({"plan", bytes.substr(0, parting)}, plan, quiet);
-  const PlannedCabling planned = resolve_plan(plan, sweep);
-  const FabricCheck check{.sweep = sweep, .expected = &planned.cabling, .plan = &planned};
-  jobs_report(check, apply_rules(check)).prose(page);
-  const FabricFindings findings = check_fabric(check);
-  const Report verdict = fabric_check_report(check, findings);
+  const auto planned = std::make_shared<const PlannedCabling>(resolve_plan(plan, sweep));
+  const FabricEvidence evidence{.sweep = sweep, .expected = &planned->cabling, .plan = planned};
+  recable_report(find_fabric_faults(evidence)).prose(page);
+  const FabricVerdict checked = check_fabric(evidence);
+  const Report verdict = fabric_check_report(checked);
   write_json(sink, verdict);
   verdict.dot(sink);
   return 0;

@@ -37,8 +37,8 @@ std::string render(const Report& report) {
 }
 
 void judge(Sweep fabric, const FabricState* baseline) {
-  const FabricCheck check{fabric, baseline != nullptr ? &baseline->last : nullptr};
-  render(fabric_check_report(check, check_fabric(check)));
+  const FabricEvidence check{fabric, baseline != nullptr ? &baseline->last : nullptr};
+  render(fabric_check_report(check_fabric(check)));
   render(links_report(fabric));
   render(phy_report(fabric));
   Report report = sweep_report(fabric, {});

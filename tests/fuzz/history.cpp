@@ -2,8 +2,8 @@
 #include <zstd.h>
 
 #include "analysis/counters/totals.hpp"
-#include "analysis/fabric/check.hpp"
 #include "base/error.hpp"
+#include "rules/fabric/check.hpp"
 #include "store/history/sweep_sheets.hpp"
 
 using namespace rdmakit;

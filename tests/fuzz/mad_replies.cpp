@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "analysis/fabric/check.hpp"
 #include "base/error.hpp"
+#include "rules/fabric/check.hpp"
 #include "source/mad/live_source.hpp"
 
 using namespace rdmakit;

@@ -3,9 +3,10 @@
 #include <cstdint>
 #include <string>
 
-#include "analysis/host/history.hpp"
+#include "analysis/host/baseline.hpp"
 #include "analysis/host/nccl_choice.hpp"
 #include "report/host/counter_metrics.hpp"
+#include "rules/host/check.hpp"
 #include "source/host/capture.hpp"
 #include "source/host/ethtool_text.hpp"
 #include "source/host/gids.hpp"
@@ -69,7 +70,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const HostBaseline before = parse_baseline(file);
     HostBaseline now = before;
     if (!now.entries.empty()) now.entries.erase(now.entries.begin());
-    judge_history(before, now);
+    for (const Finding& finding : check_host({HostSnapshot(), {}, &before})) finding.sentences();
+    for (const BaselineEntry& entry : now.entries) rises_between(before.entries.front(), entry);
     carry_over_unread(before, now);
   } catch (const UsageError&) {
     // Refusing is fine.

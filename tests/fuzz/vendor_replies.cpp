@@ -65,10 +65,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   read_physical_layer(engine, builder, VendorData::nodes_and_ports);
   const Sweep sweep = std::move(builder).finish();
 
-  FabricFindings findings = check_fabric({sweep});
-  add_cable_details(findings, sweep);
-  for (const Report& report :
-       {fabric_check_report({sweep}, findings), phy_report(sweep), nodes_report(sweep)}) {
+  const FabricVerdict verdict = check_fabric({sweep});
+  for (const Report& report : {fabric_check_report(verdict), phy_report(sweep), nodes_report(sweep)}) {
     Sink sink;
     write_json(sink, report);
     MetricWriter metrics(sink, MetricDialect::prometheus);

@@ -2,13 +2,19 @@ find_package(Catch2 REQUIRED)
 add_library(catch_main STATIC catch_main.cpp)
 target_link_libraries(catch_main PUBLIC Catch2::Catch2)
 
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(unit_support STATIC ${support_sources})
+target_link_libraries(unit_support PUBLIC rdmakit_all)
+
 # One program per folder, so that work on one tool relinks only its own tests.
 file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)
+list(REMOVE_ITEM folders support)
 foreach(folder IN LISTS folders)
   if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(test_${folder} ${sources})
-    target_link_libraries(test_${folder} PRIVATE rdmakit_all catch_main)
+    target_link_libraries(test_${folder} PRIVATE unit_support catch_main)
+    group_sources_by_folder(test_${folder})
     # Optimising Catch2's macros takes longer than running them.
     target_compile_options(test_${folder} PRIVATE -O0)
     set_target_properties(test_${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

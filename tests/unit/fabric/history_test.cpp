@@ -1,15 +1,16 @@
 #include "store/history/history.hpp"
 
 #include "analysis/counters/events.hpp"
+#include "analysis/counters/stored_counters.hpp"
 #include "analysis/counters/totals.hpp"
-#include "analysis/fabric/looking_back.hpp"
 #include "cli/typed_values.hpp"
 #include "store/fabric/state.hpp"
 #include "store/history/event_rows.hpp"
 #include "unit/catch.hpp"
-#include "unit/fabric/aged_fabric.hpp"
 #include "unit/same_sweep.hpp"
 #include "unit/scratch.hpp"
+#include "unit/support/aged_fabric.hpp"
+#include "unit/support/findings.hpp"
 
 namespace rdmakit::testing {
 namespace {
@@ -41,14 +42,18 @@ struct Recorder {
     texts.reserve(events.size());
     for (const Event& event : events)
       texts.push_back(
-          fmt::format("{} {}", to_string(event.kind), event.ends.empty() ? "" : event.ends[0].name));
+          fmt::format("{} {}", to_string(event.kind), event.ends.empty() ? "" : event.ends[0].name()));
     return texts;
   }
-  FabricFinding finding(FabricRule rule) const {
-    FabricFindings findings = of_rule({sweep, &before.last}, rule);
+  FabricEvidence since(const FabricState& start) const {
+    return {.sweep = sweep,
+            .baseline = &start.last,
+            .past = select_past(history.database(), entry.id,
+                                {start.last.time.value_or(entry.time), entry.time})};
+  }
+  Finding finding(std::string_view rule) const {
+    Findings findings = of_rule(since(before), rule);
     REQUIRE(findings.size() == 1);
-    add_past(findings, select_past(history.database(), ports_with_a_past(findings), entry.id),
-             {before.last.time.value_or(entry.time), entry.time});
     return findings[0];
   }
 
@@ -133,16 +138,16 @@ TEST_CASE_METHOD(Recorder, "flaps add up within a day, and not across days") {
   const auto flap_after = [&](std::chrono::seconds span) {
     fabric.flap(fabric.uplink(1), 1);
     record(span);
-    return finding(FabricRule::link_flap);
+    return finding("link_flap");
   };
   CHECK(flap_after(1h).severity == Severity::warning);
   const WallTime first = entry.time;
   CHECK(flap_after(1h).severity == Severity::warning);
-  const FabricFinding third = flap_after(1h);
+  const Finding third = flap_after(1h);
   CHECK(third.severity == Severity::critical);
   CHECK(third.since == first);
   for (int day = 0; day < 3; ++day) {
-    const FabricFinding lone = flap_after(25h);
+    const Finding lone = flap_after(25h);
     CHECK(lone.severity == Severity::warning);
     CHECK(lone.since == entry.time);
   }
@@ -155,7 +160,7 @@ TEST_CASE_METHOD(Recorder, "a finding says whether its errors come faster") {
       fabric.add(fabric.uplink(0), PortCounter::symbol_errors, count);
       record();
     }
-    return finding(FabricRule::bit_errors).trend;
+    return finding("bit_errors").trend;
   };
   CHECK_FALSE(trend_after({10, 500}));
   CHECK(trend_after({100, 130, 80, 120, 90}) == Trend::steady);
@@ -171,7 +176,7 @@ TEST_CASE_METHOD(Recorder, "a change across many sweeps keeps the errors that we
   fabric.add(fabric.uplink(0), PortCounter::symbol_errors, 7);
   record();
   restore_cleared(sweep, start, state);
-  CHECK(of_rule({sweep, &start.last}, FabricRule::bit_errors).at(0).measured("SymbolErrorCounter").number() ==
+  CHECK(of_rule({sweep, &start.last}, "bit_errors").at(0).measured("SymbolErrorCounter").value.number() ==
         507);
 }
 
@@ -183,11 +188,9 @@ TEST_CASE_METHOD(Recorder,
   record();
   fabric.reboot(2);
   record(48h);
-  FabricFindings findings = apply_rules({sweep, &start.last});
-  add_past(findings, select_past(history.database(), ports_with_a_past(findings), entry.id),
-           {start.last.time.value_or(entry.time), entry.time});
+  const Findings findings = findings_of(since(start));
   REQUIRE(serious(findings) == Texts{"warning link_flap leaf0/3"});
-  CHECK(group_by_cause(findings)[0].since == entry.time - 48h);
+  CHECK(findings[0].since == entry.time - 48h);
 }
 
 TEST_CASE_METHOD(Recorder, "a clock that jumps a year ahead takes nothing from the totals") {

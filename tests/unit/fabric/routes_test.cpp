@@ -1,7 +1,9 @@
 #include "model/fabric/paths.hpp"
 #include "model/fabric/switch_graph.hpp"
+#include "rules/fabric/exposure.hpp"
 #include "unit/catch.hpp"
-#include "unit/fabric/aged_fabric.hpp"
+#include "unit/support/aged_fabric.hpp"
+#include "unit/support/findings.hpp"
 
 namespace rdmakit::testing {
 namespace {
@@ -135,11 +137,11 @@ TEST_CASE("exposure is the share of pairs whose route crosses any place of a fin
     Tangle tangle(seed);
     const Sweep sweep = tangle.routed(unspoilt);
     const auto ports = sweep.topology->ports();
-    FabricFindings findings{{FabricRule::bit_errors, Severity::warning, {}}};
+    Findings findings{Finding(*fabric_rules().back(), Severity::warning)};
     Selection marked;
     for (int place = 0; place < 3; ++place) {
       const PortRef port = ports[tangle.random() % ports.size()];
-      findings[0].members.push_back({port});
+      findings[0].members.push_back({FabricPlaces().place(port)});
       marked.insert_cable(port);
     }
     double crossing = 0;
@@ -154,8 +156,8 @@ TEST_CASE("every broken route is in one finding, and sound tables give none") {
   for (unsigned seed = 0; seed < 100; ++seed) {
     Tangle tangle(seed);
     const Sweep sound = tangle.routed(unspoilt);
-    for (const FabricFinding& finding : check_fabric({.sweep = sound, .all_routes = true}))
-      REQUIRE((finding.is(FabricRule::route_imbalance) || finding.is(FabricRule::uplinks)));
+    for (const Finding& finding : findings_of({.sweep = sound, .all_routes = true}))
+      REQUIRE((finding.rule->name == "route_imbalance" || finding.rule->name == "uplinks"));
 
     const Sweep spoilt = tangle.routed([&](NodeRef node, const Endpoint&, PortNumber exit) {
       return tangle.random() % 20 == 0 ? static_cast<PortNumber>(tangle.random() % (node.port_count() + 2))
@@ -164,8 +166,9 @@ TEST_CASE("every broken route is in one finding, and sound tables give none") {
     size_t broken = 0;
     for_each_pair(spoilt, [&](const Trace& trace) { broken += trace.is_broken() ? 1U : 0U; });
     long double reported = 0;
-    for (const FabricFinding& finding : check_fabric({.sweep = spoilt, .all_routes = true})) {
-      if (finding.severity == Severity::critical) reported += finding.measured("routes").number().value_or(0);
+    for (const Finding& finding : findings_of({.sweep = spoilt, .all_routes = true})) {
+      if (finding.severity == Severity::critical)
+        reported += finding.measured("routes").value.number().value_or(0);
     }
     REQUIRE(reported == broken);
     all_broken += broken;
@@ -179,11 +182,11 @@ TEST_CASE("a switch that has lost its table is one finding, at that switch") {
   const Sweep sweep = tangle.routed([&](NodeRef node, const Endpoint&, PortNumber exit) {
     return node == leaf ? ForwardingTables::no_route : exit;
   });
-  const FabricFindings findings = check_fabric({sweep});
+  const Findings findings = findings_of({sweep});
   REQUIRE(findings.size() == 1);
-  CHECK(findings[0].is(FabricRule::route_hole));
-  CHECK(findings[0].ends.at(0).node == leaf);
-  CHECK(findings[0].members.size() >= 9);
+  CHECK(findings[0].rule->name == "route_hole");
+  CHECK(findings[0].ends.at(0).guid() == leaf->guid);
+  CHECK(findings[0].member_count() >= 9);
 }
 
 }  // namespace rdmakit::testing

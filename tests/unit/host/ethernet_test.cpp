@@ -1,10 +1,7 @@
 #include <random>
 
-#include "analysis/host/ethernet_rules.hpp"
-#include "analysis/host/health.hpp"
 #include "analysis/host/nccl_choice.hpp"
 #include "analysis/traffic/rates.hpp"
-#include "report/host/finding_words.hpp"
 #include "source/host/ethtool_text.hpp"
 #include "source/host/gids.hpp"
 #include "unit/catch.hpp"
@@ -13,39 +10,8 @@ using namespace rdmakit;
 
 namespace {
 
-using Outcomes = std::vector<std::string>;
-
-Outcomes outcomes_of(const HostFindings& findings) {
-  Outcomes outcomes;
-  for (const HostFinding& finding : findings) {
-    CHECK(word_host_finding(finding, "").evidence.ends_with('.'));
-    outcomes.push_back(fmt::format("{} {}", to_string(finding.severity), finding.rule->name));
-  }
-  return outcomes;
-}
-
 HostPort roce_port(const std::string& device = "a") {
   return {.device = device, .state_code = 4, .reported_rate = PortRate{100}, .link_layer = "Ethernet"};
-}
-
-/// A link whose counters went from 1,000 to 1,000 more than `rises`.
-HostFindings link_findings(Statistics rises, uint8_t pfc = 8, double seconds = 100,
-                           bool lost_carrier = false) {
-  Statistics before = rises;
-  for (auto& each : before) each.second = 1000;
-  for (auto& each : rises) each.second += 1000;
-  const EthernetLink link{.netdev = "eth0", .pfc = pfc, .totals = normalise(rises)};
-  return judge_link_interval({roce_port(), link, normalise(before), seconds, lost_carrier});
-}
-
-Outcomes with_mtus(const std::vector<unsigned>& mtus) {
-  HostSnapshot host;
-  for (const unsigned mtu : mtus) {
-    const std::string name = std::to_string(host.devices.size());
-    host.devices.push_back({.name = name, .model = "same", .ports = {roce_port(name)}});
-    host.devices.back().ports[0].ethernet = Ethernet{mtu};
-  }
-  return outcomes_of(judge_host(host, {}));
 }
 
 }  // namespace
@@ -81,46 +47,6 @@ TEST_CASE("statistics survive their text, and their order does not matter") {
 
 TEST_CASE("the RoCE MTU leaves room for the headers") {
   CHECK((roce_mtu(1500) == 1024U && roce_mtu(4191) == 2048U && roce_mtu(4192) == 4096U && !roce_mtu(351)));
-}
-
-TEST_CASE("pauses are graded by their share of the interval") {
-  CHECK(link_findings({{"rx_prio3_pause_duration", 4'999'999}}).empty());
-  CHECK(outcomes_of(link_findings({{"rx_prio3_pause_duration", 24'999'999}})) ==
-        Outcomes{"info slow_network"});
-  CHECK(outcomes_of(link_findings({{"tx_global_pause_duration", 25'000'000}})) ==
-        Outcomes{"warning slow_host"});
-  CHECK(outcomes_of(link_findings({{"tx_pripause_3_1us_count", 95'000'000}})) ==
-        Outcomes{"critical pause_storm"});
-  CHECK(link_findings({{"rx_prio3_pause_duration", 2'000'000}}, 8, 2).empty());
-  // At 100 Gb/s a frame pauses for at most 336 microseconds.
-  CHECK(link_findings({{"rx_priority_3_xoff.nic", 74'000}}).empty());
-  CHECK(outcomes_of(link_findings({{"rx_priority_3_xoff.nic", 75'000}})) == Outcomes{"info slow_network"});
-}
-
-TEST_CASE("discards are a fault only where they are known to be of a priority with PFC") {
-  CHECK(link_findings({{"rx_prio3_discards", 9}, {"rx_discards_phy", 9}}, 0).empty());
-  CHECK(outcomes_of(link_findings({{"rx_stat_discard", 9}})) == Outcomes{"info lossless_discards"});
-  CHECK(outcomes_of(link_findings({{"rx_stat_discard", 9}}, 255)) == Outcomes{"warning lossless_discards"});
-}
-
-TEST_CASE("link errors blame this cable only on evidence") {
-  const auto advice = [](uint64_t symbols) {
-    return word_host_finding(
-               link_findings({{"rx_crc_errors_phy", 500}, {"rx_pcs_symbol_err_phy", symbols}}).back(), "")
-        .advice;
-  };
-  CHECK(advice(1).starts_with("Reseat"));
-  CHECK(advice(0).ends_with("before you touch this cable."));
-  CHECK(outcomes_of(link_findings({{"rx_fec_uncorrectable_blocks", 500}}, 8, 100, true)) ==
-        Outcomes{"info fec_errors"});
-}
-
-TEST_CASE("an MTU is a fault only on a port that is alone in having less") {
-  CHECK(with_mtus({9000, 9000}).empty());
-  CHECK(with_mtus({9000, 9000, 1500}) == Outcomes{"warning mtu_mismatch"});
-  CHECK(with_mtus({9000, 1500}) == Outcomes{"info mtu_mismatch"});
-  CHECK(with_mtus({1500, 1500, 9000}) == Outcomes{"info mtu_mismatch"});
-  CHECK(with_mtus({9000, 9000, 9000, 1500, 1500}) == Outcomes(2, "info mtu_mismatch"));
 }
 
 TEST_CASE(

@@ -1,5 +1,5 @@
-#include "analysis/fabric/check.hpp"
 #include "unit/mad/star.hpp"
+#include "unit/support/findings.hpp"
 
 namespace rdmakit::testing {
 namespace {
@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Star, "a master whose port could not be read is found by the LI
   };
   const Sweep sweep = connect().read({.managers = true});
   CHECK(sweep.managers == SubnetManagers{{0x77, {}, "", b.ports[1].lid, ManagerState::master, 0}});
-  for (const FabricFinding& finding : check_fabric({sweep}))
+  for (const Finding& finding : findings_of({sweep}))
     CHECK(finding.rule->kind != FindingKind::subnet_manager);
 }
 
@@ -51,7 +51,7 @@ TEST_CASE_METHOD(Star, "a table that cannot be read is a problem of the sweep, a
   };
   const Sweep sweep = connect().read({.all_routes = true});
   CHECK(problems_in(sweep) == "LinearForwardingTable failed on hub: no answer\n");
-  for (const FabricFinding& finding : check_fabric({.sweep = sweep, .all_routes = true}))
+  for (const Finding& finding : findings_of({.sweep = sweep, .all_routes = true}))
     CHECK(finding.rule->kind != FindingKind::routing);
 }
 

@@ -1,8 +1,8 @@
 // Agents that are slow, silent, protected by keys, or wrong about their wide counters.
-#include "analysis/fabric/check.hpp"
 #include "source/mad/local_port.hpp"
 #include "source/settings/host_settings.hpp"
 #include "unit/mad/star.hpp"
+#include "unit/support/findings.hpp"
 
 using namespace rdmakit;
 using namespace rdmakit::testing;
@@ -150,10 +150,10 @@ TEST_CASE("a cable that is pulled during the sweep is no hung node") {
   const Sweep sweep = star.sweep();
   CAPTURE(pulled, moment, problems_in(sweep));
   // If the pull came before the port's turn, or after its last query, there is less to tell.
-  const FabricFindings findings = check_fabric({sweep, nullptr, &healthy});
-  for (const FabricFinding& finding : findings) {
+  const Findings findings = findings_of({sweep, nullptr, &healthy});
+  for (const Finding& finding : findings) {
     if (finding.rule->kind > FindingKind::missing) continue;
-    CHECK((finding.is(FabricRule::link_lost_in_sweep) ||
-           finding.is(pulled == 2 ? FabricRule::host_down : FabricRule::cable_down)));
+    CHECK((finding.rule->name == "link_lost_in_sweep" ||
+           finding.rule->name == (pulled == 2 ? "host_down" : "cable_down")));
   }
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/fabric/gaps.hpp"
+#include "model/fabric/naming.hpp"
 #include "unit/catch.hpp"
 #include "unit/mad/scripted_fabric.hpp"
 

@@ -1,5 +1,4 @@
-#include "unit/catch.hpp"
-#include "unit/fabric/aged_fabric.hpp"
+#include "unit/rules/fabric/scene.hpp"
 
 namespace rdmakit::testing {
 namespace {
@@ -24,9 +23,9 @@ struct Jam {
   std::vector<std::string> roots() const {
     const Sweep now = fabric.sweep();
     std::vector<std::string> found;
-    for (const FabricFinding& root : of_rule({now, &before}, FabricRule::congestion_root)) {
-      found.push_back(fmt::format("{}/{} {}", root.related[0].node->name, root.related[0].port->number,
-                                  root.members.size()));
+    for (const Finding& root : of_rule({now, &before}, "congestion_root")) {
+      found.push_back(fmt::format("{}/{} {}", root.measurements[0].at.name(),
+                                  root.measurements[0].at.port().value_or(0), root.member_count()));
     }
     return found;
   }
@@ -82,7 +81,7 @@ TEST_CASE_METHOD(Jam, "a root beside a port that was not read says so") {
   stall(fabric.adapter(14).peer(), 0.4);
   Sweep now = fabric.sweep();
   const auto doubt = [&] {
-    return of_rule({now, &before}, FabricRule::congestion_root).at(0).measured("unmeasured_ports");
+    return of_rule({now, &before}, "congestion_root").at(0).measured("unmeasured_ports").value;
   };
   CHECK(doubt().absent());
   now.sample(now.topology->find_port(fabric.leaf(1)->guid, 5)) = {};
@@ -100,12 +99,47 @@ TEST_CASE_METHOD(Jam, "totals and cleared counters show no congestion") {
   stall_hosts_of(1);
   stall(fabric.adapter(14).peer(), 0.4);
   before = fabric.sweep();
-  CHECK(of_rule({before}, FabricRule::congestion_root).empty());
+  CHECK(of_rule({before}, "congestion_root").empty());
   fabric.clear(fabric.leaf(1));
   fabric.pass_time(std::chrono::seconds(10));
   stall_hosts_of(1);
   stall(fabric.adapter(14).peer(), 0.2);
   CHECK(roots().empty());
+}
+
+namespace {
+
+void stall_ports(Scene& scene, const std::vector<PortRef>& ports) {
+  scene.baseline = scene.fabric.sweep();
+  scene.fabric.pass_time(10s);
+  for (const PortRef port : ports) scene.fabric.add(port, PortCounter::xmit_wait, 10'000'000'000);
+  // The time has brought ordinary waiting to the others.
+  for (const PortRef port : scene.builder().topology().ports()) {
+    PortSample& sample = scene.sweep().sample(port);
+    const auto before = scene.baseline.value().sample(port)[PortCounter::xmit_wait].value_or(0);
+    if (sample[PortCounter::xmit_wait] < before + 10'000'000'000) sample.set(PortCounter::xmit_wait, before);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("fabric rules: congestion") {
+  check_family<Scene>(congestion_family, {
+                                             {"congestion_root", Severity::info,
+                                              [](Scene& s) {
+                                                stall_ports(s, {s.host.peer(), s.other, s.fabric.adapter(0)});
+                                              },
+                                              [](Scene& s) {
+                                                stall_ports(s, {s.host.peer(), s.other});
+                                              }},
+                                             {"transmit_wait", Severity::info,
+                                              [](Scene& s) {
+                                                stall_ports(s, {s.host.peer(), s.other});
+                                              },
+                                              [](Scene& s) {
+                                                stall_ports(s, {s.host.peer(), s.other, s.fabric.adapter(0)});
+                                              }},
+                                         });
 }
 
 }  // namespace rdmakit::testing

@@ -1,6 +1,5 @@
 #include "analysis/counters/totals.hpp"
-#include "unit/catch.hpp"
-#include "unit/fabric/aged_fabric.hpp"
+#include "unit/rules/fabric/scene.hpp"
 
 namespace rdmakit::testing {
 namespace {
@@ -24,10 +23,10 @@ struct Managed {
   }
   std::vector<std::string> verdicts(const Sweep* baseline = nullptr) const {
     std::vector<std::string> found;
-    for (const FabricFinding& each : check_fabric({builder.sweep(), baseline})) {
+    for (const Finding& each : findings_of({builder.sweep(), baseline})) {
       if (each.severity > Severity::info)
         found.push_back(
-            fmt::format("{} {} {}", to_string(each.severity), each.rule->name, each.members.size()));
+            fmt::format("{} {} {}", to_string(each.severity), each.rule->name, each.member_count()));
     }
     return found;
   }
@@ -65,10 +64,56 @@ TEST_CASE_METHOD(Managed, "a failover is one finding, even after a run that saw 
   set({});
   state = advance_state(state, builder.sweep());
   set({on(1, ManagerState::master), on(0, std::nullopt)});
-  const FabricFindings findings = check_fabric({builder.sweep(), &state.last});
+  const Findings findings = findings_of({builder.sweep(), &state.last});
   REQUIRE(verdicts(&state.last).size() == 1);
-  CHECK(findings[0].is(FabricRule::manager_failover));
-  CHECK(findings[0].members.size() > 40);
+  CHECK(findings[0].rule->name == "manager_failover");
+  CHECK(findings[0].member_count() > 40);
+}
+
+namespace {
+
+SubnetManager manager_on(PortRef port, std::optional<ManagerState> state) {
+  return {port.node()->guid, 1, port.node()->name, port->lid, state};
+}
+
+}  // namespace
+
+TEST_CASE("fabric rules: managers") {
+  check_family<Scene>(
+      managers_family,
+      {
+          {"no_manager", Severity::critical, [](Scene& s) { s.sweep().managers = SubnetManagers(); },
+           [](Scene& s) { s.sweep().managers = {{manager_on(s.host, ManagerState::master)}}; }},
+          {"silent_manager", Severity::critical,
+           [](Scene& s) { s.sweep().managers = {{manager_on(s.host, std::nullopt)}}; },
+           [](Scene& s) { s.sweep().managers = {{manager_on(s.host, ManagerState::standby)}}; }},
+          {"two_masters", Severity::critical,
+           [](Scene& s) {
+             s.sweep().managers = {manager_on(s.host, ManagerState::master),
+                                   manager_on(s.other, ManagerState::master)};
+           },
+           [](Scene& s) {
+             s.sweep().managers = {manager_on(s.host, ManagerState::master),
+                                   manager_on(s.other, ManagerState::standby)};
+           }},
+          {"other_master", Severity::warning,
+           [](Scene& s) {
+             s.sweep().managers = {{manager_on(s.host, ManagerState::master)}};
+             s.edit(s.other).master_lid = 999;
+           },
+           [](Scene& s) {
+             s.sweep().managers = {{manager_on(s.host, ManagerState::master)}};
+             s.edit(s.other).master_lid = s.host->lid;
+           }},
+          {"manager_failover", Severity::warning,
+           [](Scene& s) {
+             s.baseline.value().managers = {{manager_on(s.other, ManagerState::master)}};
+             s.sweep().managers = {{manager_on(s.host, ManagerState::master)}};
+           },
+           [](Scene& s) {
+             s.baseline.value().managers = s.sweep().managers = {{manager_on(s.host, ManagerState::master)}};
+           }},
+      });
 }
 
 }  // namespace rdmakit::testing

@@ -1,4 +1,6 @@
-#include "unit/fabric/aged_fabric.hpp"
+#include "unit/support/aged_fabric.hpp"
+
+#include "model/fabric/links.hpp"
 
 namespace rdmakit::testing {
 
@@ -175,29 +177,6 @@ Sweep AgedFabric::sweep() const {
   sweep.set_time(now_);
   tidy_gaps(sweep);
   return sweep;
-}
-
-std::vector<std::string> serious(const FabricFindings& findings) {
-  std::vector<std::string> lines;
-  for (const FabricFinding& finding : findings) {
-    if (finding.severity == Severity::info) continue;
-    const FabricEnd* end = finding.ends.empty() ? nullptr : &finding.ends[0];
-    const std::string name = end == nullptr ? "-" : end->node ? end->node->name : end->gap->name;
-    lines.push_back(fmt::format("{} {} {}{}", to_string(finding.severity), finding.rule->name, name,
-                                end != nullptr && end->port ? fmt::format("/{}", end->port->number) : ""));
-  }
-  std::sort(lines.begin(), lines.end());
-  return lines;
-}
-
-std::vector<std::string> serious(const FabricCheck& check) {
-  return serious(check_fabric(check));
-}
-
-FabricFindings of_rule(const FabricCheck& check, FabricRule rule) {
-  FabricFindings findings = check_fabric(check);
-  std::erase_if(findings, [rule](const FabricFinding& finding) { return !finding.is(rule); });
-  return findings;
 }
 
 }  // namespace rdmakit::testing

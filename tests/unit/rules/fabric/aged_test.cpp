@@ -2,7 +2,8 @@
 #include <iostream>
 
 #include "unit/catch.hpp"
-#include "unit/fabric/aged_fabric.hpp"
+#include "unit/support/aged_fabric.hpp"
+#include "unit/support/findings.hpp"
 
 using namespace rdmakit;
 using namespace rdmakit::testing;
@@ -11,8 +12,8 @@ using namespace std::chrono_literals;
 namespace {
 
 struct Fault {
-  FabricRule rule;
-  FabricEnd::Identity place;
+  std::string_view rule;
+  Place::Key place;
 };
 
 Shape shape_for(unsigned seed) {
@@ -44,30 +45,32 @@ struct Trial {
     const PortRef port = on_uplink ? uplink : adapter.peer();
     if (!used.insert(port).second) return;
     fabric.spared.insert({port.node(), port.peer().node()});
-    const auto expect = [&](FabricRule rule) { faults.push_back({rule, FabricEnd(port).identity()}); };
+    const auto expect = [&](std::string_view rule) {
+      faults.push_back({rule, {port.node()->guid, port->number, {}}});
+    };
     if (sort <= 1) {
       fabric.add(fabric.below(2) == 0 ? port : port.peer(), PortCounter::symbol_errors,
                  (baseline ? 10 : 100) + fabric.below(90'000));
-      expect(FabricRule::bit_errors);
+      expect("bit_errors");
     } else if (sort <= 3) {
       fabric.flap(port, (baseline || on_uplink ? 1 : 3) + fabric.below(60));
-      expect(FabricRule::link_flap);
+      expect("link_flap");
     } else if (sort == 4) {
       fabric.narrow(port);
-      expect(FabricRule::link_degraded);
+      expect("link_degraded");
     } else if (sort == 5) {
       fabric.hang(adapter.node());
-      expect(FabricRule::silent_node);
+      expect("silent_node");
     } else if (sort == 6) {
       fabric.pull(port);
-      expect(fabric.shape.rails > 1 ? FabricRule::cable_down : FabricRule::host_down);
+      expect(fabric.shape.rails > 1 ? "cable_down" : "host_down");
     } else {
       fabric.add(port, PortCounter::rcv_constraint_errors, 1 + fabric.below(100));
-      expect(FabricRule::config_errors);
+      expect("config_errors");
     }
   }
 
-  FabricCheck check_of(const Sweep& sweep) const { return {sweep, baseline ? &*baseline : nullptr}; }
+  FabricEvidence check_of(const Sweep& sweep) const { return {sweep, baseline ? &*baseline : nullptr}; }
 
   AgedFabric fabric;
   std::optional<Sweep> baseline;
@@ -75,25 +78,26 @@ struct Trial {
   std::vector<Fault> faults;
 };
 
-bool has_place(const FabricFinding& finding, const FabricEnd::Identity& place) {
-  const auto is_among = [&](const FabricEnds& ends) {
-    return std::any_of(ends.begin(), ends.end(),
-                       [&](const FabricEnd& end) { return end.identity() == place; });
+bool has_place(const Finding& finding, const Place::Key& place) {
+  const auto is_among = [&](const Places& ends) {
+    return std::any_of(ends.begin(), ends.end(), [&](const Place& end) { return end.key() == place; });
   };
-  return is_among(finding.ends) || std::any_of(finding.members.begin(), finding.members.end(), is_among);
+  return is_among(finding.ends) ||
+         std::ranges::any_of(finding.all_members(), [&](const Places* member) { return is_among(*member); });
 }
 
-bool names(const FabricFindings& findings, const Fault& fault) {
-  return std::any_of(findings.begin(), findings.end(), [&](const FabricFinding& finding) {
-    return finding.is(fault.rule) && finding.severity > Severity::info && has_place(finding, fault.place);
+bool names(const Findings& findings, const Fault& fault) {
+  return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
+    return finding.rule->name == fault.rule && finding.severity > Severity::info &&
+           has_place(finding, fault.place);
   });
 }
 
 /// A flapping cable's discards are a finding in that cable's paragraph.
-bool is_planted(const FabricFinding& finding, const std::vector<Fault>& faults) {
+bool is_planted(const Finding& finding, const std::vector<Fault>& faults) {
   return std::any_of(faults.begin(), faults.end(), [&](const Fault& fault) {
-    const bool goes_with_it = finding.is(FabricRule::discards) && fault.rule == FabricRule::link_flap;
-    return (finding.is(fault.rule) || goes_with_it) && has_place(finding, fault.place);
+    const bool goes_with_it = finding.rule->name == "discards" && fault.rule == "link_flap";
+    return (finding.rule->name == fault.rule || goes_with_it) && has_place(finding, fault.place);
   });
 }
 
@@ -113,15 +117,15 @@ TEST_CASE("on aged fabrics, every planted fault is named and nothing else is abo
   for (unsigned seed = 0; seed < fabric_count(); ++seed) {
     const Trial trial(seed);
     const Sweep sweep = trial.fabric.sweep();
-    FabricFindings findings = check_fabric(trial.check_of(sweep));
+    Findings findings = findings_of(trial.check_of(sweep));
     for (const Fault& fault : trial.faults) {
-      CAPTURE(seed, describe(fault.rule)->name, std::get<0>(fault.place).value(),
-              +std::get<1>(fault.place).value(), serious(findings));
+      CAPTURE(seed, fault.rule, std::get<0>(fault.place).value(), +std::get<1>(fault.place).value(),
+              serious(findings));
       ++planted;
       if (names(findings, fault)) ++named;
       CHECK(names(findings, fault));
     }
-    std::erase_if(findings, [&](const FabricFinding& finding) { return is_planted(finding, trial.faults); });
+    std::erase_if(findings, [&](const Finding& finding) { return is_planted(finding, trial.faults); });
     CAPTURE(seed, serious(findings));
     CHECK(serious(findings).empty());
     false_alarms += serious(findings).size();
@@ -135,13 +139,13 @@ TEST_CASE("harmless events never remove a finding") {
   for (unsigned seed = 0; seed < fabric_count() / 2; ++seed) {
     Trial trial(seed);
     const Sweep before = trial.fabric.sweep();
-    const FabricFindings earlier = check_fabric(trial.check_of(before));
+    const Findings earlier = findings_of(trial.check_of(before));
     // A reboot or a clear at the fault itself erases the evidence, so those nodes are spared.
     trial.fabric.age(60);
     const Sweep after = trial.fabric.sweep();
-    const FabricFindings later = check_fabric(trial.check_of(after));
+    const Findings later = findings_of(trial.check_of(after));
     for (const Fault& fault : trial.faults) {
-      CAPTURE(seed, describe(fault.rule)->name, serious(earlier), serious(later));
+      CAPTURE(seed, fault.rule, serious(earlier), serious(later));
       CHECK((!names(earlier, fault) || names(later, fault)));
     }
   }
@@ -152,22 +156,22 @@ TEST_CASE("grouping keeps every measurement and every place") {
     Trial trial(seed);
     if (trial.fabric.shape.spines > 1) trial.fabric.power_off(trial.fabric.spine(1));
     const Sweep sweep = trial.fabric.sweep();
-    const auto evidence_in = [](const FabricFindings& findings) {
-      std::set<std::tuple<FabricEnd::Identity, std::string, std::string>> all;
-      for (const FabricFinding& finding : findings) {
-        for (const auto& each : finding.measurements)
-          all.emplace(each.at.identity(), each.name, each.value.text());
+    const auto evidence_in = [](const Findings& findings) {
+      std::set<std::tuple<Place::Key, std::string, std::string>> all;
+      for (const Finding& finding : findings) {
+        for (const Measurement* each : finding.all_measurements())
+          all.emplace(each->at.key(), each->name, each->value.text());
       }
       return all;
     };
-    const FabricFindings separate = apply_rules(trial.check_of(sweep));
-    const FabricFindings grouped = group_by_cause(separate);
+    const Findings separate = find_fabric_faults(trial.check_of(sweep)).findings;
+    const Findings grouped = findings_of(trial.check_of(sweep));
     CAPTURE(seed);
     CHECK((evidence_in(grouped) == evidence_in(separate)));
-    for (const FabricFinding& finding : separate) {
+    for (const Finding& finding : separate) {
       if (finding.severity == Severity::info) continue;
-      CHECK(std::any_of(grouped.begin(), grouped.end(), [&](const FabricFinding& group) {
-        return group.severity >= finding.severity && has_place(group, finding.ends.at(0).identity());
+      CHECK(std::any_of(grouped.begin(), grouped.end(), [&](const Finding& group) {
+        return group.severity >= finding.severity && has_place(group, finding.ends.at(0).key());
       }));
     }
   }

@@ -4,7 +4,6 @@
 #include <random>
 #include <set>
 
-#include "analysis/fabric/check.hpp"
 #include "model/fabric/sweep_builder.hpp"
 
 namespace rdmakit::testing {
@@ -71,11 +70,5 @@ class AgedFabric {
   std::map<NodeRef, WallTime> started_;
   WallTime now_;
 };
-
-/// "severity rule place" for each finding above info, sorted. A place is its first end: "leaf0/3".
-std::vector<std::string> serious(const FabricFindings& findings);
-std::vector<std::string> serious(const FabricCheck& check);
-/// The findings of one rule, of any severity.
-FabricFindings of_rule(const FabricCheck& check, FabricRule rule);
 
 }  // namespace rdmakit::testing

@@ -1,12 +1,7 @@
 // Flaps, reboots and restarts. Each case starts from a fabric that has been in use for months.
-#include "unit/catch.hpp"
-#include "unit/fabric/aged_fabric.hpp"
+#include "unit/rules/fabric/scene.hpp"
 
-using namespace rdmakit;
-using namespace rdmakit::testing;
-using namespace std::chrono_literals;
-using Lines = std::vector<std::string>;
-
+namespace rdmakit::testing {
 namespace {
 
 struct InUse : AgedFabric {
@@ -31,11 +26,9 @@ TEST_CASE("reboots and what follows them are one info finding each") {
   for (unsigned boot = 0; boot < 40; ++boot) fabric.reboot(3);
   const Sweep now = fabric.sweep();
   CHECK(serious({now}).empty());
-  for (const FabricRule rule : {FabricRule::host_reboot, FabricRule::link_down_discards,
-                                FabricRule::relay_errors, FabricRule::transmit_wait})
+  for (const std::string_view rule : {"host_reboot", "link_down_discards", "relay_errors", "transmit_wait"})
     CHECK(of_rule({now}, rule).size() == 1);
-  CHECK(of_rule({now}, FabricRule::host_reboot)[0].members.size() ==
-        fabric.host_count() * fabric.shape.rails);
+  CHECK(of_rule({now}, "host_reboot")[0].member_count() == fabric.host_count() * fabric.shape.rails);
 }
 
 TEST_CASE("an adapter's own count is a flap, unless its switch's restarts explain it") {
@@ -137,7 +130,7 @@ TEST_CASE("a few errors in a long life are info, and damage is ranked by its rat
   fabric.add(fabric.adapter(1), PortCounter::symbol_errors, 28);
   CHECK(fabric.on_totals().empty());
   const Sweep worn = fabric.sweep();
-  CHECK(of_rule({worn}, FabricRule::bit_errors).size() == 1);
+  CHECK(of_rule({worn}, "bit_errors").size() == 1);
   CHECK(fabric.since_baseline() == Lines{"warning bit_errors leaf0/2"});
 
   fabric.add(fabric.adapter(2), PortCounter::symbol_errors, 9000);
@@ -145,5 +138,30 @@ TEST_CASE("a few errors in a long life are info, and damage is ranked by its rat
   fabric.pass_time(1h);
   fabric.add(fabric.adapter(3), PortCounter::symbol_errors, 500);
   const Sweep damaged = fabric.sweep();
-  CHECK(check_fabric({damaged})[0].ends[0].port->number == 4);
+  CHECK(findings_of({damaged})[0].ends[0].port() == 4U);
 }
+
+TEST_CASE("fabric rules: link downs") {
+  check_family<Scene>(
+      link_downs_family,
+      {
+          {"link_flap", Severity::critical, [](Scene& s) { s.fabric.flap(s.host, 3); },
+           [](Scene& s) { s.fabric.reboot(1); }},
+          {"switch_restart", Severity::warning, [](Scene& s) { s.fabric.restart(s.fabric.spine(1)); },
+           [](Scene& s) { s.fabric.clear(s.fabric.spine(1)); }},
+          {"host_reboot", Severity::info, [](Scene& s) { s.fabric.reboot(1); },
+           [](Scene& s) {
+             s.baseline = s.fabric.sweep();
+             s.fabric.flap(s.host, 1);
+           }},
+          {"link_down_unknown", Severity::info,
+           [](Scene& s) {
+             s.sweep()
+                 .sample(s.builder().add_port(s.swept(s.host.peer()).node(), 99))
+                 .set(PortCounter::link_downed, 3);
+           },
+           [](Scene& s) { s.sweep().sample(s.swept(s.host)).set(PortCounter::link_downed, 200); }},
+      });
+}
+
+}  // namespace rdmakit::testing
