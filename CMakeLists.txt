@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(rdmakit VERSION 0.1.0 LANGUAGES CXX
+project(rdmakit VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Small UNIX tools for InfiniBand, RoCE and EFA clusters")
 
 option(RDMAKIT_FABRIC "Build ibfabricerr and 'ibtraffic fabric' (needs libibumad, libibmad, libibnetdisc, libcsv, simdjson, SQLite, zstd)" ON)
@@ -56,6 +56,6 @@ if(RDMAKIT_TESTS OR RDMAKIT_FUZZ)
 endif()
 
 install(FILES man/rdmakit.7 DESTINATION ${CMAKE_INSTALL_MANDIR}/man7)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
 add_subdirectory(contrib)

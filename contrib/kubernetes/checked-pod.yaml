@@ -8,7 +8,7 @@ spec:
   restartPolicy: Never
   initContainers:
     - name: rdma-check
-      image: localhost/rdmakit:0.1.0
+      image: localhost/rdmakit:0.2.0
       command: [rdmans, check, --expect-ports=1]
       terminationMessagePolicy: FallbackToLogsOnError
       env: &env
@@ -23,7 +23,7 @@ spec:
           rdma/hca: 1  # The name that your RDMA device plugin offers.
   containers:
     - name: workload
-      image: localhost/rdmakit:0.1.0  # Your own image and command go here.
+      image: localhost/rdmakit:0.2.0  # Your own image and command go here.
       command: [rdmastat, gids]
       env: *env
       securityContext: *rights

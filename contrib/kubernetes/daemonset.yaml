@@ -30,7 +30,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: counters
-          image: localhost/rdmakit:0.1.0
+          image: localhost/rdmakit:0.2.0
           command: [rdmastat, show, --every=60, --format=prometheus, --output=/textfile/rdmakit-host.prom]
           securityContext:
             allowPrivilegeEscalation: false
@@ -43,7 +43,7 @@ spec:
           volumeMounts:
             - {name: textfile, mountPath: /textfile}
         - name: check
-          image: localhost/rdmakit:0.1.0
+          image: localhost/rdmakit:0.2.0
           # Add what the nodes should have, such as --expect-ports=8 and --expect-rate=400.
           command: [rdmastat, check, --every=60, --state=/state/check.json, --format=prometheus,
                     --output=/textfile/rdmakit-host-check.prom]

@@ -12,7 +12,7 @@ namespace rdmakit::ibfabricerr {
 namespace {
 
 ReadPlan check_plan(const CriteriaOptions& options, const FabricOptions& fabric, bool is_live,
-                const Output& output) {
+                    const Output& output) {
   if (options.routing && !options.paths) throw UsageError("--routing needs --paths");
   if (options.paths && !fabric.ports.names_nodes())
     throw UsageError("--paths needs the job's hosts, as in --nodes gpu[001-064]");

@@ -55,11 +55,11 @@ Thresholds CounterOptions::load_thresholds() const {
 
 Option CriteriaOptions::expect_option() {
   return {"--expect", "TOPOLOGY",
-       "The cabling that there should be: a snapshot, the output of ibdiagnet, ibnetdiscover or "
-       "iblinkinfo, or a cable plan in CSV; several plans add up",
-       [this](const std::string& path) {
-         if (!path.empty()) expect.push_back(path);
-       }};
+          "The cabling that there should be: a snapshot, the output of ibdiagnet, ibnetdiscover or "
+          "iblinkinfo, or a cable plan in CSV; several plans add up",
+          [this](const std::string& path) {
+            if (!path.empty()) expect.push_back(path);
+          }};
 }
 
 Option CriteriaOptions::acknowledged_option() {

@@ -17,26 +17,26 @@ uint64_t sum_of_counts(uint64_t a, uint64_t b) {
 
 /// The port's place in the new state, unselected if it is new there. It keeps the GUID under which it is
 /// already known, since saved text may give a port GUID in place of the node's.
-PortRef twin_in(SweepBuilder& state, PortRef port, const PortLookup& known_ports) {
+PortRef kept_port_of(SweepBuilder& state, PortRef port, const PortLookup& known_ports) {
   const PortRef earlier = known_ports.find(port);
   const NodeRef node = state.add_node((earlier ? earlier : port).node()->guid);
   if (!port.node()->name.empty()) state.edit(node).name = port.node()->name;
   if (port.node()->type != NodeType::unknown) state.edit(node).type = port.node()->type;
-  const PortRef twin = state.add_far_end(node, port->number);
-  if (!port->label.empty()) state.edit(twin).label = port->label;
-  return twin;
+  const PortRef kept_port = state.add_far_end(node, port->number);
+  if (!port->label.empty()) state.edit(kept_port).label = port->label;
+  return kept_port;
 }
 
 PortRef remember_link(SweepBuilder& state, PortRef port, const PortLookup& known_ports) {
-  const PortRef twin = twin_in(state, port, known_ports);
-  state.sweep().selected.insert(twin);
-  if (port->port_guid) state.edit(twin).port_guid = port->port_guid;
-  state.edit(twin).state = port->state;
-  if (port->rate) state.edit(twin).rate = port->rate;
+  const PortRef kept_port = kept_port_of(state, port, known_ports);
+  state.sweep().selected.insert(kept_port);
+  if (port->port_guid) state.edit(kept_port).port_guid = port->port_guid;
+  state.edit(kept_port).state = port->state;
+  if (port->rate) state.edit(kept_port).rate = port->rate;
   // A link that is up, with a far end that did not answer, probably still leads where it did.
-  if (port.peer()) state.connect(twin, twin_in(state, port.peer(), known_ports));
-  if (!port.peer() && port->link_is_down()) state.disconnect(twin);
-  return twin;
+  if (port.peer()) state.connect(kept_port, kept_port_of(state, port.peer(), known_ports));
+  if (!port.peer() && port->link_is_down()) state.disconnect(kept_port);
+  return kept_port;
 }
 
 void take_sample(PortSample& kept, const PortSample& now, PortSample& carried) {
@@ -51,11 +51,11 @@ void take_sample(PortSample& kept, const PortSample& now, PortSample& carried) {
 }
 
 /// Only what a later sweep is compared with.
-void remember_readings(PhysicalLayer& kept, PortRef twin, const PortReadings& now) {
+void remember_readings(PhysicalLayer& kept, PortRef kept_port, const PortReadings& now) {
   if (now.module && !now.module->serial.empty())
-    kept.ports[twin.id()].module = Module{.serial = now.module->serial};
+    kept.ports[kept_port.id()].module = Module{.serial = now.module->serial};
   if (const auto& errors = now.errors)
-    kept.ports[twin.id()].errors =
+    kept.ports[kept_port.id()].errors =
         BitErrors{errors->milliseconds, errors->effective_errors, errors->symbol_errors};
 }
 
@@ -76,18 +76,18 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
     const bool is_forgotten = sample.time && time && *time - *sample.time > state_retention &&
                               !sweep.topology->find_port(port.node()->guid, port->number);
     if (!before.last.selected.contains(port) || is_forgotten) continue;
-    const PortRef twin = remember_link(last, port, known_ports);
-    last.sweep().sample(twin) = sample;
+    const PortRef kept_port = remember_link(last, port, known_ports);
+    last.sweep().sample(kept_port) = sample;
     if (const auto carried = before.carried.find(port.id()); carried != before.carried.end())
-      after.carried[twin.id()] = carried->second;
-    remember_readings(physical, twin, readings_of(before.last, port));
+      after.carried[kept_port.id()] = carried->second;
+    remember_readings(physical, kept_port, readings_of(before.last, port));
   }
   for (const PortRef port : sweep.topology->ports()) {
     if (!sweep.selected.contains(port)) continue;
-    const PortRef twin = remember_link(last, port, known_ports);
-    take_sample(last.sweep().sample(twin), sweep.sample(port), after.carried[twin.id()]);
-    if (after.carried[twin.id()].empty()) after.carried.erase(twin.id());
-    remember_readings(physical, twin, readings_of(sweep, port));
+    const PortRef kept_port = remember_link(last, port, known_ports);
+    take_sample(last.sweep().sample(kept_port), sweep.sample(port), after.carried[kept_port.id()]);
+    if (after.carried[kept_port.id()].empty()) after.carried.erase(kept_port.id());
+    remember_readings(physical, kept_port, readings_of(sweep, port));
   }
   if (!physical.ports.empty())
     last.sweep().physical = std::make_shared<const PhysicalLayer>(std::move(physical));
@@ -99,14 +99,14 @@ void apply_totals(Sweep& sweep, const FabricState& state) {
   sweep.totals = true;
   const PortLookup remembered(*state.last.topology);
   for (const PortRef port : sweep.topology->ports()) {
-    const PortRef twin = remembered.find(port);
-    if (!twin) continue;
-    const auto carried = state.carried.find(twin.id());
+    const PortRef kept_port = remembered.find(port);
+    if (!kept_port) continue;
+    const auto carried = state.carried.find(kept_port.id());
     PortSample& sample = sweep.sample(port);
     for (const PortSample::Entry entry : sample.entries()) {
       if (!entry.known) continue;
       const uint64_t cleared = carried != state.carried.end() ? carried->second[entry.key].value_or(0) : 0;
-      const uint64_t held = state.last.sample(twin)[entry.key].value_or(entry.value);
+      const uint64_t held = state.last.sample(kept_port)[entry.key].value_or(entry.value);
       sample.set(entry.key, sum_of_counts(held, cleared), entry.saturated);
       if (entry.invalid) sample.mark_invalid(entry.key);
     }

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "analysis/counters/rises.hpp"
-#include "analysis/fabric/evidence.hpp"
 #include "analysis/counters/stall_map.hpp"
+#include "analysis/fabric/evidence.hpp"
 #include "model/delta.hpp"
 #include "model/fabric/places.hpp"
 #include "model/fabric/port_lookup.hpp"

@@ -4,17 +4,20 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "model/place.hpp"
 
 namespace rdmakit {
 namespace {
 
 /// What a hostlist may call a node: its whole name, the host in "gpu001.cluster mlx5_0" with or without
-/// its domain, or the switch in "MF0;leaf7:MQM8700/U1".
+/// its domain and its adapter, or the switch in "MF0;leaf7:MQM8700/U1".
 std::set<std::string> aliases_of(const Node& node) {
   std::set<std::string> aliases;
   for (const std::string& name : {to_lower(node.name), to_lower(node.description)}) {
     const std::string host = name.substr(0, name.find(' '));
     aliases.insert({name, host, host.substr(0, host.find('.'))});
+    if (const NodeName words(name); words.words == 2)
+      aliases.insert(fmt::format("{} {}", words.host, words.device));
     if (const size_t start = name.find(';'); start != std::string::npos) {
       aliases.insert(name.substr(start + 1, name.find(':', start) - start - 1));
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/sink.hpp"
 #include "analysis/fabric/facts.hpp"
+#include "base/sink.hpp"
 #include "check/finding.hpp"
 
 namespace rdmakit {

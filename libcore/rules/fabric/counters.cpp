@@ -98,6 +98,7 @@ std::string end_evidence(const Finding& finding, const Place& port) {
 Findings judge_counters(const Facts& facts, const FabricFamily& family, const CounterRules& rules) {
   const auto position = [&](const Finding& finding) { return std::ranges::find(family.rules, finding.rule); };
   Findings findings;
+  findings.reserve(facts.rises().size());
   for (const LinkRises& on : facts.rises()) {
     const auto first = std::ssize(findings);
     for (const CounterRise& rise : on.rises) {

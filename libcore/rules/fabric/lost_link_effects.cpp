@@ -35,15 +35,17 @@ bool follows_lost_switch(const Finding& finding) {
 /// The rules find what was counted one kind at a time, and a reader wants it one port at a time.
 void list_port_by_port(Findings& effects) {
   const auto is_a_count = [](const Finding& effect) {
-    return effect.role == Role::effect && !effect.measurements.empty() && effect.measurements[0].counter != nullptr;
+    return effect.role == Role::effect && !effect.measurements.empty() &&
+           effect.measurements[0].counter != nullptr;
   };
   const auto first = std::ranges::find_if(effects, is_a_count);
-  std::stable_sort(first, std::find_if_not(first, effects.end(), is_a_count), [](const Finding& a, const Finding& b) {
-    const Place& one = a.measurements[0].at;
-    const Place& other = b.measurements[0].at;
-    const int order = natural_compare(one.name(), other.name());
-    return order != 0 ? order < 0 : one.key() < other.key();
-  });
+  std::stable_sort(first, std::find_if_not(first, effects.end(), is_a_count),
+                   [](const Finding& a, const Finding& b) {
+                     const Place& one = a.measurements[0].at;
+                     const Place& other = b.measurements[0].at;
+                     const int order = natural_compare(one.name(), other.name());
+                     return order != 0 ? order < 0 : one.key() < other.key();
+                   });
 }
 
 }  // namespace

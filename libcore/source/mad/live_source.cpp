@@ -70,7 +70,8 @@ void read_selected(MadEngine& engine, SweepBuilder& builder, CounterReader& read
 }
 
 /// The tables come in between, since they may decide which ports are selected.
-void select_and_read_routes(MadEngine& engine, Sweep& sweep, const RelayAgents& relays, const ReadPlan& plan) {
+void select_and_read_routes(MadEngine& engine, Sweep& sweep, const RelayAgents& relays,
+                            const ReadPlan& plan) {
   const Selection chosen = choose_ports(sweep, plan.ports);
   if (plan.all_routes)
     sweep.routed = {adapters_among(*sweep.topology, chosen), all_adapters(*sweep.topology)};

@@ -1,4 +1,4 @@
-rule_files: [../../contrib/prometheus/rdmakit.rules.yml]
+rule_files: [../../../contrib/prometheus/rdmakit.rules.yml]
 evaluation_interval: 1m
 tests:
   - name: an event of one run holds its alert for a while, and information raises none

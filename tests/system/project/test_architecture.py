@@ -4,15 +4,15 @@ import re
 from pathlib import Path
 
 import pytest
-from support.tools import ROOT
+from support.tools import BIN, ROOT, run, run_json
 
 CORE, TOOLS = ROOT / "libcore", ROOT / "tools"
 STAGES = sorted(path.name for path in CORE.iterdir() if path.is_dir())
-PURE_STAGES = ["model", "analysis", "report"]
+PURE_STAGES = ["model", "analysis", "check", "rules", "report"]
 
 # Any other header, such as <unistd.h>, <fstream> or <filesystem>, may reach outside the process.
 PURE_LIBRARY_HEADERS = set("""
-    algorithm array bit bitset cassert cctype charconv chrono climits cmath compare concepts cstddef cstdint cstring
+    algorithm any array bit bitset cassert cctype charconv chrono climits cmath compare concepts cstddef cstdint cstring
     ctime deque functional initializer_list iterator limits list map memory numeric optional queue ranges set span
     stdexcept string string_view tuple type_traits unordered_map unordered_set utility variant vector
     fmt/format.h fmt/ranges.h""".split())
@@ -91,6 +91,27 @@ def test_a_pure_stage_reads_no_clock(stage):
 def test_reports_take_only_the_field_tables_from_the_store():
     assert offences(CORE / "report", '"', lambda header: folder_of(header) != "store"
                     or header == "store/fabric/fields.hpp") == []
+
+
+RULE_FOLDERS = {"fabric": ("ibfabricerr", "explain"), "host": ("rdmastat", "explain", "rules"),
+                "workload": ("rdmastat", "explain", "workload-rules")}
+
+
+@pytest.mark.parametrize("folder", RULE_FOLDERS)
+def test_a_rule_is_known_to_one_file_and_its_family_is_listed_and_tested(folder):
+    texts = {path: path.read_text() for path in sources(CORE / "rules" / folder)}
+    declared = [name for text in texts.values() for name in re.findall(r"constexpr Rule (\w+)_rule\{", text)]
+    assert sorted(declared) == sorted(rule["rule"] for rule in run_json(*RULE_FOLDERS[folder])["rules"])
+    for name in declared:
+        (path,) = [path for path, text in texts.items() if re.search(rf"\b{name}_rule\b", text)]
+        test = ROOT / "tests/unit/rules" / folder / f"{path.stem}_test.cpp"
+        assert re.search(rf"check_family<\w+>\(\s*{path.stem}_family", test.read_text())
+
+
+def test_rdmastat_links_nothing_of_the_fabric():
+    of_fabric = re.compile(r"rdmakit::(Facts|Topology|Sweep|NodeRef|PortRef|NameIndex|check_fabric)\b")
+    assert of_fabric.search(run("nm", "--demangle", BIN / "ibfabricerr").stdout)
+    assert not of_fabric.search(run("nm", "--demangle", BIN / "rdmastat").stdout)
 
 
 def test_infiniband_headers_stay_in_their_folders():

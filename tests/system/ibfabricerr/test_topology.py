@@ -75,7 +75,7 @@ def test_rails_and_their_near_misses(saved, tmp_path):
 @pytest.mark.parametrize("seed", range(20))
 def test_hosts_that_follow_no_rails_give_no_warning(saved, seed):
     tree, choose = rail_tree(), random.Random(seed)
-    for host in {name.split()[0] for name in tree.nodes if name.startswith("gpu")}:
+    for host in sorted({name.split()[0] for name in tree.nodes if name.startswith("gpu")}):
         rename(tree, host, choose.sample([f"mlx5_{rail}" for rail in range(4)], 4))
     assert ("rail", "warning") not in verdicts(*saved(tree))
 

@@ -105,7 +105,7 @@ def test_20_reboots_fire_no_alert_and_the_bad_cable_fires_one(tmp_path):
 
 
 def test_alert_rules():
-    run("promtool", "test", "rules", ROOT / "tests/system/alert_rules_test.yml")
+    run("promtool", "test", "rules", ROOT / "tests/system/contrib/alert_rules_test.yml")
 
 
 def test_systemd_accepts_the_installed_units(tmp_path):

@@ -14,7 +14,7 @@ from support.tools import BIN, ROOT, run
 sys.path.insert(0, str(ROOT / "tests/lab"))
 import demo  # noqa: E402
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 DEPENDS_ON_TIME = re.compile(r"""
     \d{4}-\d\d-\d\d\s+\d\d:\d\d:\d\d                        # a time
   | \([\d.,]+[kMG]?/(s|min|h|d)\)                           # a rate

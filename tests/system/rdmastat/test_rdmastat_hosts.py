@@ -259,6 +259,19 @@ def test_acknowledged_faults_are_info_until_they_expire(host, tmp_path):
     assert {finding["severity"] for finding in findings(host, "--acknowledged", known, "--expect-ports", 8)} == {"info"}
 
 
+@pytest.mark.parametrize("entry, covered", [
+    ("node17.cluster mlx5_9", []), ("*.cluster mlx5_9", []), ("node18 mlx5_0", []), ("node17 mlx5_0", ["mlx5_0"]),
+    ("MLX5_0", ["mlx5_0"]), ("node[16-17].cluster mlx5_1/1", ["mlx5_1"]), ("Node17", ["mlx5_0", "mlx5_1"])])
+def test_an_entry_for_one_adapter_covers_no_other(host, tmp_path, entry, covered):
+    for device in host.add_gpu_node(2):
+        device.take_down()
+    known = tmp_path / "known"
+    known.write_text(f"{entry} 2199-01-01 cable ordered\n")
+    found = findings(host, "--acknowledged", known)
+    assert len(found) == 2
+    assert [finding["ends"][0]["device"] for finding in found if finding["acknowledged"]] == covered
+
+
 def test_every_rule_is_explained_and_in_the_manual():
     page = (ROOT / "docs/rules.md").read_text()
     rules = run_json("rdmastat", "explain", "rules")["rules"]
