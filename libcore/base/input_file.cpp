@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <iconv.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
@@ -13,19 +12,6 @@
 #include "base/fd.hpp"
 
 namespace rdmakit {
-
-namespace {
-
-/// Filling hundreds of megabytes in small pages takes longer than parsing them.
-void ask_for_huge_pages(std::string& text) {
-  constexpr size_t huge_page = 2 * mebibyte;
-  void* start = text.data();
-  size_t length = text.capacity();
-  if (std::align(huge_page, huge_page, start, length) != nullptr)
-    ::madvise(start, length / huge_page * huge_page, MADV_HUGEPAGE);
-}
-
-}  // namespace
 
 /// zlib hands on a file that is not gzip as it is.
 class FileStream {
@@ -63,7 +49,6 @@ class FileStream {
     // Untouched pages cost nothing, while regrowing needs twice the size. A parser may want room at the end.
     const size_t most_bytes = size_on_disk_ > 0 && !is_packed() ? size_on_disk_ : limit;
     if (most_bytes < large_file_limit) text.reserve(most_bytes + piece_.size());
-    ask_for_huge_pages(text);
     while (read_piece(text)) continue;
   }
 

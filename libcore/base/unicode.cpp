@@ -61,7 +61,8 @@ std::string with_plain_spaces(std::string_view text) {
   while (!text.empty()) {
     const auto [code, length] = first_character(text);
     const auto* property = utf8proc_get_property(static_cast<utf8proc_int32_t>(code.value_or(U'?')));
-    if (property->category == UTF8PROC_CATEGORY_ZS && property->decomp_type == UTF8PROC_DECOMP_TYPE_NOBREAK) {
+    const bool is_space = property->category == UTF8PROC_CATEGORY_ZS;
+    if (is_space && property->decomp_type == UTF8PROC_DECOMP_TYPE_NOBREAK) {
       result += ' ';
     } else if (code != U'\u200b' && code != U'\ufeff') {
       result.append(text, 0, length);

@@ -61,8 +61,9 @@ constexpr Rule route_dead_end_rule{
 /// The same from wherever the loop was entered.
 std::vector<PortRef> ports_of_loop(const Trace& trace) {
   std::vector<PortRef> ports(std::ranges::find(trace.hops, trace.stop, &PortRef::node), trace.hops.end());
-  std::ranges::rotate(
-      ports, std::ranges::min_element(ports, [](PortRef a, PortRef b) { return listed_before(a, b); }));
+  const auto first =
+      std::ranges::min_element(ports, [](PortRef a, PortRef b) { return listed_before(a, b); });
+  std::rotate(ports.begin(), first, ports.end());
   return ports;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <optional>
 #include <string_view>
@@ -28,10 +29,9 @@ struct JsonValue {
   /// A null member counts as left out, and of two namesakes the last counts.
   const JsonValue* find(std::string_view name) const {
     if (type != JsonType::object) throw UsageError("expected an object with \"{}\"", name);
-    for (auto member = children.rbegin(); member != children.rend(); ++member) {
-      if (member->key == name) return member->type != JsonType::null ? &*member : nullptr;
-    }
-    return nullptr;
+    const auto member = std::find_if(children.rbegin(), children.rend(),
+                                     [&](const JsonValue& each) { return each.key == name; });
+    return member != children.rend() && member->type != JsonType::null ? &*member : nullptr;
   }
   const JsonValue& require(std::string_view name) const {
     const JsonValue* member = find(name);

@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "store/json_input.hpp"
 
@@ -16,8 +17,7 @@ namespace ondemand = simdjson::ondemand;
 /// Unescaped copies of all keys would take half the file's size again, so only one with an escape gets one.
 std::string_view key_of(ondemand::field& field) {
   const char* start = field.key().raw();
-  const char* end = start;
-  while (*end != '"' && *end != '\\') ++end;
+  const char* end = start + std::strcspn(start, "\"\\");
   return *end == '"' ? std::string_view(start, end) : field.unescaped_key().value();
 }
 

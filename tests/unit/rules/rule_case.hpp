@@ -42,7 +42,8 @@ void check_family(const Family& family, const std::vector<RuleCase<Scene>>& case
     CHECK(severities_after(each.fault) == std::set{each.severity});
     CHECK(severities_after(each.near_miss).empty());
   }
-  CHECK(untested == std::set<std::string_view>());
+  CAPTURE(untested);
+  CHECK(untested.empty());
 }
 
 }  // namespace rdmakit::testing

@@ -28,7 +28,7 @@ struct WorkloadScene : Workload {
   HostPort& port() { return devices[0].ports[0]; }
   GidTable& gids() { return port().gids.value(); }
   Findings check() {
-    checked = {*this};
+    checked.push_back(static_cast<const Workload&>(*this));
     return check_workloads(checked, expected).findings;
   }
 
