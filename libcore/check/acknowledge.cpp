@@ -8,10 +8,6 @@
 namespace rdmakit {
 namespace {
 
-bool is_pattern(std::string_view text) {
-  return text.find_first_of("*?") != std::string_view::npos;
-}
-
 bool glob_names(std::string_view pattern, const std::string& name) {
   return !name.empty() && glob_matches(std::string(pattern), to_lower(name));
 }
@@ -19,15 +15,16 @@ bool glob_names(std::string_view pattern, const std::string& name) {
 /// The name is in lower case: HOST, HOST DEVICE, a GUID or a whole description.
 bool names_node(std::string_view name, const Place& place) {
   if (name.starts_with("0x") && place.guid() && parse_hex(name) == place.guid()) return true;
-  const NodeName words(name);
-  if (words.words == NodeName(place.name()).words && glob_names(name, place.name())) return true;
+  if (!place.name().empty() && name_matches(std::string(name), to_lower(place.name()))) return true;
   // On a fabric, a device alone would name that rail of every host.
   const bool is_own_host = place.names().seen_from == Place::SeenFrom::host;
   if (is_own_host && glob_names(name, place.device())) return true;
-  // A host need not know its own domain, but a pattern for a domain must not cover all who tell none.
+  if (name.find('/') != std::string_view::npos) return false;  // Its end is a port, and no part of a domain.
+  const NodeName words(name);
+  // A host need not know its own domain.
   const std::string& domain = place.names().domain;
-  const bool fits_domain = words.domain.empty() || glob_names(words.domain, domain) ||
-                           (domain.empty() && (is_own_host || !is_pattern(words.host)));
+  const bool fits_domain =
+      words.domain.empty() || glob_names(words.domain, domain) || (domain.empty() && is_own_host);
   return fits_domain && glob_names(words.host, place.host()) &&
          (words.words == 1 || (words.words == 2 && glob_names(words.device, place.device())));
 }
@@ -49,7 +46,7 @@ class Matcher {
     for (const Acknowledgement& entry : known.entries) {
       for (const std::string& name : entry.names) {
         const std::string start = start_of(name);
-        by_start_.emplace(is_pattern(start) || start.starts_with("0x") ? "" : start,
+        by_start_.emplace(has_wildcard(start) || start.starts_with("0x") ? "" : start,
                           Name{to_lower(name), &entry});
       }
       for (const Place& place : known.look_up ? known.look_up(entry) : Places())

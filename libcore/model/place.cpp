@@ -5,6 +5,24 @@
 #include "base/text.hpp"
 
 namespace rdmakit {
+namespace {
+
+enum class NameForm { bare, with_domain, description };
+
+NameForm form_of_name(std::string_view name) {
+  if (name.find_first_of(" ;") != std::string_view::npos) return NameForm::description;
+  return name.find('.') != std::string_view::npos ? NameForm::with_domain : NameForm::bare;
+}
+
+}  // namespace
+
+bool has_wildcard(std::string_view entry) {
+  return entry.find_first_of("*?") != std::string_view::npos;
+}
+
+bool name_matches(const std::string& pattern, const std::string& name) {
+  return form_of_name(pattern) == form_of_name(name) && glob_matches(pattern, name);
+}
 
 NodeName::NodeName(std::string_view name) {
   const auto parts = split(name, ' ');

@@ -22,6 +22,11 @@ struct NodeName {
   explicit NodeName(std::string_view name);
 };
 
+bool has_wildcard(std::string_view entry);
+/// For names in lower case. A pattern matches only a name of its own form: a short one, one with a domain,
+/// or a whole description. So gpu*1 does not match "gpu002 mlx5_1".
+bool name_matches(const std::string& pattern, const std::string& name);
+
 /// Where something was found or happened: a host, a switch or an adapter, or one of their ports. It owns its
 /// names, so it may outlive the reading that it comes from, and it is cheap to copy.
 class Place {

@@ -25,13 +25,6 @@ std::set<std::string> aliases_of(const Node& node) {
   return aliases;
 }
 
-enum class NameForm { bare, with_domain, description };
-
-NameForm form_of_name(std::string_view name) {
-  if (name.find_first_of(" ;") != std::string_view::npos) return NameForm::description;
-  return name.find('.') != std::string_view::npos ? NameForm::with_domain : NameForm::bare;
-}
-
 /// A pattern with slashes is for labels such as 1/2/1, so that 1* does not match every one of those.
 bool port_matches(const Port& port, std::string_view pattern) {
   if (!has_wildcard(pattern)) return is_called(port, pattern);
@@ -53,14 +46,6 @@ std::vector<PortRef> find_ports(std::string_view entry, const PortsOf& ports_of,
 }
 
 }  // namespace
-
-bool has_wildcard(std::string_view entry) {
-  return entry.find_first_of("*?") != std::string_view::npos;
-}
-
-bool name_matches(const std::string& pattern, const std::string& name) {
-  return glob_matches(pattern, name) && form_of_name(pattern) == form_of_name(name);
-}
 
 std::optional<Lid> lid_named_by(std::string_view entry) {
   constexpr std::string_view prefix = "lid:";

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/fabric/topology.hpp"
+#include "model/place.hpp"
 
 namespace rdmakit {
 
@@ -28,10 +29,6 @@ class NameIndex {
   mutable std::unordered_map<Lid, std::vector<PortRef>> by_base_lid_;
 };
 
-bool has_wildcard(std::string_view entry);
-/// For names in lower case. A pattern matches only a name of its own form: a short one, one with a domain,
-/// or a whole description. So gpu*1 does not match "gpu002 mlx5_1".
-bool name_matches(const std::string& pattern, const std::string& name);
 /// The N of lid:N.
 std::optional<Lid> lid_named_by(std::string_view entry);
 bool is_called(const Port& port, std::string_view number_or_label);

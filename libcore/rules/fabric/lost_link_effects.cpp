@@ -81,7 +81,12 @@ void join_effects_of_lost_links(Findings& findings) {
   for (Finding& finding : findings) {
     if (finding.rule->cause == Cause::lost_switch) {
       for (const Places& member : finding.members) cables_of_lost_switches.emplace(member[0].key(), &finding);
-    } else if (finding.rule->cause == Cause::lost_cable) {
+    }
+  }
+  // If one end of a cable is silent and the other is down, the silence is the worse, and stands for both.
+  for (const FindingKind kind : {FindingKind::unreachable, FindingKind::missing}) {
+    for (Finding& finding : findings) {
+      if (finding.rule->cause != Cause::lost_cable || finding.rule->kind != kind) continue;
       for (const Place& end : finding.ends) {
         if (lost_cables.emplace(end.key(), &finding).second) causes.insert(&finding);
       }

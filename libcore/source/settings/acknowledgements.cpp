@@ -24,7 +24,8 @@ bool starts_like_a_time(std::string_view reason) {
   const std::string word(reason.substr(0, reason.find_first_of(between_parts)));
   const auto matches = [&](const char* pattern) { return fnmatch(pattern, word.c_str(), FNM_EXTMATCH) == 0; };
   return matches("[0-9]?([0-9])@(:[0-9][0-9]*|[.h][0-9][0-9]|h|[AaPp][Mm])") ||
-         matches("[+-][0-9]?([0-9])@(:[0-9][0-9]|[0-9][0-9])") || matches("@(UTC|GMT)?([+-]*)");
+         matches("[+-][0-9]?([0-9])@(:[0-9][0-9]|[0-9][0-9])") || matches("@(+[0-9]?([0-9])|-0[0-9])") ||
+         matches("@(UTC|GMT)?([+-]*)");
 }
 
 /// The same for words that mean something only after a time of day. A zone's name may stand for several
@@ -32,9 +33,10 @@ bool starts_like_a_time(std::string_view reason) {
 bool starts_like_a_zone(std::string_view reason) {
   const std::string word(reason.substr(0, reason.find_first_of(between_parts)));
   return fnmatch(
-             "@([AP]M|[ap]m|[AaPp].[Mm].|[ECMP]?([SD])T|[CE]E?(S)T|[BIJK]ST|A[ECW][SD]T|NZ[SD]T|HKT|SGT|MSK|"
-             "@(Africa|America|Asia|Australia|Europe|Pacific|US)/*)",
-             word.c_str(), FNM_EXTMATCH) == 0;
+             "?([(])@([ap]m|[ap].m.|[ecmp]?([sd])t|[ce]e?(s)t|[bijk]st|a[ecw][sd]t|nz[sd]t|hkt|sgt|msk|"
+             "@(africa|america|asia|atlantic|australia|canada|etc|europe|indian|pacific|us)/*)?([)])",
+             word.c_str(), FNM_EXTMATCH | FNM_CASEFOLD) == 0 ||
+         word == "WET" || word == "WEST";
 }
 
 /// The date or time at the very start of `text`. Without a zone it is local, and a day lasts to its end.

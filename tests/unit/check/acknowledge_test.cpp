@@ -71,7 +71,29 @@ TEST_CASE("a device alone, or any host of a domain, is taken to mean this host o
     CHECK(covered_on_host(name, "node17") == "mlx5_0");
     CHECK(covered_on_fabric(name, "node17").empty());
   }
-  CHECK(covered_on_fabric("node17.cluster mlx5_0", "node17") == "mlx5_0");
+  CHECK(covered_on_fabric("node17.other", "node17").empty());
+}
+
+TEST_CASE("a port after a domain is still a port") {
+  for (const char* name : {"node17.cluster/2", "*.cluster/2", "node17.cluster/mlx5_9"}) {
+    CAPTURE(name);
+    CHECK(covered_on_host(name, "node17").empty());
+    CHECK(covered_on_fabric(name, "node17").empty());
+  }
+}
+
+TEST_CASE("a pattern for short names covers no switch by its whole description") {
+  const auto is_covered = [](const std::string& pattern) {
+    SweepBuilder builder(AgedFabric({.rails = 1, .hosts_per_leaf = 1, .spines = 1}).sweep());
+    const NodeRef spine = builder.topology().find_node(1);
+    builder.edit(spine).name = "MF0;spine0:MQM8700/U1";
+    builder.sweep().sample(spine.port(1)).set(PortCounter::symbol_errors, 700);
+    const Sweep sweep = std::move(builder).finish();
+    return check_fabric({sweep}, entry_for(pattern)).findings.at(0).acknowledged.has_value();
+  };
+  CHECK(is_covered("spine*"));
+  CHECK_FALSE(is_covered("m*"));
+  CHECK_FALSE(is_covered("*1"));
 }
 
 TEST_CASE("acknowledged ports excuse the port count only as far as they explain it") {

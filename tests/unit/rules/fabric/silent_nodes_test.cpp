@@ -62,4 +62,13 @@ TEST_CASE("a hung spine is a switch, and unrelated hung hosts are not") {
   }
 }
 
+TEST_CASE("a cable that is silent at one end and down at the other stays critical") {
+  Scene scene;
+  const PortRef up = scene.swept(scene.fabric.uplink(1));
+  scene.builder().edit(up.peer()).state = PortState::down;
+  scene.builder().disconnect(up);
+  scene.builder().add_gap(gap_at(GapKind::silent_neighbor, up));
+  CHECK(serious(scene.check()) == Lines{"critical silent_node leaf1/13"});
+}
+
 }  // namespace rdmakit::testing
