@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
+#include <span>
 
 #include "store/json_input.hpp"
 
@@ -59,10 +61,56 @@ void copy_value(ondemand::value value, JsonValue& copy, size_t depth) {
   copy.children.resize(count);
 }
 
+struct Batch {
+  /// Few enough to stay in the processor's cache.
+  static constexpr size_t capacity = 256;
+
+  struct Row {
+    const char* place = nullptr;
+    JsonValue value;
+    std::exception_ptr error;  ///< It is thrown in the row's turn, so that the first fault is the one told.
+  };
+
+  std::vector<Row> rows = std::vector<Row>(capacity);
+  size_t count = 0;
+};
+
+/// Copying rows takes as long as reading them, so the next batch is copied on another core meanwhile.
+void read_rows(ondemand::array array, const ObjectReader& read_row, const char*& place) {
+  auto next = array.begin();
+  auto fill = [&, latest = place](Batch& batch) mutable {
+    for (batch.count = 0; batch.count < Batch::capacity && next != array.end(); ++next) {
+      Batch::Row& row = batch.rows[batch.count++];
+      try {
+        row.place = latest;
+        ondemand::value element = *next;
+        row.place = latest = element.raw_json_token().data();
+        copy_value(element, row.value, 2);
+      } catch (...) {
+        row.error = std::current_exception();
+        return;
+      }
+    }
+  };
+  Batch current;
+  Batch following;
+  for (fill(current); current.count > 0; std::swap(current, following)) {
+    following.count = 0;
+    std::future<void> filling;
+    if (current.count == Batch::capacity && !current.rows.back().error)
+      filling = std::async(std::ref(fill), std::ref(following));
+    for (const Batch::Row& row : std::span(current.rows).first(current.count)) {
+      place = row.place;
+      if (row.error) std::rethrow_exception(row.error);
+      read_row(row.value);
+    }
+    if (filling.valid()) filling.get();
+  }
+}
+
 /// Keeps `place` at the start of what it is reading, for an error's line.
 void read_document(ondemand::document& document, const std::vector<LargeArray>& arrays, JsonValue& head,
                    const char*& place) {
-  JsonValue row;
   for (ondemand::field field : document.get_object()) {
     place = field.key().raw();
     JsonValue& member = head.children.emplace_back(JsonValue{key_of(field), JsonType::array});
@@ -71,11 +119,7 @@ void read_document(ondemand::document& document, const std::vector<LargeArray>& 
       copy_value(field.value(), member, 1);
       continue;
     }
-    for (ondemand::value element : field.value().get_array()) {
-      place = element.raw_json_token().data();
-      copy_value(element, row, 2);
-      large->read_row(row);
-    }
+    read_rows(field.value().get_array(), large->read_row, place);
   }
   if (document.current_location().error() == simdjson::SUCCESS)
     throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
