@@ -57,14 +57,17 @@ std::string printable(std::string_view text) {
 }
 
 std::string with_plain_spaces(std::string_view text) {
+  constexpr char32_t zero_width_space = 0x200b;
+  constexpr char32_t byte_order_mark = 0xfeff;
   std::string result;
   while (!text.empty()) {
     const auto [code, length] = first_character(text);
-    const auto* property = utf8proc_get_property(static_cast<utf8proc_int32_t>(code.value_or(U'?')));
+    const char32_t character = code.value_or(U'?');
+    const auto* property = utf8proc_get_property(static_cast<utf8proc_int32_t>(character));
     const bool is_space = property->category == UTF8PROC_CATEGORY_ZS;
     if (is_space && property->decomp_type == UTF8PROC_DECOMP_TYPE_NOBREAK) {
       result += ' ';
-    } else if (code != U'\u200b' && code != U'\ufeff') {
+    } else if (character != zero_width_space && character != byte_order_mark) {
       result.append(text, 0, length);
     }
     text.remove_prefix(length);
