@@ -42,5 +42,5 @@ if(RDMAKIT_FABRIC)
   find_package(simdjson REQUIRED)
   # simdjson's manual asks for this, since it otherwise checks each step of its own.
   set_source_files_properties(store/fabric/large_json.cpp PROPERTIES COMPILE_DEFINITIONS $<$<NOT:$<CONFIG:None>>:NDEBUG>)
-  target_link_libraries(rdmakit_mad PRIVATE rdmakit_csv PkgConfig::history simdjson::simdjson)
+  target_link_libraries(rdmakit_mad PRIVATE rdmakit_csv PkgConfig::history PkgConfig::zlib simdjson::simdjson)
 endif()

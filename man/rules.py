@@ -21,7 +21,7 @@ HEAD = """\
 # Rules
 
 Each finding comes from a rule. JSON and metrics always give the rule's name, and `check -v` prints it. `explain` adds
-why the rule matters and what to do:
+why the rule matters, what to do and what [ends its fault](faults.md#when-a-fault-ends):
 """
 EXAMPLE = ("ibfabricerr", "explain", "weak_light")
 
@@ -62,9 +62,9 @@ def lines(directory: Path) -> Iterator[str]:
     yield from ("```console", "$ " + " ".join(EXAMPLE), output_of(directory, *EXAMPLE).rstrip(), "```")
     for section in SECTIONS:
         yield from ("", f"## {section.title}", "", section.introduction, "")
-        yield from ("| Rule | Kind | Fires when |", "|---|---|---|")
+        yield from ("| Rule | Kind | Ends | Fires when |", "|---|---|---|---|")
         for rule in json.loads(output_of(directory, *section.command, "--json"))["rules"]:
-            yield f"| `{rule['rule']}` | `{rule['kind']}` | {cell(rule['fires'])} |"
+            yield f"| `{rule['rule']}` | `{rule['kind']}` | {rule['ends']} | {cell(rule['fires'])} |"
 
 
 def main() -> None:

@@ -1,120 +1,128 @@
-# A check with --state reports each event in one run only, so alerts on events hold it for 15 minutes.
-# A cable gets one alert: its lesser findings are secondary, or give way to its bit errors of an earlier run.
+# A fault has one series that is neither info nor secondary, from when it opens until it is repaired or closed.
+# So each has one alert, whose labels change only if the fault gets worse.
 groups:
   - name: rdmakit
     rules:
       - alert: InfinibandBadCable
-        expr: max_over_time(ibfabric_check_finding{kind="physical", rule!~"weak_lane|weak_light|strong_light", severity!="info", secondary=""}[15m])
+        expr: ibfabric_check_finding{kind="physical", rule!~"weak_lane|weak_light|strong_light", severity!="info", secondary=""}
         annotations:
           summary: "Bit errors between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
+          since: "{{ $labels.since }}"
           action: "Reseat and clean both ends; if it goes on, replace the cable."
 
       - alert: InfinibandCableAtRisk
-        expr: >
-          ibfabric_check_finding{rule=~"weak_lane|weak_light|strong_light", severity!="info", secondary=""}
-          unless on (instance, guid, port) ALERTS{alertname="InfinibandBadCable"}
-        for: 5m
+        expr: ibfabric_check_finding{rule=~"weak_lane|weak_light|strong_light", severity!="info", secondary=""}
+        for: 90s
         annotations:
           summary: "The fault {{ $labels.rule }} between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
-          action: "Clean and reseat both ends when no job needs the link. The lane and the serial numbers are in journalctl -u rdmakit-fabric on {{ $labels.instance }}."
+          since: "{{ $labels.since }}"
+          action: "Clean and reseat both ends when no job needs the link. The lane and the serial numbers are in ibfabricerr faults on {{ $labels.instance }}."
 
       - alert: InfinibandHeatOrFan
-        expr: ibfabric_check_finding{kind="environment", severity!="info"}
-        for: 5m
+        expr: ibfabric_check_finding{kind="environment", severity!="info", secondary=""}
+        for: 90s
         annotations:
           summary: "The fault {{ $labels.rule }} at {{ $labels.name }}{{ with $labels.port }} port {{ . }}{{ end }}"
+          since: "{{ $labels.since }}"
           action: "Check the fans and the airflow."
 
       - alert: InfinibandLinkFlap
-        expr: >
-          max_over_time(ibfabric_check_finding{kind="flap", rule!="switch_restart", severity!="info", secondary=""}[15m])
-          unless on (instance, guid, port) ALERTS{alertname="InfinibandBadCable"}
+        expr: ibfabric_check_finding{kind="flap", rule!="switch_restart", severity!="info", secondary=""}
         annotations:
           summary: "The link went down between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
+          since: "{{ $labels.since }}"
           action: "If nobody rebooted or replugged either end, reseat or replace the cable."
 
       - alert: InfinibandSwitchRestart
-        expr: max_over_time(ibfabric_check_finding{rule="switch_restart", severity!="info"}[15m])
+        expr: ibfabric_check_finding{rule="switch_restart", severity!="info", secondary=""}
         annotations:
           summary: "The links of {{ $labels.name }} went down together"
+          since: "{{ $labels.since }}"
           action: "If nobody restarted that switch, look at its power and its log."
 
       - alert: InfinibandLinkDegraded
-        expr: >
-          max_over_time(ibfabric_check_finding{kind="degraded", severity!="info", secondary=""}[15m])
-          unless on (instance, guid, port) ALERTS{alertname=~"InfinibandBadCable|InfinibandLinkFlap"}
+        expr: ibfabric_check_finding{kind="degraded", severity!="info", secondary=""}
         annotations:
           summary: "The link is slow or narrow between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
+          since: "{{ $labels.since }}"
           action: "Reseat the cable; if it stays slow, replace it."
 
       # A restart or a handover leaves the fabric without a master for a moment.
       - alert: InfinibandSubnetManagerFault
-        expr: ibfabric_check_finding{kind="subnet_manager", rule!="manager_failover", severity!="info"}
-        for: 2m
+        expr: ibfabric_check_finding{kind="subnet_manager", rule!="manager_failover", severity!="info", secondary=""}
+        for: 90s
         annotations:
           summary: "The subnet manager has the fault {{ $labels.rule }}{{ with $labels.name }} at {{ . }}{{ end }}"
-          action: "Run ibfabricerr explain {{ $labels.rule }}. The evidence is in journalctl -u rdmakit-fabric on {{ $labels.instance }}."
+          since: "{{ $labels.since }}"
+          action: "Run ibfabricerr explain {{ $labels.rule }}. The evidence is in ibfabricerr faults on {{ $labels.instance }}."
 
       - alert: InfinibandSubnetManagerFailover
-        expr: max_over_time(ibfabric_check_finding{rule="manager_failover", severity!="info"}[15m])
+        expr: ibfabric_check_finding{rule="manager_failover", severity!="info", secondary=""}
         annotations:
           summary: "The master subnet manager is now on {{ $labels.name }}"
+          since: "{{ $labels.since }}"
           action: "If nobody moved it, find out what happened to the old master."
 
       # Tables are inconsistent while they are rewritten.
       - alert: InfinibandRoutingFault
-        expr: ibfabric_check_finding{kind="routing", severity!="info"}
-        for: 2m
+        expr: ibfabric_check_finding{kind="routing", severity!="info", secondary=""}
+        for: 90s
         annotations:
           summary: "The routes have the fault {{ $labels.rule }}{{ with $labels.name }} at {{ . }}{{ end }}"
+          since: "{{ $labels.since }}"
           action: "Run ibfabricerr check --routes, and look in the subnet manager's log."
 
       # Only a threshold for PortXmitWait lifts congestion above info.
       - alert: InfinibandCongestion
-        expr: ibfabric_check_finding{kind="congestion", severity!="info"}
+        expr: ibfabric_check_finding{kind="congestion", severity!="info", secondary=""}
         for: 5m
         annotations:
           summary: "Lasting congestion between {{ $labels.name }} port {{ $labels.port }} and {{ $labels.peer_name }} port {{ $labels.peer_port }}"
+          since: "{{ $labels.since }}"
           action: "Run ibfabricerr check -i 10 -v, which says whether a receiver is slow or a link is full."
 
       - alert: InfinibandFabricFault
-        expr: >
-          max_over_time(ibfabric_check_finding{kind!~"physical|flap|environment|degraded|subnet_manager|routing|congestion", severity!="info", secondary=""}[15m])
-          unless max_over_time(ibfabric_check_finding{rule=~"host_down|link_not_active|no_lid|link_lost_in_sweep", severity="warning"}[15m])
-          unless on (instance, guid, port) ALERTS{alertname=~"InfinibandBadCable|InfinibandLinkFlap|InfinibandLinkDegraded"}
+        expr: ibfabric_check_finding{kind!~"physical|flap|environment|degraded|subnet_manager|routing|congestion", rule!~"host_down|silent_node|link_not_active|no_lid|link_lost_in_sweep", severity!="info", secondary=""}
         annotations:
-          summary: "A finding of kind {{ $labels.kind }}{{ with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }} port {{ . }}{{ end }}{{ with $labels.peer_name }}, cabled to {{ . }}{{ end }}"
-          action: "The evidence is in journalctl -u rdmakit-fabric on {{ $labels.instance }}."
+          summary: "The fault {{ $labels.rule }}{{ with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }} port {{ . }}{{ end }}{{ with $labels.peer_name }}, cabled to {{ . }}{{ end }}"
+          since: "{{ $labels.since }}"
+          action: "The evidence is in ibfabricerr faults on {{ $labels.instance }}."
 
-      # Every reboot looks like one of these for some minutes.
+      # These open only after the time that a reboot takes, or for a silent node two minutes. A host's links share an alert.
       - alert: InfinibandLinkStaysDown
-        expr: ibfabric_check_finding{rule=~"host_down|link_not_active|no_lid|link_lost_in_sweep", severity="warning"}
-        for: 20m
+        expr: >
+          count by (instance, job, severity, peer_host) (ibfabric_check_finding{rule=~"host_down|silent_node|link_not_active|no_lid|link_lost_in_sweep", severity!="info", secondary="", peer_host!=""})
+          or ibfabric_check_finding{rule=~"host_down|silent_node|link_not_active|no_lid|link_lost_in_sweep", severity!="info", secondary="", peer_host=""}
         annotations:
-          summary: "No active link for 20 minutes{{ with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }} port {{ . }}{{ end }}{{ with $labels.peer_name }}, cabled to {{ . }}{{ end }}"
-          action: "The evidence is in journalctl -u rdmakit-fabric on {{ $labels.instance }}."
+          summary: "{{ with $labels.peer_host }}Links of {{ . }} that are down or do not answer: {{ $value }}{{ else }}No working link{{ with $labels.name }} at {{ . }}{{ end }}{{ with $labels.port }} port {{ . }}{{ end }}{{ end }}"
+          since: >-
+            {{ with $labels.peer_host }}{{ with printf `ibfabric_check_finding{rule=~"host_down|silent_node|link_not_active|no_lid|link_lost_in_sweep", peer_host=%q, since!=""}` .
+            | query }}{{ . | sortByLabel "since" | first | label "since" }}{{ end }}{{ else }}{{ $labels.since }}{{ end }}
+          action: "Run ibfabricerr faults on {{ $labels.instance }}. If it was removed on purpose, close the fault there with --close."
 
       - alert: RdmaHostFault
-        expr: max_over_time(rdma_check_finding{severity!="info", secondary="", rule!="slow_network"}[15m])
+        expr: rdma_check_finding{severity!="info", secondary="", rule!="slow_network"}
         annotations:
-          summary: "A finding of kind {{ $labels.kind }} on {{ $labels.instance }}{{ with $labels.device }}, {{ . }}{{ end }}"
-          action: "The evidence is in journalctl -u rdmakit-host there."
+          summary: "The fault {{ $labels.rule }} on {{ $labels.instance }}{{ with $labels.device }}, {{ . }}{{ end }}"
+          since: "{{ $labels.since }}"
+          action: "The evidence is in rdmastat faults there."
 
       # One slow receiver pauses many senders, so they share an alert. The receiver gets RdmaHostFault.
       - alert: RoceNetworkPaused
-        expr: count(max by (instance) (max_over_time(rdma_check_finding{severity!="info", rule="slow_network"}[15m])))
+        expr: count(max by (instance) (rdma_check_finding{severity!="info", rule="slow_network"}))
         annotations:
           summary: "Hosts that the switches pause for much of the time: {{ $value }}"
           action: "Look for a host with the finding slow_host or pause_storm, and at the switches' PFC counters."
 
+      # A node that does not answer has an alert of its own, and leaves watch_ok at 1. A run that fails has no watch_ok.
       - alert: InfinibandSweepIncomplete
-        expr: min by (instance) (ibfabric_scrape_ok == 0 or ibfabric_check_scrape_ok == 0)
+        expr: min by (instance) (ibfabric_check_watch_ok or on (instance) ibfabric_check_scrape_ok or on (instance) ibfabric_scrape_ok) == 0
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: "Sweeps from {{ $labels.instance }} fail, or part of the fabric does not answer"
-          action: "Run ibfabricerr sweep there; it names what is silent."
+          action: "The cause is in journalctl -u rdmakit-fabric there."
 
       - alert: RdmaHostReadIncomplete
         expr: min by (instance) (rdma_scrape_ok == 0 or rdma_check_scrape_ok == 0)
@@ -124,6 +132,27 @@ groups:
         annotations:
           summary: "Some RDMA counters of {{ $labels.instance }} cannot be read"
           action: "Run rdmastat there; it names them."
+
+      # When the series are gone, so are the alerts of all open faults.
+      - alert: InfinibandWatcherSilent
+        expr: time() - max by (instance) (last_over_time(timestamp(ibfabric_check_scrape_ok)[1d:1m])) > 300
+        labels:
+          severity: critical
+        annotations:
+          summary: "The fabric's check on {{ $labels.instance }} has gone silent"
+          action: "Nobody is told of faults now. Check that host, its node_exporter and its textfile directory."
+
+      # It spares a site whose hosts are known to have no InfiniBand port.
+      - alert: InfinibandNotWatched
+        expr: >
+          absent_over_time(ibfabric_check_scrape_ok[23h])
+          and (absent(rdma_port_info) or count(rdma_port_info{link_layer="InfiniBand"}))
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: "No host checks the fabric"
+          action: "Run systemctl enable --now rdmakit-fabric.timer on one host of the fabric."
 
       - alert: RdmakitFileStale
         expr: time() - node_textfile_mtime_seconds{file=~".*rdmakit-.*[.]prom"} > 600

@@ -82,4 +82,17 @@ void AtomicFile::fail() const {
   throw Failure("cannot write {}: {}", path_, errno_text(errno));
 }
 
+std::string set_aside(const std::string& path, std::initializer_list<const char*> suffixes) {
+  std::string aside = path + ".corrupt";
+  for (int n = 2; ::access(aside.c_str(), F_OK) == 0; ++n) aside = fmt::format("{}.corrupt.{}", path, n);
+  // These go first, so that a kill cannot leave them to a new file.
+  for (const char* suffix : suffixes) {
+    if (::rename((path + suffix).c_str(), (aside + suffix).c_str()) != 0 && errno != ENOENT)
+      throw Failure("cannot move {}{} aside: {}", path, suffix, errno_text(errno));
+  }
+  if (::rename(path.c_str(), aside.c_str()) != 0)
+    throw Failure("cannot move {} aside: {}", path, errno_text(errno));
+  return aside;
+}
+
 }  // namespace rdmakit

@@ -34,4 +34,8 @@ class AtomicFile {
   Sink sink_;
 };
 
+/// Renames a damaged file to FILE.corrupt, and likewise those whose names add one of the `suffixes`. It
+/// overwrites none that was set aside earlier. Returns the new name, or throws Failure.
+std::string set_aside(const std::string& path, std::initializer_list<const char*> suffixes = {});
+
 }  // namespace rdmakit

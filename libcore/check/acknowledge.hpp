@@ -20,9 +20,16 @@ struct KnownFaults {
   bool covers_info = false;
   /// Optional: is told of each entry that names no place of any finding.
   std::function<void(const Acknowledgement&)> on_unused;
+  /// Their file could not be read, so faults stay acknowledged as they were.
+  bool are_unreadable = false;
 };
 
-/// Makes info of the findings that the entries cover.
-void acknowledge(Findings& findings, const KnownFaults& known);
+/// The name is in lower case: HOST, HOST DEVICE, a GUID, a whole description or, on its own host, a DEVICE.
+/// /PORT may follow.
+bool names_place(std::string_view name, const Place& place);
+
+/// Makes info of the findings that the entries cover. With a book, an entry covers the faults that were known
+/// when it was first read, or if there were none, each fault as it first shows itself.
+void acknowledge(Findings& findings, const KnownFaults& known, FaultBook* book = nullptr);
 
 }  // namespace rdmakit

@@ -18,10 +18,63 @@ void rank_worst_first(Findings& findings) {
   });
 }
 
+/// Faults do not depend on who has acknowledged them, nor on how a report groups them.
+Findings findings_to_track(const Findings& findings, std::span<const JoinEffects> causes) {
+  Findings serious;
+  std::ranges::copy_if(findings, std::back_inserter(serious),
+                       [](const Finding& finding) { return finding.severity > Severity::info; });
+  for (const JoinEffects join_effects : causes) join_effects(serious);
+  join_alike(serious, [](const Finding& finding) {
+    const Rule& rule = *finding.rule;
+    return rule.group_is_one_fault && rule.groups[0] != nullptr ? rule.groups[0](finding) : std::nullopt;
+  });
+  return serious;
+}
+
+/// Returns the findings that only the book knows of, acknowledged like the others.
+Findings remember(Findings& findings, const KnownFaults& known, std::span<const JoinEffects> causes,
+                  const Tracking& tracking) {
+  if (tracking.step)
+    track(tracking.book, findings_to_track(findings, causes), tracking.rules, tracking.observer,
+          *tracking.step);
+  const auto found = std::ssize(findings);
+  append(findings, recall(findings, tracking.book, tracking.rules, tracking.scope));
+  acknowledge(findings, known, &tracking.book);
+  Findings recalled(std::make_move_iterator(findings.begin() + found),
+                    std::make_move_iterator(findings.end()));
+  findings.erase(findings.begin() + found, findings.end());
+  tidy_recalled(recalled, tracking.scope);
+  return recalled;
+}
+
+void collect_places_to_drain(const Finding& finding, bool only_faults, Places& places) {
+  const Rule& rule = *finding.rule;
+  const bool is_open = finding.part != nullptr ? finding.part->status == FaultStatus::open : !only_faults;
+  const bool drains = finding.severity > Severity::info &&
+                      (finding.is_recalled ? finding.part->drains : rule.drains(finding));
+  if (drains && is_open && !finding.is_group) {
+    std::ranges::copy(finding.ends, std::back_inserter(places));
+    for (const Places& member : finding.members) {
+      if (!rule.members_are_victims) std::ranges::copy(member, std::back_inserter(places));
+    }
+  }
+  for (const Finding& part : finding.parts) {
+    const bool shares_blame =
+        drains && part.role == Role::member && (finding.is_group || !rule.members_are_victims);
+    if (shares_blame || part.part != nullptr) collect_places_to_drain(part, only_faults, places);
+  }
+}
+
 }  // namespace
 
-Findings conclude(Findings findings, const KnownFaults& known, std::span<const JoinEffects> causes) {
-  acknowledge(findings, known);
+Findings conclude(Findings findings, const KnownFaults& known, std::span<const JoinEffects> causes,
+                  const Tracking* tracking) {
+  Findings recalled;
+  if (tracking != nullptr) {
+    recalled = remember(findings, known, causes, *tracking);
+  } else {
+    acknowledge(findings, known);
+  }
   for (const JoinEffects join_effects : causes) join_effects(findings);
   for (size_t round = 0; round < std::tuple_size_v<decltype(Rule::groups)>; ++round) {
     join_alike(findings, [round](const Finding& finding) {
@@ -29,6 +82,7 @@ Findings conclude(Findings findings, const KnownFaults& known, std::span<const J
       return grouping != nullptr ? grouping(finding) : std::nullopt;
     });
   }
+  append(findings, std::move(recalled));
   rank_worst_first(findings);
   return findings;
 }
@@ -38,16 +92,10 @@ bool needs_attention(const Findings& findings) {
                              [](const Finding& finding) { return finding.severity > Severity::info; });
 }
 
-std::vector<std::string> hosts_to_drain(const Findings& findings) {
-  std::vector<std::string> hosts;
-  for (const Finding& finding : findings) {
-    const Rule& rule = *finding.rule;
-    if (finding.severity == Severity::info || !rule.drains(finding)) continue;
-    std::ranges::move(
-        rule.members_are_victims ? Finding(rule, finding.severity, finding.ends).hosts() : finding.hosts(),
-        std::back_inserter(hosts));
-  }
-  return hosts;
+Places places_to_drain(const Findings& findings, bool only_faults) {
+  Places places;
+  for (const Finding& finding : findings) collect_places_to_drain(finding, only_faults, places);
+  return places;
 }
 
 }  // namespace rdmakit

@@ -44,11 +44,15 @@ Finding& Finding::measure(const Place& at, std::string name, Value value, Value 
   return *this;
 }
 
-void Finding::nest(Finding&& part, Role as) {
-  parts.emplace_back(std::move(part)).role = as;
+void Finding::nest(Finding&& other, Role as) {
+  parts.emplace_back(std::move(other)).role = as;
 }
 
 Sentences Finding::sentences() const {
+  if (is_recalled) {
+    const std::string links = is_group ? counted(member_count(), "link") + " of this host. The first: " : "";
+    return {links + part->evidence, part->advice};
+  }
   Sentences worded = rule->word(*this);
   if (worded.advice.empty()) worded.advice = rule->advice;
   return worded;

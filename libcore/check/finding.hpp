@@ -9,6 +9,7 @@
 #include "base/clock.hpp"
 #include "check/rule.hpp"
 #include "model/counter_info.hpp"
+#include "model/fault.hpp"
 
 namespace rdmakit {
 
@@ -63,12 +64,16 @@ struct Finding {
   double weight = 0;  ///< Ranks findings of one severity and kind; more is worse.
   std::optional<std::string> acknowledged;
   std::optional<double> exposure;  ///< The share of a job's pairs of adapters whose route crosses it.
-  std::optional<WallTime> since;   ///< When a history first saw it.
+  std::optional<WallTime> since;   ///< When it began, if the check has a memory.
   std::optional<Trend> trend;
+  Fault* fault = nullptr;  ///< In the check's book. A group has that of its worst finding.
+  FaultPart* part = nullptr;
+  bool is_recalled = false;  ///< This reading does not show it, so its words are those of its part.
+  bool is_group = false;     ///< It has nothing of its own, and only stands for its parts.
 
   /// Adds a measurement that is no counter.
   Finding& measure(const Place& at, std::string name, Value value, Value limit = {});
-  void nest(Finding&& part, Role as);
+  void nest(Finding&& other, Role as);
 
   template <class Detail>
   const Detail& detail_as() const {

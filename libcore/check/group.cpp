@@ -32,6 +32,10 @@ void join_alike(Findings& findings, const std::function<std::optional<Group>(con
     group.acknowledged = worst.acknowledged;
     group.since = worst.since;
     group.trend = worst.trend;
+    group.fault = worst.fault;
+    group.part = worst.part;
+    group.is_recalled = worst.is_recalled;
+    group.is_group = true;
     group.parts.reserve(parts.size());
     for (Finding* part : parts) {
       group.nest(std::move(*part), Role::member);

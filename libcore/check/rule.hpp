@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "check/fault_limits.hpp"
 #include "model/place.hpp"
+#include "model/severity.hpp"
 
 namespace rdmakit {
-
-enum class Severity { info, warning, critical };
 
 /// Within a severity, findings are listed in this order: causes before their effects.
 enum class FindingKind {
@@ -29,7 +29,6 @@ enum class FindingKind {
   congestion,
 };
 
-std::string_view to_string(Severity severity);
 std::string_view to_string(FindingKind kind);
 
 struct Finding;
@@ -92,6 +91,28 @@ constexpr bool never(const Finding& /*finding*/) {
   return false;
 }
 
+/// When a fault of a rule ends.
+enum class Closing {
+  when_right,     ///< A state: at the first reading that finds it right.
+  after_repair,   ///< Errors or flaps: after a repair and some clean traffic, or after much clean traffic.
+  after_a_while,  ///< What happened at one moment.
+  not_kept,       ///< It is about what the run was asked, so it lasts only for that run.
+};
+
+/// What a reading must have of a place to show that a state is right.
+enum class Needs { cabling, counters, physical_layer, routes, managers };
+
+// How long a finding must last to be a fault.
+constexpr Seconds at_once(const Finding& /*finding*/) {
+  return {};
+}
+constexpr Seconds once_settled(const Finding& /*finding*/) {
+  return FaultLimits::time_to_settle;
+}
+constexpr Seconds once_booted(const Finding& /*finding*/) {
+  return FaultLimits::time_to_boot;
+}
+
 /// All that the engine and the reports know of a rule. Each is a constant beside the code that detects it.
 struct Rule {
   std::string_view name;  ///< Scripts depend on it.
@@ -118,6 +139,12 @@ struct Rule {
   Cover (*cover)(const Finding&) = cover_by_cable;
   /// For the rules that a technician can mend with the cables.
   std::optional<Repair> (*repair)(const Finding&) = nullptr;
+
+  Closing closing = Closing::when_right;
+  Needs needs = Needs::cabling;
+  Seconds (*patience)(const Finding&) = at_once;
+  /// Otherwise each finding of a group is a fault of its own.
+  bool group_is_one_fault = false;
 
   bool follows_from(Cause other) const { return follows[0] == other || follows[1] == other; }
 };

@@ -29,9 +29,8 @@ void Output::publish(const Report& report) {
   } else if (options_.format == Format::json) {
     write_json(sink(), report, {this_host(), WallClock::now()});
   } else if (options_.format == Format::csv) {
-    TableOptions table = options_.table;
-    table.headings = table.headings && !published_;
-    if (report.table) write_csv(sink(), report.table(), table);
+    for_each_table(report, !published_,
+                   [&](const Table& table, const TableOptions& how) { write_csv(sink(), table, how); });
   } else if (options_.format == Format::dot) {
     report.dot(sink());
   } else if (options_.format == Format::slurm) {
@@ -45,11 +44,12 @@ void Output::publish(const Report& report) {
   if (options_.format == Format::table && options_.table.headings) {
     for (const std::string& note : report.notes) warn(note);
   }
-  // Metrics cannot hold evidence, and with --state no later run will show it again.
-  if (options_.metrics() && !options_.path.empty() && report.is_verdict && report.failed_check) {
+  // Metrics cannot hold evidence.
+  if (options_.metrics() && !options_.path.empty() && report.is_verdict &&
+      (report.news || report.failed_check)) {
     Sink log(STDERR_FILENO, "standard error");
     Page page(log, {});
-    report.prose(page);
+    (report.news ? report.news : report.prose)(page);
     log.flush();
   }
   print_problems(report.problems);
@@ -73,7 +73,7 @@ void Output::publish_failure() noexcept {
   try {
     file_.reset();
     if (!options_.metrics() || options_.path.empty()) return;
-    write_metrics({.problems = {Problem{}}});
+    write_metrics({.metrics = lasting_, .problems = {Problem{}}});
     commit();
   } catch (const std::exception&) {
     // The first error is the one to report.
@@ -94,9 +94,27 @@ void Output::write_table(const Report& report) {
     if (report.is_verdict && !report.problems.empty())
       page.paragraph(fmt::format("Incomplete: {}.", counted(report.problems.size(), "problem")), 0,
                      Tone::warning);
-  } else if (report.table) {
-    table_writer_.write(page, report.table(), options_.table);
+  } else {
+    for_each_table(report, true, [&](const Table& table, const TableOptions& how) {
+      table_writer_.write(page, table, how);
+    });
   }
+}
+
+void Output::for_each_table(const Report& report, bool with_headings,
+                            const std::function<void(const Table&, const TableOptions&)>& write) const {
+  TableOptions how = options_.table;
+  how.headings = how.headings && with_headings;
+  const auto write_piece = [&](const Table& table) {
+    write(table, how);
+    how.headings = false;
+  };
+  if (report.table_pieces && how.sort.empty()) return report.table_pieces(write_piece);
+  if (report.table) write_piece(report.table());
+}
+
+void Output::skip_problems(const Problems& told) {
+  for (const Problem& problem : told) known_problems_.insert(problem.error);
 }
 
 void Output::write_metrics(const Report& report) {

@@ -48,6 +48,12 @@ class Output {
   void stage_metrics(const Report& report);
   /// A message on stderr that does not make the run incomplete.
   void warn(std::string_view text) const { print_message(tool_, text); }
+  /// Those that an earlier run has put into the same log.
+  void skip_problems(const Problems& told);
+
+  using Metrics = std::function<void(MetricWriter&)>;
+  /// For what stays true when the run fails.
+  void keep_on_failure(Metrics metrics) { lasting_ = std::move(metrics); }
 
   Exit finish();
   /// Replaces a metrics file with `scrape_ok 0`, so that stale values never look alive.
@@ -56,6 +62,8 @@ class Output {
  private:
   Sink& sink();
   void write_table(const Report& report);
+  void for_each_table(const Report& report, bool with_headings,
+                      const std::function<void(const Table&, const TableOptions&)>& write) const;
   void write_metrics(const Report& report);
   void print_problems(const Problems& problems);
   void commit();
@@ -68,6 +76,7 @@ class Output {
   std::optional<AtomicFile> file_;
   TableWriter table_writer_;
   std::set<std::string> known_problems_;
+  Metrics lasting_;
   bool published_ = false;
   bool incomplete_ = false;
   bool failed_check_ = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct Acknowledgement {
   WallTime expiry;
   std::string reason;
   std::string origin;  ///< "FILE:LINE", for messages.
+  /// When its file was last changed. It is for a run that keeps nothing, and so cannot know when it first
+  /// read it.
+  std::optional<WallTime> saved;
 };
 
 }  // namespace rdmakit

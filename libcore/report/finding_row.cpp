@@ -32,4 +32,12 @@ NamedValues fields_of(const Place& place) {
   return fields;
 }
 
+void write_ends(JsonWriter& json, const Places& ends) {
+  json.objects(ends, [&](const Place& end) { json.members(fields_of(end)); });
+}
+
+Value time_value(std::optional<WallTime> time) {
+  return time ? Value(to_rfc3339(*time)) : Value();
+}
+
 }  // namespace rdmakit

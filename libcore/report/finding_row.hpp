@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "check/finding.hpp"
+#include "format/json_writer.hpp"
 
 namespace rdmakit {
 
@@ -28,5 +29,8 @@ FindingRows rows_of(const Findings& findings, Repeat repeat, const std::string& 
 
 /// How programs are told of a place: by guid, name, port and label, or by owner, device and port.
 NamedValues fields_of(const Place& place);
+void write_ends(JsonWriter& json, const Places& ends);
+/// In UTC.
+Value time_value(std::optional<WallTime> time);
 
 }  // namespace rdmakit

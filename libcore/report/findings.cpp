@@ -1,18 +1,15 @@
 #include "report/findings.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/hostlist.hpp"
 #include "check/engine.hpp"
+#include "report/faults_report.hpp"
+#include "report/finding_metrics.hpp"
 #include "report/findings_prose.hpp"
 
 namespace rdmakit {
 namespace {
-
-void write_ends(JsonWriter& json, const Places& ends) {
-  json.objects(ends, [&](const Place& end) { json.members(fields_of(end)); });
-}
 
 void write_measurement(JsonWriter& json, const Measurement& measurement) {
   // Its place is given by identity alone: "name" is what was measured.
@@ -24,14 +21,13 @@ void write_measurement(JsonWriter& json, const Measurement& measurement) {
 
 FieldTable<const FindingRow*> finding_fields() {
   using Row = const FindingRow*;
-  constexpr In everywhere = In::json | In::labels;
   return {
-      {{"severity", Cell::text, In::columns | everywhere, "critical, warning or info"},
+      {{"severity", Cell::text, In::columns | In::json, "critical, warning or info"},
        [](Row f) { return to_string(f->finding->severity); },
        [](Row f) { return tone_of(f->finding->severity); }},
-      {{"kind", Cell::text, In::columns | everywhere, "What sort of fault it is"},
+      {{"kind", Cell::text, In::columns | In::json, "What sort of fault it is"},
        [](Row f) { return to_string(f->finding->rule->kind); }},
-      {{"rule", Cell::text, In::csv_end | everywhere, "The rule that fired; explain describes it"},
+      {{"rule", Cell::text, In::csv_end | In::json, "The rule that fired; explain describes it"},
        [](Row f) { return f->finding->rule->name; }},
       {{"where", Cell::address, In::columns, "The cable, node or port"}, [](Row f) { return f->where; }},
       {.spec = {.name = "ends", .uses = In::json},
@@ -60,33 +56,56 @@ FieldTable<const FindingRow*> finding_fields() {
   };
 }
 
-void write_finding_metrics(MetricWriter& metrics, const FindingRows& findings, const std::string& prefix) {
-  metrics.family(prefix + "_finding", MetricType::gauge,
-                 "1 for each finding; the labels say what and where.");
-  const auto fields = finding_fields();
-  const std::vector<size_t> leaders = leaders_of(findings);
-  std::set<std::string> written;  // The textfile collector drops a series that appears twice.
-  for (size_t index = 0; index < findings.size(); ++index) {
-    const FindingRow& finding = findings[index];
-    Labels labels = labels_of(fields, &finding);
-    for (size_t i = 0; i < std::min<size_t>(finding->ends.size(), 2); ++i) {
-      for (const auto& [name, value] : fields_of(finding->ends[i]))
-        labels.add(i == 0 ? name : "peer_" + name, value);
-    }
-    if (!written.insert(labels.text()).second) continue;
-    // An alert rule that leaves these out fires once for each place.
-    if (leaders[index] != index) labels.add("secondary", true);
-    metrics.sample(labels, 1);
-  }
-  metrics.family(prefix + "_findings", MetricType::gauge, "Findings of each severity.");
-  for (const Severity severity : {Severity::critical, Severity::warning, Severity::info}) {
-    metrics.sample({{"severity", to_string(severity)}},
-                   static_cast<uint64_t>(std::ranges::count(
-                       findings, severity, [](const FindingRow& row) { return row->severity; })));
-  }
+bool has_news(const Finding& finding) {
+  const bool is_own_news =
+      finding.part != nullptr
+          ? finding.fault->is_news && finding.part->status != FaultStatus::waiting
+          : finding.severity > Severity::info && finding.rule->closing == Closing::not_kept;
+  return is_own_news || std::ranges::any_of(finding.parts, [](const Finding& part) {
+           return part.part != nullptr && has_news(part);
+         });
+}
+
+void write_news(Page& page, FindingRows rows, const std::vector<const Fault*>& faults) {
+  std::erase_if(rows, [](const FindingRow& row) { return !has_news(*row.finding); });
+  write_finding_paragraphs(page, rows);
+  std::vector<const Fault*> closed;
+  std::ranges::copy_if(faults, std::back_inserter(closed),
+                       [](const Fault* fault) { return fault->is_news && fault->closed_by; });
+  write_fault_paragraphs(page, closed, false);
 }
 
 }  // namespace
+
+In shown_if(bool is_known) {
+  return is_known ? In::table | In::csv_end | In::json : In::request;
+}
+
+Field<const FindingRow*> since_field(bool is_known) {
+  return {{"since", Cell::text, shown_if(is_known), "With a history or --state: when it began, in UTC"},
+          [](const FindingRow* row) { return time_value(row->finding->since); }};
+}
+
+FieldTable<const FindingRow*> fault_reference_fields(bool is_known) {
+  using Row = const FindingRow*;
+  const In uses = is_known ? In::csv_end | In::json : In::request;
+  return {
+      {{"fault", Cell::number, uses, "With a history or --state: the id of its fault"},
+       [](Row f) {
+         return f->finding->fault != nullptr && f->finding->fault->is_real() ? Value(f->finding->fault->id)
+                                                                             : Value();
+       }},
+      {{"status", Cell::text, uses, "Likewise: waiting, open, proving or closed"},
+       [](Row f) {
+         return f->finding->part != nullptr ? Value(to_string(f->finding->part->status)) : Value();
+       }},
+      {{"until", Cell::text, uses, "Likewise: when it ceased to be open, in UTC"},
+       [](Row f) {
+         const FaultPart* part = f->finding->part;
+         return part != nullptr && part->status != FaultStatus::waiting ? time_value(part->ended) : Value();
+       }},
+  };
+}
 
 std::vector<ColumnSpec> finding_columns() {
   return column_specs(finding_fields());
@@ -109,9 +128,12 @@ Report findings_report(const Findings& ranked, const FindingsContext& context) {
     json.members(context.summary);
     write_objects(json.key("findings"), finding_fields() + context.more_fields, pointers_to(whole));
   };
-  report.metrics = [rows, prefix = context.metric_prefix](MetricWriter& metrics) {
-    write_finding_metrics(metrics, *rows, prefix);
+  report.metrics = [rows, context](MetricWriter& metrics) {
+    write_finding_metrics(metrics, *rows, context.faults.value_or(std::vector<const Fault*>()),
+                          context.metric_prefix);
   };
+  if (context.faults)
+    report.news = [rows, faults = *context.faults](Page& page) { write_news(page, *rows, faults); };
   return report;
 }
 

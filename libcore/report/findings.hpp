@@ -19,7 +19,14 @@ struct FindingsContext {
   /// If all findings are about one host.
   std::string host;
   FieldTable<const FindingRow*> more_fields;
+  /// If the check has a memory: the faults that concern it.
+  std::optional<std::vector<const Fault*>> faults;
 };
+
+// Fields that appear by themselves only where they can be known.
+In shown_if(bool is_known);
+Field<const FindingRow*> since_field(bool is_known);
+FieldTable<const FindingRow*> fault_reference_fields(bool is_known);
 
 std::vector<ColumnSpec> finding_columns();
 /// The report of every `check` command. `ranked` is worst first, and must outlive it.

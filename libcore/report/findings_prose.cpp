@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "report/faults_report.hpp"
 
 namespace rdmakit {
 namespace {
@@ -32,11 +33,16 @@ void write_heading(Page& page, const Paragraph& paragraph) {
 }
 
 std::string past_of(const Finding& finding) {
+  const FaultPart* part = finding.part;
+  if (part != nullptr && part->status == FaultStatus::waiting)
+    return fmt::format(" It becomes a fault if it lasts for {:.0f} minutes.",
+                       finding.fault->patience / std::chrono::minutes(1));
   if (!finding.since) return "";
   constexpr std::array<std::string_view, 3> trends{", and getting better", ", at a steady pace",
                                                    ", and getting worse"};
-  return fmt::format(" Seen since {}{}.", to_local_text(*finding.since),
-                     finding.trend ? trends[static_cast<size_t>(*finding.trend)] : "");
+  return fmt::format(" Seen since {}{}.{}", to_local_text(*finding.since),
+                     finding.trend ? trends[static_cast<size_t>(*finding.trend)] : "",
+                     part != nullptr ? progress_sentences(*part) : "");
 }
 
 /// A lesser finding at the same place is usually a symptom of the first. A wrong setting is none, and neither
@@ -56,8 +62,10 @@ Paragraph with_own_advice(const Paragraph& paragraph) {
 void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
   write_heading(page, paragraph);
   for (const FindingRow* row : paragraph) {
-    page.paragraph(row->evidence + (row == paragraph[0] || verbose ? past_of(*row->finding) : ""),
-                   prose_indent);
+    page.paragraph(
+        row->evidence +
+            (row == paragraph[0] || verbose || row->finding->is_recalled ? past_of(*row->finding) : ""),
+        prose_indent);
     if (!verbose) continue;
     for (const Places* member : row->finding->all_members())
       page.pad_to(prose_indent).write("- ").paragraph(heading_of(*member), prose_indent + 2);
@@ -112,7 +120,10 @@ std::vector<size_t> leaders_of(const FindingRows& findings) {
   return leaders;
 }
 
-void write_findings_prose(Page& page, const FindingRows& findings, const std::string& scope, bool verbose) {
+namespace {
+
+/// Returns them all, by their first finding, though it may not write them all.
+std::map<size_t, Paragraph> write_paragraphs(Page& page, const FindingRows& findings, bool verbose) {
   std::map<size_t, Paragraph> paragraphs;
   const std::vector<size_t> leaders = leaders_of(findings);
   for (size_t i = 0; i < findings.size(); ++i) {
@@ -139,6 +150,17 @@ void write_findings_prose(Page& page, const FindingRows& findings, const std::st
         prose_indent);
     if (run.first != Severity::info) page.end_line();
   }
+  return paragraphs;
+}
+
+}  // namespace
+
+void write_finding_paragraphs(Page& page, const FindingRows& findings) {
+  write_paragraphs(page, findings, false);
+}
+
+void write_findings_prose(Page& page, const FindingRows& findings, const std::string& scope, bool verbose) {
+  const auto paragraphs = write_paragraphs(page, findings, verbose);
   const bool has_info = !findings.empty() && findings.back()->severity == Severity::info;
   if (!verbose && !paragraphs.empty() && paragraphs.rbegin()->second[0]->finding->severity == Severity::info)
     page.end_line();

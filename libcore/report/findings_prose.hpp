@@ -10,6 +10,8 @@ Tone tone_of(Severity severity);
 /// A paragraph for each place, worst first, and then their counts and `scope`. Unless `verbose`, info is
 /// kept short, and a long run of one rule is cut.
 void write_findings_prose(Page& page, const FindingRows& findings, const std::string& scope, bool verbose);
+/// Only the paragraphs.
+void write_finding_paragraphs(Page& page, const FindingRows& findings);
 
 /// For each finding, the index of the worst one about the same place: its own, if it leads.
 std::vector<size_t> leaders_of(const FindingRows& findings);

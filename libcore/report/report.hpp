@@ -21,6 +21,10 @@ struct Report {
   std::function<Table()> table;
   /// Optional: replaces the table unless the user chose columns, order or no headings.
   std::function<void(Page&)> prose;
+  /// Optional: for a timer's log, in the place of the prose. It has only what has changed.
+  std::function<void(Page&)> news;
+  /// Optional: the table in pieces, for one that may be too long to hold. It cannot be sorted.
+  std::function<void(const std::function<void(const Table&)>&)> table_pieces;
   /// The members that follow the common head of the JSON object.
   std::function<void(JsonWriter&)> json;
   /// Every family but the scrape gauges.

@@ -5,6 +5,27 @@
 namespace rdmakit {
 namespace {
 
+struct Ending {
+  std::string_view name;
+  std::string sentence;
+};
+
+Ending ending_of(const Rule& rule) {
+  const auto minutes = [](Seconds time) { return time / std::chrono::minutes(1); };
+  switch (rule.closing) {
+    case Closing::when_right:
+      return {"right", "At the first reading that finds it right."};
+    case Closing::after_repair:
+      return {"repair", fmt::format("After a repair and {:.0f} TB of clean traffic, or after {:.0f} hours of clean "
+                                    "traffic without one.", FaultLimits::bytes_to_prove / 1e12,
+                                    minutes(FaultLimits::clean_time_without_repair) / 60)};
+    case Closing::after_a_while:
+      return {"time", fmt::format("{:.0f} minutes after it was last seen.", minutes(FaultLimits::time_to_notice))};
+    default:
+      return {"run", "With the run that found it, since it opens no fault."};
+  }
+}
+
 FieldTable<const Rule*> rule_fields() {
   using Row = const Rule*;
   return {
@@ -17,6 +38,8 @@ FieldTable<const Rule*> rule_fields() {
       {{"matters", Cell::elastic, In::csv | In::json, "Why that matters"},
        [](Row rule) { return rule->matters; }},
       {{"advice", Cell::elastic, In::csv | In::json, "What to do"}, [](Row rule) { return rule->advice; }},
+      {{"ends", Cell::text, In::csv | In::json, "What ends its fault: right, repair, time or run"},
+       [](Row rule) { return ending_of(*rule).name; }},
   };
 }
 
@@ -26,6 +49,7 @@ void write_rule(Page& page, const Rule& rule) {
   page.pad_to(2).write("Fires").paragraph(rule.fires, indent);
   page.pad_to(2).write("Matters").paragraph(rule.matters, indent);
   page.pad_to(2).write("Try").paragraph(rule.advice, indent);
+  page.pad_to(2).write("Ends").paragraph(ending_of(rule).sentence, indent);
 }
 
 }  // namespace

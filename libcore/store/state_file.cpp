@@ -23,12 +23,15 @@ bool is_blank(const InputFile& file) {
 
 }  // namespace
 
-StateFile::StateFile(std::string path, std::string kind, unsigned version, size_t size_limit)
-    : path_(std::move(path)), kind_(std::move(kind)), version_(version), size_limit_(size_limit) {
+StateFile::StateFile(std::string path, std::string kind, unsigned version, size_t size_limit, Use use)
+    : path_(std::move(path)), kind_(std::move(kind)), version_(version), size_limit_(size_limit), use_(use) {
   struct stat status {};
   if (path_ == "-" || (::stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode))) {
     throw UsageError("the state file {} is not a regular file", path_);
   }
+  if (use != Use::follow && is_missing(path_))
+    throw UsageError("there is no state at {}; 'check --state' writes it", path_);
+  if (use == Use::look) return;
   // The state itself is replaced by rename, so the lock needs a file that stays.
   const std::string lock_path = path_ + ".lock";
   // Somebody else's file must not even get a lock beside it.
@@ -43,7 +46,7 @@ StateFile::StateFile(std::string path, std::string kind, unsigned version, size_
 bool StateFile::load(const std::function<void(const InputFile&)>& parse, const Warn& warn) const {
   if (is_missing(path_)) return false;
   const InputFile file = read();
-  if (is_blank(file)) {
+  if (is_blank(file) && use_ == Use::follow) {
     warn(fmt::format("{} is empty; starting afresh", path_));
     return false;
   }
@@ -52,8 +55,9 @@ bool StateFile::load(const std::function<void(const InputFile&)>& parse, const W
     parse(file);
     return true;
   } catch (const UsageError& error) {
+    if (use_ != Use::follow) throw;
     warn(fmt::format("the state is corrupt ({}); it was set aside as {}, and this run starts afresh",
-                     error.what(), set_aside()));
+                     error.what(), set_aside(path_)));
     return false;
   }
 }
@@ -93,15 +97,6 @@ void StateFile::refuse_if_foreign(const InputFile& file) const {
   }
   throw UsageError("{} is not a state file of {}, so it was left alone; give --state a file of its own",
                    path_, kind_);
-}
-
-/// Never overwrites a file that was set aside earlier.
-std::string StateFile::set_aside() const {
-  std::string aside = path_ + ".corrupt";
-  for (int n = 2; ::access(aside.c_str(), F_OK) == 0; ++n) aside = fmt::format("{}.corrupt.{}", path_, n);
-  if (::rename(path_.c_str(), aside.c_str()) != 0)
-    throw Failure("cannot move {} aside: {}", path_, errno_text(errno));
-  return aside;
 }
 
 }  // namespace rdmakit

@@ -14,9 +14,16 @@ namespace rdmakit {
 /// The file is locked while this object lives, and is only ever replaced whole.
 class StateFile {
  public:
+  enum class Use {
+    follow,  ///< A file that is missing or corrupt means a fresh start.
+    amend,   ///< Either is an error.
+    look,    ///< Likewise, and it takes no lock.
+  };
+
   /// Throws Failure if another run holds the lock. This or load() throws UsageError for a file that is not
   /// this tool's state, or is a later release's, and leaves it alone.
-  StateFile(std::string path, std::string kind, unsigned version, size_t size_limit = data_file_limit);
+  StateFile(std::string path, std::string kind, unsigned version, size_t size_limit = data_file_limit,
+            Use use = Use::follow);
 
   /// Hands the saved state to `parse`, and returns whether there was any. If `parse` throws a
   /// UsageError, the file is corrupt: it is set aside with a warning.
@@ -27,12 +34,12 @@ class StateFile {
  private:
   InputFile read() const { return read_text_file(path_, size_limit_); }
   void refuse_if_foreign(const InputFile& file) const;
-  std::string set_aside() const;
 
   std::string path_;
   std::string kind_;
   unsigned version_;
   size_t size_limit_;
+  Use use_;
   Fd lock_;
 };
 

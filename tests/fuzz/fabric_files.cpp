@@ -63,7 +63,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const Warn quiet = [](const std::string&) {};
   std::optional<FabricState> baseline;
   unless_refused([&] { baseline = {parse_saved_fabric(second, quiet)}; });
-  unless_refused([&] { baseline = parse_fabric_state(second); });
+  unless_refused([&] { baseline = parse_fabric_state(second).state; });
   unless_refused([&] {
     ReadPlan plan;
     if (size % 4 == 0) plan.ports.names = {"leaf", "a/1"};

@@ -67,10 +67,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       parse_capture_label(file);
       return 0;
     }
-    const HostBaseline before = parse_baseline(file);
+    HostState saved = parse_host_state(file);
+    const HostBaseline& before = saved.baseline;
     HostBaseline now = before;
     if (!now.entries.empty()) now.entries.erase(now.entries.begin());
-    for (const Finding& finding : check_host({HostSnapshot(), {}, &before})) finding.sentences();
+    for (const Finding& finding : check_host({HostSnapshot(), {}, &before}, {}, {}, {&saved.book})) {
+      if (!finding.is_recalled) finding.sentences();
+    }
     for (const BaselineEntry& entry : now.entries) rises_between(before.entries.front(), entry);
     carry_over_unread(before, now);
   } catch (const UsageError&) {

@@ -5,7 +5,9 @@
 
 #include "analysis/counters/events.hpp"
 #include "analysis/counters/totals.hpp"
+#include "rules/fabric/check.hpp"
 #include "source/saved/saved_source.hpp"
+#include "store/history/fault_rows.hpp"
 #include "store/history/history.hpp"
 
 using namespace rdmakit;
@@ -41,8 +43,11 @@ void fill(const std::vector<std::string>& words) {
   std::mt19937_64 random(16);
   std::optional<History> history;
   FabricState state;
+  FaultBook book;
+  constexpr uint64_t size_limit = uint64_t{1} << 30;
   for (int minute = 0; minute < sweeps; ++minute) {
-    sweep.set_time(std::chrono::floor<std::chrono::milliseconds>(start + std::chrono::minutes(minute)));
+    const WallTime now = std::chrono::floor<std::chrono::milliseconds>(start + std::chrono::minutes(minute));
+    sweep.set_time(now);
     for (PortSample& sample : sweep.samples) {
       if (words.at(4) == "busy") carry_traffic(sample, random);
     }
@@ -51,9 +56,13 @@ void fill(const std::vector<std::string>& words) {
       add(sweep.sample(end), PortCounter::link_downed, minute % 60 == 59 ? 1 : 0);
     if (!history) history.emplace(words.at(2), Database::Access::write);
     const auto events = find_events(sweep, state.last, sweep.managers, [](PortKey) { return std::nullopt; });
+    check_fabric({sweep, &state.last}, {}, {}, {&book, book.advance(now)});
     state = advance_state(state, sweep);
-    history->add(sweep, state, SweepOrigin::live, events, uint64_t{1} << 30);
+    const History::Entry entry = history->add(sweep, state, SweepOrigin::live, events, size_limit);
+    insert_revised_faults(history->database(), book, entry.id);
+    history->shrink_to(size_limit);
     if (minute % 60 != 59 && minute + 1 < sweeps) continue;
+    update_book(history->database(), book);
     history->commit();
     history.reset();
   }

@@ -16,6 +16,7 @@ Command recable_command();
 Command phy_command();
 Command nodes_command();
 Command record_command();
+Command faults_command();
 Command events_command();
 Command reset_command();
 Command explain_command();

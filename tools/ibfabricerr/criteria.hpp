@@ -3,9 +3,10 @@
 #include <optional>
 #include <vector>
 
+#include "ibfabricerr/options.hpp"
 #include "ibfabricerr/readings.hpp"
+#include "ibfabricerr/setbacks.hpp"
 #include "model/fabric/cable_plan.hpp"
-#include "rules/fabric/check.hpp"
 
 namespace rdmakit::ibfabricerr {
 
@@ -13,24 +14,37 @@ namespace rdmakit::ibfabricerr {
 /// at once, so that a mistake in one shows before any sweep.
 class Criteria {
  public:
-  Criteria(const CriteriaOptions& options, const FabricOptions& fabric, bool is_live, const Output& output);
+  /// With `setbacks`, it does without a file that cannot be used, and notes the error there.
+  Criteria(CriteriaOptions options, const FabricOptions& fabric, bool is_live, const Output& output,
+           Setbacks* setbacks = nullptr);
 
   const Warn warn;
-  const std::vector<Acknowledgement> known_faults;
+  std::vector<Acknowledgement> known_faults;
   /// What must be read.
-  const ReadPlan plan;
-  const Thresholds thresholds;
+  ReadPlan plan;
+  Thresholds thresholds;
 
-  /// It refers to this object and to the readings.
+  /// The same without the selection. A history's faults are those of the whole fabric.
+  ReadPlan whole_plan() const;
+
+  // The results refer to this object and to the readings.
+
   FabricEvidence evidence_from(const Readings& readings) const;
-  FabricVerdict check(const Readings& readings) const {
-    return check_fabric(evidence_from(readings), known_faults, warn);
-  }
+  FabricVerdict check(const Readings& readings) const;
 
  private:
-  const CriteriaOptions& options_;
+  template <class Work>
+  bool attempt(const Work& work) const;
+  void read_expected();
+  void add_expected(FabricEvidence& evidence, bool is_whole) const;
+
+  CriteriaOptions options_;
+  Setbacks* setbacks_;
   std::optional<Sweep> expected_;
+  std::optional<Sweep> selected_expected_;  ///< If there is a selection.
   CablePlan cable_plan_;
+  bool lacks_acknowledgements_ = false;
+  bool lacks_criteria_ = false;
 };
 
 }  // namespace rdmakit::ibfabricerr

@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <deque>
+#include <set>
 
 #include "base/text.hpp"
-#include "cli/fabric/sources.hpp"
 #include "ibfabricerr/commands.hpp"
+#include "ibfabricerr/criteria.hpp"
+#include "ibfabricerr/known_places.hpp"
 #include "ibfabricerr/stored_sweeps.hpp"
 #include "model/fabric/event_filter.hpp"
 #include "model/fabric/name_index.hpp"
@@ -12,16 +15,35 @@
 namespace rdmakit::ibfabricerr {
 namespace {
 
-/// Where to look for a LID, newest first: the end of the time, and the moments before links were lost, since
-/// a port that is down has none.
-std::vector<WallTime> times_for_lids(const std::vector<Event>& events, WallTime end) {
+struct EventsSettings {
+  SourceOptions source;
+  bool paths = false;
+};
+
+/// What must be known of the events before the first is written.
+struct Survey {
+  EventScan scan;
+  std::vector<Places> cables;  ///< If there is a selection.
+  /// The moments before the last links were lost, newest first, since a port that is down has no LID.
+  std::deque<WallTime> before_losses;
+};
+
+Survey survey_events(const History& history, TimeSpan span, bool has_selection) {
   constexpr size_t most_losses = 20;
-  std::vector<WallTime> times{end};
-  for (auto event = events.rbegin(); event != events.rend() && times.size() <= most_losses; ++event) {
-    const WallTime before = event->time - std::chrono::milliseconds(1);
-    if (event->kind == EventKind::link_down && before != times.back()) times.push_back(before);
-  }
-  return times;
+  Survey survey;
+  std::set<std::pair<PortKey, PortKey>> seen;
+  survey.scan = scan_events(history.database(), span, EventDetail::places, [&](Event& event) {
+    if (!has_selection || event.ends.empty()) return;
+    auto& times = survey.before_losses;
+    const WallTime before = event.time - std::chrono::milliseconds(1);
+    if (event.kind == EventKind::link_down && (times.empty() || times[0] != before)) times.push_front(before);
+    if (times.size() > most_losses) times.pop_back();
+    // Two subnet managers are not the ends of a cable.
+    if (event.kind != EventKind::sm_change &&
+        seen.emplace(port_key_of(event.ends[0]), port_key_of(event.ends.back())).second)
+      survey.cables.push_back(std::move(event.ends));
+  });
+  return survey;
 }
 
 bool lacks_a_lid(const Sweep& places, const PortFilter& filter) {
@@ -33,10 +55,11 @@ bool lacks_a_lid(const Sweep& places, const PortFilter& filter) {
 }
 
 /// Every port that the history knows. Its state has no LIDs, so those that are asked for come from sweeps.
-Sweep known_places(History& history, const History::Entry& latest, const std::vector<Event>& events,
-                   WallTime until, const PortFilter& filter) {
-  Sweep places = with_ends_of(history.state_after(latest).last, events);
-  for (const WallTime time : times_for_lids(events, std::min(until, latest.time))) {
+Sweep known_places(History& history, const History::Entry& latest, Survey survey, WallTime until,
+                   const PortFilter& filter) {
+  Sweep places = with_places(history.state_after(latest).last, survey.cables);
+  survey.before_losses.push_front(std::min(until, latest.time));
+  for (const WallTime time : survey.before_losses) {
     if (!lacks_a_lid(places, filter)) break;
     if (const auto entry = history.at_or_before(time))
       places = with_lids_of(std::move(places), history.sweep_of(*entry));
@@ -44,62 +67,82 @@ Sweep known_places(History& history, const History::Entry& latest, const std::ve
   return places;
 }
 
-void events(const SourceOptions& source, Output& output) {
-  if (source.history.empty())
-    throw UsageError("events needs --history FILE; the timer writes /var/lib/rdmakit/fabric.db");
+TimeSpan span_of(const SourceOptions& source) {
   const auto since = time_of_option("--since", source.since);
   const auto until = time_of_option("--until", source.at);
   if (since && until && until->last < since->first)
     throw UsageError("--since {} is after --until {}", to_local_text(since->first),
                      to_local_text(until->last));
-  const TimeSpan span{since ? since->first : WallTime::min(), until ? until->last : WallTime::max()};
-  History history(source.history, Database::Access::read);
-  std::vector<Event> found = select_events(history.database(), span);
+  return {since ? since->first : WallTime::min(), until ? until->last : WallTime::max()};
+}
 
-  const ReadPlan plan = plan_for(source.fabric, Data::cabling, output);
-  rename_ends(found, plan.names);
-  if (const auto latest = history.latest(); latest && !plan.ports.everything()) {
-    const Sweep places = as_planned(known_places(history, *latest, found, span.until, plan.ports), plan);
-    std::erase_if(found, [&](const Event& event) { return !concerns_selection(event, places); });
-    for (const Gap& gap : places.gaps) {
-      if (gap.kind != GapKind::not_found) continue;
-      const std::string text = gap.name + " is not in the history";
-      if (places.selected.empty()) throw Failure("{}", text);
-      output.warn(text);
-    }
-  }
-  const History::Coverage sweeps = history.coverage(span);
+std::string scope_of(const EventScan& scan, const PortFilter& filter) {
   std::string scope = "The history has no sweep in that time.";
-  if (sweeps.count > 0) {
-    scope = fmt::format("Looked at {} from {} to {}.", counted(sweeps.count, "sweep"),
-                        to_local_text(sweeps.times.from), to_local_text(sweeps.times.until));
+  if (scan.sweeps > 0) {
+    scope = fmt::format("Looked at {} from {} to {}.", counted(scan.sweeps, "sweep"),
+                        to_local_text(scan.times.from), to_local_text(scan.times.until));
   }
-  if (plan.ports.names_nodes())
-    scope += " Only these nodes' own cables are shown; check --paths covers the others that a job uses.";
-  Report report = events_report(found, scope, output.options().table.verbose);
+  if (filter.names_nodes() && filter.reach == Reach::own_cables)
+    scope += " Only these nodes' own cables are shown; --paths adds the others that a job uses.";
+  return scope;
+}
+
+void events(const EventsSettings& settings, Output& output) {
+  const SourceOptions& source = settings.source;
+  const TimeSpan span = span_of(source);
+  const Criteria criteria({.paths = settings.paths}, source.fabric, false, output);
+  const ReadPlan& plan = criteria.plan;
+  History history(history_path(source), Database::Access::read);
+  Survey survey = survey_events(history, span, !plan.ports.everything());
+  const EventScan scan = survey.scan;
+  const auto latest = history.latest();
+  std::optional<Sweep> places;
+  if (latest && !plan.ports.everything()) {
+    places = as_planned(known_places(history, *latest, std::move(survey), span.until, plan.ports), plan);
+    require_known_names(*places, criteria.warn);
+  }
+  const EventStream stream = [&](const std::function<void(Event&)>& visit) {
+    scan_events(history.database(), span, EventDetail::measurements, [&](Event& event) {
+      if (places && !concerns_selection(event, *places)) return;
+      rename_ends(event.ends, plan.names);
+      visit(event);
+    });
+  };
+  Report report = events_report(stream, scope_of(scan, plan.ports), output.options().table.verbose);
   report.json = [&, events_json = std::move(report.json)](JsonWriter& json) {
-    json.member("sweeps", sweeps.count);
+    json.member("sweeps", scan.sweeps);
     events_json(json);
   };
+  if (!scan.damaged.empty()) {
+    report.problems.push_back(
+        {fmt::format("{} is damaged: the events of {} are left out", history.database().path(),
+                     counted(scan.damaged.size(), "sweep"))});
+  }
+  const bool asks_about_now = latest && source.history.empty() && span.until > latest->time;
+  if (const auto staleness =
+          asks_about_now ? staleness_of(history.database().path(), latest->time) : std::nullopt)
+    report.problems.push_back({*staleness});
   output.publish(report);
 }
 
 }  // namespace
 
 Command events_command() {
-  const auto source = std::make_shared<SourceOptions>();
+  const auto settings = std::make_shared<EventsSettings>();
+  SourceOptions& source = settings->source;
   const Options own{
-      text_option("--history", "FILE", "The file that record writes", source->history),
+      source.timers_history_option(),
       text_option("--since", "TIME", "From this time on, such as 02:13, '2026-01-05 02:13' or 2h",
-                  source->since),
-      text_option("--until", "TIME", "Up to this time", source->at),
+                  source.since),
+      text_option("--until", "TIME", "Up to this time", source.at),
+      paths_option(settings->paths),
   };
   return {"events",
           "What happened, and when, according to a history",
-          own + source->fabric.naming_options(),
+          own + source.fabric.naming_options(),
           std::string(events_metric_prefix),
           event_columns,
-          [source](Output& output) { events(*source, output); }};
+          [settings](Output& output) { events(*settings, output); }};
 }
 
 }  // namespace rdmakit::ibfabricerr

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <memory>
+
 #include "ibfabricerr/options.hpp"
 #include "model/fabric/state.hpp"
+#include "model/fault.hpp"
 #include "store/state_file.hpp"
 
 namespace rdmakit::ibfabricerr {
@@ -11,17 +14,24 @@ class KeptState {
  public:
   KeptState(const SourceOptions& source, const Output& output);
 
-  /// Null on the first run.
-  const Sweep* last() const { return existed_ ? &before_.last : nullptr; }
-  /// Works out the state that follows. Throws UsageError if the sweep cannot follow this one.
+  bool existed() const { return existed_; }
+  /// It is empty on the first run, and not needed after advance().
+  Sweep& last() { return before_.last; }
+  const std::shared_ptr<FaultBook>& book() const { return book_; }
+
+  /// Throws UsageError if the sweep cannot follow this state.
+  void require_to_follow(const Sweep& sweep) const;
+  /// Works out the state that follows.
   const FabricState& advance(const Sweep& sweep);
+  /// The state that follows, or without one the state as it was.
   void save() const;
 
  private:
   const SourceOptions& source_;
   StateFile file_;
   FabricState before_;
-  FabricState next_;
+  std::optional<FabricState> next_;
+  std::shared_ptr<FaultBook> book_ = std::make_shared<FaultBook>();
   bool existed_ = false;
 };
 

@@ -2,7 +2,7 @@
 
 #include "cli/fabric/sources.hpp"
 #include "ibfabricerr/commands.hpp"
-#include "ibfabricerr/readings.hpp"
+#include "ibfabricerr/take_readings.hpp"
 #include "report/fabric/links_report.hpp"
 #include "report/fabric/nodes_report.hpp"
 #include "report/fabric/phy_report.hpp"

@@ -30,6 +30,16 @@ Options SourceOptions::history_options() {
   };
 }
 
+Option SourceOptions::timers_history_option() {
+  return text_option("--history", "FILE", "The file that record writes (default /var/lib/rdmakit/fabric.db)",
+                     history);
+}
+
+Option paths_option(bool& paths) {
+  return flag_option("--paths", "With --nodes: also the cables between switches that these hosts can use",
+                     paths);
+}
+
 Options CounterOptions::options() {
   return {
       flag_option("--details", "Also read the causes of receive errors and discards", details),
@@ -72,8 +82,7 @@ Option CriteriaOptions::acknowledged_option() {
 Options CriteriaOptions::options() {
   return {
       expect_option(),
-      flag_option("--paths", "With --nodes: also judge the cables between switches that these hosts can use",
-                  paths),
+      paths_option(paths),
       choice_option("--routing", "MODE",
                     "With --paths: adaptive takes all shortest paths (the default), and static only the "
                     "forwarding tables' routes",

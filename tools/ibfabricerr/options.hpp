@@ -28,9 +28,12 @@ struct SourceOptions {
   Option from_file_option();
   Option interval_option();
   Options history_options();
+  Option timers_history_option();
   /// A file, a history or the fabric, with a selection.
   Options one_sweep_options() { return Options{from_file_option()} + history_options() + fabric.options(); }
 };
+
+Option paths_option(bool& paths);
 
 struct CounterOptions {
   bool details = false;

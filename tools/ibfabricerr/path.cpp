@@ -3,7 +3,7 @@
 
 #include "cli/fabric/sources.hpp"
 #include "ibfabricerr/commands.hpp"
-#include "ibfabricerr/readings.hpp"
+#include "ibfabricerr/take_readings.hpp"
 #include "report/fabric/path_report.hpp"
 
 namespace rdmakit::ibfabricerr {
@@ -16,15 +16,24 @@ struct PathSettings {
 
 void path(const PathSettings& settings, Output& output) {
   require_one_baseline(settings.source);
-  ReadPlan plan = plan_for(settings.source.fabric, Data::counters, output);
-  plan.ports = {.reach = Reach::static_routes, .path = settings.ends};
-  Readings readings = take_readings(settings.source, plan, output);
+  require_one_source(settings.source);
+  Criteria criteria({}, settings.source.fabric, true, output);
+  criteria.plan.managers = false;
+  criteria.plan.ports = {.reach = Reach::static_routes, .path = settings.ends};
+  Readings readings = take_readings(settings.source, criteria, output);
   require_every_match(readings.sweep);
+  if (!readings.sweep.tables) {
+    readings.sweep.tables = std::make_shared<const ForwardingTables>();
+    readings.problems.push_back(
+        {"that sweep has no routes, which only 'record --routes' stores; 'check --history FILE --nodes "
+         "FROM,TO "
+         "--paths' judges every cable that they may have used"});
+  }
   const std::vector<TracedPath> paths = trace_paths(readings.sweep);
   if (paths.empty()) throw UsageError("{} and {} are the same port", settings.ends.from, settings.ends.to);
   // The paths themselves show how a route fails, so only their cables are judged.
   readings.sweep.tables.reset();
-  FabricVerdict verdict = check_fabric({readings.sweep, readings.baseline ? &*readings.baseline : nullptr});
+  FabricVerdict verdict = criteria.check(readings);
   if (std::ranges::any_of(paths, [](const TracedPath& each) { return each.trace.is_broken(); }))
     std::erase_if(verdict.findings,
                   [](const Finding& finding) { return finding.rule->follows_from(Cause::broken_route); });
@@ -40,12 +49,13 @@ Command path_command() {
       argument("TO", "The other end, likewise", settings->ends.to),
       settings->source.interval_option(),
       text_option("--since", "SNAPSHOT",
-                  "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors",
+                  "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors; with "
+                  "--history, since this time",
                   settings->source.since),
   };
   return {"path",
           "Each hop between two nodes, there and back, with its errors",
-          own + settings->source.fabric.access_options(),
+          own + settings->source.history_options() + settings->source.fabric.access_options(),
           std::string(path_metric_prefix),
           path_columns,
           [settings](Output& output) { path(*settings, output); }};

@@ -4,39 +4,40 @@
 #include <optional>
 
 #include "ibfabricerr/kept_state.hpp"
-#include "model/fabric/event.hpp"
+#include "rules/fabric/check.hpp"
 #include "store/history/history.hpp"
 
 namespace rdmakit::ibfabricerr {
 
-// From the options to sweeps. These throw UsageError for options that do not go together.
-
-/// The sweep that a command judges, and what it is compared with.
+/// The sweep that a command judges, what it is compared with, and the faults that are known.
 struct Readings {
-  std::unique_ptr<History> history;  ///< If the sweep is in one.
+  std::shared_ptr<History> history;  ///< If the sweep or its baseline is in one.
   /// Save it once the findings are out, so that a crash repeats them and does not lose them.
   std::unique_ptr<KeptState> state;
   Sweep sweep;
   std::optional<Sweep> baseline;
+  std::optional<Sweep> remembered;
   std::optional<Past> past;
+  std::shared_ptr<FaultBook> book;
+  std::optional<Timeline::Step> step;  ///< If the book has not yet seen the sweep.
+  std::optional<TimeSpan> span;
+  bool is_whole = false;  ///< The options' selection has not been applied.
+  std::string found_history;
+  Problems problems;
 
-  /// Gives it the past of the history's sweep. The baseline must be set.
+  // In this order, once the sweep and any book are set. `kept` is a state's last reading of the whole fabric.
+
+  /// Makes the sweep the book's next, and corrects the times of `kept` if the clock proves to have been
+  /// wrong.
+  void step_on(Sweep& kept, WallTime now);
+  void put_off_half_read_links(const Sweep& kept);
+  void set_baseline(std::optional<Sweep> kept, const ReadPlan& plan);
+  /// Gives it the history's events up to that sweep.
   void look_back_from(const History::Entry& entry);
+
+  FabricMemory memory() const { return {book.get(), step, span}; }
+  /// A copy of whole readings with the plan's selection, for a book that has seen them.
+  Readings narrowed(const ReadPlan& plan) const;
 };
-
-/// --history stands in the place of the fabric, and of the other baselines.
-void require_one_source(const SourceOptions& source);
-/// The same, and at most one baseline.
-void require_one_baseline(const SourceOptions& source);
-
-/// From the history, the file or the fabric.
-Sweep read_one_sweep(const SourceOptions& source, const ReadPlan& plan, const Output& output);
-/// The same with its baseline. Unless some nodes `may_be_absent`, -i does not wait for a second sweep of a
-/// selection that matches nothing.
-Readings take_readings(const SourceOptions& source, const ReadPlan& plan, const Output& output,
-                       bool may_be_absent = false);
-
-/// Where this host's own port is not active, it reads what directed routes can, and says so in a gap.
-Sweep read_what_is_possible(Source& source, const ReadPlan& plan);
 
 }  // namespace rdmakit::ibfabricerr

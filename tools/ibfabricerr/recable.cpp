@@ -1,7 +1,7 @@
 #include <memory>
 
 #include "ibfabricerr/commands.hpp"
-#include "ibfabricerr/criteria.hpp"
+#include "ibfabricerr/take_readings.hpp"
 #include "report/fabric/recable_report.hpp"
 
 namespace rdmakit::ibfabricerr {

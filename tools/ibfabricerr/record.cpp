@@ -7,12 +7,15 @@
 #include "cli/typed_values.hpp"
 #include "ibfabricerr/commands.hpp"
 #include "ibfabricerr/criteria.hpp"
+#include "ibfabricerr/known_places.hpp"
 #include "ibfabricerr/recorder.hpp"
+#include "ibfabricerr/stored_faults.hpp"
 #include "ibfabricerr/textfile.hpp"
 #include "report/fabric/check_report.hpp"
 #include "report/fabric/nodes_report.hpp"
 #include "report/fabric/phy_report.hpp"
 #include "report/fabric/sweep_report.hpp"
+#include "report/finding_metrics.hpp"
 
 namespace rdmakit::ibfabricerr {
 namespace {
@@ -28,11 +31,14 @@ struct RecordSettings {
 
 /// The files for node_exporter.
 struct Textfiles {
-  Textfiles(const std::string& directory, bool with_phy)
-      : findings(directory, "rdmakit-fabric-check.prom", fabric_check_prefix),
-        counters(directory, "rdmakit-fabric.prom", sweep_prefix),
-        phy(with_phy ? directory : "", "rdmakit-fabric-phy.prom", phy_metric_prefix),
-        nodes(with_phy ? directory : "", "rdmakit-fabric-nodes.prom", nodes_metric_prefix) {}
+  void open(const std::string& directory, bool with_phy) {
+    if (directory.empty()) return;
+    findings.open(directory, "rdmakit-fabric-check.prom", fabric_check_prefix);
+    counters.open(directory, "rdmakit-fabric.prom", sweep_prefix);
+    if (!with_phy) return;
+    phy.open(directory, "rdmakit-fabric-phy.prom", phy_metric_prefix);
+    nodes.open(directory, "rdmakit-fabric-nodes.prom", nodes_metric_prefix);
+  }
 
   Textfile findings;
   Textfile counters;
@@ -41,60 +47,83 @@ struct Textfiles {
 };
 
 /// Writing every counter takes as long as storing and checking, so it goes on beside them.
-std::future<void> stage_counters(Textfile& file, Sweep sweep, std::shared_ptr<const FabricState> state,
-                                 const Criteria& criteria, CounterSet suppressed) {
-  return std::async(std::launch::async, [&file, &criteria, suppressed, raw = std::move(sweep),
-                                         after = std::move(state)]() mutable {
-    Sweep totals = as_planned(std::move(raw), criteria.plan);
-    apply_totals(totals, *after);
-    suppress_counters(totals, suppressed);
-    file.stage(sweep_report(totals, criteria.thresholds));
-  });
+std::future<void> stage_counters(Textfile& file, std::shared_ptr<const Sweep> sweep,
+                                 std::shared_ptr<const FabricState> state, const Criteria& criteria,
+                                 CounterSet suppressed) {
+  return std::async(std::launch::async,
+                    [&file, &criteria, suppressed, raw = std::move(sweep), after = std::move(state)] {
+                      Sweep totals = as_planned(*raw, criteria.plan);
+                      apply_totals(totals, *after);
+                      suppress_counters(totals, suppressed);
+                      file.stage(sweep_report(totals, criteria.thresholds));
+                    });
 }
 
-FabricVerdict check_stored(const Criteria& criteria, const Readings& readings) {
-  try {
-    return criteria.check(readings);
-  } catch (const Error&) {
-    readings.history->commit();  // A selection that matches nothing must not cost the history a sweep.
-    throw;
-  }
+/// A run that fails has repaired nothing, so the alerts of open faults must go on.
+Output::Metrics stored_open_faults(const std::string& path, const Criteria& criteria) {
+  return [&path, &criteria](MetricWriter& metrics) {
+    Faults faults;
+    Setbacks().attempt([&] {
+      const auto history = std::make_shared<History>(path, Database::Access::read);
+      if (const auto latest = history->latest()) {
+        faults = faults_after(history, *latest, latest->id, criteria).book.faults;
+        keep_selected(faults, criteria.plan, [&] { return history->state_after(*latest).last; }, {});
+      }
+    });
+    lasting_metrics(std::move(faults), fabric_check_prefix)(metrics);
+  };
 }
 
-/// Findings are out before the history forgets them, and a total is safe before it is out.
-void publish(const FabricVerdict& verdict, const Readings& readings, Textfiles& files,
-             std::future<void>& staging_counters, Output& output) {
+void write_log(const FabricVerdict& verdict, bool is_timer, Output& output) {
   const bool verbose = output.options().table.verbose;
   Report report = fabric_check_report(verdict, verbose, record_prefix);
-  // A timer's log should hold only what needs attention.
-  if (files.findings && !report.failed_check && !verbose) report.prose = [](Page&) {};
-  if (files.findings) files.findings.stage(fabric_check_report(verdict));
-  files.findings.publish();
+  if (is_timer && !verbose && report.news) {
+    report.prose = report.news;
+    report.is_verdict = false;
+  }
   output.publish(report);
-  readings.history->commit();
-  if (staging_counters.valid()) staging_counters.get();
-  files.counters.publish();
-  if (files.phy) files.phy.stage(phy_report(readings.sweep));
-  files.phy.publish();
-  if (files.nodes) files.nodes.stage(nodes_report(readings.sweep));
-  files.nodes.publish();
 }
 
 void record(const RecordSettings& settings, Output& output) {
-  if (settings.source.history.empty()) throw UsageError("record needs --history FILE");
-  Textfiles files(settings.textfile_directory, settings.criteria.phy);
-  const Criteria criteria(settings.criteria, settings.source.fabric, settings.source.from_file.empty(),
-                          output);
+  const SourceOptions& source = settings.source;
+  if (source.history.empty()) throw UsageError("record needs --history FILE");
+  Setbacks setbacks;
+  std::optional<Criteria> criteria;  // The files may need it to the last.
+  Textfiles files;
+  setbacks.attempt([&] { files.open(settings.textfile_directory, settings.criteria.phy); });
+  criteria.emplace(settings.criteria, source.fabric, source.from_file.empty(), output, &setbacks);
+  files.findings.keep_on_failure(stored_open_faults(source.history, *criteria));
   std::future<void> staging_counters;
-  const auto on_totals = [&](const Sweep& sweep, std::shared_ptr<const FabricState> state) {
-    if (files.counters)
-      staging_counters = stage_counters(files.counters, sweep, std::move(state), criteria,
+  const OnTotals on_totals = [&](std::shared_ptr<const Sweep> sweep,
+                                 std::shared_ptr<const FabricState> state) {
+    if (files.counters && !staging_counters.valid())
+      staging_counters = stage_counters(files.counters, std::move(sweep), std::move(state), *criteria,
                                         settings.criteria.counters.suppressed);
   };
+  const Recording recording = record_sweep(source, settings.store, *criteria, setbacks, output, on_totals);
 
-  const Readings readings = store_sweep(settings.source, settings.store, criteria.plan, output, on_totals);
-  const FabricVerdict verdict = check_stored(criteria, readings);
-  publish(verdict, readings, files, staging_counters, output);
+  // A history holds the whole fabric. A selection narrows only what is reported.
+  std::optional<Readings> selected;
+  if (!criteria->plan.ports.everything()) selected = recording.readings->narrowed(criteria->plan);
+  const FabricVerdict verdict = selected ? criteria->check(*selected) : recording.verdict;
+  const Sweep& sweep = verdict.evidence().sweep;
+  setbacks.attempt([&] {
+    if (files.findings) files.findings.stage(fabric_check_report(verdict));
+    files.findings.publish();
+    if (staging_counters.valid()) staging_counters.get();
+    // A total is safe before it is out.
+    if (recording.is_stored) files.counters.publish();
+    if (files.phy) files.phy.stage(phy_report(sweep));
+    files.phy.publish();
+    if (files.nodes) files.nodes.stage(nodes_report(sweep));
+    files.nodes.publish();
+  });
+  const bool is_timer = !settings.textfile_directory.empty();
+  output.skip_problems(setbacks.problems());
+  if (is_timer && !output.options().table.verbose) output.skip_problems(recording.earlier_problems);
+  write_log(verdict, is_timer, output);
+  output.finish();
+  setbacks.raise(output);
 }
 
 }  // namespace

@@ -12,9 +12,14 @@
 #include "analysis/counters/stored_counters.hpp"
 #include "analysis/counters/totals.hpp"
 #include "analysis/fabric/comparable.hpp"
+#include "base/humanize.hpp"
 #include "cli/fabric/sources.hpp"
+#include "ibfabricerr/stored_faults.hpp"
+#include "ibfabricerr/take_readings.hpp"
+#include "report/fabric/common.hpp"
 #include "store/fabric/state.hpp"
 #include "store/history/event_rows.hpp"
+#include "store/history/fault_rows.hpp"
 
 namespace rdmakit::ibfabricerr {
 namespace {
@@ -24,21 +29,54 @@ struct LastRecorded {
   std::optional<History::Entry> entry;
   Sweep sweep;
   std::optional<FabricState> state;
+  std::future<FaultBook> book;
 };
 
-LastRecorded last_recorded(History& history, const StoreOptions& options, const Output& output) {
-  const Warn warn = [&](const std::string& text) { output.warn(text); };
-  LastRecorded last;
-  if (const auto latest = history.latest()) {
+std::future<FaultBook> at_hand(FaultBook book) {
+  std::promise<FaultBook> promise;
+  promise.set_value(std::move(book));
+  return promise.get_future();
+}
+
+LastRecorded last_recorded(const std::shared_ptr<History>& history, const StoreOptions& options,
+                           const Criteria& criteria) {
+  LastRecorded last{.book = book_to_continue(history, criteria)};
+  if (const auto latest = history->latest()) {
     try {
-      last = {latest, history.sweep_of(*latest), history.state_after(*latest)};
+      last.sweep = history->sweep_of(*latest);
+      last.state = history->state_after(*latest);
+      last.entry = latest;
+    } catch (const DamagedFile&) {
+      throw;
     } catch (const UsageError& error) {
-      warn(fmt::format("{}; totals start afresh", error.what()));
+      criteria.warn(fmt::format("{}; totals start afresh", error.what()));
     }
   } else if (::access(options.state_to_import.c_str(), F_OK) == 0) {
+    const auto parse = [&](const InputFile& file) {
+      SavedFabricState saved = parse_fabric_state(file);
+      last.state = std::move(saved.state);
+      last.book = at_hand(std::move(saved.book));
+    };
     StateFile(options.state_to_import, fabric_state_kind, fabric_state_version, fabric_state_limit)
-        .load([&](const InputFile& file) { last.state = parse_fabric_state(file); }, warn);
+        .load(parse, criteria.warn);
   }
+  return last;
+}
+
+/// Whatever a damaged history still gives.
+LastRecorded salvage(const std::string& path) {
+  LastRecorded last{.book = at_hand({})};
+  Setbacks expected;
+  expected.attempt([&] {
+    History history(path, Database::Access::read);
+    const auto take_book = [&](FaultBook book) { last.book = at_hand(std::move(book)); };
+    if (!expected.attempt([&] { take_book(unpack_book(select_book_frame(history.database()))); }))
+      expected.attempt([&] { take_book(rebuild_book(history.database())); });
+    if (const auto latest = history.latest()) {
+      last.sweep = history.sweep_of(*latest);
+      last.state = history.state_after(*latest);
+    }
+  });
   return last;
 }
 
@@ -49,11 +87,8 @@ bool can_spare_discovery(const LastRecorded& last) {
          !last.sweep.cabling_is_cached && WallClock::now() - last.entry->time < oldest;
 }
 
-/// A history holds the whole fabric. A selection narrows only what is reported.
 Sweep read_whole_fabric(const SourceOptions& source, const StoreOptions& options, ReadPlan plan,
                         const LastRecorded& last, const Output& output) {
-  plan.all_routes = plan.needs_routes();
-  plan.ports = {};
   if (!options.rediscover && can_spare_discovery(last)) {
     plan.earlier = &last.sweep;
     plan.turn = static_cast<uint64_t>(last.entry.value_or(History::Entry()).id);
@@ -84,36 +119,115 @@ std::vector<Event> events_since(const LastRecorded& last, const Sweep& sweep, co
   });
 }
 
+Problems problems_of(Sweep sweep, const ReadPlan& plan) {
+  Report report;
+  if (!sweep.gaps.empty()) describe_source(report, as_planned(std::move(sweep), plan));
+  return std::move(report.problems);
+}
+
+class Recorder {
+ public:
+  Recorder(const SourceOptions& source, const StoreOptions& options, const Criteria& criteria,
+           Setbacks& setbacks, const Output& output, const OnTotals& on_totals)
+      : source_(source),
+        options_(options),
+        criteria_(criteria),
+        setbacks_(setbacks),
+        output_(output),
+        on_totals_(on_totals) {}
+
+  /// The fabric is read only the first time.
+  Recording record(std::optional<LastRecorded> salvaged);
+
+ private:
+  History::Entry store(Readings& readings, LastRecorded& last, SweepOrigin origin);
+
+  const SourceOptions& source_;
+  const StoreOptions& options_;
+  const Criteria& criteria_;
+  Setbacks& setbacks_;
+  const Output& output_;
+  const OnTotals& on_totals_;
+  std::shared_ptr<const Sweep> raw_;
+  std::optional<std::string> named_host_;
+};
+
+History::Entry Recorder::store(Readings& readings, LastRecorded& last, SweepOrigin origin) {
+  History& history = *readings.history;
+  FabricState nothing;
+  FabricState& before = last.state ? *last.state : nothing;
+  const bool is_old = origin == SweepOrigin::backfill;
+  if (!is_old) {
+    readings.book = std::make_shared<FaultBook>(last.book.get());
+    readings.step_on(before.last, raw_->time.value_or(WallTime()));
+    if (const auto redating = readings.step.value_or(Timeline::Step()).redating) history.redate(*redating);
+    readings.put_off_half_read_links(before.last);
+  }
+  // The fabric has answered, so what is left is work for the processor, and its parts can run side by side.
+  auto finding_events = std::async(std::launch::async, [&] {
+    return is_old ? std::vector<Event>() : events_since(last, readings.sweep, history);
+  });
+  const auto state =
+      std::make_shared<const FabricState>(is_old ? before : advance_state(before, readings.sweep));
+  on_totals_(raw_, state);
+  return history.add(*raw_, *state, origin, finding_events.get(), options_.history_size);
+}
+
+Recording Recorder::record(std::optional<LastRecorded> salvaged) {
+  Recording recording{std::make_unique<Readings>()};
+  Readings& readings = *recording.readings;
+  readings.history = std::make_shared<History>(source_.history, Database::Access::write);
+  readings.is_whole = true;
+  const bool is_first = !readings.history->latest();
+  LastRecorded last = salvaged ? std::move(*salvaged) : last_recorded(readings.history, options_, criteria_);
+  const ReadPlan plan = criteria_.whole_plan();
+  if (!raw_) {
+    Sweep sweep = read_whole_fabric(source_, options_, plan, last, output_);
+    named_host_ = std::exchange(sweep.host, sweep.host.value_or(this_host()));
+    raw_ = std::make_shared<const Sweep>(std::move(sweep));
+  }
+  readings.sweep = *raw_;
+  readings.sweep.host = named_host_;
+  if (last.state)
+    require_own_state(last.state->last, last.entry ? source_.history : options_.state_to_import, *raw_);
+  const SweepOrigin origin = source_.from_file.empty() ? SweepOrigin::live : origin_of_file(*raw_, last);
+  const History::Entry entry = store(readings, last, origin);
+  recording.earlier_problems = problems_of(std::move(last.sweep), criteria_.plan);
+
+  const bool has_baseline = last.state && readings.book;
+  readings.set_baseline(has_baseline ? std::optional(std::move(last.state->last)) : std::nullopt, plan);
+  readings.look_back_from(entry);
+  recording.verdict = criteria_.check(readings);
+  if (readings.book) {
+    for (Fault& fault : readings.book->faults) fault.is_revised = fault.is_revised || is_first;
+    insert_revised_faults(readings.history->database(), *readings.book, entry.id);
+    update_book(readings.history->database(), *readings.book);
+  }
+  if (const auto size = readings.history->shrink_to(options_.history_size)) {
+    setbacks_.attempt([&] {
+      throw UsageError("the newest sweeps alone need {}; raise --history-size",
+                       human_bytes(static_cast<double>(*size)));
+    });
+  }
+  // With a full disk, the findings must still get out.
+  recording.is_stored = setbacks_.attempt([&] { readings.history->commit(); });
+  return recording;
+}
+
 }  // namespace
 
-Readings store_sweep(const SourceOptions& source, const StoreOptions& options, const ReadPlan& plan,
-                     const Output& output,
-                     const std::function<void(const Sweep&, std::shared_ptr<const FabricState>)>& on_totals) {
-  Readings readings{std::make_unique<History>(source.history, Database::Access::write)};
-  History& history = *readings.history;
-  LastRecorded last = last_recorded(history, options, output);
-  Sweep sweep = read_whole_fabric(source, options, plan, last, output);
-  const FabricState nothing;
-  const FabricState& before = last.state ? *last.state : nothing;
-  require_own_state(before.last, last.entry ? source.history : options.state_to_import, sweep);
-  const SweepOrigin origin = source.from_file.empty() ? SweepOrigin::live : origin_of_file(sweep, last);
-  const bool is_old = origin == SweepOrigin::backfill;
-
-  // The fabric has answered, so what is left is work for the processor, and its parts can run side by side.
-  auto finding_events = std::async(
-      std::launch::async, [&] { return is_old ? std::vector<Event>() : events_since(last, sweep, history); });
-  const auto state = std::make_shared<const FabricState>(is_old ? before : advance_state(before, sweep));
-  on_totals(sweep, state);
-  const std::vector<Event> events = finding_events.get();
-  last.sweep = {};
-
-  const auto host = std::exchange(sweep.host, sweep.host.value_or(this_host()));
-  const History::Entry entry = history.add(sweep, *state, origin, events, options.history_size);
-  sweep.host = host;
-  readings.sweep = as_planned(std::move(sweep), plan);
-  if (last.state && !is_old) readings.baseline = as_planned(std::move(last.state->last), plan);
-  readings.look_back_from(entry);
-  return readings;
+Recording record_sweep(const SourceOptions& source, const StoreOptions& options, const Criteria& criteria,
+                       Setbacks& setbacks, const Output& output, const OnTotals& on_totals) {
+  Recorder recorder(source, options, criteria, setbacks, output, on_totals);
+  try {
+    return recorder.record(std::nullopt);
+  } catch (const DamagedFile& damage) {
+    LastRecorded salvaged = salvage(source.history);
+    output.warn(fmt::format("{}; it was set aside as {}, and a new history starts{}", damage.what(),
+                            set_aside(source.history, {"-wal", "-shm"}),
+                            salvaged.state ? " from its last sweep" : ""));
+    return recorder.record(std::move(salvaged));
+  }
 }
 
 }  // namespace rdmakit::ibfabricerr

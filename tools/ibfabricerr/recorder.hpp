@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "ibfabricerr/readings.hpp"
+#include "ibfabricerr/criteria.hpp"
 
 namespace rdmakit::ibfabricerr {
 
@@ -14,11 +14,20 @@ struct StoreOptions {
   bool rediscover = false;
 };
 
-/// Reads the whole fabric and adds it to the history, which keeps nothing until it is committed. The readings
-/// have the plan's selection. `on_totals` is handed the raw sweep and the state after it as soon as both are
-/// known, so that work on them can go on beside the rest.
-Readings store_sweep(const SourceOptions& source, const StoreOptions& options, const ReadPlan& plan,
-                     const Output& output,
-                     const std::function<void(const Sweep&, std::shared_ptr<const FabricState>)>& on_totals);
+/// A sweep of the whole fabric that has been added to a history with its faults.
+struct Recording {
+  std::unique_ptr<Readings> readings;
+  FabricVerdict verdict;
+  Problems earlier_problems;  ///< Those of the sweep before.
+  bool is_stored = false;     ///< Otherwise the setbacks say why not.
+};
+
+/// Is handed the raw sweep and the state after it as soon as both are known, so that work on them can go on
+/// beside the rest.
+using OnTotals = std::function<void(std::shared_ptr<const Sweep>, std::shared_ptr<const FabricState>)>;
+
+/// A history that is damaged is set aside, and a new one goes on from what can still be read of it.
+Recording record_sweep(const SourceOptions& source, const StoreOptions& options, const Criteria& criteria,
+                       Setbacks& setbacks, const Output& output, const OnTotals& on_totals);
 
 }  // namespace rdmakit::ibfabricerr

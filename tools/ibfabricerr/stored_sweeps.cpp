@@ -1,8 +1,26 @@
 #include "ibfabricerr/stored_sweeps.hpp"
 
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
 #include "base/error.hpp"
 
 namespace rdmakit::ibfabricerr {
+
+std::string timers_history() {
+  const char* named = std::getenv("RDMAKIT_HISTORY");
+  return named != nullptr && *named != '\0' ? named : "/var/lib/rdmakit/fabric.db";
+}
+
+std::string history_path(const SourceOptions& source) {
+  if (!source.history.empty()) return source.history;
+  std::string path = timers_history();
+  if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT)
+    throw UsageError("there is no history at {}; start rdmakit-fabric.timer, or give --history FILE", path);
+  return path;
+}
 
 std::optional<TypedTime> time_of_option(std::string_view option, const std::string& text) {
   // Two ages in one command count from the same moment.

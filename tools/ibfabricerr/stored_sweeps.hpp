@@ -12,6 +12,11 @@ namespace rdmakit::ibfabricerr {
 
 // From the times on the command line to a history's sweeps. These throw UsageError.
 
+/// Where the shipped timer writes, unless RDMAKIT_HISTORY names another file.
+std::string timers_history();
+/// That of --history, or else the timer's.
+std::string history_path(const SourceOptions& source);
+
 /// Nothing if `text` is empty.
 std::optional<TypedTime> time_of_option(std::string_view option, const std::string& text);
 /// The one that --at or --until names, or else the latest.

@@ -4,7 +4,7 @@
 #include "analysis/counters/totals.hpp"
 #include "cli/fabric/sources.hpp"
 #include "ibfabricerr/commands.hpp"
-#include "ibfabricerr/readings.hpp"
+#include "ibfabricerr/take_readings.hpp"
 #include "report/fabric/exporter_compat.hpp"
 #include "report/fabric/sweep_report.hpp"
 #include "store/fabric/snapshot.hpp"
@@ -39,6 +39,7 @@ void sweep(const SweepSettings& settings, Output& output) {
   require_a_match(now);
   if (state) {
     // The state is safe before a total is out, so no crash can make a published total fall.
+    state->require_to_follow(now);
     const FabricState& next = state->advance(now);
     state->save();
     apply_totals(now, next);

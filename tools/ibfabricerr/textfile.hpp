@@ -10,20 +10,24 @@
 
 namespace rdmakit::ibfabricerr {
 
-/// A file for node_exporter. Unless it is written, it ends up saying that the run failed.
+/// A file for node_exporter. Once it is opened and unless it is written, it ends up saying that the run
+/// failed.
 class Textfile {
  public:
-  Textfile(const std::string& directory, std::string_view name, std::string_view prefix) {
-    if (directory.empty()) return;
-    output_.emplace("ibfabricerr", std::string(prefix),
-                    OutputOptions{Format::prometheus, fmt::format("{}/{}", directory, name)});
-  }
+  Textfile() = default;
   Textfile(const Textfile&) = delete;
   Textfile& operator=(const Textfile&) = delete;
   ~Textfile() {
     if (output_) output_->publish_failure();
   }
 
+  void open(const std::string& directory, std::string_view name, std::string_view prefix) {
+    output_.emplace("ibfabricerr", std::string(prefix),
+                    OutputOptions{Format::prometheus, fmt::format("{}/{}", directory, name)});
+  }
+  void keep_on_failure(Output::Metrics metrics) {
+    if (output_) output_->keep_on_failure(std::move(metrics));
+  }
   explicit operator bool() const { return output_.has_value(); }
   void stage(const Report& report) {
     if (output_) output_->stage_metrics(report);

@@ -4,9 +4,12 @@
 #include "analysis/host/baseline.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
+#include "check/recall.hpp"
 #include "cli/host_options.hpp"
 #include "model/host/catalogue.hpp"
+#include "model/host/traffic.hpp"
 #include "rdmastat/commands.hpp"
+#include "report/finding_metrics.hpp"
 #include "report/findings.hpp"
 #include "rules/host/check.hpp"
 #include "source/host/netlink_counters.hpp"
@@ -17,6 +20,8 @@
 
 namespace rdmakit::rdmastat {
 namespace {
+
+constexpr const char* check_prefix = "rdma_check";
 
 struct CheckSettings {
   ReadOptions reading;
@@ -30,12 +35,17 @@ class CheckHistory {
  public:
   CheckHistory(const CheckSettings& settings, const Output& output)
       : file_(settings.state_path, baseline_kind, baseline_version) {
-    has_before_ = file_.load([&](const InputFile& saved) { before_ = parse_baseline(saved); },
-                             [&](const std::string& text) { output.warn(text); });
+    const auto parse = [&](const InputFile& file) {
+      HostState saved = parse_host_state(file);
+      before_ = std::move(saved.baseline);
+      book_ = std::move(saved.book);
+    };
+    has_before_ = file_.load(parse, [&](const std::string& text) { output.warn(text); });
     set_aside_unselected(settings.reading.selection);
   }
 
   const HostBaseline& before() const { return before_; }
+  FaultBook& book() { return book_; }
   void note(const HostSnapshot& host) { now_ = baseline_of(host); }
 
   /// The time over which counters were compared, if they were.
@@ -55,7 +65,7 @@ class CheckHistory {
     carry_over_unread(before_, now_);
     if (!rebooted_between(before_, now_))
       now_.entries.insert(now_.entries.end(), unselected_.begin(), unselected_.end());
-    file_.save([&](JsonWriter& json) { write_baseline(json, now_); });
+    file_.save([&](JsonWriter& json) { write_host_state(json, now_, book_); });
   }
 
  private:
@@ -77,12 +87,18 @@ class CheckHistory {
   bool has_before_ = false;
   HostBaseline before_;
   HostBaseline now_;
+  FaultBook book_;
   std::vector<BaselineEntry> unselected_;
 };
 
-/// Only the counters that can saturate, and with history those that count errors.
-HostReadPlan check_plan(const ReadOptions& reading, bool history) {
-  const auto wanted = [&reading, history](CounterGroup group, const std::string& name) {
+/// Only the counters that can saturate, with a book those that count errors, and the bytes that prove a
+/// repair.
+HostReadPlan check_plan(const ReadOptions& reading, const FaultBook* book) {
+  const bool history = book != nullptr;
+  const bool traffic =
+      history && std::ranges::any_of(book->faults, [](const Fault& fault) { return !fault.closed; });
+  const auto wanted = [&reading, history, traffic](CounterGroup group, const std::string& name) {
+    if (traffic && may_give_traffic(group, name)) return true;
     const CounterInfo* info = describe_counter(group, name);
     const bool matters =
         can_saturate(group, name, info) || (history && info != nullptr && is_error(info->symptom));
@@ -116,6 +132,24 @@ std::vector<BareAdapter> selected_bare_adapters(const Sysroot& sysroot, const Po
   return adapters;
 }
 
+/// Null if all are.
+std::function<bool(const Place&)> selected_places(const PortSelection& selection) {
+  if (selection.include.empty() && selection.exclude.empty()) return {};
+  return [&selection](const Place& place) {
+    return place.device().empty() || selection.selects(place.device(), place.port().value_or(1));
+  };
+}
+
+FieldTable<const FindingRow*> memory_fields(bool is_known) {
+  return FieldTable<const FindingRow*>{since_field(is_known)} + fault_reference_fields(is_known);
+}
+
+std::vector<ColumnSpec> check_columns() {
+  std::vector<ColumnSpec> columns = finding_columns();
+  std::ranges::copy(column_specs(memory_fields(false)), std::back_inserter(columns));
+  return columns;
+}
+
 FindingsContext context_of(const HostSnapshot& host, const std::optional<CheckHistory>& history) {
   const auto all = all_ports(host);
   const auto ports = static_cast<size_t>(std::count_if(
@@ -132,7 +166,7 @@ FindingsContext context_of(const HostSnapshot& host, const std::optional<CheckHi
         fmt::format(" Left out {} for management or as representors.", counted(all.size() - ports, "port"));
   const auto period = history ? history->period() : std::nullopt;
   return {scope,
-          "rdma_check",
+          check_prefix,
           {{"ports_checked", ports}, {"seconds", period ? Value(period->count()) : Value()}}};
 }
 
@@ -142,20 +176,28 @@ void check(const CheckSettings& settings, Output& output) {
   const Warn warn = [&](const std::string& text) { output.warn(text); };
   const std::vector<Acknowledgement> known = load_acknowledgements(settings.acknowledged_path, warn);
   std::optional<CheckHistory> history;
-  if (!settings.state_path.empty()) history.emplace(settings, output);
+  HostMemory memory;
+  if (!settings.state_path.empty()) {
+    memory = {&history.emplace(settings, output).book(), selected_places(settings.reading.selection)};
+    output.keep_on_failure(lasting_metrics(memory.book->faults, check_prefix));
+  }
   DeviceList list = list_devices(sysroot, settings.reading.selection);
   const HostExpectations expected = expectations_of(settings, list);
-  HostSnapshot host = read_host(sysroot, std::move(list), check_plan(settings.reading, history.has_value()));
+  HostSnapshot host = read_host(sysroot, std::move(list), check_plan(settings.reading, memory.book));
   host.bare_adapters = selected_bare_adapters(sysroot, settings.reading.selection);
 
   if (history) history->note(host);
   const std::string name = sysroot.any_host_name();
   const Findings findings =
-      check_host({host, expected, history ? &history->before() : nullptr, name}, known, warn);
+      check_host({host, expected, history ? &history->before() : nullptr, name}, known, warn, memory);
 
   FindingsContext context = context_of(host, history);
   context.verbose = output.options().table.verbose;
   context.host = host_place(name).host();
+  context.more_fields = memory_fields(history.has_value());
+  if (history)
+    context.faults =
+        FaultScope{[&](const Fault& fault) { return memory.concerns(fault); }}.faults_of(*memory.book);
   Report report = findings_report(findings, context);
   report.problems = host.problems;
   report.host = host.host;
@@ -206,11 +248,11 @@ Command check_command(std::optional<Seconds>& every) {
                           settings->acknowledged_path),
               text_option(
                   "--state", "FILE",
-                  "Also report errors, pauses, flaps and lost adapters since the last run with this file",
+                  "Also report errors, pauses, flaps and lost adapters, and keep their faults in this file",
                   settings->state_path),
               every_option(every)},
-      "rdma_check",
-      finding_columns,
+      check_prefix,
+      check_columns,
       [settings](Output& output) { check(*settings, output); }};
 }
 

@@ -132,7 +132,8 @@ void EventFinder::find_on(const Link& link) {
     was_down = true;
     const bool is_restart =
         restarted_.contains(link.near.node()) || (link.far && restarted_.contains(link.far.node()));
-    if (has_link(link.near) && (downs.flaps > 0 || !is_restart)) {
+    const bool is_told_otherwise = is_restart || downs.harmless_cause == HarmlessCause::retraining;
+    if (has_link(link.near) && (downs.flaps > 0 || !is_told_otherwise)) {
       Event& flap = add(EventKind::flap, link);
       add_rises(flap, link.near, link, [](Symptom symptom) { return symptom > Symptom::physical; });
       flap.amounts.flaps = downs.flaps;

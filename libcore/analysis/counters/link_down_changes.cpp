@@ -10,6 +10,39 @@ namespace rdmakit {
 
 using Limits = LinkDownLimits;
 
+/// A port that the baseline missed has counted for longer than its neighbours, and so repeats their past.
+void LinkDownCauses::drop_what_was_judged(const std::vector<PortRef>& ports) {
+  for (const PortRef port : ports) {
+    End& late = ends_[index_of(port.id())];
+    if (!late.is_known || late.is_total || late.counted_from == facts_.evidence.baseline->time) continue;
+    const auto went_on_since = [&](PortRef other) {
+      return at(other).is_known && at(other).counted_from > late.counted_from && !at(other).started_again;
+    };
+    if (late.started_again && std::ranges::any_of(port.node().ports(), went_on_since)) {
+      // The node's other ports have shown that restart or clear.
+      late.started_again = late.was_cleared = false;
+      if (port.peer())
+        ends_[index_of(port.peer().id())].count -= std::min(surplus_at_far_end(port), Limits::per_restart);
+    } else if (is_on_switch(port) && is_on_switch(port.peer()) && went_on_since(port.peer())) {
+      late.count = std::min(late.count, at(port.peer()).count);
+    }
+  }
+}
+
+/// The link-downs that the change of the link since the baseline must have taken.
+uint64_t LinkDownCauses::retrainings(const Link& link) const {
+  uint64_t due = 0;
+  for (const PortRef end : link.ends()) {
+    const PortRef before = facts_.earlier(end);
+    if (!before) continue;
+    // An end that was out of reach counts the loss only now, and a plug may make contact twice.
+    if (before->link_is_down()) return Limits::per_restart;
+    const bool has_moved = before.peer() && end.peer() && before.peer() != facts_.earlier(end.peer());
+    if (has_moved || (before->rate && end->rate && before->rate != end->rate)) due = 1;
+  }
+  return due;
+}
+
 void LinkDownCauses::find_restarts() {
   const std::vector<NodeRef> nodes = facts_.sweep.topology->nodes();
   for (const NodeRef node : nodes) {

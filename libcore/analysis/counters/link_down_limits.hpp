@@ -25,6 +25,8 @@ struct LinkDownLimits {
 
   // For changes since a baseline.
 
+  /// For so long, a link-down at one end waits for the other end's counters.
+  static constexpr double longest_wait_seconds = 900;
   /// A node has started again unless the counters went on rising on this share of its links.
   static constexpr Share ports_that_kept_counting{1, 2};
   /// A switch has restarted if this share of its neighbours counted a link-down,

@@ -9,6 +9,13 @@ namespace rdmakit {
 
 using Limits = LinkDownLimits;
 
+bool has_started_again(const Delta<PortCounter>& delta) {
+  const auto fell = [&](PortCounter counter) {
+    return delta[counter].value_or(Change()).cleared_from.has_value();
+  };
+  return fell(PortCounter::rcv_data) || fell(PortCounter::xmit_data) || fell(PortCounter::link_downed);
+}
+
 /// Of two middle values, the lower.
 uint64_t LinkDownCauses::median_of(std::vector<uint64_t> values) {
   if (values.empty()) return 0;
@@ -37,17 +44,16 @@ LinkDownCauses::LinkDownCauses(const Facts& facts)
     const auto downs = delta[PortCounter::link_downed];
     End& end = ends_.emplace_back(End{downs ? downs->count : 0, downs.has_value()});
     if (!facts.earlier(port)) continue;
-    const auto fell = [&](PortCounter counter) {
-      return delta[counter].value_or(Change()).cleared_from.has_value();
-    };
     delta.for_each([&](PortCounter, const Change& change) {
-      if (change.cleared_from) nodes_[index_of(port.node().id())].was_cleared = true;
+      if (change.cleared_from) end.was_cleared = true;
     });
     end.is_total = downs && downs->is_total;
-    end.started_again =
-        fell(PortCounter::rcv_data) || fell(PortCounter::xmit_data) || fell(PortCounter::link_downed);
+    end.started_again = has_started_again(delta);
+    end.counted_from = facts.evidence.baseline->sample(facts.earlier(port)).time;
   }
+  if (facts.evidence.baseline != nullptr) drop_what_was_judged(ports);
   for (const PortRef port : ports) {
+    if (at(port).was_cleared) nodes_[index_of(port.node().id())].was_cleared = true;
     if (at(port).is_known && surplus_at_far_end(port) > 0 && is_on_switch(port.peer()))
       nodes_[index_of(port.node().id())].counted_less_than_a_neighbor = true;
   }
@@ -105,6 +111,10 @@ LinkDowns LinkDownCauses::explain(const Link& link) const {
     if (is_on_switch(end) && end.peer() && may_have_restarted_unseen(end))
       downs.proof = FlapProof::unwitnessed;
   }
+  if (const uint64_t due = downs.is_total ? 0 : retrainings(link); due > 0) {
+    if (downs.flaps > 0 && downs.flaps <= due) downs.harmless_cause = HarmlessCause::retraining;
+    downs.flaps = excess(downs.flaps, due);
+  }
   return downs;
 }
 
@@ -158,6 +168,8 @@ uint64_t LinkDownCauses::excess_over_other_rails(PortRef switch_port) const {
   uint64_t most = 0;
   for (const PortRef rail : facts_.rails_of(switch_port.peer().node())) {
     if (rail == switch_port.peer() || !at(rail.peer()).is_known) continue;
+    // A rail that has counted for less time may have seen the same boots before.
+    if (!at(switch_port).is_total && at(rail.peer()).counted_from > at(switch_port).counted_from) continue;
     others.push_back(rail.peer());
     most = std::max(most, at(rail.peer()).count);
   }

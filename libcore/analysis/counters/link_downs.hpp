@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "model/delta.hpp"
 #include "model/fabric/links.hpp"
 
 namespace rdmakit {
@@ -18,7 +19,15 @@ enum class FlapProof {
   unwitnessed,       ///< Or it is a restart of a switch whose other cables were not read.
 };
 
-enum class HarmlessCause { unknown, reboot, restart };
+enum class HarmlessCause {
+  unknown,
+  reboot,
+  restart,
+  retraining,  ///< The link came back, or changed its rate or its far end, which it cannot do while it is up.
+};
+
+/// Whether a port's counters fell as they do at a boot.
+bool has_started_again(const Delta<PortCounter>& delta);
 
 /// Why a link went down, as far as the counters can tell.
 struct LinkDowns {
@@ -42,6 +51,8 @@ class LinkDownCauses {
   LinkDowns explain(const Link& link) const;
   /// Whether the node's counters fell since the baseline.
   bool started_again(NodeRef node) const { return nodes_[index_of(node.id())].started_again; }
+  /// The same for one port.
+  bool started_again(PortRef port) const { return at(port).started_again; }
   /// Whether any of them did.
   bool was_cleared(NodeRef node) const { return nodes_[index_of(node.id())].was_cleared; }
 
@@ -51,6 +62,8 @@ class LinkDownCauses {
     bool is_known = false;
     bool is_total = true;
     bool started_again = false;
+    bool was_cleared = false;
+    std::optional<WallTime> counted_from;  ///< Earlier than the baseline if that missed the port.
   };
   struct NodeHistory {
     bool started_again = false;
@@ -76,6 +89,8 @@ class LinkDownCauses {
   uint64_t excess_over_any_host(PortRef switch_port, PortRef adapter) const;
 
   // For changes since a baseline, in link_down_changes.cpp.
+  void drop_what_was_judged(const std::vector<PortRef>& ports);
+  uint64_t retrainings(const Link& link) const;
   void find_restarts();
   uint64_t count_restarts(NodeRef node) const;
   uint64_t falls_of_all_uplinks(NodeRef node) const;

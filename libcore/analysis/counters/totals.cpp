@@ -72,8 +72,9 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
   last.sweep().managers = masters_among(sweep.managers).empty() ? before.last.managers : sweep.managers;
   for (const PortRef port : before.last.topology->ports()) {
     const PortSample& sample = before.last.sample(port);
-    // A port that is still there keeps its totals, however far the clock has jumped.
-    const bool is_forgotten = sample.time && time && *time - *sample.time > state_retention &&
+    // Two sweeps must agree on its age, since one may have a wrong clock.
+    const auto age = seconds_between(sample.time, std::min(time, before.last.time));
+    const bool is_forgotten = Seconds(age.value_or(0)) > state_retention &&
                               !sweep.topology->find_port(port.node()->guid, port->number);
     if (!before.last.selected.contains(port) || is_forgotten) continue;
     const PortRef kept_port = remember_link(last, port, known_ports);

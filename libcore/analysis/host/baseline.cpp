@@ -1,5 +1,6 @@
 #include "analysis/host/baseline.hpp"
 
+#include "model/host/traffic.hpp"
 #include "model/port_counters.hpp"
 
 namespace rdmakit {
@@ -21,6 +22,9 @@ HostBaseline baseline_of(const HostSnapshot& host) {
       add(device, port.number, port.role == PortRole::data ? port.counters : Counters());
       if (port.role != PortRole::data) continue;
       baseline.entries.back().carrier_losses = port.carrier_losses;
+      const auto sent = traffic_total(port.counters, Traffic::tx_bytes);
+      const auto received = traffic_total(port.counters, Traffic::rx_bytes);
+      if (sent && received) baseline.entries.back().bytes = *sent + *received;
       if (port.ethernet) baseline.entries.back().links = link_samples(*port.ethernet);
     }
   }

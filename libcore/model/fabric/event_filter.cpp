@@ -3,35 +3,44 @@
 #include <algorithm>
 #include <set>
 
+#include "model/fabric/hosts.hpp"
 #include "model/fabric/port_lookup.hpp"
 #include "model/fabric/sweep_builder.hpp"
 
 namespace rdmakit {
 
-void rename_ends(std::vector<Event>& events, const NameMap& names) {
-  for (Event& event : events) {
-    for (Place& end : event.ends) {
-      if (const auto mapped = names.find(*end.guid()); mapped != names.end())
-        end = Place({.guid = end.guid(), .name = mapped->second}, end.port(), end.label());
-    }
+void rename_ends(Places& ends, const NameMap& names) {
+  for (Place& end : ends) {
+    const auto mapped = names.find(end.guid().value_or(0));
+    if (mapped == names.end() || mapped->second == end.name()) continue;
+    const Node node{.type = end.is_switch() ? NodeType::switch_ : NodeType::ca, .name = mapped->second};
+    end = Place({.host = host_of(node).value_or(""),
+                 .guid = end.guid(),
+                 .name = node.name,
+                 .title = node.name,
+                 .is_switch = end.is_switch()},
+                end.port(), end.label());
   }
 }
 
-Sweep with_ends_of(Sweep sweep, const std::vector<Event>& events) {
+Sweep with_places(Sweep sweep, const std::vector<Places>& cables) {
   sweep.gaps.clear();
   sweep.whole = true;
   SweepBuilder builder(std::move(sweep));
-  for (const Event& event : events) {
+  for (const Places& ends : cables) {
     std::vector<PortRef> ports;
-    for (const Place& end : event.ends) {
+    for (const Place& end : ends) {
+      if (!end.guid()) continue;
       const NodeRef node = builder.add_node(*end.guid());
       if (node->name.empty()) builder.edit(node).name = end.name();
       if (!end.port() && node.port_count() > 0) continue;
       ports.push_back(builder.add_port(node, port_number_of(end)));
       if (ports.back()->label.empty()) builder.edit(ports.back()).label = end.label();
     }
-    if (event.kind != EventKind::sm_change && ports.size() == 2 && !ports[0].peer() && !ports[1].peer())
-      builder.connect(ports[0], ports[1]);
+    if (ports.size() != 2 || ports[0].peer() || ports[1].peer()) continue;
+    builder.connect(ports[0], ports[1]);
+    // Paths led over it before it was lost.
+    for (const PortRef port : ports) builder.edit(port).state = PortState::active;
   }
   return std::move(builder).finish();
 }
@@ -53,11 +62,19 @@ Sweep with_lids_of(Sweep places, const Sweep& other) {
 
 bool concerns_selection(const Event& event, const Sweep& places) {
   if (event.ends.empty() || event.kind == EventKind::sm_change) return true;
-  return std::any_of(event.ends.begin(), event.ends.end(), [&](const Place& end) {
-    const NodeRef node = places.topology->find_node(*end.guid());
-    return end.port() ? places.selected.contains(node.port(port_number_of(end)))
-                      : places.selected.contains_any(node.ports());
-  });
+  return std::ranges::any_of(event.ends, [&](const Place& end) { return is_selected(end, places); });
+}
+
+bool concerns_selection(const Fault& fault, const Sweep& places) {
+  const Places all = fault.places();
+  return all.empty() || fault.lead().kind == "subnet_manager" ||
+         std::ranges::any_of(all, [&](const Place& place) { return is_selected(place, places); });
+}
+
+bool is_selected(const Place& place, const Sweep& places) {
+  const NodeRef node = place.guid() ? places.topology->find_node(*place.guid()) : NodeRef();
+  return node && (place.port() ? places.selected.contains(node.port(port_number_of(place)))
+                               : places.selected.contains_any(node.ports()));
 }
 
 }  // namespace rdmakit

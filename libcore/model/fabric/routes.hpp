@@ -43,7 +43,10 @@ class ForwardingTables {
   /// The highest LID that the switch forwards.
   void set_top(NodeRef node, Lid top) { table_of(node).top = top; }
   void set_block(NodeRef node, size_t index, const Block& block);
-  /// Nothing if that was not read.
+  /// These give nothing if that was not read.
+  std::optional<Lid> top_of(NodeRef node) const {
+    return index_of(node.id()) < by_node_.size() ? by_node_[index_of(node.id())].top : std::nullopt;
+  }
   std::optional<PortNumber> exit_for(NodeRef node, Lid lid) const;
 
  private:

@@ -37,6 +37,13 @@ std::optional<WallTime> Sweep::counter_time() const {
   return host && std::all_of(samples.begin(), samples.end(), is_empty) ? std::nullopt : time;
 }
 
+void Sweep::redate(const Redating& redating) {
+  if (time) time = redating(*time);
+  for (PortSample& sample : samples) {
+    if (sample.time) sample.time = redating(*sample.time);
+  }
+}
+
 bool Sweep::has_gap(GapKind kind) const {
   return std::any_of(gaps.begin(), gaps.end(), [kind](const Gap& gap) { return gap.kind == kind; });
 }

@@ -10,6 +10,7 @@
 #include "model/fabric/port_sample.hpp"
 #include "model/fabric/routes.hpp"
 #include "model/fabric/selection.hpp"
+#include "model/timeline.hpp"
 
 namespace rdmakit {
 
@@ -63,6 +64,7 @@ struct Sweep {
   std::optional<WallTime> counter_time() const;
   /// Sets the time of the sweep, and of each of its samples.
   void set_time(std::optional<WallTime> when);
+  void redate(const Redating& redating);
 
   bool has_gap(GapKind kind) const;
   /// The gap's node and port, as far as the topology has them.

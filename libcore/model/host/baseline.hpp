@@ -18,6 +18,7 @@ struct BaselineEntry {
   HostSample errors;
   std::string driver;  ///< Not saved: only the later of two checks needs it.
   LinkSamples links;
+  std::optional<uint64_t> bytes;  ///< Sent and received. They are read only while a fault waits for traffic.
 };
 
 struct HostBaseline {

@@ -1,7 +1,9 @@
 #include "report/fabric/check_report.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "analysis/plan/planned_cabling.hpp"
 #include "analysis/routes/all_routes.hpp"
 #include "base/hostlist.hpp"
 #include "base/humanize.hpp"
@@ -13,6 +15,7 @@
 #include "report/fabric/common.hpp"
 #include "report/fabric/drawing.hpp"
 #include "report/findings.hpp"
+#include "rules/fabric/observer.hpp"
 #include "store/fabric/fields.hpp"
 
 namespace rdmakit {
@@ -88,21 +91,25 @@ Value routing_name(Reach reach) {
   return reach == Reach::static_routes ? "static" : "adaptive";
 }
 
-/// They appear by themselves only where they can be known.
-FieldTable<const FindingRow*> fabric_finding_fields(bool has_job, bool knows_past) {
+FieldTable<const FindingRow*> fabric_finding_fields(bool has_job, bool has_memory) {
   using Row = const FindingRow*;
-  const auto where = [](bool is_known) {
-    return is_known ? In::table | In::csv_end | In::json : In::request;
-  };
-  return {
-      {{"exposure", Cell::percent, where(has_job),
+  const FieldTable<Row> own{
+      {{"exposure", Cell::percent, shown_if(has_job),
         "With --paths: the share of the job's routes that cross it"},
        [](Row f) { return f->finding->exposure; }},
-      {{"since", Cell::text, where(knows_past), "With --history: when it was first seen, in UTC"},
-       [](Row f) { return f->finding->since ? Value(to_rfc3339(*f->finding->since)) : Value(); }},
-      {{"trend", Cell::text, where(knows_past), "With --history: worse, steady or better"},
+      since_field(has_memory),
+      {{"trend", Cell::text, shown_if(has_memory), "With --history: worse, steady or better"},
        [](Row f) { return f->finding->trend ? Value(to_string(*f->finding->trend)) : Value(); }},
   };
+  return own + fault_reference_fields(has_memory);
+}
+
+/// Another rule may report these, so they need no alert of their own.
+bool is_a_finding(const Gap& gap) {
+  using enum GapKind;
+  constexpr std::array kinds{silent_neighbor, node_query, counter_query, not_configured, duplicate_guid,
+                             duplicate_lid,   stale_lid,  changed,       link_lost,      not_found};
+  return gap.elsewhere || std::ranges::count(kinds, gap.kind) > 0;
 }
 
 }  // namespace
@@ -142,6 +149,9 @@ Report fabric_check_report(const FabricVerdict& verdict, bool verbose, std::stri
                      : ", for changes since the baseline.";
   }
   if (evidence.past && sweep.host) scope += fmt::format(" The sweep is from {}.", to_local_text(*sweep.time));
+  if (!evidence.found_history.empty())
+    scope += fmt::format(" The baseline and the open faults are from {}; --totals leaves it out.",
+                         evidence.found_history);
   std::optional<uint64_t> physical;
   if (sweep.physical || evidence.wants_physical) {
     const PhysicalCoverage coverage(sweep);
@@ -159,14 +169,24 @@ Report fabric_check_report(const FabricVerdict& verdict, bool verbose, std::stri
        {"ports_checked", read},
        {"paths", routing_name(sweep.reach)},
        {"pairs_checked", pairs},
-       {"phy_ports_checked", physical}},
+       {"phy_ports_checked", physical},
+       {"history", known_text(evidence.found_history)}},
       verbose,
       {},
-      fabric_finding_fields(sweep.reach != Reach::own_cables, evidence.past.has_value())};
+      fabric_finding_fields(sweep.reach != Reach::own_cables, evidence.past || verdict.book != nullptr),
+      verdict.book != nullptr ? std::optional(verdict.scope.faults_of(*verdict.book)) : std::nullopt};
   Report report = findings_report(verdict.findings, context);
   report.json = [&sweep, findings = std::move(report.json)](JsonWriter& json) {
     write_managers(json, sweep);
     findings(json);
+  };
+  const bool is_watching = std::ranges::all_of(sweep.gaps, is_a_finding) && evidence.problems.empty() &&
+                           (!evidence.plan || evidence.plan->problems.empty());
+  report.metrics = [is_watching, name = std::string(prefix),
+                    findings = std::move(report.metrics)](MetricWriter& metrics) {
+    findings(metrics);
+    metrics.gauge(name + "_watch_ok", "1 unless the run missed something for which there is no finding.",
+                  is_watching);
   };
   report.dot = [&verdict](Sink& sink) { write_drawing(sink, *verdict.facts, verdict.findings); };
   describe_check(report, evidence);
@@ -177,7 +197,20 @@ Report troubled_hosts_report(const FabricVerdict& verdict) {
   Report report;
   describe_check(report, verdict.evidence());
   report.failed_check = needs_attention(verdict.findings);
-  report.prose = [hosts = fold_hostlist(hosts_to_drain(verdict.findings))](Page& page) {
+  // Across a span, counters may show what has long been repaired.
+  Places places = places_to_drain(verdict.findings, verdict.scope.span.has_value());
+  std::vector<std::string> names;
+  std::set<Place::Key> nameless;
+  for (const Place& place : places) {
+    if (place.is_switch() || !concerns_selection(place, *verdict.facts)) continue;
+    if (!place.host().empty()) {
+      names.push_back(place.host());
+    } else if (nameless.insert(place.key()).second) {
+      report.notes.push_back(fmt::format("{} has a fault, and is not listed since that is no host's name",
+                                         place.whole().text()));
+    }
+  }
+  report.prose = [hosts = fold_hostlist(std::move(names))](Page& page) {
     if (!hosts.empty()) page.write(hosts).end_line();
   };
   return report;

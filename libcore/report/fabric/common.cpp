@@ -46,6 +46,7 @@ void describe_source(Report& report, const Sweep& sweep) {
 
 void describe_check(Report& report, const FabricEvidence& evidence) {
   describe_source(report, evidence.sweep);
+  std::ranges::copy(evidence.problems, std::back_inserter(report.problems));
   if (evidence.plan) std::ranges::copy(evidence.plan->problems, std::back_inserter(report.problems));
 }
 

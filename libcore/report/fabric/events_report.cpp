@@ -1,8 +1,11 @@
 #include "report/fabric/events_report.hpp"
 
+#include <set>
+
+#include "base/error.hpp"
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
-#include "model/fabric/hosts.hpp"
+#include "report/fabric/event_runs.hpp"
 
 namespace rdmakit {
 namespace {
@@ -14,10 +17,6 @@ std::string event_place(const Event& event) {
     texts.push_back(end.port() > 0U ? port_address(name, port_number_of(end), end.label()) : name);
   }
   return join(texts, event.kind == EventKind::sm_change ? ", " : " <-> ");
-}
-
-uint64_t whole_value(const Value& value) {
-  return static_cast<uint64_t>(std::clamp<long double>(value.number().value_or(0), 0, UINT64_MAX));
 }
 
 std::string rises_text(const Event& event) {
@@ -125,83 +124,44 @@ FieldTable<const Event*> event_fields() {
   return fields;
 }
 
-/// A cable's errors in successive sweeps, or the adapters that restarted in one sweep, as one.
-struct EventRun {
-  Event sum;
-  WallTime last;
-  uint64_t sweeps = 1;
-  std::vector<std::string> hosts;  ///< One for each adapter.
-};
-
-void add_to_run(EventRun& run, const Event& event) {
-  for (const EventMeasurement& each : event.measurements) {
-    const auto same = std::ranges::find_if(run.sum.measurements, [&](const EventMeasurement& known) {
-      return known.end == each.end && known.name == each.name;
-    });
-    if (same == run.sum.measurements.end()) {
-      run.sum.measurements.push_back(each);
-    } else {
-      same->value = whole_value(same->value) + std::min(whole_value(each.value), ~whole_value(same->value));
-    }
-  }
-  run.sum.sweep = event.sweep;
-  run.last = event.time;
-  ++run.sweeps;
+std::string hosts_details(const EventRun& run) {
+  const std::string until = run.last > run.sum.time ? ", until " + to_local_text(run.last) : "";
+  if (run.sum.kind == EventKind::restart)
+    return fmt::format("{} adapters restarted, as at a reboot{}", with_commas(run.hosts.size()), until);
+  return fmt::format("{} links of {} {}{}", with_commas(run.hosts.size()),
+                     counted(std::set(run.hosts.begin(), run.hosts.end()).size(), "host"),
+                     run.sum.kind == EventKind::link_up ? "came up" : "went down", until);
 }
 
-std::optional<std::string> rebooted_host(const Event& event) {
-  if (event.kind != EventKind::restart || event.ends.size() != 2) return std::nullopt;
-  return host_of({.type = NodeType::ca, .name = event.ends[1].name()});
-}
-
-std::vector<EventRun> runs_of(const std::vector<Event>& events, bool joins) {
-  constexpr int64_t longest_pause = 10;
-  std::vector<EventRun> runs;
-  std::map<Place::Key, size_t> open;
-  std::map<int64_t, size_t> reboots;
-  for (const Event& event : events) {
-    if (const auto host = joins ? rebooted_host(event) : std::nullopt) {
-      const auto [entry, is_new] = reboots.try_emplace(event.sweep, runs.size());
-      if (is_new) runs.push_back({event, event.time});
-      runs[entry->second].hosts.push_back(*host);
-      continue;
-    }
-    if (joins && event.kind == EventKind::errors && !event.ends.empty()) {
-      const auto [entry, is_new] = open.try_emplace(event.ends[0].key(), runs.size());
-      if (!is_new && event.sweep - runs[entry->second].sum.sweep <= longest_pause &&
-          event.ends.size() == runs[entry->second].sum.ends.size()) {
-        add_to_run(runs[entry->second], event);
-        continue;
-      }
-      entry->second = runs.size();
-    }
-    runs.push_back({event, event.time});
-  }
-  return runs;
-}
-
-void write_timeline(Page& page, const std::vector<Event>& events, const std::string& scope, bool verbose) {
+void write_run(Page& page, const EventRun& run) {
   constexpr size_t kind_column = 21;
   constexpr size_t place_column = 34;
-  const std::vector<EventRun> runs = runs_of(events, !verbose);
-  for (const EventRun& run : runs) {
-    page.write(to_local_text(run.sum.time)).pad_to(kind_column);
-    page.write(to_string(run.sum.kind), event_tone(run.sum.kind)).pad_to(place_column);
-    if (run.hosts.size() > 1) {
-      page.paragraph(fold_hostlist(run.hosts), place_column);
-      page.paragraph(fmt::format("{} adapters restarted, as at a reboot", with_commas(run.hosts.size())),
-                     place_column, Tone::faint);
-      continue;
-    }
-    std::string details = event_details(run.sum);
-    if (run.sweeps > 1)
-      details += fmt::format(", in {} sweeps until {}", with_commas(run.sweeps), to_local_text(run.last));
-    if (!run.sum.ends.empty()) page.paragraph(event_place(run.sum), place_column);
-    if (!details.empty()) page.paragraph(details, place_column, Tone::faint);
-  }
-  if (!runs.empty()) page.end_line();
-  page.paragraph(fmt::format("{}{}. {}", events.empty() ? "No events" : counted(events.size(), "event"),
-                             runs.size() < events.size() ? " (-v lists all)" : "", scope));
+  page.write(to_local_text(run.sum.time)).pad_to(kind_column);
+  page.write(to_string(run.sum.kind), event_tone(run.sum.kind)).pad_to(place_column);
+  std::string details = run.hosts.empty() ? event_details(run.sum) : hosts_details(run);
+  if (run.sweeps > 1)
+    details += fmt::format(", in {} sweeps until {}", with_commas(run.sweeps), to_local_text(run.last));
+  if (!run.sum.ends.empty())
+    page.paragraph(run.hosts.empty() ? event_place(run.sum) : fold_hostlist(run.hosts), place_column);
+  if (!details.empty()) page.paragraph(details, place_column, Tone::faint);
+}
+
+void write_timeline(Page& page, const EventStream& events, const std::string& scope, bool verbose) {
+  uint64_t count = 0;
+  uint64_t runs = 0;
+  const auto write = [&](const EventRun& run) {
+    write_run(page, run);
+    ++runs;
+  };
+  EventJoiner joiner(write);
+  events([&](Event& event) {
+    ++count;
+    verbose ? write({event, event.time}) : joiner.add(std::move(event));
+  });
+  joiner.finish();
+  if (runs > 0) page.end_line();
+  page.paragraph(fmt::format("{}{}. {}", count == 0 ? "No events" : counted(count, "event"),
+                             runs < count ? " (-v lists all)" : "", scope));
 }
 
 }  // namespace
@@ -210,18 +170,42 @@ std::vector<ColumnSpec> event_columns() {
   return column_specs(event_fields());
 }
 
-Report events_report(const std::vector<Event>& events, std::string scope, bool verbose) {
+Report events_report(const EventStream& events, std::string scope, bool verbose) {
   Report report;
-  report.table = [&events] { return make_table(event_fields(), pointers_to(events)); };
+  report.is_verdict = true;
+  report.table = [&events, all = std::make_shared<std::vector<Event>>()] {
+    constexpr size_t most_to_sort = 500'000;
+    events([&](Event& event) {
+      if (all->size() == most_to_sort)
+        throw UsageError("--sort takes at most {} events; choose a shorter time", with_commas(most_to_sort));
+      all->push_back(std::move(event));
+    });
+    return make_table(event_fields(), pointers_to(*all));
+  };
+  report.table_pieces = [&events](const std::function<void(const Table&)>& write) {
+    constexpr size_t piece_size = 20'000;
+    std::vector<Event> piece;
+    events([&](Event& event) {
+      if (piece.size() == piece_size) {
+        write(make_table(event_fields(), pointers_to(piece)));
+        piece.clear();
+      }
+      piece.push_back(std::move(event));
+    });
+    write(make_table(event_fields(), pointers_to(piece)));
+  };
   report.prose = [&events, scope = std::move(scope), verbose](Page& page) {
     write_timeline(page, events, scope, verbose);
   };
   report.json = [&events](JsonWriter& json) {
-    write_objects(json.key("events"), event_fields(), pointers_to(events));
+    const auto fields = event_fields();
+    json.key("events").array([&] {
+      events([&](const Event& event) { json.object([&] { write_members(json, fields, &event); }); });
+    });
   };
   report.metrics = [&events](MetricWriter& metrics) {
     std::map<EventKind, uint64_t> counts;
-    for (const Event& event : events) ++counts[event.kind];
+    events([&](const Event& event) { ++counts[event.kind]; });
     metrics.family(fmt::format("{}_seen", events_metric_prefix), MetricType::gauge,
                    "Events of each kind in the chosen time.");
     for (const auto& [kind, count] : counts) metrics.sample({{"event", to_string(kind)}}, count);

@@ -227,7 +227,7 @@ std::vector<ColumnSpec> path_columns() {
 Report path_report(const FabricVerdict& verdict, const std::vector<TracedPath>& paths, bool verbose) {
   const auto by_cable = std::make_shared<const CableFindings>(verdict);
   Report report;
-  describe_source(report, verdict.evidence().sweep);
+  describe_check(report, verdict.evidence());
   report.is_verdict = true;
   report.failed_check =
       std::any_of(paths.begin(), paths.end(), [](const TracedPath& path) { return path.trace.is_broken(); });

@@ -68,6 +68,7 @@ constexpr Rule no_lid_rule{
     .word = word_no_lid,
     .groups = {as_flood},
     .follows = {Cause::manager},
+    .patience = once_booted,
 };
 
 struct Waiting {
@@ -99,6 +100,7 @@ constexpr Rule link_not_active_rule{
     .word = word_not_active,
     .groups = {by_waiting_switch, as_flood},
     .follows = {Cause::lost_switch, Cause::manager},
+    .patience = once_booted,
 };
 
 void add_duplicates(const Facts& facts, Findings& findings) {

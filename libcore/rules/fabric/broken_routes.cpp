@@ -23,6 +23,7 @@ constexpr Rule route_loop_rule{
     .word = [](const Finding& finding) { return word_route_fault(finding, "go in a circle through"); },
     .cause = Cause::broken_route,
     .members_are_victims = true,
+    .needs = Needs::routes,
 };
 
 constexpr Rule route_hole_rule{
@@ -38,6 +39,7 @@ constexpr Rule route_hole_rule{
     .word = [](const Finding& finding) { return word_route_fault(finding, "have no route at"); },
     .cause = Cause::broken_route,
     .members_are_victims = true,
+    .needs = Needs::routes,
 };
 
 constexpr Rule route_dead_end_rule{
@@ -56,6 +58,7 @@ constexpr Rule route_dead_end_rule{
     .cause = Cause::broken_route,
     .members_are_victims = true,
     .drains = never,
+    .needs = Needs::routes,
 };
 
 /// The same from wherever the loop was entered.

@@ -7,10 +7,12 @@
 #include <set>
 #include <span>
 
+#include "analysis/fabric/remembered.hpp"
 #include "check/engine.hpp"
 #include "model/fabric/name_index.hpp"
 #include "rules/fabric/exposure.hpp"
 #include "rules/fabric/families.hpp"
+#include "rules/fabric/observer.hpp"
 
 namespace rdmakit {
 namespace {
@@ -66,6 +68,18 @@ KnownFaults known_on_fabric(const Facts& facts, std::span<const Acknowledgement>
   return {.entries = entries, .look_up = look_up, .on_unused = on_unused};
 }
 
+/// The next baseline will have these links as they are now, so their faults keep them as they should be.
+void keep_cables(FaultBook& book, const Sweep& cabling) {
+  constexpr std::array kinds{FindingKind::missing, FindingKind::miscabled, FindingKind::degraded};
+  for (Fault& fault : book.faults) {
+    for (FaultPart& part : fault.parts) {
+      const auto is_its_kind = [&](FindingKind kind) { return to_string(kind) == part.kind; };
+      if (!part.is_present || std::ranges::none_of(kinds, is_its_kind)) continue;
+      if (auto cables = cables_at(part, cabling); !cables.empty()) part.cables = std::move(cables);
+    }
+  }
+}
+
 }  // namespace
 
 Rules fabric_rules() {
@@ -75,12 +89,21 @@ Rules fabric_rules() {
 }
 
 FabricVerdict check_fabric(const FabricEvidence& evidence, std::span<const Acknowledgement> known,
-                           const Warn& warn) {
+                           const Warn& warn, const FabricMemory& memory) {
   const auto facts = std::make_shared<const Facts>(evidence);
-  Findings findings =
-      conclude(find_all(fabric_families, *facts), known_on_fabric(*facts, known, warn), fabric_causes);
+  const FaultScope scope{[facts](const Fault& fault) { return concerns_selection(fault, *facts); },
+                         memory.span};
+  std::optional<Tracking> tracking;
+  if (memory.book != nullptr)
+    tracking.emplace(Tracking{*memory.book, fabric_rules(), scope, memory.step, fabric_observer(*facts)});
+  KnownFaults acknowledged = known_on_fabric(*facts, known, warn);
+  acknowledged.are_unreadable = memory.lacks_acknowledgements;
+  Findings findings = conclude(find_all(fabric_families, *facts), acknowledged, fabric_causes,
+                               tracking ? &*tracking : nullptr);
+  if (memory.step && evidence.former_cabling() != nullptr)
+    keep_cables(*memory.book, *evidence.former_cabling());
   add_exposure(findings, evidence.sweep);
-  return {facts, std::move(findings)};
+  return {facts, std::move(findings), memory.book, scope};
 }
 
 FabricVerdict find_fabric_faults(const FabricEvidence& evidence, std::span<const Acknowledgement> known,

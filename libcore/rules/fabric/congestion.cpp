@@ -81,6 +81,7 @@ constexpr Rule congestion_root_rule{
     .stands_alone = true,
     .members_are_victims = true,
     .drains = is_sure_of_root,
+    .needs = Needs::counters,
 };
 
 Sentences word_waiting(const Finding& finding) {
@@ -103,6 +104,7 @@ constexpr Rule transmit_wait_rule{
         "their cause.",
     .word = word_waiting,
     .groups = {as_background},
+    .needs = Needs::counters,
 };
 
 /// Returns the share of the time for which the port was stalled, if that is known.

@@ -41,6 +41,7 @@ constexpr Rule hot_module_rule{
     .word = word_hot_modules,
     .groups = {by_hot_switch},
     .stands_alone = true,
+    .needs = Needs::physical_layer,
 };
 
 constexpr Rule hot_chip_rule{
@@ -53,6 +54,7 @@ constexpr Rule hot_chip_rule{
         [](const Finding& finding) {
           return Sentences{fmt::format("The chip is {}.", degrees_text(finding.measured("celsius")))};
         },
+    .needs = Needs::physical_layer,
 };
 
 struct Fans {
@@ -77,6 +79,7 @@ constexpr Rule fan_stopped_rule{
     .matters = "The switch has lost its spare cooling.",
     .advice = "Look at the switch's fan lights, and replace the unit that has failed.",
     .word = word_fans,
+    .needs = Needs::physical_layer,
 };
 
 Finding heat_finding(const Rule& rule, const Place& place, const Value& celsius, const Value& limit) {

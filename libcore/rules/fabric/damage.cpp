@@ -22,6 +22,7 @@ constexpr Rule bit_errors_rule{
     .advice = "Reseat and clean both ends; if it goes on, replace the cable.",
     .word = word_counts,
     .cause = Cause::damage,
+    .closing = Closing::after_repair,
 };
 
 /// Each counted error took at least one wrong bit, so the rate is a lower bound. Damage is ranked by it.

@@ -16,6 +16,7 @@ constexpr Rule config_errors_rule{
     .advice = "Compare the hosts' P_Keys and service levels with the subnet manager's settings.",
     .word = word_counts,
     .groups = {as_background},
+    .closing = Closing::after_a_while,
 };
 
 constexpr Rule relay_errors_rule{
@@ -33,6 +34,7 @@ constexpr Rule relay_errors_rule{
           return word_harmless_counts(finding, "Packets dropped for lack of a route, as when a host is down");
         },
     .groups = {as_background},
+    .closing = Closing::after_a_while,
 };
 
 struct OnFlappingLink {};
@@ -55,6 +57,7 @@ constexpr Rule discards_rule{
     .word = word_discards,
     .groups = {as_background},
     .follows = {Cause::lost_switch},
+    .closing = Closing::after_a_while,
 };
 
 Sentences word_link_down_discards(const Finding& finding) {
@@ -76,6 +79,7 @@ constexpr Rule link_down_discards_rule{
     .advice = "Nothing, unless they go on rising while the link stays up.",
     .word = word_link_down_discards,
     .groups = {as_background},
+    .closing = Closing::after_a_while,
 };
 
 constexpr Rule management_drops_rule{
@@ -88,6 +92,7 @@ constexpr Rule management_drops_rule{
     .word =
         [](const Finding& finding) { return word_harmless_counts(finding, "Dropped management packets"); },
     .groups = {as_background},
+    .closing = Closing::after_a_while,
 };
 
 const Rule* drop_rule_for(PortCounter counter) {

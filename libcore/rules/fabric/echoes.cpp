@@ -22,6 +22,7 @@ constexpr Rule damage_elsewhere_rule{
         },
     .groups = {without_blame},
     .follows = {Cause::damage},
+    .closing = Closing::after_a_while,
 };
 
 const Rule* echo_rule_for(PortCounter counter) {

@@ -48,6 +48,7 @@ constexpr Rule link_flap_rule{
     .advice = "If nobody replugged either end, reseat or replace the cable.",
     .word = word_flap,
     .cause = Cause::damage,
+    .closing = Closing::after_repair,
 };
 
 struct Restart {
@@ -79,7 +80,8 @@ std::optional<Group> by_restarted_switch(const Finding& finding) {
 
 /// A restart is found cable by cable, and only an entry for the switch covers all of them.
 Cover cover_by_restarted_switch(const Finding& finding) {
-  return {{finding.detail_as<Restart>().of}};
+  const auto* restart = finding.detail_if<Restart>();
+  return {restart != nullptr ? Places{restart->of} : finding.ends};
 }
 
 constexpr Rule switch_restart_rule{
@@ -92,7 +94,10 @@ constexpr Rule switch_restart_rule{
     .advice = "If nobody restarted it, look at its power and its log.",
     .word = word_restart,
     .groups = {by_restarted_switch},
+    .drains = never,
     .cover = cover_by_restarted_switch,
+    .closing = Closing::after_a_while,
+    .group_is_one_fault = true,
 };
 
 Sentences word_reboot(const Finding& finding) {
@@ -115,6 +120,7 @@ constexpr Rule host_reboot_rule{
     .advice = "Nothing. With --since or --state, new link-downs are checked as they come.",
     .word = word_reboot,
     .groups = {as_background},
+    .closing = Closing::after_a_while,
 };
 
 constexpr Rule link_down_unknown_rule{
@@ -128,17 +134,53 @@ constexpr Rule link_down_unknown_rule{
           return Sentences{summary_of(finding, "Link-downs that may be flaps or reboots")};
         },
     .groups = {as_background},
+    .closing = Closing::after_a_while,
+};
+
+constexpr Rule link_retrained_rule{
+    .name = "link_retrained",
+    .kind = FindingKind::flap,
+    .fires =
+        "A link counted the link-downs that it took to come back, or to change its rate or its far end. It "
+        "is "
+        "info.",
+    .matters = "They are no flaps. What the link is like now has a finding of its own, if it is wrong.",
+    .advice = "Nothing.",
+    .word =
+        [](const Finding& finding) {
+          return Sentences{summary_of(finding, "Link-downs from a return or a change of the link")};
+        },
+    .groups = {as_background},
+    .closing = Closing::after_a_while,
 };
 
 const Rule* link_down_rule_for(PortCounter counter) {
   return describe(counter).info.symptom == Symptom::flap ? &link_flap_rule : nullptr;
 }
 
+/// Whether all of its links to other switches were down at the baseline.
+bool was_cut_off(const Facts& facts, NodeRef node) {
+  bool has_uplinks = false;
+  for (const PortRef port : node.ports()) {
+    const PortRef neighbor = facts.earlier(port.peer());
+    if (!neighbor || !neighbor.node()->is_switch()) continue;
+    if (!neighbor->link_is_down()) return false;
+    has_uplinks = true;
+  }
+  return has_uplinks;
+}
+
 std::optional<CounterVerdict> judge_link_downs(const Facts& facts, const LinkRises& on,
                                                const CounterRise& /*rise*/) {
   const LinkDowns& downs = on.downs;
+  if (downs.counted == 0) return CounterVerdict{&link_retrained_rule};  // An earlier sweep has judged them.
   if (downs.flaps > 0)
     return CounterVerdict{&link_flap_rule, grade_flaps(facts, on), downs.counted - downs.flaps};
+  // A switch that was known to be down has merely come back.
+  const bool has_returned = downs.harmless_cause == HarmlessCause::restart && !downs.is_total &&
+                            was_cut_off(facts, downs.restarted_switch);
+  if (downs.harmless_cause == HarmlessCause::retraining || has_returned)
+    return CounterVerdict{&link_retrained_rule};
   if (downs.harmless_cause == HarmlessCause::restart)
     return CounterVerdict{&switch_restart_rule, downs.is_total ? Severity::info : Severity::warning};
   return CounterVerdict{downs.harmless_cause == HarmlessCause::reboot ? &host_reboot_rule
@@ -189,6 +231,7 @@ Findings find_link_downs(const Facts& facts) {
 }  // namespace
 
 const FabricFamily link_downs_family{
-    {&link_flap_rule, &switch_restart_rule, &host_reboot_rule, &link_down_unknown_rule}, find_link_downs};
+    {&link_flap_rule, &switch_restart_rule, &host_reboot_rule, &link_down_unknown_rule, &link_retrained_rule},
+    find_link_downs};
 
 }  // namespace rdmakit

@@ -34,6 +34,7 @@ constexpr Rule lossy_management_rule{
     .word = word_lossy_path,
     .cause = Cause::lossy_path,
     .drains = never,
+    .patience = once_settled,
 };
 
 Findings find_lossy_path(const Facts& facts) {

@@ -85,6 +85,7 @@ constexpr Rule switch_down_rule{
     .advice = "Check the power, then the cables.",
     .word = word_switch_down,
     .cause = Cause::lost_switch,
+    .drains = is_seen_from_outside,
     .cover = cover_lost_nodes,
     .repair = repair_lost_nodes,
 };
@@ -118,6 +119,11 @@ std::optional<Repair> repair_down_cable(const Finding& finding) {
                    fmt::format("Connect {}, or reseat that cable.", down.panel_ends()));
 }
 
+/// A host that shuts down may lose its other links only by the next sweep.
+Seconds patience_with_down_cable(const Finding& finding) {
+  return finding.ends.back().is_switch() ? at_once(finding) : once_settled(finding);
+}
+
 constexpr Rule cable_down_rule{
     .name = "cable_down",
     .kind = FindingKind::missing,
@@ -129,6 +135,7 @@ constexpr Rule cable_down_rule{
     .word = word_down_cable,
     .cause = Cause::lost_cable,
     .repair = repair_down_cable,
+    .patience = patience_with_down_cable,
 };
 
 Sentences word_host_down(const Finding& finding) {
@@ -166,6 +173,7 @@ constexpr Rule host_down_rule{
     .cause = Cause::lost_cable,
     .cover = cover_lost_nodes,
     .repair = repair_down_host,
+    .patience = once_booted,
 };
 
 Sentences word_lost_in_sweep(const Finding& finding) {
@@ -185,6 +193,7 @@ constexpr Rule link_lost_in_sweep_rule{
     .word = word_lost_in_sweep,
     .groups = {undamaged_by_host},
     .cause = Cause::lost_cable,
+    .patience = once_settled,
 };
 
 Finding absent_part_finding(const Facts& facts, const std::vector<NodeRef>& nodes) {
@@ -216,7 +225,9 @@ bool is_away(const Facts& facts, NodeRef adapter) {
   const std::vector<PortRef> rails = facts.rails_of(adapter);
   return std::all_of(rails.begin(), rails.end(), [&](PortRef rail) {
     const PortRef earlier = facts.earlier(rail.peer());
-    return earlier && earlier->link_is_down();
+    return (earlier && earlier->link_is_down()) ||
+           (facts.link_downs().started_again(rail) &&
+            facts.change(rail.peer(), PortCounter::link_downed).value_or(Change()).count > 0);
   });
 }
 

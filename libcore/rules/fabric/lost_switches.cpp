@@ -85,6 +85,12 @@ Findings lost_switch_findings(const Facts& facts, const Rule& rule, const std::v
   return findings;
 }
 
+bool is_seen_from_outside(const Finding& finding) {
+  const auto* lost = finding.detail_if<LostSwitches>();
+  return lost == nullptr ||
+         lost->switches.size() + lost->cut_off.size() <= lost->facts->sweep.topology->node_count();
+}
+
 Sentences word_lost_switches(const LostSwitches& lost, std::string_view what) {
   const size_t cables = lost.broken.size();
   const bool is_one = lost.switches.size() == 1;

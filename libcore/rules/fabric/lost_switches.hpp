@@ -25,6 +25,9 @@ struct LostSwitches {
   std::vector<NodeRef> cut_off;
 };
 
+/// False if most of the fabric is cut off, since then it is rather the sweeping host that is.
+bool is_seen_from_outside(const Finding& finding);
+
 /// `what` is what is wrong with them: "has no link".
 Sentences word_lost_switches(const LostSwitches& lost, std::string_view what);
 

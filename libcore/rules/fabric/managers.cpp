@@ -85,6 +85,7 @@ constexpr Rule no_manager_rule{
         },
     .cause = Cause::manager,
     .drains = never,
+    .needs = Needs::managers,
 };
 
 Sentences word_silent_manager(const Finding& finding) {
@@ -109,6 +110,7 @@ constexpr Rule silent_manager_rule{
     .follows = {Cause::lossy_path},
     .drains = never,
     .cover = cover_unless_critical,
+    .needs = Needs::managers,
 };
 
 Sentences word_two_masters(const Finding& finding) {
@@ -128,6 +130,7 @@ constexpr Rule two_masters_rule{
     .cause = Cause::manager,
     .drains = never,
     .cover = cover_unless_critical,
+    .needs = Needs::managers,
 };
 
 Sentences word_strays(const Finding& finding) {
@@ -148,6 +151,7 @@ constexpr Rule other_master_rule{
     .word = word_strays,
     .follows = {Cause::manager},
     .drains = never,
+    .needs = Needs::managers,
 };
 
 struct Failover {
@@ -175,6 +179,7 @@ constexpr Rule manager_failover_rule{
     .word = word_failover,
     .cause = Cause::manager,
     .drains = never,
+    .closing = Closing::after_a_while,
 };
 
 Finding about_managers(const Facts& facts, const Rule& rule, Severity severity,

@@ -78,6 +78,7 @@ constexpr Rule node_replaced_rule{
     .advice = "If it was replaced on purpose, save the new cabling as the expected one, or correct the plan.",
     .word = word_replacement,
     .repair = repair_replacement,
+    .patience = once_settled,
 };
 
 /// A new node on the same port of an old one's cable.

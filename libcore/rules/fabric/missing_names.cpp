@@ -30,6 +30,7 @@ constexpr Rule node_not_found_rule{
     .word = word_missing_names,
     .groups = {[](const Finding& finding) { return std::optional(Group{.ends = finding.ends}); }},
     .follows = {Cause::lossy_path},
+    .closing = Closing::not_kept,
 };
 
 constexpr Rule no_link_rule{
@@ -40,6 +41,7 @@ constexpr Rule no_link_rule{
     .advice = "If it should have a cable, see that the far end is up, and reseat the cable.",
     .word = [](const Finding& finding) { return with_damage({"No selected port has a link."}, finding); },
     .cause = Cause::lost_cable,
+    .closing = Closing::not_kept,
 };
 
 Findings find_missing_names(const Facts& facts) {

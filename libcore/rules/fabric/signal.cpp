@@ -68,6 +68,7 @@ constexpr Rule high_ber_rule{
         "average, so after a repair clear it with mlxlink --pc.",
     .word = word_high_ber,
     .groups = {as_background},
+    .closing = Closing::after_repair,
 };
 
 Sentences word_weak_lane(const Finding& finding) {
@@ -90,6 +91,7 @@ constexpr Rule weak_lane_rule{
     .word = word_weak_lane,
     .groups = {as_background},
     .is_early_sign = true,
+    .needs = Needs::physical_layer,
 };
 
 Sentences word_weak_light(const Finding& finding) {
@@ -108,6 +110,7 @@ constexpr Rule weak_light_rule{
         "module that sends it.",
     .word = word_weak_light,
     .is_early_sign = true,
+    .needs = Needs::physical_layer,
 };
 
 constexpr Rule strong_light_rule{
@@ -118,6 +121,7 @@ constexpr Rule strong_light_rule{
     .advice = "Check that the modules at both ends are of one type and suit the fibre's length.",
     .word = [](const Finding& finding) { return Sentences{signal_evidence(finding)}; },
     .is_early_sign = true,
+    .needs = Needs::physical_layer,
 };
 
 /// NVIDIA's limits hold from then on. Before, the errors of the link's training outweigh the rest.

@@ -48,7 +48,9 @@ constexpr Rule silent_switch_rule{
     .word = word_silent_switch,
     .cause = Cause::lost_switch,
     .follows = {Cause::lossy_path},
+    .drains = is_seen_from_outside,
     .cover = cover_silent_switch,
+    .patience = once_settled,
 };
 
 Sentences word_silent_ports(const Finding& finding) {
@@ -73,6 +75,7 @@ constexpr Rule silent_ports_rule{
     .cause = Cause::lost_switch,
     .follows = {Cause::lossy_path},
     .cover = cover_by_members,
+    .patience = once_settled,
 };
 
 struct SilentNode {
@@ -112,6 +115,7 @@ constexpr Rule silent_node_rule{
     .groups = {undamaged_by_host, undamaged_as_flood},
     .cause = Cause::lost_cable,
     .follows = {Cause::lossy_path},
+    .patience = once_settled,
 };
 
 Sentences word_silent_elsewhere(const Finding& finding) {

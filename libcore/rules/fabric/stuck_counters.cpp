@@ -24,6 +24,7 @@ constexpr Rule counter_stuck_rule{
     .matters = "New errors on that port go unseen.",
     .advice = "Clear it with 'ibfabricerr reset --saturated --yes', so that it counts again.",
     .word = word_stuck,
+    .needs = Needs::counters,
 };
 
 Sentences word_stuck_in_use(const Finding& finding) {
@@ -41,6 +42,7 @@ constexpr Rule traffic_counter_stuck_rule{
     .advice = "Clear it with 'ibfabricerr reset --saturated --yes', so that it counts again.",
     .word = word_stuck_in_use,
     .groups = {as_background},
+    .needs = Needs::counters,
 };
 
 /// Reboots fill these up on a sound cable, and no reset keeps them empty for long.

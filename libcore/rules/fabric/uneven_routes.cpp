@@ -22,6 +22,7 @@ constexpr Rule route_detour_rule{
     .advice = "Look in the subnet manager's log and at any routing file that it loads.",
     .word = [](const Finding& finding) { return word_route_fault(finding, "leave the shortest path at"); },
     .members_are_victims = true,
+    .needs = Needs::routes,
 };
 
 struct HasFewerCables {};
@@ -56,6 +57,7 @@ constexpr Rule route_imbalance_rule{
     .advice = "Make the subnet manager compute all routes anew, at a time when jobs can bear a short pause.",
     .word = word_imbalance,
     .groups = {by_severity},
+    .needs = Needs::routes,
 };
 
 std::optional<Finding> judge_balance(const Facts& facts, PortRef port, const RouteLoad& own,

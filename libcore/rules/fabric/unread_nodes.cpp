@@ -49,6 +49,9 @@ constexpr Rule unread_node_rule{
     .advice = "Check its route, and try a longer -t. Then look in its kernel log.",
     .word = word_unread_node,
     .follows = {Cause::lossy_path, Cause::broken_route},
+    .needs = Needs::counters,
+    .patience = once_settled,
+    .group_is_one_fault = true,
 };
 
 constexpr Rule stale_topology_rule{
@@ -59,6 +62,8 @@ constexpr Rule stale_topology_rule{
     .advice = "Write a new cache, or run again.",
     .word = word_unread,
     .groups = {as_flood},
+    .needs = Needs::counters,
+    .patience = once_settled,
 };
 
 /// A lost name or detail is a problem of the sweep; only lost error counters leave a port unjudged.

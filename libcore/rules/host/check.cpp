@@ -6,6 +6,7 @@
 
 #include "check/engine.hpp"
 #include "rules/host/families.hpp"
+#include "rules/host/observer.hpp"
 
 namespace rdmakit {
 namespace {
@@ -39,11 +40,17 @@ bool is_on_other_layer(const HostFacts& facts, const Places& ends) {
 
 }  // namespace
 
+bool HostMemory::concerns(const Fault& fault) const {
+  const Places& ends = fault.lead().ends;
+  return !selects || ends.empty() || std::ranges::any_of(ends, selects);
+}
+
 Rules host_rules() {
   return rules_of(host_families);
 }
 
-Findings check_host(const HostEvidence& evidence, std::span<const Acknowledgement> known, const Warn& warn) {
+Findings check_host(const HostEvidence& evidence, std::span<const Acknowledgement> known, const Warn& warn,
+                    const HostMemory& memory) {
   const HostFacts facts(evidence);
   Findings findings = find_all(host_families, facts);
   const auto is_elsewhere = [&](const Places& ends) { return is_on_other_layer(facts, ends); };
@@ -56,8 +63,18 @@ Findings check_host(const HostEvidence& evidence, std::span<const Acknowledgemen
       warn(
           fmt::format("{}: the entry for {} matches no finding on this host", entry.origin, entry.selection));
   };
+  const auto is_selected = [&](const Fault& fault) { return memory.concerns(fault); };
+  std::optional<Tracking> tracking;
+  if (memory.book != nullptr) {
+    tracking.emplace(Tracking{*memory.book,
+                              host_rules(),
+                              {is_selected},
+                              memory.book->advance(evidence.host.time),
+                              host_observer(facts, !memory.selects)});
+  }
   return conclude(std::move(findings),
-                  {.entries = known, .host = facts.whole_host, .covers_info = true, .on_unused = on_unused});
+                  {.entries = known, .host = facts.whole_host, .covers_info = true, .on_unused = on_unused},
+                  {}, tracking ? &*tracking : nullptr);
 }
 
 }  // namespace rdmakit

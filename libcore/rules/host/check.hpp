@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "analysis/host/evidence.hpp"
@@ -12,8 +13,17 @@ namespace rdmakit {
 /// In the order of the manual.
 Rules host_rules();
 
+/// The faults of earlier checks, which this one moves on.
+struct HostMemory {
+  FaultBook* book = nullptr;
+  /// Whether the check is about that device or port. Null if it is about the whole host.
+  std::function<bool(const Place&)> selects;
+
+  bool concerns(const Fault& fault) const;
+};
+
 /// Worst first. `warn` is told of the acknowledgements that are of no use.
 Findings check_host(const HostEvidence& evidence, std::span<const Acknowledgement> known = {},
-                    const Warn& warn = {});
+                    const Warn& warn = {}, const HostMemory& memory = {});
 
 }  // namespace rdmakit

@@ -30,6 +30,7 @@ constexpr Rule counter_stuck_rule{
     .matters = "New errors go unseen until it is cleared.",
     .advice = "Clear the port's counters with ibfabricerr reset, then see whether they rise again.",
     .word = word_stuck_counters,
+    .needs = Needs::counters,
 };
 
 /// The cause and advice are those of the counter that rose most.
@@ -53,6 +54,7 @@ constexpr Rule bit_errors_rule{
     .matters = "Damaged packets are sent again, which stalls jobs, and the link may fail outright.",
     .advice = "Follow the finding's advice, which is that of the counter that rose most.",
     .word = word_rises,
+    .closing = Closing::after_repair,
 };
 
 struct InABond {};
@@ -70,6 +72,7 @@ constexpr Rule link_flap_rule{
           return finding.detail_if<InABond>() != nullptr ? Sentences{link_rises(finding)}
                                                          : word_rises(finding);
         },
+    .closing = Closing::after_repair,
 };
 
 constexpr Rule discards_rule{
@@ -79,6 +82,7 @@ constexpr Rule discards_rule{
     .matters = "Lost packets are sent again after a timeout, which stalls jobs.",
     .advice = "Follow the finding's advice, which is that of the counter that rose most.",
     .word = word_rises,
+    .closing = Closing::after_a_while,
 };
 
 constexpr Rule config_errors_rule{
@@ -90,6 +94,7 @@ constexpr Rule config_errors_rule{
     .matters = "The two ends disagree, so some traffic never arrives.",
     .advice = "Follow the finding's advice, which is that of the counter that rose most.",
     .word = word_rises,
+    .closing = Closing::after_a_while,
 };
 
 /// A stuck traffic or wait counter is common on a sound port. A stuck fault counter hides new faults.

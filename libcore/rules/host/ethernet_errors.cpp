@@ -23,6 +23,7 @@ constexpr Rule fec_errors_rule{
     .matters = "Damaged packets are sent again, which stalls jobs, and the link may fail outright.",
     .advice = "Reseat and clean both ends of the cable; if it goes on, replace it.",
     .word = word_fec_errors,
+    .closing = Closing::after_repair,
 };
 
 struct OwnSignal {
@@ -53,6 +54,7 @@ constexpr Rule crc_failures_rule{
         "Look at the switch's counters for where the damage starts. If it starts here, reseat and clean the "
         "cable.",
     .word = word_crc_errors,
+    .closing = Closing::after_repair,
 };
 
 /// A stray error is within the specification, as it is on InfiniBand.

@@ -56,6 +56,7 @@ constexpr Rule pause_storm_rule{
     .matters = "Nothing moves on that priority, and the pauses spread from switch to switch to other hosts.",
     .advice = "Look in this host's kernel log for PCIe, IOMMU and firmware errors.",
     .word = word_storm,
+    .closing = Closing::after_a_while,
 };
 
 constexpr Rule slow_host_rule{
@@ -69,6 +70,7 @@ constexpr Rule slow_host_rule{
     .advice =
         "Check the adapter's PCIe link, and that the application uses memory and GPUs near the adapter.",
     .word = word_slow_host,
+    .closing = Closing::after_a_while,
 };
 
 Sentences word_slow_network(const Finding& finding) {
@@ -94,6 +96,7 @@ constexpr Rule slow_network_rule{
         "pause.",
     .word = word_slow_network,
     .drains = never,
+    .closing = Closing::after_a_while,
 };
 
 struct LosslessDrops {
@@ -129,6 +132,7 @@ constexpr Rule lossless_discards_rule{
         "Check that the switch port has PFC on the same priority, and that the adapter's buffer suits the "
         "cable's length.",
     .word = word_lossless_drops,
+    .closing = Closing::after_a_while,
 };
 
 void judge_storm_events(const LinkChange& change, Findings& findings) {

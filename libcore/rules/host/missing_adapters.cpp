@@ -39,8 +39,9 @@ Sentences word_port_count(const Finding& finding) {
 
 /// It tells nothing new if known faults explain all that is missing.
 Cover cover_missing_ports(const Finding& finding) {
-  const auto [found, wanted] = finding.detail_as<PortCount>();
-  return {finding.first_ends_of_members(), wanted - found};
+  const Measurement& ports = finding.measured("ports");
+  return {finding.first_ends_of_members(),
+          static_cast<size_t>(ports.limit.number().value_or(0)) - ports.count()};
 }
 
 constexpr Rule too_few_ports_rule{
@@ -97,6 +98,7 @@ constexpr Rule adapter_gone_rule{
     .matters = "It has fallen off the PCI bus, or its driver has given up on it.",
     .advice = "Look for the adapter with lspci, and for its driver's errors in the kernel log.",
     .word = word_gone_adapter,
+    .needs = Needs::counters,
 };
 
 void add_absent_devices(const HostFacts& facts, Findings& findings) {

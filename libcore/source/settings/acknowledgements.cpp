@@ -1,6 +1,7 @@
 #include "source/settings/acknowledgements.hpp"
 
 #include <fnmatch.h>
+#include <sys/stat.h>
 
 #include "base/hostlist.hpp"
 #include "base/line_reader.hpp"
@@ -112,6 +113,14 @@ std::vector<Acknowledgement> parse_acknowledgements(const InputFile& file, WallT
 std::vector<Acknowledgement> load_acknowledgements(const std::string& path, const Warn& warn) {
   if (path.empty()) return {};
   return parse_acknowledgements(read_text_file(path), WallClock::now(), warn);
+}
+
+std::vector<Acknowledgement> dated_by_file(std::vector<Acknowledgement> entries, const std::string& path) {
+  if (struct stat status{}; ::stat(path.c_str(), &status) == 0) {
+    const auto fraction = std::chrono::nanoseconds(status.st_mtim.tv_nsec);
+    for (Acknowledgement& entry : entries) entry.saved = WallClock::from_time_t(status.st_mtime) + fraction;
+  }
+  return entries;
 }
 
 }  // namespace rdmakit

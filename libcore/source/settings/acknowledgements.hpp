@@ -11,5 +11,7 @@ namespace rdmakit {
 std::vector<Acknowledgement> parse_acknowledgements(const InputFile& file, WallTime now, const Warn& warn);
 /// The same for the file that --acknowledged names, as of now. An empty path gives none.
 std::vector<Acknowledgement> load_acknowledgements(const std::string& path, const Warn& warn);
+/// The same entries, with the time at which their file was saved.
+std::vector<Acknowledgement> dated_by_file(std::vector<Acknowledgement> entries, const std::string& path);
 
 }  // namespace rdmakit

@@ -22,7 +22,7 @@ inline std::string_view text_of(const JsonValue& value, std::string_view name);
 struct JsonValue {
   std::string_view key;  ///< If it is a member of an object.
   JsonType type = JsonType::null;
-  uint64_t integer = 0;  ///< Also 1 for true.
+  uint64_t integer = 0;  ///< Also 1 for true, and the bits of any other number.
   std::string_view string;
   std::vector<JsonValue> children;
 

@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <future>
 #include <span>
@@ -34,7 +35,7 @@ void copy_value(ondemand::value value, JsonValue& copy, size_t depth) {
   const ondemand::json_type type = value.type();
   if (type == ondemand::json_type::number) {
     const bool is_whole = value.get(copy.integer) == simdjson::SUCCESS;
-    if (!is_whole) value.get_double().value();
+    if (!is_whole) copy.integer = std::bit_cast<uint64_t>(value.get_double().value());
     copy.type = is_whole ? JsonType::whole_number : JsonType::other_number;
   } else if (type == ondemand::json_type::string) {
     copy.type = JsonType::text;

@@ -28,14 +28,22 @@ bool stands_alone(const std::string& path) {
   return ::fcntl(file.get(), F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
 }
 
-std::string uri_of(const std::string& path, Database::Access access) {
+std::string real_path(const std::string& path) {
   std::error_code left_to_open;
   const std::string real = std::filesystem::weakly_canonical(std::filesystem::absolute(path), left_to_open);
+  return real.empty() ? path : real;
+}
+
+std::string uri_of(const std::string& path) {
   std::string uri = "file://";
-  for (const char c : real.empty() ? path : real)
+  for (const char c : path)
     uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02x}", c) : std::string(1, c);
-  if (access == Database::Access::write) return uri;
-  return uri + (stands_alone(real) ? "?immutable=1" : "?readonly_shm=1");
+  return uri;
+}
+
+std::filesystem::file_time_type time_written(const std::string& path) {
+  std::error_code left_to_sqlite;
+  return std::filesystem::last_write_time(path, left_to_sqlite);
 }
 
 }  // namespace
@@ -95,8 +103,13 @@ void Database::Close::operator()(sqlite3* connection) const {
 Database::Database(std::string path, Access access) : path_(std::move(path)), access_(access) {
   sqlite3* opened = nullptr;
   const int mode = access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-  const int result = sqlite3_open_v2(uri_of(path_, access).c_str(), &opened,
-                                     mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+  const std::string real = real_path(path_);
+  if (const auto time = time_written(path_); access == Access::read && stands_alone(real)) written_ = time;
+  const std::string uri = uri_of(real) + (access == Access::write ? ""
+                                          : written_              ? "?immutable=1"
+                                                                  : "?readonly_shm=1");
+  const int result =
+      sqlite3_open_v2(uri.c_str(), &opened, mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(opened);
   checked(result);
   constexpr int patience_ms = 2000;
@@ -124,10 +137,16 @@ void Database::change(std::string_view sql, std::initializer_list<Value> paramet
 }
 
 int Database::checked(int result) const {
-  if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return result;
+  if (result == SQLITE_OK || result == SQLITE_ROW) return result;
+  // What was read may then be partly old and partly new.
+  if (written_ && written_ != time_written(path_))
+    throw Failure("{} was written to meanwhile; run again", path_);
+  if (result == SQLITE_DONE) return result;
   const std::string cause = sqlite3_errmsg(connection_.get());
-  if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR)
-    throw UsageError("{} is damaged ({}); move it aside to start a new history", path_, cause);
+  // Only a damaged key can clash with a new row's.
+  if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_CONSTRAINT ||
+      cause == "unsupported file format")
+    throw DamagedFile(path_, cause);
   if (result == SQLITE_BUSY) throw Failure("another run is using {}; wait for it to end", path_);
   const int error =
       result == SQLITE_IOERR || result == SQLITE_CANTOPEN ? sqlite3_system_errno(connection_.get()) : 0;

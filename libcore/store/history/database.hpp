@@ -1,18 +1,26 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/clock.hpp"
+#include "base/error.hpp"
 #include "base/value.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
 
-// SQLite, with its errors as ours: UsageError for a damaged file, and otherwise Failure.
+// SQLite, with its errors as ours: DamagedFile, and otherwise Failure.
 namespace rdmakit {
+
+class DamagedFile : public UsageError {
+ public:
+  DamagedFile(const std::string& path, std::string_view cause)
+      : UsageError("{} is damaged ({})", path, cause) {}
+};
 
 class Database;
 
@@ -64,6 +72,8 @@ class Database {
 
   std::string path_;
   Access access_;
+  /// If it is read without locks: when it was last written.
+  std::optional<std::filesystem::file_time_type> written_;
   std::unique_ptr<sqlite3, Close> connection_;
 };
 

@@ -1,12 +1,14 @@
 #include "store/history/event_rows.hpp"
 
+#include <zlib.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
-#include "format/json_writer.hpp"
+#include "store/fault_json.hpp"
 
 namespace rdmakit {
 namespace {
@@ -24,12 +26,6 @@ std::string measurements_text(const Event& event) {
       json.values(std::initializer_list<Value>{each.end, each.name, each.value, each.before});
   });
   return text.contents();
-}
-
-Value value_of_json(const nlohmann::json& json) {
-  if (json.is_number_unsigned()) return json.get<uint64_t>();
-  if (json.is_number()) return json.get<double>();
-  return json.is_string() ? Value(json.get<std::string>()) : Value();
 }
 
 void read_measurements(std::string_view text, Event& event) {
@@ -53,6 +49,97 @@ Places ends_in(const Statement& row) {
   return ends;
 }
 
+uint32_t checksum(uint32_t sum, std::string_view bytes) {
+  const std::string_view text = bytes.empty() ? "" : bytes;  // zlib starts anew at a null pointer.
+  const auto* data = static_cast<const Bytef*>(static_cast<const void*>(text.data()));
+  return static_cast<uint32_t>(crc32_z(sum, data, text.size()));
+}
+
+struct Seal {
+  int64_t time = 0;
+  uint32_t events = 0;
+
+  uint32_t of_sweep(int64_t sweep) const { return checksum(0, fmt::format("{} {} {}", sweep, time, events)); }
+};
+
+/// The events of some sweeps, a sweep at a time.
+class EventRows {
+ public:
+  enum Column { sweep_column = 8, time_column, kind_column, measurements_column, column_count = 16 };
+
+  EventRows(const Database& history, int64_t first, int64_t last)
+      : rows_(history,
+              fmt::format(
+                  "SELECT {}, sweep, time, event, measurements, number, flaps, bit_errors, other_errors "
+                  "FROM events WHERE sweep BETWEEN ? AND ? ORDER BY sweep, number",
+                  end_columns)) {
+    has_row_ = rows_.with({first, last}).step();
+  }
+
+  /// Nothing after the last.
+  std::optional<int64_t> next_sweep() const {
+    return has_row_ ? std::optional(rows_.integer(sweep_column).value_or(0)) : std::nullopt;
+  }
+  /// Hands over each row of that sweep, and returns their checksum.
+  template <class Visit>
+  uint32_t read_sweep(const Visit& visit) {
+    uint32_t sum = 0;
+    for (const auto sweep = next_sweep(); has_row_ && next_sweep() == sweep; has_row_ = rows_.step()) {
+      visit(rows_);
+      text_.clear();
+      for (int column = 0; column < column_count; ++column) text_.append(rows_.bytes(column)) += '\n';
+      sum = checksum(sum, text_);
+    }
+    return sum;
+  }
+
+ private:
+  Statement rows_;
+  bool has_row_ = false;
+  std::string text_;
+};
+
+/// Those of the sweeps within the time. Version 1 has no checksums.
+std::map<int64_t, std::optional<Seal>> seals_within(const Database& history, TimeSpan span, EventScan& scan) {
+  const bool is_sealed = history.integer("PRAGMA user_version") > 1;
+  Statement rows(history,
+                 is_sealed ? "SELECT sweep, time, events, seal FROM seals" : "SELECT id, time FROM sweeps");
+  std::map<int64_t, std::optional<Seal>> seals;
+  int64_t next = history.integer("SELECT min(id) FROM sweeps").value_or(1);
+  for (; rows.step(); ++next) {
+    const int64_t sweep = rows.integer(0).value_or(0);
+    const Seal seal{rows.integer(1).value_or(0),
+                    is_sealed ? static_cast<uint32_t>(rows.integer(2).value_or(0)) : 0};
+    if (is_sealed && (sweep != next || rows.integer(3) != seal.of_sweep(sweep))) {
+      scan.damaged.push_back(next);
+      if (rows.integer(3) == seal.of_sweep(sweep)) next = sweep;
+      continue;
+    }
+    const WallTime time = rows.time(1);
+    if (time < span.from || time > span.until) continue;
+    scan.times = scan.sweeps++ == 0
+                     ? TimeSpan{time, time}
+                     : TimeSpan{std::min(scan.times.from, time), std::max(scan.times.until, time)};
+    seals.emplace_hint(seals.end(), sweep, is_sealed ? std::optional(seal) : std::nullopt);
+  }
+  if (is_sealed && next <= history.integer("SELECT max(id) FROM sweeps")) scan.damaged.push_back(next);
+  return seals;
+}
+
+/// Returns false if the row cannot be one that was stored.
+bool add_event_in(const Statement& row, EventDetail detail, std::vector<Event>& events) try {
+  // A later release may record more kinds.
+  const auto kind = parse_event_kind(row.bytes(EventRows::kind_column));
+  if (!kind) return true;
+  Event& event = events.emplace_back(Event{row.time(EventRows::time_column), *kind, ends_in(row)});
+  event.sweep = row.integer(EventRows::sweep_column).value_or(0);
+  if (detail == EventDetail::measurements)
+    read_measurements(row.bytes(EventRows::measurements_column), event);
+  return true;
+} catch (const nlohmann::json::exception&) {
+  return false;
+}
+
 }  // namespace
 
 void insert_events(const Database& history, int64_t sweep, const std::vector<Event>& events) {
@@ -74,26 +161,46 @@ void insert_events(const Database& history, int64_t sweep, const std::vector<Eve
   }
 }
 
-std::vector<Event> select_events(const Database& history, TimeSpan span) {
-  Statement rows(history,
-                 fmt::format("SELECT {}, sweep, time, event, measurements FROM events WHERE sweep IN "
-                             "(SELECT id FROM sweeps WHERE time BETWEEN ? AND ?) ORDER BY sweep, number",
-                             end_columns));
-  rows.with({to_unix_ms(span.from), to_unix_ms(span.until)});
+void seal_events(const Database& history, int64_t first_sweep) {
+  std::map<int64_t, uint32_t> sums;
+  EventRows events(history, first_sweep, INT64_MAX);
+  while (const auto sweep = events.next_sweep()) sums[*sweep] = events.read_sweep([](const Statement&) {});
+  Statement insert(history, "INSERT OR REPLACE INTO seals VALUES (?, ?, ?, ?)");
+  Statement sweeps(history, "SELECT id, time FROM sweeps WHERE id >= ?");
+  for (sweeps.with({first_sweep}); sweeps.step();) {
+    const int64_t sweep = sweeps.integer(0).value_or(0);
+    const Seal seal{sweeps.integer(1).value_or(0), sums.contains(sweep) ? sums.at(sweep) : 0};
+    insert.with({sweep, seal.time, seal.events, seal.of_sweep(sweep)}).step();
+  }
+}
+
+EventScan scan_events(const Database& history, TimeSpan span, EventDetail detail,
+                      const std::function<void(Event&)>& visit) {
+  EventScan scan;
+  auto unread = seals_within(history, span, scan);
+  if (unread.empty()) return scan;
+  EventRows rows(history, unread.begin()->first, unread.rbegin()->first);
   std::vector<Event> events;
-  while (rows.step()) {
-    // A later release may record more kinds.
-    const auto kind = parse_event_kind(rows.bytes(10));
-    if (!kind) continue;
-    Event& event = events.emplace_back(Event{rows.time(9), *kind, ends_in(rows)});
-    event.sweep = rows.integer(8).value_or(0);
-    try {
-      read_measurements(rows.bytes(11), event);
-    } catch (const nlohmann::json::exception&) {
-      throw UsageError("{}: an event of sweep {} has damaged measurements", history.path(), event.sweep);
+  while (const auto sweep = rows.next_sweep()) {
+    const auto seal = unread.extract(*sweep);
+    // Without a checksum, only reading the measurements shows whether they are whole.
+    const EventDetail needed = seal && !seal.mapped() ? EventDetail::measurements : detail;
+    bool is_whole = true;
+    events.clear();
+    const uint32_t sum = rows.read_sweep(
+        [&](const Statement& row) { is_whole = seal && add_event_in(row, needed, events) && is_whole; });
+    if (!seal) continue;
+    if (is_whole && sum == seal.mapped().value_or(Seal{.events = sum}).events) {
+      std::ranges::for_each(events, visit);
+    } else {
+      scan.damaged.push_back(*sweep);
     }
   }
-  return events;
+  for (const auto& [sweep, seal] : unread) {
+    if (seal && seal->events != 0) scan.damaged.push_back(sweep);
+  }
+  std::ranges::sort(scan.damaged);
+  return scan;
 }
 
 Past select_past(const Database& history, int64_t sweep, TimeSpan judged) {
@@ -121,11 +228,12 @@ Past select_past(const Database& history, int64_t sweep, TimeSpan judged) {
   return past;
 }
 
-std::map<PortKey, Place> select_former_peers(const Database& history) {
+std::map<PortKey, Place> select_former_peers(const Database& history, int64_t sweep) {
   Statement rows(history,
-                 fmt::format("SELECT {} FROM events WHERE event = 'link_down' ORDER BY sweep", end_columns));
+                 fmt::format("SELECT {} FROM events WHERE event = 'link_down' AND sweep <= ? ORDER BY sweep",
+                             end_columns));
   std::map<PortKey, Place> peers;
-  while (rows.step()) {
+  for (rows.with({sweep}); rows.step();) {
     const Places ends = ends_in(rows);
     for (size_t own = 0; ends.size() == 2 && own < 2; ++own) peers[port_key_of(ends[own])] = ends[1 - own];
   }

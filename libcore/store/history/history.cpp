@@ -3,14 +3,22 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/humanize.hpp"
 #include "base/text.hpp"
 #include "store/history/event_rows.hpp"
+#include "store/history/fault_rows.hpp"
+#include "store/history/route_rows.hpp"
 
 namespace rdmakit {
 namespace {
 
 constexpr std::array<std::string_view, 3> origin_names{"live", "file", "backfill"};
+
+/// Frames keep the time that the clock showed, and their entry the one that proved right.
+void follow_entry(Sweep& sweep, const History::Entry& entry) {
+  const WallTime shown = sweep.time.value_or(entry.time);
+  if (std::chrono::abs(entry.time - shown) >= std::chrono::seconds(1))
+    sweep.redate({{shown, shown}, entry.time - shown});
+}
 
 }  // namespace
 
@@ -40,10 +48,8 @@ std::optional<History::Entry> History::before(const Entry& entry) const {
   return entry_where("WHERE id < ? AND origin != 'backfill' ORDER BY id DESC", {entry.id});
 }
 
-History::Coverage History::coverage(TimeSpan span) const {
-  Statement row(database_, "SELECT count(*), min(time), max(time) FROM sweeps WHERE time BETWEEN ? AND ?");
-  row.with({to_unix_ms(span.from), to_unix_ms(span.until)}).step();
-  return {static_cast<uint64_t>(row.integer(0).value_or(0)), {row.time(1), row.time(2)}};
+std::optional<History::Entry> History::from(int64_t id) const {
+  return entry_where("WHERE id >= ? AND origin != 'backfill' ORDER BY id", {id});
 }
 
 void History::unpack(const Entry& entry) {
@@ -80,12 +86,15 @@ auto History::decoded(const Entry& entry, const Read& read) {
 
 Sweep History::sweep_of(const Entry& entry) {
   Sweep sweep = decoded(entry, sweep_in);
+  follow_entry(sweep, entry);
   if (!has_traffic_) sweep.gaps.push_back({.kind = GapKind::traffic_dropped});
   return sweep;
 }
 
 FabricState History::state_after(const Entry& entry) {
-  return decoded(entry, state_in);
+  FabricState state = decoded(entry, state_in);
+  if (entry.origin != SweepOrigin::backfill) follow_entry(state.last, entry);
+  return state;
 }
 
 /// A long run of changes is slow to read, and can be dropped only as a whole.
@@ -126,11 +135,30 @@ History::Entry History::add(const Sweep& sweep, const FabricState& state, SweepO
   unpacked_ = entry;
   has_traffic_ = true;
   insert_events(database_, id, events);
-  shrink_to(size_limit, latest()->first);
+  seal_events(database_, id);
+  insert_routes(database_, id, sweep);
   return entry;
 }
 
-void History::shrink_to(uint64_t size_limit, int64_t keep_from) const {
+void History::redate(const Redating& redating) {
+  const int64_t from = to_unix_ms(redating.wrong.from);
+  const int64_t until = to_unix_ms(redating.wrong.until);
+  const int64_t first = 1 + database_
+                                .integer(
+                                    "SELECT id FROM sweeps WHERE time NOT BETWEEN ? AND ? AND origin != "
+                                    "'backfill' ORDER BY id DESC LIMIT 1",
+                                    {from, until})
+                                .value_or(0);
+  const int64_t shift = std::chrono::floor<std::chrono::milliseconds>(redating.shift).count();
+  database_.change("UPDATE sweeps SET time = time + ? WHERE id >= ? AND origin != 'backfill'",
+                   {shift, first});
+  database_.change("UPDATE events SET time = time + ? WHERE sweep >= ?", {shift, first});
+  seal_events(database_, first);
+  redate_faults(database_, first, redating);
+}
+
+std::optional<uint64_t> History::shrink_to(uint64_t size_limit) const {
+  const int64_t keep_from = latest().value_or(Entry()).first;
   const auto pragma = [&](std::string_view name) {
     return static_cast<uint64_t>(database_.integer(fmt::format("PRAGMA {}", name)).value_or(0));
   };
@@ -150,16 +178,19 @@ void History::shrink_to(uint64_t size_limit, int64_t keep_from) const {
   while (used_pages() > most_pages) {
     if (const auto end = end_of_oldest_run("traffic")) {
       database_.change("DELETE FROM traffic WHERE id < ?", {*end});
+      database_.change("DELETE FROM routes WHERE last < ?", {*end});
     } else if (const auto end_of_sweeps = end_of_oldest_run("sweeps")) {
       database_.change("DELETE FROM sweeps WHERE id < ?", {*end_of_sweeps});
       database_.change("DELETE FROM events WHERE sweep < ?", {*end_of_sweeps});
+      database_.change("DELETE FROM seals WHERE sweep < ?", {*end_of_sweeps});
+      delete_faults_before(database_, *end_of_sweeps);
     } else {
-      throw UsageError("the newest sweeps alone need {}, so nothing was stored; raise --history-size",
-                       human_bytes(static_cast<double>(used_pages() * page_size + log_index_bytes)));
+      break;
     }
   }
   if (const uint64_t pages = pragma("page_count"); pages > most_pages)
     database_.execute(fmt::format("PRAGMA incremental_vacuum({})", pages - most_pages));
+  return used_pages() > most_pages ? std::optional(used_pages() * page_size + log_index_bytes) : std::nullopt;
 }
 
 }  // namespace rdmakit

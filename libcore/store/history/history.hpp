@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/fabric/event.hpp"
+#include "model/timeline.hpp"
 #include "store/history/history_file.hpp"
 #include "store/history/sweep_sheets.hpp"
 
@@ -32,20 +33,22 @@ class History {
   std::optional<Entry> at_or_before(WallTime time) const;
   /// The one whose state it was judged against.
   std::optional<Entry> before(const Entry& entry) const;
-  struct Coverage {
-    uint64_t count = 0;
-    TimeSpan times;
-  };
-  /// The sweeps within that time.
-  Coverage coverage(TimeSpan span) const;
+  /// The first, likewise, with this number or a later one.
+  std::optional<Entry> from(int64_t id) const;
 
   /// If its traffic counters have been dropped, the sweep has a gap that says so.
   Sweep sweep_of(const Entry& entry);
   FabricState state_after(const Entry& entry);
 
-  /// Adds a sweep, and drops the oldest data until the file fits. Nothing is kept until commit().
+  // Nothing is kept until commit().
+
   Entry add(const Sweep& sweep, const FabricState& state, SweepOrigin origin,
             const std::vector<Event>& events, uint64_t size_limit);
+  /// Corrects the times of the latest sweeps, and of their events and faults.
+  void redate(const Redating& redating);
+  /// Drops the oldest data until the file fits. If the newest sweeps alone are too large, it returns their
+  /// size.
+  std::optional<uint64_t> shrink_to(uint64_t size_limit) const;
   void commit() const { database_.execute("COMMIT"); }
 
   const Database& database() const { return database_; }
@@ -56,7 +59,6 @@ class History {
   auto decoded(const Entry& entry, const Read& read);
   void unpack(const Entry& entry);
   bool should_start_anew(const Entry& last, uint64_t size_limit) const;
-  void shrink_to(uint64_t size_limit, int64_t keep_from) const;
 
   Database database_;
   SweepSheets sheets_;

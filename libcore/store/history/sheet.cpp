@@ -1,13 +1,11 @@
 #include "store/history/sheet.hpp"
 
-#include <zstd.h>
-
 #include <algorithm>
 #include <bit>
-#include <memory>
 #include <utility>
 
 #include "base/error.hpp"
+#include "store/history/packing.hpp"
 
 // A frame is one zstd frame with a checksum. Inside, numbers are 32 bits, least significant byte first:
 //
@@ -131,26 +129,6 @@ void apply_to_grid(Grid& grid, FrameReader& reader, size_t most_rows) {
   }
 }
 
-std::string compressed(const std::string& bytes) {
-  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
-  const size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());
-  if (ZSTD_isError(size) != 0) throw Failure("cannot compress a sweep: {}", ZSTD_getErrorName(size));
-  frame.resize(size);
-  return frame;
-}
-
-std::string decompressed(std::string_view frame, size_t limit) {
-  const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (size > limit) throw UsageError("a frame has no valid size");
-  std::string bytes(size, '\0');
-  if (const size_t result = ZSTD_decompress(bytes.data(), size, frame.data(), frame.size()); result != size)
-    throw UsageError("a frame cannot be unpacked: {}", ZSTD_getErrorName(result));
-  return bytes;
-}
-
 }  // namespace
 
 void Grid::resize(size_t rows) {
@@ -169,12 +147,12 @@ std::string encode_change(const Sheet& before, const Sheet& after, const ColumnH
   }
   for (size_t index = 0; index < Sheet::grid_count; ++index)
     put_grid(bytes, before.grids[index], after.grids[index], hints);
-  return compressed(bytes);
+  return packed(bytes);
 }
 
 void apply_change(Sheet& sheet, std::string_view frame, size_t most_rows) {
   constexpr size_t most_bytes_per_row = 1024;
-  const std::string bytes = decompressed(frame, most_rows * most_bytes_per_row);
+  const std::string bytes = unpacked(frame, most_rows * most_bytes_per_row);
   FrameReader reader(bytes);
   for (size_t left = reader.number(4 * most_rows); left > 0; --left)
     sheet.texts.emplace_back(reader.take(reader.number()));

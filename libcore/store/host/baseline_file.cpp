@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "model/guid.hpp"
-#include "store/json_input.hpp"
+#include "store/fault_json.hpp"
 
 namespace rdmakit {
 namespace {
@@ -60,6 +60,7 @@ BaselineEntry parse_baseline_entry(const Json& row) {
   if (const Json* losses = optional_member(row, "carrier_losses")) {
     entry.carrier_losses = as_unsigned(*losses, "carrier_losses");
   }
+  if (const Json* bytes = optional_member(row, "bytes")) entry.bytes = as_unsigned(*bytes, "bytes");
   Counters counters;
   for (const CounterGroup group : counter_groups) parse_saved_counters(row, group, counters);
   entry.errors = error_sample(counters);
@@ -69,9 +70,10 @@ BaselineEntry parse_baseline_entry(const Json& row) {
 
 }  // namespace
 
-HostBaseline parse_baseline(const InputFile& file) {
+HostState parse_host_state(const InputFile& file) {
   const Json head = parse_json(file);
-  HostBaseline baseline;
+  HostState state;
+  HostBaseline& baseline = state.baseline;
   std::string place = file.name;
   try {
     const auto time = parse_rfc3339(as_text(required_member(head, "time"), "time"));
@@ -79,6 +81,7 @@ HostBaseline parse_baseline(const InputFile& file) {
     baseline.time = *time;
     if (const Json* boot_id = optional_member(head, "boot_id"))
       baseline.boot_id = as_text(*boot_id, "boot_id");
+    if (const Json* book = optional_member(head, "book")) state.book = parse_fault_book(*book);
     const Json& entries = required_member(head, "entries");
     if (!entries.is_array()) throw UsageError("\"entries\" is not an array");
     for (const Json& row : entries) {
@@ -88,12 +91,13 @@ HostBaseline parse_baseline(const InputFile& file) {
   } catch (const UsageError& error) {
     throw UsageError("{}: {}", place, error.what());
   }
-  return baseline;
+  return state;
 }
 
-void write_baseline(JsonWriter& json, const HostBaseline& baseline) {
+void write_host_state(JsonWriter& json, const HostBaseline& baseline, const FaultBook& book) {
   json.member("time", to_rfc3339(baseline.time));
   json.member("boot_id", baseline.boot_id);
+  write_fault_book(json.key("book"), book);
   json.key("entries").objects(baseline.entries, [&](const BaselineEntry& entry) {
     json.member("device", entry.device);
     json.member("port", entry.port);
@@ -107,6 +111,7 @@ void write_baseline(JsonWriter& json, const HostBaseline& baseline) {
         }
       });
     }
+    if (entry.bytes) json.member("bytes", entry.bytes);
     if (!entry.links.empty()) write_saved_links(json.key("ethernet"), entry.links);
   });
 }

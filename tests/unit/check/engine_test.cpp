@@ -20,6 +20,18 @@ TEST_CASE("a group keeps each of its findings whole, with its own place") {
                           "h6 mlx5_6", "h6 mlx5_7"});
 }
 
+namespace {
+
+Lines hosts_to_drain(const Findings& findings) {
+  Lines hosts;
+  for (const Place& place : places_to_drain(findings)) {
+    if (!place.host().empty()) hosts.push_back(place.host());
+  }
+  return hosts;
+}
+
+}  // namespace
+
 TEST_CASE("each rule says whether its hosts are drained") {
   Cluster fabric;
   fabric.add(fabric.adapter(2), PortCounter::symbol_errors, 700);

@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 std::string state_text(const FabricState& state) {
   Sink text;
   JsonWriter json(text);
-  json.object([&] { write_fabric_state(json, state); });
+  json.object([&] { write_fabric_state(json, state, {}); });
   return text.contents();
 }
 
@@ -38,6 +38,7 @@ struct Recorder {
     before = std::exchange(state, advance_state(state, sweep));
     const auto events = find_events(sweep, before.last, {}, [](PortKey) { return std::nullopt; });
     entry = history.add(sweep, state, SweepOrigin::live, events, size_limit);
+    history.shrink_to(size_limit);
     std::vector<std::string> texts;
     texts.reserve(events.size());
     for (const Event& event : events)

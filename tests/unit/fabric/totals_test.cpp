@@ -15,8 +15,8 @@ namespace {
 FabricState saved_and_loaded(const FabricState& history) {
   Sink sink;
   JsonWriter json(sink);
-  json.object([&] { write_fabric_state(json, history); });
-  return parse_fabric_state({"state", sink.contents()});
+  json.object([&] { write_fabric_state(json, history, {}); });
+  return parse_fabric_state({"state", sink.contents()}).state;
 }
 
 }  // namespace

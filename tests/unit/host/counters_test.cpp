@@ -105,10 +105,10 @@ TEST_CASE("a random baseline is read back as it was written") {
   const auto text_of = [](const HostBaseline& written) {
     Sink sink;
     JsonWriter json(sink);
-    json.object([&] { write_baseline(json, written); });
+    json.object([&] { write_host_state(json, written, {}); });
     return sink.contents();
   };
-  CHECK(text_of(parse_baseline({"state", text_of(baseline)})) == text_of(baseline));
+  CHECK(text_of(parse_host_state({"state", text_of(baseline)}).baseline) == text_of(baseline));
 }
 
 TEST_CASE("a job that hangs is abandoned, and writes nothing once its call returns") {

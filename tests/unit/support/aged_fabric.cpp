@@ -69,7 +69,7 @@ void AgedFabric::pass_time(std::chrono::seconds span) {
   now_ += span;
   const auto seconds = static_cast<uint64_t>(span.count());
   for (const PortRef port : hardware_.topology().ports()) {
-    if (!port.peer()) continue;
+    if (!port.peer() || is_idle) continue;
     for (const PortCounter counter : {PortCounter::rcv_data, PortCounter::xmit_data})
       add(port, counter, seconds * (1'000'000 + below(1'000'000'000)));
     add(port, PortCounter::xmit_wait, seconds * below(1000));
@@ -133,6 +133,7 @@ void AgedFabric::narrow(PortRef port) {
 void AgedFabric::pull(PortRef port) {
   if (!port.peer()) return;
   for (const PortRef end : {port, port.peer()}) {
+    pulled_[end] = end.peer();
     link_goes_down_at(end, 1);
     hardware_.edit(end).state = PortState::down;
     hardware_.edit(end).physical_state = PhysicalState::polling;
@@ -143,6 +144,20 @@ void AgedFabric::pull(PortRef port) {
 
 void AgedFabric::power_off(NodeRef node) {
   for (const PortRef port : node.ports()) pull(port);
+}
+
+void AgedFabric::plug(PortRef port) {
+  if (!port.peer()) hardware_.connect(port, pulled_.at(port));
+  for (const PortRef end : {port, port.peer()}) {
+    hardware_.edit(end).state = PortState::active;
+    hardware_.edit(end).physical_state = PhysicalState::link_up;
+    hardware_.edit(end).rate = LinkRate{4, LinkSpeed::hdr};
+  }
+}
+
+void AgedFabric::power_on(NodeRef node) {
+  start_again(node);
+  for (const PortRef port : node.ports()) plug(port);
 }
 
 Sweep AgedFabric::sweep() const {

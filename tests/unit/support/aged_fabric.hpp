@@ -40,6 +40,11 @@ class AgedFabric {
   void power_off(NodeRef node);
   void hang(NodeRef node) { hung_.insert(node); }
 
+  // Repairs.
+  /// Puts back the cable that was pulled, or lets a narrow link have all its lanes.
+  void plug(PortRef port);
+  void power_on(NodeRef node);
+
   /// What a sweep from the first host's first adapter would read now.
   Sweep sweep() const;
 
@@ -54,6 +59,7 @@ class AgedFabric {
 
   const Shape shape;
   std::set<NodeRef> spared;
+  bool is_idle = false;
 
  private:
   NodeRef add_node(NodeType type, const std::string& name);
@@ -67,6 +73,7 @@ class AgedFabric {
   std::vector<NodeRef> leaves_;
   std::vector<NodeRef> spines_;
   std::set<NodeRef> hung_;
+  std::map<PortRef, PortRef> pulled_;
   std::map<NodeRef, WallTime> started_;
   WallTime now_;
 };

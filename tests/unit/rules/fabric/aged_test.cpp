@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-struct Fault {
+struct Planted {
   std::string_view rule;
   Place::Key place;
 };
@@ -75,7 +75,7 @@ struct Trial {
   AgedFabric fabric;
   std::optional<Sweep> baseline;
   std::set<PortRef> used;
-  std::vector<Fault> faults;
+  std::vector<Planted> faults;
 };
 
 bool has_place(const Finding& finding, const Place::Key& place) {
@@ -86,7 +86,7 @@ bool has_place(const Finding& finding, const Place::Key& place) {
          std::ranges::any_of(finding.all_members(), [&](const Places* member) { return is_among(*member); });
 }
 
-bool names(const Findings& findings, const Fault& fault) {
+bool names(const Findings& findings, const Planted& fault) {
   return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
     return finding.rule->name == fault.rule && finding.severity > Severity::info &&
            has_place(finding, fault.place);
@@ -94,8 +94,8 @@ bool names(const Findings& findings, const Fault& fault) {
 }
 
 /// A flapping cable's discards are a finding in that cable's paragraph.
-bool is_planted(const Finding& finding, const std::vector<Fault>& faults) {
-  return std::any_of(faults.begin(), faults.end(), [&](const Fault& fault) {
+bool is_planted(const Finding& finding, const std::vector<Planted>& faults) {
+  return std::any_of(faults.begin(), faults.end(), [&](const Planted& fault) {
     const bool goes_with_it = finding.rule->name == "discards" && fault.rule == "link_flap";
     return (finding.rule->name == fault.rule || goes_with_it) && has_place(finding, fault.place);
   });
@@ -118,7 +118,7 @@ TEST_CASE("on aged fabrics, every planted fault is named and nothing else is abo
     const Trial trial(seed);
     const Sweep sweep = trial.fabric.sweep();
     Findings findings = findings_of(trial.check_of(sweep));
-    for (const Fault& fault : trial.faults) {
+    for (const Planted& fault : trial.faults) {
       CAPTURE(seed, fault.rule, std::get<0>(fault.place).value(), +std::get<1>(fault.place).value(),
               serious(findings));
       ++planted;
@@ -144,7 +144,7 @@ TEST_CASE("harmless events never remove a finding") {
     trial.fabric.age(60);
     const Sweep after = trial.fabric.sweep();
     const Findings later = findings_of(trial.check_of(after));
-    for (const Fault& fault : trial.faults) {
+    for (const Planted& fault : trial.faults) {
       CAPTURE(seed, fault.rule, serious(earlier), serious(later));
       CHECK((!names(earlier, fault) || names(later, fault)));
     }

@@ -1,0 +1,51 @@
+#include "check/close_by_hand.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/hostlist.hpp"
+#include "base/text.hpp"
+#include "base/unicode.hpp"
+
+namespace rdmakit {
+
+void require_reason(const std::string& list, const std::string& reason) {
+  constexpr size_t longest_reason = 1000;
+  if (list.empty() && !reason.empty()) throw UsageError("--reason needs --close");
+  if (!list.empty() && trim(reason).empty())
+    throw UsageError("--close needs --reason TEXT, which stays with the fault");
+  if (reason.size() > longest_reason) throw UsageError("--reason takes at most {} bytes", longest_reason);
+}
+
+Faults close_by_hand(FaultBook& book, const std::string& list, const std::string& reason,
+                     const std::function<std::function<bool(const Place&)>(const std::string&)>& places) {
+  std::set<Fault*> named;
+  for (const std::string& name : expand_hostlist(list)) {
+    const bool is_id = name.find_first_not_of("0123456789") == std::string::npos;
+    const auto is_named = places(name);
+    const auto has_named_end = [&](const FaultPart& part) {
+      return std::ranges::any_of(part.ends, is_named);
+    };
+    bool is_used = false;
+    for (Fault& fault : book.faults) {
+      if (fault.closed ||
+          (is_id ? std::to_string(fault.id) != name : std::ranges::none_of(fault.parts, has_named_end)))
+        continue;
+      named.insert(&fault);
+      is_used = true;
+    }
+    if (!is_used)
+      throw UsageError("{} names no open fault, so none was closed; 'faults' lists them", excerpt(name));
+  }
+  const WallTime now = std::max(WallClock::now(), book.timeline.last.value_or(WallTime()));
+  Faults closed;
+  for (Fault* fault : named) {
+    fault->close(ClosedBy::hand, now);
+    fault->reason = printable(reason);
+    closed.push_back(*fault);
+  }
+  return closed;
+}
+
+}  // namespace rdmakit

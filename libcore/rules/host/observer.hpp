@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analysis/host/facts.hpp"
+#include "check/track.hpp"
+
+namespace rdmakit {
+
+/// What a reading of a host shows of the places of earlier faults. It refers to the facts.
+Observer host_observer(const HostFacts& facts, bool is_whole);
+
+}  // namespace rdmakit
