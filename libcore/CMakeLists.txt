@@ -11,9 +11,10 @@ pkg_check_modules(mnl REQUIRED IMPORTED_TARGET GLOBAL libmnl)
 add_library(rdmakit_core STATIC ${core_sources})
 group_sources_by_folder(rdmakit_core)
 target_include_directories(rdmakit_core PUBLIC .)
-# A release starts faster without fmt's shared library, and a checked build compiles faster with it.
-set(fmt_target $<IF:$<CONFIG:None>,fmt::fmt,fmt::fmt-header-only>)
-target_link_libraries(rdmakit_core PUBLIC ${fmt_target} nlohmann_json::nlohmann_json Threads::Threads PkgConfig::mnl
+# With GCC, this file supplies all that is used of fmt, so --as-needed drops the shared library.
+set_source_files_properties(base/fmt_code.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS $<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:None>>>:-fkeep-inline-functions>)
+target_link_libraries(rdmakit_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PkgConfig::mnl
                                    PRIVATE CLI11::CLI11)
 # Only its header is used, so nothing of the time zone library is linked.
 find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)

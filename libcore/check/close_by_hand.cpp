@@ -18,7 +18,7 @@ void require_reason(const std::string& list, const std::string& reason) {
   if (reason.size() > longest_reason) throw UsageError("--reason takes at most {} bytes", longest_reason);
 }
 
-Faults close_by_hand(FaultBook& book, const std::string& list, const std::string& reason,
+Faults close_by_hand(FaultBook& book, const std::string& list, const std::string& reason, WallTime now,
                      const std::function<std::function<bool(const Place&)>(const std::string&)>& places) {
   std::set<Fault*> named;
   for (const std::string& name : expand_hostlist(list)) {
@@ -38,10 +38,9 @@ Faults close_by_hand(FaultBook& book, const std::string& list, const std::string
     if (!is_used)
       throw UsageError("{} names no open fault, so none was closed; 'faults' lists them", excerpt(name));
   }
-  const WallTime now = std::max(WallClock::now(), book.timeline.last.value_or(WallTime()));
   Faults closed;
   for (Fault* fault : named) {
-    fault->close(ClosedBy::hand, now);
+    fault->close(ClosedBy::hand, std::max(now, book.timeline.last.value_or(now)));
     fault->reason = printable(reason);
     closed.push_back(*fault);
   }

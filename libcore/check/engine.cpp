@@ -4,6 +4,7 @@
 #include <iterator>
 #include <span>
 #include <tuple>
+#include <utility>
 
 #include "check/group.hpp"
 
@@ -37,11 +38,11 @@ Findings remember(Findings& findings, const KnownFaults& known, std::span<const 
   if (tracking.step)
     track(tracking.book, findings_to_track(findings, causes), tracking.rules, tracking.observer,
           *tracking.step);
+  Findings recalled = recall(findings, tracking.book, tracking.rules, tracking.scope);
   const auto found = std::ssize(findings);
-  append(findings, recall(findings, tracking.book, tracking.rules, tracking.scope));
+  append(findings, std::exchange(recalled, {}));
   acknowledge(findings, known, &tracking.book);
-  Findings recalled(std::make_move_iterator(findings.begin() + found),
-                    std::make_move_iterator(findings.end()));
+  recalled.assign(std::make_move_iterator(findings.begin() + found), std::make_move_iterator(findings.end()));
   findings.erase(findings.begin() + found, findings.end());
   tidy_recalled(recalled, tracking.scope);
   return recalled;

@@ -4,13 +4,13 @@
 
 namespace rdmakit {
 
-/// The times and amounts by which faults open and close. Those that a timer's third run should pass are a
-/// little short of two minutes, since runs do not come on the second.
+/// The times and amounts by which faults open and close. Those that a timer's run should just pass are a
+/// little short of whole minutes, since runs do not come on the second.
 struct FaultLimits {
   /// A host's links go down one by one as it shuts down, and one lost reply is no silence.
   static constexpr Seconds time_to_settle{110};
   /// A large GPU server needs a quarter of an hour to boot.
-  static constexpr Seconds time_to_boot{17 * 60};
+  static constexpr Seconds time_to_boot{17 * 60 - 10};
   /// What happened at one moment stays open for so long.
   static constexpr Seconds time_to_notice{15 * 60};
   /// A link that is down for so long, while its two nodes run, has been worked on.

@@ -50,8 +50,9 @@ void Finding::nest(Finding&& other, Role as) {
 
 Sentences Finding::sentences() const {
   if (is_recalled) {
-    const std::string links = is_group ? counted(member_count(), "link") + " of this host. The first: " : "";
-    return {links + part->evidence, part->advice};
+    const std::string links =
+        is_group ? fmt::format(" In all, {} of this host.", counted(member_count(), "link")) : "";
+    return {part->evidence + links, part->advice};
   }
   Sentences worded = rule->word(*this);
   if (worded.advice.empty()) worded.advice = rule->advice;

@@ -41,6 +41,21 @@ PartIndex index_parts(FaultBook& book, const Rules& rules) {
   return index;
 }
 
+/// Across a span, repairs and reboots add up to what looks like flaps. Each sweep has told them apart.
+void drop_summed_link_downs(Findings& findings) {
+  std::set<std::string> places;
+  const auto is_unfounded = [](const Finding& finding, FindingKind kind) {
+    return finding.rule->kind == kind && finding.severity > Severity::info && finding.part == nullptr;
+  };
+  for (const Finding& finding : findings) {
+    if (is_unfounded(finding, FindingKind::flap)) places.insert(heading_of(finding.ends));
+  }
+  std::erase_if(findings, [&](const Finding& finding) {
+    return is_unfounded(finding, FindingKind::flap) ||
+           (is_unfounded(finding, FindingKind::discard) && places.contains(heading_of(finding.ends)));
+  });
+}
+
 }  // namespace
 
 std::vector<const Fault*> FaultScope::faults_of(const FaultBook& book) const {
@@ -73,6 +88,7 @@ Findings recall(Findings& findings, FaultBook& book, const Rules& rules, const F
       break;
     }
   }
+  if (scope.span && !scope.lacks_start) drop_summed_link_downs(findings);
   Findings recalled;
   for (Fault& fault : book.faults) {
     if (!fault.is_real() || (fault.closed && !scope.span) || !scope.covers(fault)) continue;

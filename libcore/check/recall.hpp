@@ -14,6 +14,7 @@ struct FaultScope {
   std::function<bool(const Fault&)> concerns;
   /// All that were open within this time. Without it, those that are open now.
   std::optional<TimeSpan> span;
+  bool lacks_start = false;  ///< Of the span, whose first faults the book does not have.
 
   bool covers(const Fault& fault) const { return !concerns || concerns(fault); }
   std::vector<const Fault*> faults_of(const FaultBook& book) const;

@@ -24,9 +24,9 @@ Timeline::Step Timeline::advance(WallTime now) {
   return {now, margin, false, Redating{wrong, now - margin - wrong.until}};
 }
 
-std::optional<std::string> staleness_of(const std::string& path, WallTime last) {
+std::optional<std::string> staleness_of(const std::string& path, WallTime last, WallTime now) {
   constexpr std::chrono::minutes oldest_fresh{10};
-  if (std::chrono::abs(WallClock::now() - last) <= oldest_fresh) return std::nullopt;
+  if (std::chrono::abs(now - last) <= oldest_fresh) return std::nullopt;
   return fmt::format("{} is stale: its last reading is from {}", path, to_local_text(last));
 }
 

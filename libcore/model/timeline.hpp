@@ -39,6 +39,6 @@ struct Timeline {
 };
 
 /// If a timer's file was last written too long ago to say anything of the present: a sentence that says so.
-std::optional<std::string> staleness_of(const std::string& path, WallTime last);
+std::optional<std::string> staleness_of(const std::string& path, WallTime last, WallTime now);
 
 }  // namespace rdmakit

@@ -122,7 +122,10 @@ void write_fault_paragraph(Page& page, const FaultList& links, bool verbose) {
   if (fault.closed && !verbose) return;
   for (const FaultPart& part : fault.parts) {
     if (links.size() == 1 && part.status != FaultStatus::waiting)
-      page.paragraph(part.evidence + progress_sentences(part), indent);
+      page.paragraph(
+          part.evidence +
+              (&part == &lead || part.status != lead.status || verbose ? progress_sentences(part) : ""),
+          indent);
   }
   if (const auto reason = acknowledgement_of(fault)) page.paragraph("Acknowledged: " + *reason, indent);
   if (fault.needs_attention())
@@ -151,8 +154,9 @@ std::string progress_sentences(const FaultPart& part) {
   std::string text = sums_sentence(part);
   const std::string ended = part.ended ? to_local_text(*part.ended) : "";
   if (part.status == FaultStatus::open && !part.is_present)
-    return text + fmt::format(" Last seen {}, and nothing shows that it was put right.",
-                              to_local_text(part.last_seen));
+    return text + (part.last_seen == part.since
+                       ? " It has not shown again, but is still open."
+                       : fmt::format(" Last seen {}, but still open.", to_local_text(part.last_seen)));
   if (part.status == FaultStatus::proving && !part.ended)
     return text + " These errors may be old, so only new ones will open a fault.";
   if (part.status == FaultStatus::proving)

@@ -62,9 +62,12 @@ Paragraph with_own_advice(const Paragraph& paragraph) {
 void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
   write_heading(page, paragraph);
   for (const FindingRow* row : paragraph) {
+    const FaultPart* part = row->finding->part;
+    const FaultPart* first = paragraph[0]->finding->part;
+    const bool has_own_past =
+        part != nullptr && (first == nullptr || part->since != first->since || part->ended != first->ended);
     page.paragraph(
-        row->evidence +
-            (row == paragraph[0] || verbose || row->finding->is_recalled ? past_of(*row->finding) : ""),
+        row->evidence + (row == paragraph[0] || verbose || has_own_past ? past_of(*row->finding) : ""),
         prose_indent);
     if (!verbose) continue;
     for (const Places* member : row->finding->all_members())

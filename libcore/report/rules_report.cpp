@@ -16,11 +16,14 @@ Ending ending_of(const Rule& rule) {
     case Closing::when_right:
       return {"right", "At the first reading that finds it right."};
     case Closing::after_repair:
-      return {"repair", fmt::format("After a repair and {:.0f} TB of clean traffic, or after {:.0f} hours of clean "
-                                    "traffic without one.", FaultLimits::bytes_to_prove / 1e12,
-                                    minutes(FaultLimits::clean_time_without_repair) / 60)};
+      return {"repair",
+              fmt::format("After a repair and {:.0f} TB of clean traffic, or after {:.0f} hours of clean "
+                          "traffic without one.",
+                          FaultLimits::bytes_to_prove / 1e12,
+                          minutes(FaultLimits::clean_time_without_repair) / 60)};
     case Closing::after_a_while:
-      return {"time", fmt::format("{:.0f} minutes after it was last seen.", minutes(FaultLimits::time_to_notice))};
+      return {"time",
+              fmt::format("{:.0f} minutes after it was last seen.", minutes(FaultLimits::time_to_notice))};
     default:
       return {"run", "With the run that found it, since it opens no fault."};
   }

@@ -10,7 +10,7 @@ from support.tools import BIN, BUILD, run
 
 RECORD = ["ibfabricerr", "record", "--history", "live.db", "--textfile-dir", ".", "--smp-window", 4]
 PEER = ["ibqueryerrors", "--counters", "--skip-sl"]
-NODES, PORTS, WEEK = 965, 3600, 7 * 24 * 60
+NODES, PORTS, WEEK, MONTH = 965, 3600, 7 * 24 * 60, 30 * 24 * 60
 
 
 def runner(fabric, *command, exit=0):
@@ -29,18 +29,42 @@ def steady(fabric):
     report("  SMPs for each node, in the worst of ten runs", most / NODES, at_most=2)
 
 
+def with_open_faults(fabric):
+    fabric.console(*(f'PerformanceSet "node{host:05}"[1] PortCounters.SymbolErrorCounter=500' for host in range(500)))
+    fabric.run(*RECORD, exit=1)
+    report("open faults", len(fabric.json("ibfabricerr", "faults", *RECORD[2:4], exit=1)["faults"]), at_least=500)
+    peer, ours = median_seconds(runner(fabric, *PEER, exit=1), runner(fabric, *RECORD, exit=1), rounds=7)
+    report("  steady record, as a ratio", ours / peer, at_most=0.08)
+
+
+def filled(fabric, load, sweeps):
+    history = fabric.directory / f"{load}-{sweeps}.db"
+    run(BUILD / "lab/fill_history", fabric.directory / "start.json", history, sweeps, load, timeout=1800)
+    return history
+
+
+def a_month(fabric):
+    history = filled(fabric, "idle", MONTH)
+    for options in ([], ["--all"], ["--at", "15d", "--nodes", "leaf000"]):
+        (seconds,) = median_seconds(lambda: run("ibfabricerr", "faults", "--history", history, *options, exit=(0, 1)))
+        report(" ".join(["a month: faults", *options]), seconds, "s", at_most=0.1)
+
+
+def many_events(fabric):
+    history = filled(fabric, "failing", 1670)
+    with closing(sqlite3.connect(history)) as database:
+        report("events in a history", database.execute("SELECT count(*) FROM events").fetchone()[0], at_least=3_000_000)
+    for form in ("table", "json", "csv"):
+        report(f"  peak memory of events as {form}", peak_megabytes(
+            BIN / "ibfabricerr", "events", "--history", history, "--format", form, "--output", "/dev/null"), "MB", at_most=1000)
+    history.unlink()
+
+
 def a_week(fabric):
-    fabric.run("ibfabricerr", "sweep", "--json", "--output", "start.json")
-
-    def filled(load, sweeps):
-        history = fabric.directory / f"{load}-{sweeps}.db"
-        run(BUILD / "lab/fill_history", fabric.directory / "start.json", history, sweeps, load, timeout=1800)
-        return history
-
     # So few sweeps that nothing is dropped.
     for load, target in (("idle", None), ("busy", 32)):
-        report(f"{load}: bytes for each port and sweep", filled(load, 300).stat().st_size / PORTS / 300, at_most=target)
-    history = filled("busy", WEEK)
+        report(f"{load}: bytes for each port and sweep", filled(fabric, load, 300).stat().st_size / PORTS / 300, at_most=target)
+    history = filled(fabric, "busy", WEEK)
     past = ["--history", history]
     with closing(sqlite3.connect(history)) as database:
         ((sweeps, with_traffic),) = database.execute("SELECT count(*), (SELECT count(*) FROM traffic) FROM sweeps")
@@ -70,6 +94,7 @@ def largest(scratch):
 
 def main(scratch):
     with Fabric(scratch / "reference", fat_tree()) as fabric:
-        steady(fabric)
-        a_week(fabric)
+        fabric.run("ibfabricerr", "sweep", "--json", "--output", "start.json")
+        for section in (steady, with_open_faults, a_week, a_month, many_events):
+            section(fabric)
     largest(scratch)

@@ -1,6 +1,7 @@
-// fill_history SNAPSHOT HISTORY SWEEPS busy|idle
+// fill_history SNAPSHOT HISTORY SWEEPS busy|idle|failing
 // Stores a sweep a minute as `ibfabricerr record` does, without starting a program for each. When busy, every
 // port has its own random traffic and waits. One cable has errors all the time, and another flaps each hour.
+// When failing, every cable has errors in every sweep.
 #include <random>
 
 #include "analysis/counters/events.hpp"
@@ -50,6 +51,7 @@ void fill(const std::vector<std::string>& words) {
     sweep.set_time(now);
     for (PortSample& sample : sweep.samples) {
       if (words.at(4) == "busy") carry_traffic(sample, random);
+      if (words.at(4) == "failing") add(sample, PortCounter::symbol_errors, 1);
     }
     add(sweep.sample(ports[7]), PortCounter::symbol_errors, 1 + random() % 5);
     for (const PortRef end : {ports[ports.size() / 2], ports[ports.size() / 2].peer()})

@@ -1,5 +1,6 @@
 import pytest
 from support.fabric import Fabric, fat_tree, small_tree
+from support.site import Site
 
 
 @pytest.fixture
@@ -12,3 +13,14 @@ def small(tmp_path):
 def reference(tmp_path):
     with Fabric(tmp_path, fat_tree()) as fabric:
         yield fabric
+
+
+@pytest.fixture(scope="module")
+def snapshot(tmp_path_factory):
+    with Fabric(tmp_path_factory.mktemp("fabric"), small_tree()) as fabric:
+        return fabric.json("ibfabricerr", "sweep")
+
+
+@pytest.fixture
+def site(tmp_path, snapshot):
+    return Site(tmp_path, snapshot)

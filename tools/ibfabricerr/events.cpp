@@ -119,8 +119,9 @@ void events(const EventsSettings& settings, Output& output) {
                      counted(scan.damaged.size(), "sweep"))});
   }
   const bool asks_about_now = latest && source.history.empty() && span.until > latest->time;
-  if (const auto staleness =
-          asks_about_now ? staleness_of(history.database().path(), latest->time) : std::nullopt)
+  if (const auto staleness = asks_about_now
+                                 ? staleness_of(history.database().path(), latest->time, WallClock::now())
+                                 : std::nullopt)
     report.problems.push_back({*staleness});
   output.publish(report);
 }

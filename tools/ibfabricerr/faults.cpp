@@ -35,7 +35,7 @@ Report report_on(const Faults& faults, const FaultsSettings& settings, std::opti
 
 Faults close_named(FaultBook& book, Sweep kept, const FaultsSettings& settings, const NameMap& names) {
   const Sweep all = as_planned(with_places_of(std::move(kept), book.faults), {.names = names});
-  return close_by_hand(book, settings.close, settings.reason, [&](const std::string& name) {
+  return close_by_hand(book, settings.close, settings.reason, WallClock::now(), [&](const std::string& name) {
     const ReadPlan plan{.ports = {.names = {name}, .with_far_ends = false}};
     return [named = std::make_shared<const Sweep>(as_planned(all, plan))](const Place& end) {
       const NodeRef node = named->topology->find_node(end.guid().value_or(0));
@@ -64,7 +64,8 @@ void list_in_history(const FaultsSettings& settings, const Criteria& criteria, O
   if (settings.all && stored.known_from) report.problems.push_back({stored.gap_sentence()});
   // Whoever names no file and no time asks about the present.
   const bool asks_about_now = settings.source.history.empty() && source.at.empty();
-  if (const auto staleness = asks_about_now ? staleness_of(source.history, entry.time) : std::nullopt)
+  if (const auto staleness =
+          asks_about_now ? staleness_of(source.history, entry.time, WallClock::now()) : std::nullopt)
     report.problems.push_back({*staleness});
   output.publish(report);
 }

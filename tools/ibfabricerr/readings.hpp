@@ -23,7 +23,7 @@ struct Readings {
   std::optional<TimeSpan> span;
   bool is_whole = false;  ///< The options' selection has not been applied.
   std::string found_history;
-  Problems problems;
+  Problems problems;  ///< What the history lacks.
 
   // In this order, once the sweep and any book are set. `kept` is a state's last reading of the whole fabric.
 
@@ -35,7 +35,7 @@ struct Readings {
   /// Gives it the history's events up to that sweep.
   void look_back_from(const History::Entry& entry);
 
-  FabricMemory memory() const { return {book.get(), step, span}; }
+  FabricMemory memory() const { return {book.get(), step, span, !problems.empty()}; }
   /// A copy of whole readings with the plan's selection, for a book that has seen them.
   Readings narrowed(const ReadPlan& plan) const;
 };

@@ -93,7 +93,8 @@ std::optional<TimersLast> timers_last(const Criteria& criteria, const Output& ou
   const auto history = std::make_shared<History>(path, Database::Access::read);
   const auto entry = history->latest();
   if (!entry || entry->origin != SweepOrigin::live) return std::nullopt;
-  if (const auto staleness = staleness_of(path, entry->time)) throw Failure("{}", *staleness);
+  if (const auto staleness = staleness_of(path, entry->time, WallClock::now()))
+    throw Failure("{}", *staleness);
   FaultBook book = faults_after(history, *entry, entry->id, criteria).book;
   return TimersLast{history, *entry, std::move(book), history->state_after(*entry).last};
 } catch (const Error& error) {

@@ -171,16 +171,16 @@ FindingsContext context_of(const HostSnapshot& host, const std::optional<CheckHi
 }
 
 void check(const CheckSettings& settings, Output& output) {
-  const Sysroot sysroot(settings.reading.sysroot);
-  sysroot.require_sysfs();
-  const Warn warn = [&](const std::string& text) { output.warn(text); };
-  const std::vector<Acknowledgement> known = load_acknowledgements(settings.acknowledged_path, warn);
   std::optional<CheckHistory> history;
   HostMemory memory;
   if (!settings.state_path.empty()) {
     memory = {&history.emplace(settings, output).book(), selected_places(settings.reading.selection)};
     output.keep_on_failure(lasting_metrics(memory.book->faults, check_prefix));
   }
+  const Sysroot sysroot(settings.reading.sysroot);
+  sysroot.require_sysfs();
+  const Warn warn = [&](const std::string& text) { output.warn(text); };
+  const std::vector<Acknowledgement> known = load_acknowledgements(settings.acknowledged_path, warn);
   DeviceList list = list_devices(sysroot, settings.reading.selection);
   const HostExpectations expected = expectations_of(settings, list);
   HostSnapshot host = read_host(sysroot, std::move(list), check_plan(settings.reading, memory.book));

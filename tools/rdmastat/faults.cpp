@@ -30,8 +30,8 @@ void faults(const FaultsSettings& settings, Output& output) {
   HostState state;
   file.load([&](const InputFile& text) { state = parse_host_state(text); }, {});
   if (!settings.close.empty()) {
-    const Faults closed =
-        close_by_hand(state.book, settings.close, settings.reason, [](const std::string& name) {
+    const Faults closed = close_by_hand(
+        state.book, settings.close, settings.reason, WallClock::now(), [](const std::string& name) {
           return [lower = to_lower(name)](const Place& place) { return names_place(lower, place); };
         });
     file.save([&](JsonWriter& json) { write_host_state(json, state.baseline, state.book); });
@@ -44,7 +44,8 @@ void faults(const FaultsSettings& settings, Output& output) {
   report.time = last;
   if (!state.book.timeline.last) report.problems.push_back(no_faults_kept(path));
   // Whoever names no file asks about the present.
-  if (const auto staleness = settings.state_path.empty() ? staleness_of(path, last) : std::nullopt)
+  if (const auto staleness =
+          settings.state_path.empty() ? staleness_of(path, last, WallClock::now()) : std::nullopt)
     report.problems.push_back({*staleness});
   output.publish(report);
 }

@@ -64,6 +64,7 @@ bool EventFinder::has_restarted(const Link& link, PortRef end, const LinkDowns& 
   if (!causes_.started_again(end.node())) return false;
   const PortRef other = end == link.near ? link.far : link.near;
   if (facts_.earlier(other) && facts_.earlier(other)->link_is_down()) return true;
+  if (facts_.earlier(end) && facts_.earlier(end)->link_downs_due > 0) return true;
   return !end.node()->is_switch() &&
          facts_.change(other, PortCounter::link_downed).value_or(Change()).count > 0;
 }
@@ -132,7 +133,7 @@ void EventFinder::find_on(const Link& link) {
     was_down = true;
     const bool is_restart =
         restarted_.contains(link.near.node()) || (link.far && restarted_.contains(link.far.node()));
-    const bool is_told_otherwise = is_restart || downs.harmless_cause == HarmlessCause::retraining;
+    const bool is_told_otherwise = is_restart || downs.were_due;
     if (has_link(link.near) && (downs.flaps > 0 || !is_told_otherwise)) {
       Event& flap = add(EventKind::flap, link);
       add_rises(flap, link.near, link, [](Symptom symptom) { return symptom > Symptom::physical; });

@@ -29,18 +29,13 @@ void LinkDownCauses::drop_what_was_judged(const std::vector<PortRef>& ports) {
   }
 }
 
-/// The link-downs that the change of the link since the baseline must have taken.
-uint64_t LinkDownCauses::retrainings(const Link& link) const {
-  uint64_t due = 0;
-  for (const PortRef end : link.ends()) {
-    const PortRef before = facts_.earlier(end);
-    if (!before) continue;
-    // An end that was out of reach counts the loss only now, and a plug may make contact twice.
-    if (before->link_is_down()) return Limits::per_restart;
-    const bool has_moved = before.peer() && end.peer() && before.peer() != facts_.earlier(end.peer());
-    if (has_moved || (before->rate && end->rate && before->rate != end->rate)) due = 1;
-  }
-  return due;
+uint64_t link_downs_due(PortRef now, PortRef before, PortRef peer_before) {
+  if (!before) return 0;
+  // An end that was out of reach counts the loss only now, and a plug may make contact twice.
+  if (before->link_is_down()) return std::max<uint64_t>(before->link_downs_due, Limits::per_restart);
+  const bool has_moved = before.peer() && now.peer() && before.peer() != peer_before;
+  const bool has_changed = has_moved || (before->rate && now->rate && before->rate != now->rate);
+  return std::min(before->link_downs_due + (has_changed ? 1U : 0U), unsigned{Limits::most_restarts});
 }
 
 void LinkDownCauses::find_restarts() {

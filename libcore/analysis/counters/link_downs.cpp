@@ -111,7 +111,11 @@ LinkDowns LinkDownCauses::explain(const Link& link) const {
     if (is_on_switch(end) && end.peer() && may_have_restarted_unseen(end))
       downs.proof = FlapProof::unwitnessed;
   }
-  if (const uint64_t due = downs.is_total ? 0 : retrainings(link); due > 0) {
+  uint64_t due = 0;
+  for (const PortRef end : link.ends())
+    due = std::max(due, link_downs_due(end, facts_.earlier(end), facts_.earlier(end.peer())));
+  if (due > 0 && !downs.is_total) {
+    downs.were_due = true;
     if (downs.flaps > 0 && downs.flaps <= due) downs.harmless_cause = HarmlessCause::retraining;
     downs.flaps = excess(downs.flaps, due);
   }

@@ -29,12 +29,17 @@ enum class HarmlessCause {
 /// Whether a port's counters fell as they do at a boot.
 bool has_started_again(const Delta<PortCounter>& delta);
 
+/// The link-downs that a port's counter may have gained by what is known to have happened to its link since
+/// it was read. The `before` are the port and its present far end as an earlier sweep has them.
+uint64_t link_downs_due(PortRef now, PortRef before, PortRef peer_before);
+
 /// Why a link went down, as far as the counters can tell.
 struct LinkDowns {
   uint64_t counted = 0;  ///< By the end that counted more.
   uint64_t flaps = 0;    ///< Those that nothing harmless explains.
   FlapProof proof = FlapProof::none;
   bool is_total = false;
+  bool were_due = false;       ///< The link is known to have been down, or to have changed.
   bool may_be_hidden = false;  ///< None was counted, but a clear may have made a rise look like none.
   HarmlessCause harmless_cause = HarmlessCause::unknown;  ///< Of the others.
   NodeRef restarted_switch;
@@ -90,7 +95,6 @@ class LinkDownCauses {
 
   // For changes since a baseline, in link_down_changes.cpp.
   void drop_what_was_judged(const std::vector<PortRef>& ports);
-  uint64_t retrainings(const Link& link) const;
   void find_restarts();
   uint64_t count_restarts(NodeRef node) const;
   uint64_t falls_of_all_uplinks(NodeRef node) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/counters/link_downs.hpp"
 #include "model/delta.hpp"
 #include "model/fabric/physical.hpp"
 #include "model/fabric/port_lookup.hpp"
@@ -50,6 +51,17 @@ void take_sample(PortSample& kept, const PortSample& now, PortSample& carried) {
   if (now[PortCounter::link_downed]) kept.time = now.time;
 }
 
+/// A link's change is remembered at once, so an end that was not read must keep it for when it is.
+uint8_t still_due(PortRef port, const Sweep& sweep, const PortLookup& known_ports) {
+  if (sweep.sample(port)[PortCounter::link_downed]) return 0;
+  uint64_t due = 0;
+  for (const PortRef end : {port, port.peer()}) {
+    const PortRef peer_before = end && end.peer() ? known_ports.find(end.peer()) : PortRef();
+    if (end) due = std::max(due, link_downs_due(end, known_ports.find(end), peer_before));
+  }
+  return static_cast<uint8_t>(due);
+}
+
 /// Only what a later sweep is compared with.
 void remember_readings(PhysicalLayer& kept, PortRef kept_port, const PortReadings& now) {
   if (now.module && !now.module->serial.empty())
@@ -79,6 +91,7 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
     if (!before.last.selected.contains(port) || is_forgotten) continue;
     const PortRef kept_port = remember_link(last, port, known_ports);
     last.sweep().sample(kept_port) = sample;
+    last.edit(kept_port).link_downs_due = port->link_downs_due;
     if (const auto carried = before.carried.find(port.id()); carried != before.carried.end())
       after.carried[kept_port.id()] = carried->second;
     remember_readings(physical, kept_port, readings_of(before.last, port));
@@ -86,6 +99,7 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
   for (const PortRef port : sweep.topology->ports()) {
     if (!sweep.selected.contains(port)) continue;
     const PortRef kept_port = remember_link(last, port, known_ports);
+    last.edit(kept_port).link_downs_due = still_due(port, sweep, known_ports);
     take_sample(last.sweep().sample(kept_port), sweep.sample(port), after.carried[kept_port.id()]);
     if (after.carried[kept_port.id()].empty()) after.carried.erase(kept_port.id());
     remember_readings(physical, kept_port, readings_of(sweep, port));

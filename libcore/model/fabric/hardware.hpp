@@ -74,6 +74,8 @@ struct Port {
   std::optional<Lid> lid;          ///< The base LID; on a switch, that of port 0.
   std::optional<Lid> master_lid;   ///< Where it was last told that the subnet manager is.
   bool announces_manager = false;  ///< A subnet manager runs behind it, or in its switch.
+  /// In a state: the link-downs that its link has been seen to take since its counters were last read.
+  uint8_t link_downs_due = 0;
   std::optional<Guid> port_guid;
   std::string label;  ///< Its name on the front panel, such as 1/2/1; empty if unknown.
 

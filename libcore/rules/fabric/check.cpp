@@ -92,7 +92,7 @@ FabricVerdict check_fabric(const FabricEvidence& evidence, std::span<const Ackno
                            const Warn& warn, const FabricMemory& memory) {
   const auto facts = std::make_shared<const Facts>(evidence);
   const FaultScope scope{[facts](const Fault& fault) { return concerns_selection(fault, *facts); },
-                         memory.span};
+                         memory.span, memory.lacks_start_of_span};
   std::optional<Tracking> tracking;
   if (memory.book != nullptr)
     tracking.emplace(Tracking{*memory.book, fabric_rules(), scope, memory.step, fabric_observer(*facts)});

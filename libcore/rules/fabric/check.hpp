@@ -28,6 +28,7 @@ struct FabricMemory {
   FaultBook* book = nullptr;
   std::optional<Timeline::Step> step;  ///< If the book has not yet seen the sweep.
   std::optional<TimeSpan> span;        ///< To report all that were open within it.
+  bool lacks_start_of_span = false;
   bool lacks_acknowledgements = false;
 };
 

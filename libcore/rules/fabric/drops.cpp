@@ -127,7 +127,10 @@ bool follows_link_down(const Facts& facts, const CounterRise& rise, const LinkDo
   if (was_not_active(rise.port) || was_not_active(facts.earlier(rise.port))) return true;
   if (downs.may_be_hidden || facts.sweep.sample(rise.port).saturated(PortCounter::link_downed)) return true;
   constexpr uint64_t most_per_link_down = 65'535;
-  return downs.counted > 0 && rise.change.count / downs.counted <= most_per_link_down;
+  // An earlier sweep may have judged the port's own count, by what the far end showed.
+  const uint64_t counted =
+      std::max(downs.counted, facts.change(rise.port, PortCounter::link_downed).value_or(Change()).count);
+  return counted > 0 && rise.change.count / counted <= most_per_link_down;
 }
 
 std::optional<CounterVerdict> judge_drops(const Facts& facts, const LinkRises& on, const CounterRise& rise) {

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cmath>
 #include <set>
 
+#include "analysis/counters/link_down_limits.hpp"
 #include "analysis/plan/absent_parts.hpp"
 #include "analysis/plan/planned_cabling.hpp"
 #include "model/fabric/hosts.hpp"
@@ -227,6 +229,7 @@ bool is_away(const Facts& facts, NodeRef adapter) {
     const PortRef earlier = facts.earlier(rail.peer());
     return (earlier && earlier->link_is_down()) ||
            (facts.link_downs().started_again(rail) &&
+            facts.delta(rail).seconds().value_or(INFINITY) <= LinkDownLimits::shortest_boot_seconds &&
             facts.change(rail.peer(), PortCounter::link_downed).value_or(Change()).count > 0);
   });
 }

@@ -8,13 +8,20 @@
 namespace rdmakit {
 namespace {
 
-/// An adapter that was renamed keeps its GUID.
+/// An adapter that was renamed keeps its GUID, and one that was replaced its name.
 const HostDevice* device_at(const HostFacts& facts, const Place& place) {
   const auto& devices = facts.host.devices;
   auto found = std::ranges::find(devices, place.device(), &HostDevice::name);
-  if (found == devices.end() && place.guid())
-    found = std::ranges::find(devices, place.guid(), &HostDevice::guid);
+  if (place.guid() && (found == devices.end() || found->guid != place.guid())) {
+    const auto renamed = std::ranges::find(devices, place.guid(), &HostDevice::guid);
+    if (renamed != devices.end()) found = renamed;
+  }
   return found != devices.end() ? &*found : nullptr;
+}
+
+/// Names close ranks at a boot, so another adapter under that name may be no new one.
+bool is_new_adapter(const HostFacts& facts, std::optional<Guid> guid) {
+  return guid && std::ranges::count(facts.before.entries, guid, &BaselineEntry::guid) == 0;
 }
 
 const HostPort* port_at(const HostFacts& facts, const Place& place) {
@@ -25,8 +32,11 @@ const HostPort* port_at(const HostFacts& facts, const Place& place) {
 }
 
 bool could_see_at(const HostFacts& facts, bool is_whole, const Rule& rule, const Place& place) {
+  const HostDevice* device = device_at(facts, place);
   // What was wrong with an adapter's name or address is over when nothing has that name any more.
-  if (device_at(facts, place) == nullptr) return is_whole && !place.guid() && rule.needs != Needs::counters;
+  if (device == nullptr) return is_whole && !place.guid() && rule.needs != Needs::counters;
+  const bool is_another = place.guid() && device->guid && device->guid != place.guid();
+  if (is_another && rule.kind == FindingKind::missing && !is_new_adapter(facts, device->guid)) return false;
   if (!place.port()) return true;
   const HostPort* port = port_at(facts, place);
   // A port that is down has no rate or settings to judge.
@@ -48,9 +58,7 @@ LinkReading read_link(const HostFacts& facts, const Places& ends) {
   const auto now = std::ranges::find_if(facts.now.entries, is_own);
   if (now == facts.now.entries.end() || port->errors_are_partial) return {};
   LinkReading reading{.was_read = true, .has_restarted = rebooted_between(facts.before, facts.now)};
-  const auto last = std::ranges::find_if(facts.before.entries, is_own);
-  reading.was_replaced =
-      last != facts.before.entries.end() && last->guid && now->guid && last->guid != now->guid;
+  reading.was_replaced = ends[0].guid() && ends[0].guid() != now->guid && is_new_adapter(facts, now->guid);
   const BaselineEntry* before = EarlierEntries(facts.before, facts.now).find(*now);
   if (before == nullptr || !before->bytes || !now->bytes || !facts.seconds) return reading;
   const Change traffic = change_between(CounterReading{*before->bytes}, {*now->bytes});

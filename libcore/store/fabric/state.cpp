@@ -34,6 +34,7 @@ void write_fabric_state(JsonWriter& json, const FabricState& state, const FaultB
     write_members(json, fields, row);
     if (const auto time = row.sample->time; time && time != state.last.time)
       json.member("read_time", to_rfc3339(*time));
+    if (row.port->link_downs_due > 0) json.member("link_downs_due", row.port->link_downs_due);
     if (const auto carried = state.carried.find(row.port.id()); carried != state.carried.end())
       write_counters(json.key("carried"), carried->second);
   });
@@ -47,6 +48,8 @@ SavedFabricState parse_fabric_state(const InputFile& file) {
   const auto read_port = [&](const JsonValue& row) {
     const PortRef port = read_port_row(builder, row);
     builder.sweep().sample(port).time = row.parsed("read_time", parse_rfc3339);
+    if (const JsonValue* due = row.find("link_downs_due"))
+      builder.edit(port).link_downs_due = static_cast<uint8_t>(due->integer);
     if (PortSample carried = read_counters(row, "carried"); !carried.empty())
       state.carried[port.id()] = std::move(carried);
   };

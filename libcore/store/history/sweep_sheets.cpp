@@ -31,6 +31,8 @@ struct Layer {
 constexpr Layer sweep_layer{2, 0};
 constexpr Layer state_layer{66, 80, true};
 constexpr Layer carried_layer{0, 160};
+/// In the grid of ports, after both layers.
+constexpr size_t link_downs_due_column = 130;
 /// Three masks come before a layer's values: which counters are known, saturated and invalid.
 constexpr size_t mask_columns = 3;
 static_assert(port_counter_count <= 64);
@@ -188,6 +190,8 @@ void SheetWriter::write_ports(const Sweep& sweep, const Layer& layer) {
     }
     CellWriter cells(sheets_.main.grids[ports_grid], texts_, port_place(row, layer));
     list_port(cells, links, port ? *port.node() : no_node, port ? *port : no_port, layer.is_difference);
+    if (port && port->link_downs_due > 0 && layer.is_difference)
+      sheets_.main.grids[ports_grid].set(link_downs_due_column, row, port->link_downs_due);
     write_sample(row, sample, layer);
   }
 }
@@ -250,6 +254,7 @@ std::vector<PortRef> read_ports(const SweepSheets& sheets, const Layer& layer, S
     if (!links.is_present) continue;
     constexpr uint8_t highest_lmc = 7;
     if (port.lmc > highest_lmc) throw UsageError("a port has the LMC {}", port.lmc);
+    if (layer.is_difference) port.link_downs_due = static_cast<uint8_t>(grid.at(link_downs_due_column, row));
     if (links.rate.width != 0) port.rate = links.rate;
     const NodeRef owner = builder.add_node(node.guid);
     const PortRef added = ports[row] = builder.add_far_end(owner, port.number);

@@ -52,7 +52,7 @@ def test_planted_fault_fires_an_alert_that_names_both_ends(small, tmp_path):
     run_units(small, host, textfiles)
     with textfile_exporter(textfiles) as exporter, prometheus(tmp_path, exporter) as api:
         wait_for(lambda: api("query", query="ibfabric_check_scrape_ok == 1").get("result"), "the first scrape")
-        assert api("alerts")["alerts"] == []
+        wait_for(lambda: api("alerts")["alerts"] == [], "the watcher to be seen", 10)
         small.plant("leaf001", 2, SymbolErrorCounter=500)
         run_units(small, host, textfiles)
         (alert,) = wait_for(lambda: api("alerts")["alerts"], "an alert")

@@ -15,65 +15,8 @@ from pathlib import Path
 import pytest
 from support.fabric import Fabric, ports_by_name, small_tree
 from support.frozen import FROZEN, assert_still_holds
+from support.site import ANY, Site, stamp
 from support.tools import BIN, run, run_json
-
-START = datetime(2026, 1, 5, 1, 0, tzinfo=timezone.utc)
-TRAFFIC = ("PortXmitData", "PortRcvData", "PortXmitPkts", "PortRcvPkts", "PortXmitWait")
-ANY = (0, 1, 4)
-
-
-def stamp(minute):
-    return (START + timedelta(minutes=minute)).strftime("%Y-%m-%dT%H:%M:%S.000Z")
-
-
-class Site:
-    """Snapshots of a small fabric at chosen minutes, and the history that they go into."""
-
-    def __init__(self, folder, snapshot):
-        self.folder, self.path = folder, folder / "fabric.db"
-        self.history = ["--history", self.path]
-        self.random = random.Random(16)
-        self.snapshot = copy.deepcopy(snapshot)
-        self.recorded = {}
-
-    def counters(self, name, port):
-        return ports_by_name(self.snapshot)[name, port]["counters"]
-
-    def command(self, minute):
-        """Lets a minute's traffic pass, and gives the command that records it."""
-        for row in self.snapshot["ports"]:
-            for name in row["counters"].keys() & TRAFFIC:
-                row["counters"][name] += self.random.randrange(2 ** 24)
-        self.snapshot["time"] = stamp(minute)
-        (self.folder / "now.json").write_text(json.dumps(self.snapshot))
-        return [BIN / "ibfabricerr", "record", *self.history, "--from-file", self.folder / "now.json"]
-
-    def record(self, minute, *options):
-        report = json.loads(run(*map(str, self.command(minute)), *options, "--json", exit=ANY).stdout)
-        self.recorded[minute] = run_json("ibfabricerr", "sweep", "--from-file", self.folder / "now.json", exit=ANY)
-        return report
-
-    def at(self, minute, **options):
-        return run_json("ibfabricerr", "sweep", *self.history, "--at", stamp(minute), exit=ANY, **options)
-
-    def events(self, *options, **how):
-        return [(event["time"], event["event"])
-                for event in run_json("ibfabricerr", "events", *self.history, *options, **how)["events"]]
-
-    def assert_has_all(self):
-        for minute, snapshot in self.recorded.items():
-            assert self.at(minute) == snapshot
-
-
-@pytest.fixture(scope="module")
-def snapshot(tmp_path_factory):
-    with Fabric(tmp_path_factory.mktemp("fabric"), small_tree()) as fabric:
-        return fabric.json("ibfabricerr", "sweep")
-
-
-@pytest.fixture
-def site(tmp_path, snapshot):
-    return Site(tmp_path, snapshot)
 
 
 def test_sweep_at_equals_what_was_recorded(site):
@@ -112,7 +55,8 @@ def test_what_happened_at_02_13(site):
         return [(finding["measurements"][0]["value"], finding["since"])
                 for finding in findings if finding["rule"] == "bit_errors"]
 
-    assert errors("--at", "2026-01-05 03:12") == errors() == []
+    assert errors("--at", "2026-01-05 03:12") == []
+    assert errors() == [(800, stamp(73))], "a clear is no repair"
     assert errors("--at", "2026-01-05 03:14") == [(400, stamp(73))]
     assert errors("--since", stamp(71)) == errors("--since", stamp(71), "--until", stamp(75)) == [(800, stamp(73))]
     for options, message in ((["--at", "2 o'clock"], "is not a time"), (["--since", stamp(77)], "no change to judge"),
@@ -264,10 +208,13 @@ def test_a_damaged_sweep_is_named_and_recording_goes_on(site):
     assert site.at(0) == site.recorded[0] and site.at(3)["time"] == stamp(3)
 
 
-def test_the_frozen_history_still_opens_and_takes_more(site):
-    shutil.copy(FROZEN / "ibfabricerr/history-1.db", site.path)
-    promised = json.loads((FROZEN / "ibfabricerr/history-1.json").read_text())
-    for command, answer in promised.items():
-        assert_still_holds(answer, run_json("ibfabricerr", *command.split(), *site.history, exit=ANY))
-    site.record(10 ** 6)
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_frozen_history_still_opens_and_takes_more(site, version):
+    shutil.copy(FROZEN / f"ibfabricerr/history-{version}.db", site.path)
+    promised = json.loads((FROZEN / f"ibfabricerr/history-{version}.json").read_text())
+    for minute in (10 ** 5, 10 ** 5 + 1):  # Before and after any migration.
+        for command, answer in promised.items():
+            until = [] if "--at" in command else ["--until" if command == "events" else "--at", stamp(12)]
+            assert_still_holds(answer, run_json("ibfabricerr", *command.split(), *until, *site.history, exit=ANY))
+        site.record(minute)
     site.assert_has_all()

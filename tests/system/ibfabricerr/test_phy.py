@@ -261,7 +261,7 @@ def test_a_history_keeps_the_readings_and_sees_a_new_serial(agents, tmp_path):
     assert metrics.value("ibfabric_phy_lane_errors_total", lane=2, **place) == agents.port("leaf000", 5).lane_errors[1]
 
     # Neither a run without --phy nor an empty cage makes it forget.
-    agents.run("record", *HISTORY)
+    assert "hot_module" in agents.run("record", *HISTORY, "-v", exit=1).stdout
     agents.port("leaf001", 2).module.kind = nvidia.UNPLUGGED
     agents.run("record", "--phy", *HISTORY, exit=1)
     assert agents.json("events", *HISTORY)["events"] == []
@@ -274,20 +274,23 @@ def test_a_history_keeps_the_readings_and_sees_a_new_serial(agents, tmp_path):
     assert agents.run("events", *HISTORY).stdout.count("serial NEW in the place of OLD") == 1
 
 
-def test_a_mended_cable_stops_being_a_fault_once_its_quiet_proves_it(agents):
+def test_a_mended_cable_stops_showing_its_fault_once_its_quiet_proves_it(agents):
     def record():
-        report = agents.json("record", "--phy", "--history", "mended.db", exit=(0, 1))
-        return sorted((f["ends"][0]["port"], f["severity"]) for f in report["findings"] if f["rule"] == "high_ber")
+        """The ports at which this sweep showed it. Their faults need a repair or a day to close."""
+        time = agents.json("record", "--phy", "--history", "mended.db", exit=1)["time"]
+        faults = agents.json("faults", "--history", "mended.db", exit=1)["faults"]
+        assert [(fault["rule"], fault["severity"], fault["status"]) for fault in faults] == [("high_ber", "critical", "open")] * 3
+        return sorted(fault["ends"][0]["port"] for fault in faults if fault["last_seen"] == time)
 
     ports = mended, failing, too_rare_to_tell = [agents.port("leaf000", number) for number in (1, 2, 3)]
     for port in ports:
         port.symbol, port.errors = (1, 12), (0, 400_000)
     too_rare_to_tell.symbol = (2, 14)
-    assert record() == [(1, "critical"), (2, "critical"), (3, "critical")]
+    assert record() == [1, 2, 3]
     for port in ports:
         port.seconds += 60
     failing.errors = (0, 400_010)
-    assert record() == [(1, "info"), (2, "critical"), (3, "critical")]
+    assert record() == [2, 3]
 
 
 def test_a_busy_switch_is_given_up_soon(agents):

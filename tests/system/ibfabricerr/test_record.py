@@ -68,7 +68,7 @@ def test_a_pulled_cable(timer):
     events, rules = timer.tick()
     assert events == [("link_down", "leaf001/2", "node00005/1"), ("link_down", "leaf002/6", "spine001/3")]
     assert {"cable_down", "host_down"} <= set(rules)
-    assert timer.tick() == ([], [])
+    assert timer.tick() == ([], rules)
 
 
 def test_link_downs_that_a_sweep_saw_add_up_with_later_flaps(timer):

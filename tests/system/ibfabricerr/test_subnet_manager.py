@@ -1,10 +1,12 @@
 """What check says when OpenSM dies, hangs, hands over or has a rival."""
 
 import signal
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from support.aged import Years
 from support.fabric import Fabric, small_tree
+from support.timer import with_clock
 from support.tools import run_json, wait_for
 
 QUICK_POLLS = "sminfo_polling_timeout 500\npolling_retry_number 2\n"
@@ -103,7 +105,9 @@ def test_a_standby_takes_over(aged):
         _, (finding,) = check(aged, *baseline)
         assert (finding["rule"], finding["hosts"]) == ("manager_failover", ["node00004"])
         assert "It was on node00000" in finding["evidence"]
-    check(aged, "--state", "state", exit=0)
+    for minutes, exit in ((14, 1), (17, 0)):
+        later = (datetime.now(timezone.utc) + timedelta(minutes=minutes)).strftime("%Y-%m-%dT%H:%M")
+        aged.run("ibfabricerr", "--state", "state", env=with_clock(aged.env(), later), exit=exit)
 
 
 def test_two_masters_and_no_key_is_shown(aged):

@@ -98,7 +98,7 @@ def test_uplinks_and_their_near_misses(saved, tmp_path):
     assert verdicts(*saved(tree)) == {("uplinks", "info"): ["leaf00"]}
 
 
-def test_an_aged_fabric_tells_of_a_lost_uplink_once_as_a_cable_and_then_as_a_shape(tmp_path):
+def test_an_aged_fabric_tells_of_a_lost_uplink_as_a_cable_and_once_that_is_retired_as_a_shape(tmp_path):
     with Fabric(tmp_path, fat_tree(leaves=6, spines=4, hosts_per_leaf=4)) as fabric:
         def rules():
             findings = fabric.json("ibfabricerr", "check", "--state", "state", exit=(0, 1))["findings"]
@@ -109,7 +109,8 @@ def test_an_aged_fabric_tells_of_a_lost_uplink_once_as_a_cable_and_then_as_a_sha
         assert rules() == []
         fabric.console('Unlink "leaf003"[5]', 'Unlink "leaf003"[6]')
         fabric.configure()
-        assert rules() == [("cable_down", "warning")] * 2
+        assert rules() == rules() == [("cable_down", "warning")] * 2
+        fabric.run("ibfabricerr", "faults", "--state", "state", "--close", "leaf003", "--reason", "removed")
         assert rules() == [("uplinks", "warning")]
 
 

@@ -96,6 +96,7 @@ def test_install_from_a_clone(clone, small, tmp_path):
     assert "all jobs done" in run("sh", tmp_path / "jobs.sh", env={"PATH": f"{prefix}/bin:/usr/bin:/bin"}).stdout
     for tool in TOOLS:
         libraries = run("ldd", prefix / "bin" / tool).stdout
+        assert "libfmt" not in libraries
         assert ("libibverbs" in libraries, "libibumad" in libraries) == (tool == "ibkv", tool in ("ibfabricerr", "ibtraffic"))
 
 

@@ -68,6 +68,7 @@ def printed(tmp_path_factory):
         "ibfabricerr check": [], "ibfabricerr sweep": ["--details"], "ibfabricerr links": [], "ibfabricerr reset": ["--all", "--dry-run"],
         "ibfabricerr explain": [], "ibfabricerr path": ["node00001", "node00005"],
         "ibfabricerr record": ["--history", "fabric.db"], "ibfabricerr events": ["--history", "fabric.db"],
+        "ibfabricerr faults": ["--history", "fabric.db"], "rdmastat faults": ["--state", scratch / "host.json"],
         "ibfabricerr phy": [], "ibfabricerr nodes": [], "ibfabricerr topology": [], "ibfabricerr recable": ["--expect", "plan.csv"],
         "ibtraffic local": host + once, "ibtraffic fabric": once,
         "rdmastat show": host, "rdmastat list": host, "rdmastat check": host, "rdmastat explain": ["symbol_error"],
@@ -84,6 +85,7 @@ def printed(tmp_path_factory):
         (fabric.directory / "plan.csv").write_text("name,port,peer_name,peer_port\nleaf000,8,node00001,1\nleaf000,?,node00002,1\n")
         on_fabric = functools.partial(fabric.run, env=Agents(fabric).env())
         sick_fabric(fabric)
+        run("rdmastat", "check", *host, "--state", scratch / "host.json", exit=1)
         for tool in TOOLS:
             for command in json.loads(run(tool, "--describe").stdout)["commands"]:
                 name = f'{tool} {command["name"]}'

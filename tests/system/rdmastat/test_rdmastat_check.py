@@ -5,12 +5,14 @@ import json
 import os
 import re
 import shutil
+import shutil
 
 import pytest
 from support.frozen import FROZEN, assert_still_holds
 from support.metrics import checked_metrics
 from support.syscalls import traced
 from support.sysfs import Sysfs
+from support.timer import stamp, with_clock
 from support.tools import BIN, run, run_json
 
 
@@ -86,7 +88,7 @@ def test_vfs_count_where_they_are_named_or_all_there_is(host):
     assert check(host, "--expect-ports", 2, "--expect-rate", 800) == ["critical missing", "critical degraded mlx5_1/1"]
 
 
-def test_state_reports_each_rise_once(host, state):
+def test_state_keeps_what_has_risen(host, state):
     first, second = host.add_gpu_node(2)
     efa, roce = host.add_efa("efa_0"), host.add_mlx5("roce0", link_layer="Ethernet", netdev="eth0")
     first.set_counters(symbol_error=100)
@@ -95,10 +97,9 @@ def test_state_reports_each_rise_once(host, state):
     second.set_counters(link_downed=1).set_hw_counters(req_cqe_flush_error=4, out_of_buffer=2)
     efa.write({"hw_counters/no_completion_cmds": 1})
     roce.write({"device/net/eth0/carrier_down_count": 2})
-    assert check(host, "--state", state) == [
-        "warning physical mlx5_0/1", "warning physical efa_0", "warning flap roce0/1", "warning flap mlx5_1/1",
-        "info discard mlx5_1/1"]
-    assert check(host, "--state", state) == []
+    faults = ["warning physical mlx5_0/1", "warning physical efa_0", "warning flap roce0/1", "warning flap mlx5_1/1"]
+    assert check(host, "--state", state) == [*faults, "info discard mlx5_1/1"]
+    assert sorted(check(host, "--state", state)) == sorted(faults)
     first.set_counters(symbol_error=2)
     assert "symbol_error +2 or more in the last" in run("rdmastat", "check", "--sysroot", host, "--state", state, exit=1).stdout
 
@@ -151,7 +152,42 @@ def test_state_across_reboots_renames_and_lost_adapters(host, state):
     third.set_counters(link_downed=1)
     [finding] = run_json("rdmastat", "check", "--sysroot", host, "--state", state, exit=1)["findings"]
     assert finding["kind"] == "missing" and f"{first.guid:#018x}" in finding["evidence"]
+    assert run_json("rdmastat", "check", "--sysroot", host, "--state", state, exit=1)["findings"][0]["since"] == finding["since"]
+    run("rdmastat", "faults", "--state", state, "--close", finding["fault"], "--reason", "removed")
     assert check(host, "--state", state) == []
+
+
+def test_errors_outlast_a_reboot_and_end_with_a_repair(host, state):
+    def faults(minute):
+        run("rdmastat", "check", "--sysroot", host, "--state", state, exit=(0, 1), env=with_clock({}, stamp(minute)))
+        listed = run_json("rdmastat", "faults", "--state", state, "--all", exit=(0, 1))["faults"]
+        return [(fault["ends"][0]["device"], fault["closed_by"] or fault["status"]) for fault in listed]
+
+    first, second = host.add_gpu_node(2)
+    faults(0)
+    for adapter in (first, second):
+        adapter.set_counters(symbol_error=500)
+    assert faults(1) == [("mlx5_0", "open"), ("mlx5_1", "open")]
+    host.write({"proc/sys/kernel/random/boot_id": "second-boot"})
+    for adapter in (first, second):
+        adapter.set_counters(symbol_error=0)
+    assert faults(10) == [("mlx5_0", "open"), ("mlx5_1", "open")]
+    assert "Closed 1 fault" in run("rdmastat", "faults", "--state", state, "--close", "MLX5_1", "--reason", "new cable").stdout
+    first.take_down().set_counters(link_downed=1)
+    assert faults(11) == faults(14) == [("mlx5_0", "open"), ("mlx5_1", "hand")]
+    first.write_port({"state": "4: ACTIVE", "phys_state": "5: LinkUp", "rate": "400 Gb/sec (4X NDR)"})
+    assert faults(15) == faults(16) == [("mlx5_0", "proving"), ("mlx5_1", "hand")]
+    assert check(host, "--state", shutil.copy(state, f"{state}.copy")) == ["info physical mlx5_0/1", "info flap mlx5_0/1"]
+    first.set_counters(port_rcv_data=10**12)
+    assert faults(17) == [("mlx5_0", "repaired"), ("mlx5_1", "hand")]
+
+
+def test_a_check_that_fails_ends_no_alert(host, state, tmp_path):
+    host.add_gpu_node(2)[0].take_down()
+    words = ["rdmastat", "check", "--sysroot", host, "--state", state, "--format", "prometheus", "--output", tmp_path / "out"]
+    assert "CRITICAL" in run(*words, exit=1).stderr and run(*words, exit=1).stderr == "", "the log tells of it once"
+    run(*words, "--acknowledged", tmp_path / "absent", exit=2)
+    assert 'severity="critical"' in (tmp_path / "out").read_text() and "scrape_ok 0" in (tmp_path / "out").read_text()
 
 
 def test_bad_state_files(host, state):

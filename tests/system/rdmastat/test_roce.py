@@ -240,7 +240,7 @@ def test_one_fault_on_a_busy_host(busy, rises, rule, severity, words):
     [finding] = busy(**rises)
     assert (finding["rule"], finding["severity"], finding["ends"][0]["device"]) == (rule, severity, "mlx5_0")
     assert words in finding["evidence"]
-    assert busy() == []
+    assert [later["rule"] for later in busy()] == [rule], "its fault stays open"
 
 
 def test_near_misses_on_a_busy_host(busy):

@@ -65,7 +65,9 @@ TEST_CASE("a port that missed sweeps is judged over its own interval, and forgot
   HandBuilt now = leaf_with_hosts(2, WallTime() + 100s);
   now.counters(102, 1).set(PortCounter::xmit_discards, 200);
   CHECK_THAT(first_evidence({now, &state.last}), Says("+200 (2/s)"));
-  CHECK(advance_state(state, leaf_with_hosts(1, WallTime() + state_retention + 1s))
+  state = advance_state(state, leaf_with_hosts(1, WallTime() + state_retention + 1s));
+  CHECK(state.last.topology->find_node(102) != NodeRef());  // That one clock may be wrong.
+  CHECK(advance_state(state, leaf_with_hosts(1, WallTime() + state_retention + 61s))
             .last.topology->find_node(102) == NodeRef());
 }
 

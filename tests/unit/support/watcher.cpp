@@ -7,7 +7,8 @@
 namespace rdmakit::testing {
 
 Watcher::Watcher(unsigned seed, Shape shape)
-    : fabric(shape, seed), history_(std::make_shared<History>(scratch_.path("fabric.db"), Database::Access::write)) {
+    : fabric(shape, seed),
+      history_(std::make_shared<History>(scratch_.path("fabric.db"), Database::Access::write)) {
   fabric.age(30, false);
   fabric.pass_time(std::chrono::hours(1));
   watch(2);
@@ -50,7 +51,8 @@ std::vector<std::string> Watcher::faults() const {
   for (const Fault& fault : book->faults) {
     if (!fault.is_real()) continue;
     const FaultPart& lead = fault.lead();
-    texts.push_back(fmt::format("{} {} {}", fault.closed_by ? to_string(*fault.closed_by) : to_string(fault.status),
+    texts.push_back(fmt::format("{} {} {}",
+                                fault.closed_by ? to_string(*fault.closed_by) : to_string(fault.status),
                                 lead.rule, lead.ends.empty() ? "" : lead.ends.back().name()));
   }
   return texts;

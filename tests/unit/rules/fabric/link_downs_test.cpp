@@ -154,6 +154,15 @@ TEST_CASE("fabric rules: link downs") {
              s.baseline = s.fabric.sweep();
              s.fabric.flap(s.host, 1);
            }},
+          {"link_retrained", Severity::info,
+           [](Scene& s) {
+             s.fabric.flap(s.host, 1);
+             s.fabric.narrow(s.host);
+           },
+           [](Scene& s) {
+             s.fabric.flap(s.host, 2);
+             s.fabric.narrow(s.host);
+           }},
           {"link_down_unknown", Severity::info,
            [](Scene& s) {
              s.sweep()
