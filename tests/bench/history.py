@@ -33,7 +33,7 @@ def with_open_faults(fabric):
     fabric.console(*(f'PerformanceSet "node{host:05}"[1] PortCounters.SymbolErrorCounter=500' for host in range(500)))
     fabric.run(*RECORD, exit=1)
     report("open faults", len(fabric.json("ibfabricerr", "faults", *RECORD[2:4], exit=1)["faults"]), at_least=500)
-    peer, ours = median_seconds(runner(fabric, *PEER, exit=1), runner(fabric, *RECORD, exit=1), rounds=7)
+    peer, ours = median_seconds(runner(fabric, *PEER), runner(fabric, *RECORD, exit=1), rounds=7)
     report("  steady record, as a ratio", ours / peer, at_most=0.08)
 
 

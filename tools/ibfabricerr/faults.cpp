@@ -80,7 +80,7 @@ void close_in_history(const FaultsSettings& settings, const Criteria& criteria, 
   FaultBook book = book_to_continue(history, criteria).get();
   const Faults closed = close_named(book, history->state_after(last).last, settings, criteria.plan.names);
   insert_revised_faults(history->database(), book, last.id + 1);
-  update_book(history->database(), std::move(book));
+  update_book(history->database(), book);
   history->commit();
   output.publish(closing_report(closed, std::string(faults_prefix)));
 }

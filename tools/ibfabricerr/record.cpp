@@ -74,10 +74,8 @@ Output::Metrics stored_open_faults(const std::string& path, const Criteria& crit
   };
 }
 
-void write_log(const FabricVerdict& verdict, bool is_timer, Output& output) {
-  const bool verbose = output.options().table.verbose;
-  Report report = fabric_check_report(verdict, verbose, record_prefix);
-  if (is_timer && !verbose && report.news) {
+void write_log(Report report, bool is_timer, Output& output) {
+  if (is_timer && report.news) {
     report.prose = report.news;
     report.is_verdict = false;
   }
@@ -107,8 +105,10 @@ void record(const RecordSettings& settings, Output& output) {
   if (!criteria->plan.ports.everything()) selected = recording.readings->narrowed(criteria->plan);
   const FabricVerdict verdict = selected ? criteria->check(*selected) : recording.verdict;
   const Sweep& sweep = verdict.evidence().sweep;
+  const bool verbose = output.options().table.verbose;
+  const Report report = fabric_check_report(verdict, verbose);
   setbacks.attempt([&] {
-    if (files.findings) files.findings.stage(fabric_check_report(verdict));
+    files.findings.stage(report);
     files.findings.publish();
     if (staging_counters.valid()) staging_counters.get();
     // A total is safe before it is out.
@@ -118,10 +118,11 @@ void record(const RecordSettings& settings, Output& output) {
     if (files.nodes) files.nodes.stage(nodes_report(sweep));
     files.nodes.publish();
   });
-  const bool is_timer = !settings.textfile_directory.empty();
+  const bool is_timer = !settings.textfile_directory.empty() && !verbose;
   output.skip_problems(setbacks.problems());
-  if (is_timer && !output.options().table.verbose) output.skip_problems(recording.earlier_problems);
-  write_log(verdict, is_timer, output);
+  if (is_timer) output.skip_problems(recording.earlier_problems);
+  write_log(output.options().metrics() ? fabric_check_report(verdict, verbose, record_prefix) : report,
+            is_timer, output);
   output.finish();
   setbacks.raise(output);
 }

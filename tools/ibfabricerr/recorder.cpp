@@ -29,6 +29,7 @@ struct LastRecorded {
   std::optional<History::Entry> entry;
   Sweep sweep;
   std::optional<FabricState> state;
+  std::future<FabricState> coming_state;
   std::future<FaultBook> book;
 };
 
@@ -38,19 +39,27 @@ std::future<FaultBook> at_hand(FaultBook book) {
   return promise.get_future();
 }
 
+/// A damaged sweep is no reason to give up the others.
+template <class Read>
+void unless_damaged(const Warn& warn, const Read& read) try {
+  read();
+} catch (const DamagedFile&) {
+  throw;
+} catch (const UsageError& error) {
+  warn(fmt::format("{}; totals start afresh", error.what()));
+}
+
 LastRecorded last_recorded(const std::shared_ptr<History>& history, const StoreOptions& options,
                            const Criteria& criteria) {
   LastRecorded last{.book = book_to_continue(history, criteria)};
   if (const auto latest = history->latest()) {
-    try {
+    unless_damaged(criteria.warn, [&] {
       last.sweep = history->sweep_of(*latest);
-      last.state = history->state_after(*latest);
       last.entry = latest;
-    } catch (const DamagedFile&) {
-      throw;
-    } catch (const UsageError& error) {
-      criteria.warn(fmt::format("{}; totals start afresh", error.what()));
-    }
+      // Nothing else uses the history while the fabric is read.
+      last.coming_state =
+          std::async(std::launch::async, [history, latest] { return history->state_after(*latest); });
+    });
   } else if (::access(options.state_to_import.c_str(), F_OK) == 0) {
     const auto parse = [&](const InputFile& file) {
       SavedFabricState saved = parse_fabric_state(file);
@@ -140,7 +149,9 @@ class Recorder {
   Recording record(std::optional<LastRecorded> salvaged);
 
  private:
-  History::Entry store(Readings& readings, LastRecorded& last, SweepOrigin origin);
+  /// Stores the events, which the check needs, and starts on the frames, which it does not.
+  std::pair<History::Entry, std::future<History::Frames>> begin_entry(Readings& readings, LastRecorded& last,
+                                                                      SweepOrigin origin);
 
   const SourceOptions& source_;
   const StoreOptions& options_;
@@ -152,25 +163,30 @@ class Recorder {
   std::optional<std::string> named_host_;
 };
 
-History::Entry Recorder::store(Readings& readings, LastRecorded& last, SweepOrigin origin) {
+std::pair<History::Entry, std::future<History::Frames>> Recorder::begin_entry(Readings& readings,
+                                                                              LastRecorded& last,
+                                                                              SweepOrigin origin) {
   History& history = *readings.history;
   FabricState nothing;
   FabricState& before = last.state ? *last.state : nothing;
   const bool is_old = origin == SweepOrigin::backfill;
+  const WallTime now = raw_->time.value_or(WallTime());
   if (!is_old) {
     readings.book = std::make_shared<FaultBook>(last.book.get());
-    readings.step_on(before.last, raw_->time.value_or(WallTime()));
+    readings.step_on(before.last, now);
     if (const auto redating = readings.step.value_or(Timeline::Step()).redating) history.redate(*redating);
     readings.put_off_half_read_links(before.last);
   }
   // The fabric has answered, so what is left is work for the processor, and its parts can run side by side.
-  auto finding_events = std::async(std::launch::async, [&] {
-    return is_old ? std::vector<Event>() : events_since(last, readings.sweep, history);
+  auto advancing = std::async(std::launch::async, [&] {
+    return std::make_shared<const FabricState>(is_old ? before : advance_state(before, readings.sweep));
   });
-  const auto state =
-      std::make_shared<const FabricState>(is_old ? before : advance_state(before, readings.sweep));
-  on_totals_(raw_, state);
-  return history.add(*raw_, *state, origin, finding_events.get(), options_.history_size);
+  const History::Entry entry = history.begin_entry(now, origin, options_.history_size);
+  if (!is_old) insert_events(history.database(), entry.id, events_since(last, readings.sweep, history));
+  return {entry, std::async(std::launch::async, [this, &history, state = advancing.get()] {
+            on_totals_(raw_, state);
+            return history.encode(*raw_, *state);
+          })};
 }
 
 Recording Recorder::record(std::optional<LastRecorded> salvaged) {
@@ -186,12 +202,14 @@ Recording Recorder::record(std::optional<LastRecorded> salvaged) {
     named_host_ = std::exchange(sweep.host, sweep.host.value_or(this_host()));
     raw_ = std::make_shared<const Sweep>(std::move(sweep));
   }
+  if (last.coming_state.valid())
+    unless_damaged(criteria_.warn, [&] { last.state = last.coming_state.get(); });
   readings.sweep = *raw_;
   readings.sweep.host = named_host_;
   if (last.state)
     require_own_state(last.state->last, last.entry ? source_.history : options_.state_to_import, *raw_);
   const SweepOrigin origin = source_.from_file.empty() ? SweepOrigin::live : origin_of_file(*raw_, last);
-  const History::Entry entry = store(readings, last, origin);
+  auto [entry, frames] = begin_entry(readings, last, origin);
   recording.earlier_problems = problems_of(std::move(last.sweep), criteria_.plan);
 
   const bool has_baseline = last.state && readings.book;
@@ -203,6 +221,7 @@ Recording Recorder::record(std::optional<LastRecorded> salvaged) {
     insert_revised_faults(readings.history->database(), *readings.book, entry.id);
     update_book(readings.history->database(), *readings.book);
   }
+  readings.history->finish_entry(entry, frames.get(), *raw_);
   if (const auto size = readings.history->shrink_to(options_.history_size)) {
     setbacks_.attempt([&] {
       throw UsageError("the newest sweeps alone need {}; raise --history-size",

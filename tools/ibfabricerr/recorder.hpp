@@ -23,7 +23,7 @@ struct Recording {
 };
 
 /// Is handed the raw sweep and the state after it as soon as both are known, so that work on them can go on
-/// beside the rest.
+/// beside the rest. It is called on another thread.
 using OnTotals = std::function<void(std::shared_ptr<const Sweep>, std::shared_ptr<const FabricState>)>;
 
 /// A history that is damaged is set aside, and a new one goes on from what can still be read of it.

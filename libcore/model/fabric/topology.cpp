@@ -63,6 +63,10 @@ PortRef Topology::find_port(Guid guid, PortNumber number) const {
 std::vector<Topology::NumberedPort>::const_iterator Topology::place_of_port(NodeId node,
                                                                             PortNumber number) const {
   const auto& ports = nodes_[index_of(node)].ports;
+  // Most nodes have every number from their first on.
+  const size_t guess = ports.empty() ? 0 : size_t{number} - ports[0].number;
+  if (guess < ports.size() && ports[guess].number == number)
+    return ports.begin() + static_cast<ptrdiff_t>(guess);
   return std::partition_point(ports.begin(), ports.end(),
                               [&](NumberedPort port) { return port.number < number; });
 }

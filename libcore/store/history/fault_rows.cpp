@@ -74,8 +74,7 @@ void insert_revised_faults(const Database& history, const FaultBook& book, int64
   }
 }
 
-void update_book(const Database& history, FaultBook book) {
-  std::erase_if(book.faults, [](const Fault& fault) { return fault.closed && !fault.is_real(); });
+void update_book(const Database& history, const FaultBook& book) {
   Statement(history, "UPDATE book SET frame = ?")
       .with_blob(1, packed_json([&](JsonWriter& json) { write_fault_book(json, book); }))
       .step();

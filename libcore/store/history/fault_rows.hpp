@@ -26,7 +26,7 @@ FaultBook rebuild_book(const Database& history);
 
 /// Stores the faults that were revised, as they are from that sweep on.
 void insert_revised_faults(const Database& history, const FaultBook& book, int64_t sweep);
-void update_book(const Database& history, FaultBook book);
+void update_book(const Database& history, const FaultBook& book);
 
 /// As they were after `sweep`, oldest first: those that were not closed, and those closed after the sweep
 /// `closed_after`. They are as they last changed, so their counts may lack later readings.

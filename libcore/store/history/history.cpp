@@ -114,6 +114,13 @@ bool History::should_start_anew(const Entry& last, uint64_t size_limit) const {
 
 History::Entry History::add(const Sweep& sweep, const FabricState& state, SweepOrigin origin,
                             const std::vector<Event>& events, uint64_t size_limit) {
+  const Entry entry = begin_entry(sweep.time.value_or(WallTime()), origin, size_limit);
+  insert_events(database_, entry.id, events);
+  finish_entry(entry, encode(sweep, state), sweep);
+  return entry;
+}
+
+History::Entry History::begin_entry(WallTime time, SweepOrigin origin, uint64_t size_limit) {
   const auto last = entry_where("ORDER BY id DESC");
   if (last && unpacked_ && unpacked_->first == last->first) decoded(*last, [](const SweepSheets&) {});
   const bool goes_on =
@@ -121,23 +128,26 @@ History::Entry History::add(const Sweep& sweep, const FabricState& state, SweepO
   unpacked_.reset();
   if (!goes_on) sheets_ = {};
   const int64_t id = last ? last->id + 1 : 1;
-  const Entry entry{id, *sweep.time, goes_on ? last->first : id, origin};
-  SweepSheets next = to_sheets(sweep, state, sheets_);
+  return {id, time, goes_on ? last->first : id, origin};
+}
+
+History::Frames History::encode(const Sweep& sweep, const FabricState& state) {
+  const SweepSheets before = std::exchange(sheets_, to_sheets(sweep, state, sheets_));
+  return {encode_change(before.main, sheets_.main),
+          encode_change(before.traffic, sheets_.traffic, traffic_hints())};
+}
+
+void History::finish_entry(const Entry& entry, const Frames& frames, const Sweep& sweep) {
+  const int64_t id = entry.id;
   Statement(database_, "INSERT INTO sweeps VALUES (?, ?, ?, ?, ?)")
-      .with({id, to_unix_ms(entry.time), entry.first, origin_names[static_cast<size_t>(origin)]})
-      .with_blob(5, encode_change(sheets_.main, next.main))
+      .with({id, to_unix_ms(entry.time), entry.first, origin_names[static_cast<size_t>(entry.origin)]})
+      .with_blob(5, frames.main)
       .step();
-  Statement(database_, "INSERT INTO traffic VALUES (?, ?)")
-      .with({id})
-      .with_blob(2, encode_change(sheets_.traffic, next.traffic, traffic_hints()))
-      .step();
-  sheets_ = std::move(next);
+  Statement(database_, "INSERT INTO traffic VALUES (?, ?)").with({id}).with_blob(2, frames.traffic).step();
   unpacked_ = entry;
   has_traffic_ = true;
-  insert_events(database_, id, events);
   seal_events(database_, id);
   insert_routes(database_, id, sweep);
-  return entry;
 }
 
 void History::redate(const Redating& redating) {

@@ -44,6 +44,16 @@ class History {
 
   Entry add(const Sweep& sweep, const FabricState& state, SweepOrigin origin,
             const std::vector<Event>& events, uint64_t size_limit);
+  // The same in steps, with insert_events() before the last. The second uses no database, so it may run on
+  // another thread.
+  struct Frames {
+    std::string main;
+    std::string traffic;
+  };
+  Entry begin_entry(WallTime time, SweepOrigin origin, uint64_t size_limit);
+  Frames encode(const Sweep& sweep, const FabricState& state);
+  void finish_entry(const Entry& entry, const Frames& frames, const Sweep& sweep);
+
   /// Corrects the times of the latest sweeps, and of their events and faults.
   void redate(const Redating& redating);
   /// Drops the oldest data until the file fits. If the newest sweeps alone are too large, it returns their
