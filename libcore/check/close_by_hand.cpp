@@ -39,11 +39,25 @@ Faults close_by_hand(FaultBook& book, const std::string& list, const std::string
       throw UsageError("{} names no open fault, so none was closed; 'faults' lists them", excerpt(name));
   }
   Faults closed;
+  Faults outages;
   for (Fault* fault : named) {
+    // A host that is off for its repair is still expected back.
+    const auto waits = std::ranges::stable_partition(
+        fault->parts, [](const FaultPart& part) { return part.status != FaultStatus::waiting; });
+    if (!waits.empty() && waits.size() < fault->parts.size()) {
+      outages.push_back({.id = ++book.last_id,
+                         .parts = {waits.begin(), waits.end()},
+                         .opened = waits[0].since,
+                         .patience = fault->patience,
+                         .waited = fault->waited,
+                         .is_revised = true});
+      fault->parts.erase(waits.begin(), waits.end());
+    }
     fault->close(ClosedBy::hand, std::max(now, book.timeline.last.value_or(now)));
     fault->reason = printable(reason);
     closed.push_back(*fault);
   }
+  std::ranges::move(outages, std::back_inserter(book.faults));
   return closed;
 }
 

@@ -50,7 +50,12 @@ Findings remember(Findings& findings, const KnownFaults& known, std::span<const 
 
 void collect_places_to_drain(const Finding& finding, bool only_faults, Places& places) {
   const Rule& rule = *finding.rule;
-  const bool is_open = finding.part != nullptr ? finding.part->status == FaultStatus::open : !only_faults;
+  // A host that is down for its fault has not lost that by booting.
+  const auto counts = [&](FaultStatus status) {
+    return status == FaultStatus::open ||
+           (status == FaultStatus::waiting && finding.fault->needs_attention());
+  };
+  const bool is_open = finding.part != nullptr ? counts(finding.part->status) : !only_faults;
   const bool drains = finding.severity > Severity::info &&
                       (finding.is_recalled ? finding.part->drains : rule.drains(finding));
   if (drains && is_open && !finding.is_group) {

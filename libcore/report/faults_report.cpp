@@ -36,6 +36,12 @@ std::optional<std::string> acknowledgement_of(const Fault& fault) {
   return part != fault.parts.end() && !fault.needs_attention() ? part->acknowledged : std::nullopt;
 }
 
+/// The rule that it is named after may have ended.
+const std::string& advice_for(const Fault& fault) {
+  const auto open = std::ranges::find(fault.parts, FaultStatus::open, &FaultPart::status);
+  return (open != fault.parts.end() ? *open : fault.lead()).advice;
+}
+
 FieldTable<const Fault*> fault_fields() {
   using Row = const Fault*;
   constexpr In everywhere = In::columns | In::json;
@@ -77,7 +83,7 @@ FieldTable<const Fault*> fault_fields() {
        [](Row f) { return acknowledgement_of(*f); }},
       {{"evidence", Cell::elastic, for_programs, "What its worst rule saw"},
        [](Row f) { return f->lead().evidence; }},
-      {{"advice", Cell::elastic, for_programs, "What to do"}, [](Row f) { return f->lead().advice; }},
+      {{"advice", Cell::elastic, for_programs, "What to do"}, [](Row f) { return advice_for(*f); }},
   };
 }
 
@@ -121,7 +127,11 @@ void write_fault_paragraph(Page& page, const FaultList& links, bool verbose) {
   page.paragraph(life_sentence(fault), indent);
   if (fault.closed && !verbose) return;
   for (const FaultPart& part : fault.parts) {
-    if (links.size() == 1 && part.status != FaultStatus::waiting)
+    // One rule may have taken over from another that said the same.
+    const auto goes_on = [&](const FaultPart& other) {
+      return other.is_present && other.evidence == part.evidence;
+    };
+    if (links.size() == 1 && (part.is_present || std::ranges::none_of(fault.parts, goes_on)))
       page.paragraph(
           part.evidence +
               (&part == &lead || part.status != lead.status || verbose ? progress_sentences(part) : ""),
@@ -129,7 +139,7 @@ void write_fault_paragraph(Page& page, const FaultList& links, bool verbose) {
   }
   if (const auto reason = acknowledgement_of(fault)) page.paragraph("Acknowledged: " + *reason, indent);
   if (fault.needs_attention())
-    page.pad_to(indent).write("-> ", Tone::good).paragraph(lead.advice, indent + 3);
+    page.pad_to(indent).write("-> ", Tone::good).paragraph(advice_for(fault), indent + 3);
   page.end_line();
 }
 
@@ -155,8 +165,9 @@ std::string progress_sentences(const FaultPart& part) {
   const std::string ended = part.ended ? to_local_text(*part.ended) : "";
   if (part.status == FaultStatus::open && !part.is_present)
     return text + (part.last_seen == part.since
-                       ? " It has not shown again, but is still open."
-                       : fmt::format(" Last seen {}, but still open.", to_local_text(part.last_seen)));
+                       ? " Nothing shows that it was put right."
+                       : fmt::format(" Last seen {}, and nothing shows that it was put right.",
+                                     to_local_text(part.last_seen)));
   if (part.status == FaultStatus::proving && !part.ended)
     return text + " These errors may be old, so only new ones will open a fault.";
   if (part.status == FaultStatus::proving)
@@ -175,8 +186,12 @@ void write_fault_paragraphs(Page& page, const FaultList& faults, bool verbose) {
     if (may_join) {
       const auto [entry, is_new] = latest_of_host.try_emplace(
           {lead.ends[1].host(), lead.rule, fault->status, fault->needs_attention()}, paragraphs.size());
-      if (!is_new && std::chrono::abs(fault->opened - paragraphs[entry->second][0]->opened) <=
-                         FaultLimits::time_to_boot) {
+      const auto is_same_cable = [&](const Fault* other) {
+        return other->lead().ends[0].key() == lead.ends[0].key();
+      };
+      if (!is_new && std::ranges::none_of(paragraphs[entry->second], is_same_cable) &&
+          std::chrono::abs(fault->opened - paragraphs[entry->second][0]->opened) <=
+              FaultLimits::time_to_boot) {
         paragraphs[entry->second].push_back(fault);
         continue;
       }
@@ -228,8 +243,14 @@ Report closing_report(const Faults& closed, std::string metric_prefix) {
   report.prose = [&closed](Page& page) {
     write_fault_paragraphs(page, pointers_to(closed), false);
     page.end_line();
-    page.paragraph(
-        fmt::format("Closed {}. What is still wrong will open a new one.", counted(closed.size(), "fault")));
+    const bool retires = std::ranges::any_of(closed, [](const Fault& fault) {
+      return std::ranges::any_of(fault.parts, [&](const FaultPart& part) {
+        return part.kind == to_string(FindingKind::missing) && part.ended == fault.closed;
+      });
+    });
+    page.paragraph(fmt::format(
+        "Closed {}. {}", counted(closed.size(), "fault"),
+        retires ? "What was missing is no longer expected." : "What is still wrong will open a new one."));
   };
   return report;
 }

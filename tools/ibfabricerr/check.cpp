@@ -30,7 +30,7 @@ void check(const CheckSettings& settings, Output& output) {
   if (source.state_file.empty())
     criteria.known_faults = dated_by_file(std::move(criteria.known_faults), settings.criteria.acknowledged);
   const Readings readings = is_bare && !settings.totals
-                                ? take_readings_after_timer(source, criteria, output)
+                                ? take_readings_after_timer(source, criteria, output, settings.print_hosts)
                                 : take_readings(source, criteria, output, !settings.criteria.expect.empty());
   const FabricVerdict verdict = criteria.check(readings);
   output.publish(settings.print_hosts ? troubled_hosts_report(verdict)

@@ -86,8 +86,7 @@ struct TimersLast {
   Sweep kept;
 };
 
-/// Nobody asked for it, so it must not stop the run.
-std::optional<TimersLast> timers_last(const Criteria& criteria, const Output& output) try {
+std::optional<TimersLast> timers_last(const Criteria& criteria, bool must_be_usable) try {
   const std::string path = timers_history();
   if (::access(path.c_str(), F_OK) != 0) return std::nullopt;
   const auto history = std::make_shared<History>(path, Database::Access::read);
@@ -98,7 +97,9 @@ std::optional<TimersLast> timers_last(const Criteria& criteria, const Output& ou
   FaultBook book = faults_after(history, *entry, entry->id, criteria).book;
   return TimersLast{history, *entry, std::move(book), history->state_after(*entry).last};
 } catch (const Error& error) {
-  output.warn(fmt::format("{}; going on without it", error.what()));
+  if (must_be_usable)
+    throw Failure("{}; mend the timer, or give --totals to do without its faults", error.what());
+  criteria.warn(fmt::format("{}; going on without it", error.what()));
   return std::nullopt;
 }
 
@@ -159,9 +160,10 @@ Readings take_readings(const SourceOptions& source, const Criteria& criteria, Ou
   return readings;
 }
 
-Readings take_readings_after_timer(const SourceOptions& source, const Criteria& criteria, Output& output) {
+Readings take_readings_after_timer(const SourceOptions& source, const Criteria& criteria, Output& output,
+                                   bool must_be_usable) {
   // It is read first, so that it cannot be newer than the sweep.
-  std::optional<TimersLast> last = timers_last(criteria, output);
+  std::optional<TimersLast> last = timers_last(criteria, must_be_usable);
   Readings readings = take_readings(source, criteria, output);
   if (!last || !PortLookup(*last->kept.topology).overlaps(*readings.sweep.topology)) return readings;
   readings.history = last->history;

@@ -17,7 +17,9 @@ Sweep read_one_sweep(const SourceOptions& source, const ReadPlan& plan, const Ou
 Readings take_readings(const SourceOptions& source, const Criteria& criteria, Output& output,
                        bool may_be_absent = false);
 /// A live sweep, which follows the timer's last if that is fresh and of this fabric. Nothing is stored.
-Readings take_readings_after_timer(const SourceOptions& source, const Criteria& criteria, Output& output);
+/// A history that is stale or unreadable is passed over with a warning, unless it `must_be_usable`.
+Readings take_readings_after_timer(const SourceOptions& source, const Criteria& criteria, Output& output,
+                                   bool must_be_usable);
 
 /// Where this host's own port is not active, it reads what directed routes can, and says so in a gap.
 Sweep read_what_is_possible(Source& source, const ReadPlan& plan);

@@ -122,7 +122,11 @@ bool EventFinder::find_changes_of_cabling(const Link& link) {
       return end && end.node()->is_switch() && facts_.earlier(end) && facts_.earlier(end)->link_is_down() &&
              !restarted_.contains(end.node());
     };
-    add(EventKind::link_up, link).amounts.flaps = stayed_on(link.near) && stayed_on(link.far) ? 1 : 0;
+    // Nor is one that an adapter has counted itself.
+    const bool is_own =
+        stayed_on(link.near) && link.far && causes_.explain(link).proof == FlapProof::own_count;
+    add(EventKind::link_up, link).amounts.flaps =
+        is_own || (stayed_on(link.near) && stayed_on(link.far)) ? 1 : 0;
   }
   return events_.size() > known;
 }

@@ -27,6 +27,8 @@ struct LinkDownLimits {
 
   /// For so long, a link-down at one end waits for the other end's counters.
   static constexpr double longest_wait_seconds = 900;
+  /// An adapter that was out of reach for less than this had no fault for it, so its link-down is a flap.
+  static constexpr double shortest_outage_seconds = 230;
   /// A node has started again unless the counters went on rising on this share of its links.
   static constexpr Share ports_that_kept_counting{1, 2};
   /// A switch has restarted if this share of its neighbours counted a link-down,

@@ -114,8 +114,12 @@ LinkDowns LinkDownCauses::explain(const Link& link) const {
   uint64_t due = 0;
   for (const PortRef end : link.ends())
     due = std::max(due, link_downs_due(end, facts_.earlier(end), facts_.earlier(end.peer())));
-  if (due > 0 && !downs.is_total) {
-    downs.were_due = true;
+  downs.were_due = due > 0 && !downs.is_total;
+  const bool was_briefly_down = downs.proof == FlapProof::own_count && second && facts_.earlier(first) &&
+                                facts_.earlier(first)->link_is_down() &&
+                                facts_.delta(second).seconds().value_or(Limits::shortest_outage_seconds) <
+                                    Limits::shortest_outage_seconds;
+  if (downs.were_due && !was_briefly_down) {
     if (downs.flaps > 0 && downs.flaps <= due) downs.harmless_cause = HarmlessCause::retraining;
     downs.flaps = excess(downs.flaps, due);
   }

@@ -17,6 +17,7 @@ enum class FlapProof {
   other_rails,       ///< The host's other links went down far less often.
   too_often,         ///< More often than a host boots.
   unwitnessed,       ///< Or it is a restart of a switch whose other cables were not read.
+  seen_down,         ///< Sweeps keep finding it down while its nodes run.
 };
 
 enum class HarmlessCause {

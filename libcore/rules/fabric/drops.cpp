@@ -124,7 +124,9 @@ bool follows_link_down(const Facts& facts, const CounterRise& rise, const LinkDo
   const auto was_not_active = [](PortRef port) {
     return port && port->state != PortState::unknown && port->state < PortState::active;
   };
-  if (was_not_active(rise.port) || was_not_active(facts.earlier(rise.port))) return true;
+  if (was_not_active(rise.port) || was_not_active(facts.earlier(rise.port)) ||
+      was_not_active(facts.earlier(rise.port.peer())))
+    return true;
   if (downs.may_be_hidden || facts.sweep.sample(rise.port).saturated(PortCounter::link_downed)) return true;
   constexpr uint64_t most_per_link_down = 65'535;
   // An earlier sweep may have judged the port's own count, by what the far end showed.

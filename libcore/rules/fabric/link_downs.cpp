@@ -34,7 +34,8 @@ Sentences word_flap(const Finding& finding) {
         "Check the whole fabric before you touch the cable, since that shows which it was."};
   }
   const uint64_t repeated = finding.measured("flaps_in_a_day").count();
-  return {counters_evidence(finding).append(proof_sentence(proof)) +
+  return {(proof == FlapProof::seen_down ? "It has been down and come back once more."
+                                         : counters_evidence(finding).append(proof_sentence(proof))) +
           (repeated > 0 ? fmt::format(" That makes {} within a day.", counted(repeated, "flap")) : "")};
 }
 
@@ -199,7 +200,6 @@ void restore_forgotten_flaps(Finding& finding, const FabricEvidence& evidence) {
 }
 
 void add_up_flaps(Finding& finding, const FabricEvidence& evidence) {
-  constexpr uint64_t many_in_a_day = 3;
   PastEvents episode = add_episode(finding, evidence, &EventAmounts::flaps);
   std::erase_if(episode,
                 [&](const Past::Entry& entry) { return evidence.past->judged.until - entry.time > one_day; });
@@ -223,9 +223,27 @@ void complete_link_downs(const Facts& facts, const LinkRises& on, Finding& findi
   add_cable_remarks(finding, facts, CableFault::went_down);
 }
 
+/// Each outage may have ended as a fault of its own, and no counter shows more than its return needed.
+void add_repeated_outages(const Facts& facts, Findings& findings) {
+  for (const Link& link : facts.links) {
+    const PortRef before = facts.earlier(link.near);
+    if (!link.far || !before || !before->link_is_down()) continue;
+    const Places ends = facts.ends_of(link);
+    const auto is_same = [&](const Finding& other) {
+      return other.rule == &link_flap_rule && other.ends[0].key() == ends[0].key();
+    };
+    if (!keeps_dropping_out(facts.evidence, ends) || std::ranges::any_of(findings, is_same)) continue;
+    Finding& finding = findings.emplace_back(link_flap_rule, Severity::warning, ends);
+    finding.detail = FlapProof::seen_down;
+    add_up_flaps(finding, facts.evidence);
+  }
+}
+
 Findings find_link_downs(const Facts& facts) {
-  return judge_counters(facts, link_downs_family,
-                        {link_down_rule_for, judge_link_downs, complete_link_downs});
+  Findings findings =
+      judge_counters(facts, link_downs_family, {link_down_rule_for, judge_link_downs, complete_link_downs});
+  if (facts.evidence.past) add_repeated_outages(facts, findings);
+  return findings;
 }
 
 }  // namespace

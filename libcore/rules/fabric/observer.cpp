@@ -4,6 +4,7 @@
 
 #include "model/fabric/event_filter.hpp"
 #include "model/fabric/physical.hpp"
+#include "rules/fabric/past.hpp"
 
 namespace rdmakit {
 namespace {
@@ -58,7 +59,9 @@ bool could_see_at(const Facts& facts, const Rule& rule, const Place& place) {
 
 bool could_see(const Facts& facts, const Rule& rule, const FaultPart& part) {
   const Sweep& sweep = facts.sweep;
-  if (facts.evidence.lacks_criteria && part.status != FaultStatus::waiting) return false;
+  // The timer may have options that this run lacks.
+  const bool lacks_criteria = facts.evidence.lacks_criteria || !facts.evidence.found_history.empty();
+  if (lacks_criteria && part.status != FaultStatus::waiting) return false;
   if (rule.needs == Needs::managers) return sweep.managers.has_value();
   if (rule.needs == Needs::routes && (!sweep.tables || sweep.has_gap(GapKind::table_query))) return false;
   if (sweep.cabling_is_cached && rule.kind == FindingKind::miscabled) return false;
@@ -125,6 +128,8 @@ LinkReading read_link(const Facts& facts, const Places& ends) {
     reading.was_replaced = reading.was_replaced || has_other_serial(facts, end) || is_new_node;
   }
   if (!is_sure) reading.bytes = 0;
+  const PortRef before = facts.earlier(link.near);
+  reading.drops_out = before && before->link_is_down() && keeps_dropping_out(facts.evidence, ends);
   return reading;
 }
 

@@ -65,6 +65,14 @@ PastEvents add_episode(Finding& finding, const FabricEvidence& evidence, Amount 
   return episode;
 }
 
+bool keeps_dropping_out(const FabricEvidence& evidence, const Places& cable) {
+  PastEvents returns = events_on(evidence, cable);
+  std::erase_if(returns, [&](const Past::Entry& entry) {
+    return entry.kind != EventKind::link_up || evidence.past->judged.until - entry.time > one_day;
+  });
+  return sum_of(returns, &EventAmounts::flaps) >= many_in_a_day;
+}
+
 void add_beginning(Finding& finding, const FabricEvidence& evidence, const Places& cable,
                    std::initializer_list<EventKind> kinds) {
   for (const Past::Entry& entry : events_on(evidence, cable)) {

@@ -24,6 +24,10 @@ PastEvents add_episode(Finding& finding, const FabricEvidence& evidence, Amount 
 void add_beginning(Finding& finding, const FabricEvidence& evidence, const Places& cable,
                    std::initializer_list<EventKind> kinds);
 
+/// Whether sweeps have found the cable down and then up again too often for repairs to explain it.
+bool keeps_dropping_out(const FabricEvidence& evidence, const Places& cable);
+
 constexpr std::chrono::hours one_day{24};
+constexpr uint64_t many_in_a_day = 3;
 
 }  // namespace rdmakit

@@ -49,6 +49,8 @@ constexpr Rule unread_node_rule{
     .advice = "Check its route, and try a longer -t. Then look in its kernel log.",
     .word = word_unread_node,
     .follows = {Cause::lossy_path, Cause::broken_route},
+    // Many at once are victims of the routes, and a single one may still carry its traffic.
+    .drains = never,
     .needs = Needs::counters,
     .patience = once_settled,
     .group_is_one_fault = true,

@@ -66,6 +66,7 @@ Findings check_host(const HostEvidence& evidence, std::span<const Acknowledgemen
   const auto is_selected = [&](const Fault& fault) { return memory.concerns(fault); };
   std::optional<Tracking> tracking;
   if (memory.book != nullptr) {
+    follow_renames(memory.book->faults, facts);
     tracking.emplace(Tracking{*memory.book,
                               host_rules(),
                               {is_selected},

@@ -69,8 +69,29 @@ LinkReading read_link(const HostFacts& facts, const Places& ends) {
 
 }  // namespace
 
+void follow_renames(Faults& faults, const HostFacts& facts) {
+  for (Fault& fault : faults) {
+    for (FaultPart& part : fault.parts) {
+      for (Place& end : part.ends) {
+        const HostDevice* device = device_at(facts, end);
+        if (device == nullptr || device->name == end.device() || fault.closed) continue;
+        // Another function of the adapter has had its name all along.
+        const auto is_it = [&](const BaselineEntry& entry) {
+          return entry.device == device->name && entry.guid == device->guid;
+        };
+        if (std::ranges::none_of(facts.before.entries, is_it))
+          end = device_place(facts.whole_host, device->name, device->guid).at_port(end.port());
+      }
+    }
+  }
+}
+
 Observer host_observer(const HostFacts& facts, bool is_whole) {
   const auto could_see = [&facts, is_whole](const Rule& rule, const FaultPart& part) {
+    // A run that names some adapters and expects nothing has not counted the ports.
+    if (part.ends.empty())
+      return is_whole || facts.expected.ports || facts.expected.gbps || facts.expected.link_layer ||
+             !facts.expected.firmware.empty();
     return std::ranges::all_of(part.ends,
                                [&](const Place& end) { return could_see_at(facts, is_whole, rule, end); });
   };

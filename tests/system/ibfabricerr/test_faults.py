@@ -2,10 +2,11 @@
 
 import os
 import re
+from datetime import timedelta
 
 import pytest
 from support.fabric import Fabric, small_tree
-from support.site import stamp
+from support.site import START, stamp
 from support.timer import UnitTimer
 from support.tools import BIN, ROOT, run
 
@@ -49,12 +50,32 @@ def test_the_timers_history_is_used_only_if_it_is_fresh_and_of_this_fabric(small
     timer.time = "2026-01-05T00:30"
     for command, exit in (("check", 0), ("faults", 4), ("events", 4)):
         assert "is stale" in timer.run("ibfabricerr", command, exit=exit).stderr
+    assert "is stale" in timer.run("ibfabricerr", "--print-hosts", exit=3).stderr
     tree = small_tree()
     for node in tree.nodes.values():
         node["guid"] += 1 << 32
     with Fabric(site.folder / "other", tree) as timer.fabric:
         timer.time = "2026-01-05T00:01"
         assert (timer.json("check")["judged"], timer.json("check")["history"]) == ("totals", None)
+
+
+def test_a_plain_check_has_the_faults_that_only_the_timers_options_show(small):
+    small.run("ibfabricerr", "sweep", "--json", "--output", "cabling.json")
+    small.console('Unlink "node00005"[1]')
+    timer = UnitTimer(small)
+    for minute in (0, 18):
+        timer.tick(minute, "--expect", "cabling.json")
+    assert timer.run("ibfabricerr", "--print-hosts", exit=1).stdout == "node00005\n"
+
+
+def test_an_entry_that_the_timer_does_not_read_covers_what_was_known_when_it_was_saved(site):
+    known = site.folder / "known"
+    known.write_text("node00004 2199-01-01 ticket\n")
+    os.utime(known, (0, (START + timedelta(seconds=90)).timestamp()))
+    for minute, errors, hosts in ((0, 0, ""), (1, 5, ""), (2, 0, ""), (3, 9000, "node00004\n")):
+        site.counters("leaf001", 1)["SymbolErrorCounter"] += errors
+        site.record(minute)
+        assert run("ibfabricerr", *site.history, "--print-hosts", "--acknowledged", known, exit=(0, 1)).stdout == hosts
 
 
 def test_old_totals_drain_nobody_and_a_nameless_host_is_mentioned(site):

@@ -182,6 +182,16 @@ def test_errors_outlast_a_reboot_and_end_with_a_repair(host, state):
     assert faults(17) == [("mlx5_0", "repaired"), ("mlx5_1", "hand")]
 
 
+def test_a_fault_follows_its_adapter_to_a_new_name(host, state):
+    adapter = host.add_gpu_node(2)[1]
+    check(host, "--state", state)
+    adapter.set_counters(symbol_error=500)
+    check(host, "--state", state)
+    classes = host.root / "sys/class/infiniband"
+    (classes / "mlx5_1").rename(classes / "ibp1s0")
+    assert check(host, "--state", state, "ibp1s0") == check(host, "--state", state) == ["critical physical ibp1s0/1"]
+
+
 def test_a_check_that_fails_ends_no_alert(host, state, tmp_path):
     host.add_gpu_node(2)[0].take_down()
     words = ["rdmastat", "check", "--sysroot", host, "--state", state, "--format", "prometheus", "--output", tmp_path / "out"]

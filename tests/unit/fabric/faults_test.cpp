@@ -146,6 +146,45 @@ TEST_CASE("a link that retrains to one lane and back is one fault, and no flap")
   CHECK(timer.faults() == Lines{"recovered link_degraded spine0"});
 }
 
+TEST_CASE("a running host's link that one sweep finds down has flapped") {
+  Watcher timer;
+  timer.fabric.pull(timer.fabric.adapter(1));
+  timer.watch(1);
+  timer.fabric.plug(timer.fabric.adapter(1));
+  timer.watch(5);
+  CHECK(timer.faults() == Lines{"open link_flap h1 mlx5_0"});
+}
+
+TEST_CASE("the third outage of a cable within a day is no repair") {
+  Watcher timer(1, {.rails = GENERATE(1U, 2U), .leaves_per_rail = 2, .hosts_per_leaf = 4, .spines = 2});
+  const PortRef cable = GENERATE(true, false) ? timer.fabric.uplink(0) : timer.fabric.adapter(1);
+  const std::chrono::hours pause = GENERATE(1h, 13h);
+  const auto is_open = [](const std::string& fault) { return fault.starts_with("open link_flap"); };
+  for (unsigned outage = 0; outage < 3; ++outage) {
+    CHECK(std::ranges::none_of(timer.faults(), is_open));
+    timer.watch(1, pause);
+    timer.fabric.pull(cable);
+    timer.watch(4);
+    timer.fabric.plug(cable);
+    timer.watch(20);
+  }
+  CHECK(std::ranges::any_of(timer.faults(), is_open) == (pause == 1h));
+}
+
+TEST_CASE("a faulty host stays drained while it is off, and is expected back after its fault is closed") {
+  Watcher timer;
+  timer.fabric.add(timer.fabric.adapter(2), PortCounter::symbol_errors, 9000);
+  timer.watch(1);
+  switch_host(timer.fabric, 2, &AgedFabric::power_off);
+  timer.watch(3);
+  CHECK(timer.hosts_to_drain() == Lines{"h2"});
+  close_by_hand(*timer.book, "1", "new cable", WallTime(),
+                [](const std::string&) { return [](const Place&) { return false; }; });
+  timer.watch(15);
+  CHECK(timer.faults() ==
+        Lines{"hand bit_errors h2 mlx5_0", "open host_down h2 mlx5_1", "open host_down h2 mlx5_0"});
+}
+
 TEST_CASE("a switch's restart is open for a quarter of an hour, and drains nobody") {
   Watcher timer;
   timer.fabric.restart(timer.fabric.leaf(1));
