@@ -42,16 +42,18 @@ Faults close_by_hand(FaultBook& book, const std::string& list, const std::string
   Faults outages;
   for (Fault* fault : named) {
     // A host that is off for its repair is still expected back.
-    const auto waits = std::ranges::stable_partition(
-        fault->parts, [](const FaultPart& part) { return part.status != FaultStatus::waiting; });
-    if (!waits.empty() && waits.size() < fault->parts.size()) {
+    auto& parts = fault->parts;
+    const auto waits = std::stable_partition(parts.begin(), parts.end(), [](const FaultPart& part) {
+      return part.status != FaultStatus::waiting;
+    });
+    if (waits != parts.begin() && waits != parts.end()) {
       outages.push_back({.id = ++book.last_id,
-                         .parts = {waits.begin(), waits.end()},
-                         .opened = waits[0].since,
+                         .parts = {waits, parts.end()},
+                         .opened = waits->since,
                          .patience = fault->patience,
                          .waited = fault->waited,
                          .is_revised = true});
-      fault->parts.erase(waits.begin(), waits.end());
+      parts.erase(waits, parts.end());
     }
     fault->close(ClosedBy::hand, std::max(now, book.timeline.last.value_or(now)));
     fault->reason = printable(reason);

@@ -39,7 +39,7 @@ def with_open_faults(fabric):
 
 def filled(fabric, load, sweeps):
     history = fabric.directory / f"{load}-{sweeps}.db"
-    run(BUILD / "lab/fill_history", fabric.directory / "start.json", history, sweeps, load, timeout=1800)
+    run(BUILD / "lab/fill_history", fabric.directory / "start.json", history, sweeps, load, timeout=3600)
     return history
 
 
@@ -53,17 +53,19 @@ def a_month(fabric):
 def many_events(fabric):
     history = filled(fabric, "failing", 1670)
     with closing(sqlite3.connect(history)) as database:
-        report("events in a history", database.execute("SELECT count(*) FROM events").fetchone()[0], at_least=3_000_000)
+        ((events,),) = database.execute("SELECT count(*) FROM events")
+    report("events in a history", events, at_least=3_000_000)
     for form in ("table", "json", "csv"):
-        report(f"  peak memory of events as {form}", peak_megabytes(
-            BIN / "ibfabricerr", "events", "--history", history, "--format", form, "--output", "/dev/null"), "MB", at_most=1000)
+        command = [BIN / "ibfabricerr", "events", "--history", history, "--format", form, "--output", "/dev/null"]
+        report(f"  peak memory of events as {form}", peak_megabytes(*command), "MB", at_most=1000)
     history.unlink()
 
 
 def a_week(fabric):
     # So few sweeps that nothing is dropped.
     for load, target in (("idle", None), ("busy", 32)):
-        report(f"{load}: bytes for each port and sweep", filled(fabric, load, 300).stat().st_size / PORTS / 300, at_most=target)
+        size = filled(fabric, load, 300).stat().st_size
+        report(f"{load}: bytes for each port and sweep", size / PORTS / 300, at_most=target)
     history = filled(fabric, "busy", WEEK)
     past = ["--history", history]
     with closing(sqlite3.connect(history)) as database:

@@ -27,8 +27,8 @@ PortRef restore_end(SweepBuilder& cabling, const Place& end, const KeptCable& ca
 std::optional<Sweep> remembered_cabling(const Sweep& baseline, const Faults& faults) {
   std::optional<SweepBuilder> cabling;
   // Where two disagree, the older fault has the last word.
-  for (auto fault = faults.rbegin(); fault != faults.rend(); ++fault) {
-    for (const FaultPart& part : fault->parts) {
+  for (size_t left = faults.size(); left > 0; --left) {
+    for (const FaultPart& part : faults[left - 1].parts) {
       for (const KeptCable& cable : part.cables) {
         if (!cabling) {
           cabling.emplace(Sweep{.topology = baseline.topology,

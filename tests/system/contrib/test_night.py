@@ -141,11 +141,13 @@ def test_the_morning_after(night):
         *[("host_down", "closed", "recovered", "02:10", "03:40")] * 2,
         ("link_degraded", "closed", "recovered", "02:40", "03:10"),
         ("no_manager", "closed", "recovered", "04:00", "04:28")]
-    assert [fault["status"] for fault in timer.json("faults", "--at", "06:02", "--nodes", "gpu01")["faults"]] == ["proving"]
+    (replaced,) = timer.json("faults", "--at", "06:02", "--nodes", "gpu01")["faults"]
+    assert replaced["status"] == "proving"
     check = timer.json("check", exit=1)
     serious = [finding for finding in check["findings"] if finding["severity"] != "info"]
     assert check["history"] == str(timer.history) and "gpu01" not in str(serious)
-    assert (serious[0]["severity"], serious[0]["hosts"]) == ("critical", ["gpu03"]) and "9,000" in serious[0]["evidence"]
+    assert (serious[0]["severity"], serious[0]["hosts"]) == ("critical", ["gpu03"])
+    assert "9,000" in serious[0]["evidence"]
     assert timer.run("ibfabricerr", "--print-hosts", exit=1).stdout == "gpu03\n"
     assert timer.run("ibfabricerr", "--print-hosts", "--nodes", "gpu0[1-2]").stdout == ""
     assert "gpu01" in timer.run("ibfabricerr", "--totals", exit=1).stdout
@@ -153,18 +155,21 @@ def test_the_morning_after(night):
 
 def test_a_check_over_a_span_has_what_was_open_in_it(night):
     def found(since, until, *options):
-        report = night.timer.json("check", "--history", night.timer.history, "--since", since, "--until", until, *options)
+        report = night.timer.json("check", "--history", night.timer.history, "--since", since, "--until", until,
+                                  *options)
         return [(finding["rule"], (finding["since"] or "")[11:16], (finding["until"] or "")[11:16])
                 for finding in report["findings"] if finding["severity"] != "info" and finding["status"] != "waiting"]
 
     assert found("02:35", "03:20", "--nodes", "leaf1/38") == [("link_degraded", "02:40", "03:10")]
     assert found("03:55", "04:35", "--nodes", "gpu04") == [("no_manager", "04:00", "04:28")]
     assert found("04:40", "05:30", "--nodes", "gpu[04-35]") == []
-    assert found("02:01", "06:10", "--nodes", "gpu02") == [("no_manager", "04:00", "04:28"), ("host_down", "02:10", "03:40")]
+    assert found("02:01", "06:10", "--nodes", "gpu02") == [
+        ("no_manager", "04:00", "04:28"), ("host_down", "02:10", "03:40")]
 
 
 def test_the_timeline_joins_hosts_and_invents_nothing(night):
-    text = night.timer.run("ibfabricerr", "events", "--since", "04:45", "--until", "04:54:30", "--nodes", "gpu[05-35]").stdout
+    span = ["--since", "04:45", "--until", "04:54:30"]
+    text = night.timer.run("ibfabricerr", "events", *span, "--nodes", "gpu[05-35]").stdout
     assert [line.split()[2:] for line in text.splitlines() if line.startswith("2026") and "Only" not in line] == [
         [kind, "gpu[05-35]"] for kind in ("link_down", "restart", "link_up")]
     assert not {"flap", "cleared"} & {event["event"] for event in night.timer.json("events")["events"]}
@@ -175,4 +180,5 @@ def test_the_timeline_joins_hosts_and_invents_nothing(night):
 
 def test_the_log_tells_of_changes_only(night):
     assert [stamp(minute)[11:] for minute, text in night.log.items() if text] == [
-        "02:00", "02:05", "02:27", "02:40", "03:00", "03:03", "03:10", "03:40", "04:00", "04:28", "05:58", "06:00", "06:05"]
+        "02:00", "02:05", "02:27", "02:40", "03:00", "03:03", "03:10", "03:40", "04:00", "04:28",
+        "05:58", "06:00", "06:05"]

@@ -25,7 +25,8 @@ def test_a_lost_cable_is_missing_until_it_is_closed_by_hand(small, keeper):
     small.configure()
     first = serious()
     assert first.keys() == {"cable_down", "bit_errors"} and all(first.values()) and serious() == first
-    for words, message in ((["leaf002/6"], "needs --reason"), (["leaf002/6,leaf001", "--reason", "x"], "none was closed")):
+    for words, message in ((["leaf002/6"], "needs --reason"),
+                           (["leaf002/6,leaf001", "--reason", "x"], "none was closed")):
         assert message in small.run(*faults, "--close", *words, exit=2).stderr
     assert len(small.json(*faults, exit=1)["faults"]) == 2
     assert "Closed 1 fault" in small.run(*faults, "--close", "SPINE001/3", "--reason", "moved \x1b[2J").stdout
@@ -37,7 +38,8 @@ def test_a_lost_cable_is_missing_until_it_is_closed_by_hand(small, keeper):
 
 
 def test_a_file_that_is_not_there_is_no_all_clear(tmp_path):
-    for words in (["--history", "absent"], ["--state", "absent"], [], ["--history", "absent", "--close", 1, "--reason", "x"]):
+    for words in (["--history", "absent"], ["--state", "absent"], [],
+                  ["--history", "absent", "--close", 1, "--reason", "x"]):
         result = run("ibfabricerr", "faults", *words, cwd=tmp_path, env={"RDMAKIT_HISTORY": "absent"}, exit=2)
         assert "absent" in result.stderr and os.listdir(tmp_path) == []
 
@@ -114,8 +116,10 @@ def test_a_past_path_goes_as_far_as_stored_routes_allow(small):
     small.run("ibfabricerr", "record", "--history", "fabric.db", exit=1)
     report = small.json(*path, "--history", "fabric.db", exit=4)
     assert "record --routes" in report["problems"][0]["error"]
-    assert [(each["outcome"], each["hops"][0]["rule"]) for each in report["paths"]] == [("unread", None), ("unread", "bit_errors")]
+    assert [(each["outcome"], each["hops"][0]["rule"]) for each in report["paths"]] == [
+        ("unread", None), ("unread", "bit_errors")]
     small.run("ibfabricerr", "record", "--history", "fabric.db", "--routes", exit=1)
-    live, past = ([[(hop["name"], hop["port"], hop["rule"]) for hop in each["hops"]] for each in small.json(*path, *source)["paths"]]
+    live, past = ([[(hop["name"], hop["port"], hop["rule"]) for hop in each["hops"]]
+                   for each in small.json(*path, *source)["paths"]]
                   for source in ([], ["--history", "fabric.db"]))
     assert past == live and len(past[0]) == 4

@@ -3,17 +3,14 @@
 import copy
 import json
 import os
-import random
 import re
 import shutil
 import sqlite3
 import subprocess
 import tempfile
-from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
-from support.fabric import Fabric, ports_by_name, small_tree
 from support.frozen import FROZEN, assert_still_holds
 from support.site import ANY, Site, stamp
 from support.tools import BIN, run, run_json

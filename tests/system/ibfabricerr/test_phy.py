@@ -279,7 +279,8 @@ def test_a_mended_cable_stops_showing_its_fault_once_its_quiet_proves_it(agents)
         """The ports at which this sweep showed it. Their faults need a repair or a day to close."""
         time = agents.json("record", "--phy", "--history", "mended.db", exit=1)["time"]
         faults = agents.json("faults", "--history", "mended.db", exit=1)["faults"]
-        assert [(fault["rule"], fault["severity"], fault["status"]) for fault in faults] == [("high_ber", "critical", "open")] * 3
+        assert [(fault["rule"], fault["severity"], fault["status"]) for fault in faults] == [
+            ("high_ber", "critical", "open")] * 3
         return sorted(fault["ends"][0]["port"] for fault in faults if fault["last_seen"] == time)
 
     ports = mended, failing, too_rare_to_tell = [agents.port("leaf000", number) for number in (1, 2, 3)]

@@ -108,8 +108,10 @@ def test_one_sweep_with_a_wrong_clock_spoils_nothing(small, wrong):
         timer.tick(minute, time=wrong if minute == 3 else None)
     faults = timer.json("faults", exit=1)["faults"]
     assert [(fault["severity"], fault["opened"][:15]) for fault in faults] == [("critical", "2026-01-05T00:0")] * 2
-    assert [event["time"][:15] for event in timer.json("events", "--since", "1h", exit=0)["events"]] == ["2026-01-05T00:0"] * 2
-    assert timer.json("check", "--history", timer.history, "--since", "00:00:30")["seconds"] == pytest.approx(300, abs=9)
+    events = timer.json("events", "--since", "1h", exit=0)["events"]
+    assert [event["time"][:15] for event in events] == ["2026-01-05T00:0"] * 2
+    span = timer.json("check", "--history", timer.history, "--since", "00:00:30")
+    assert span["seconds"] == pytest.approx(300, abs=9)
 
 
 def test_a_migration_survives_a_kill(site):
@@ -129,8 +131,8 @@ def test_a_migration_survives_a_kill(site):
     site.snapshot = run_json("ibfabricerr", "sweep", *site.history, exit=ANY)
     for nth in range(1, 200):
         start_anew()
-        result = run("strace", "-o", "/dev/null", "-e", "trace=pwrite64", "-e", f"inject=pwrite64:signal=KILL:when={nth}",
-                     *site.command(13), exit=None)
+        result = run("strace", "-o", "/dev/null", "-e", "trace=pwrite64", "-e",
+                     f"inject=pwrite64:signal=KILL:when={nth}", *site.command(13), exit=None)
         assert contents() == before
         site.record(14)
         assert contents() == before and set(before[1]) <= set(site.faults())

@@ -64,7 +64,7 @@ class UnitTimer:
         """Each alert that fired, as (labels, first minute, last minute, minutes), in the order of their starts."""
         first, last = min(self.scrapes), max(self.scrapes)
         minutes = range(first, last + 1)
-        series = [{"series": name, "values": " ".join(str(self.scrapes[minute].get(name, "stale")) for minute in minutes)}
+        series = [{"series": name, "values": " ".join(str(self.scrapes[each].get(name, "stale")) for each in minutes)}
                   for name in set().union(*self.scrapes.values())]
         firing = 'timestamp(ALERTS{alertstate="firing"})[1d:1m]'
         # promtool prints a query's result only where it is not the expected one.
