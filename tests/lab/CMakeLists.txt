@@ -15,3 +15,6 @@ add_executable(hold_qps hold_qps.cpp)
 target_link_libraries(hold_qps PRIVATE PkgConfig::verbs Threads::Threads)
 add_executable(fill_history fill_history.cpp)
 target_link_libraries(fill_history PRIVATE rdmakit_all)
+
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+add_custom_target(lab_programs DEPENDS ${targets})
