@@ -90,9 +90,13 @@ Places Finding::first_ends_of_members() const {
 }
 
 std::vector<std::string> Finding::hosts() const {
-  std::unordered_set<std::string_view> distinct;
   std::vector<const Places*> all = all_members();
   all.push_back(&ends);
+  return hosts_among(all);
+}
+
+std::vector<std::string> hosts_among(const std::vector<const Places*>& all) {
+  std::unordered_set<std::string_view> distinct;
   for (const Places* places : all) {
     for (const Place& place : *places) {
       if (!place.host().empty()) distinct.insert(place.host());

@@ -116,4 +116,7 @@ Finding finding_at(const Rule& rule, Severity severity, const Place& place,
 
 void append(Findings& findings, Findings more);
 
+/// Each once, in natural order.
+std::vector<std::string> hosts_among(const std::vector<const Places*>& all);
+
 }  // namespace rdmakit

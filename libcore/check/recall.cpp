@@ -11,8 +11,8 @@
 namespace rdmakit {
 namespace {
 
-bool was_open_in(const FaultPart& part, TimeSpan span) {
-  return part.status == FaultStatus::open || part.ended > span.from;
+bool was_open_in(const FaultPart& part, const FaultScope& scope) {
+  return part.status == FaultStatus::open || (scope.span && part.ended > scope.span->from);
 }
 
 void tie_to(Finding& finding, Fault& fault, FaultPart& part) {
@@ -78,7 +78,7 @@ Findings recall(Findings& findings, FaultBook& book, const Rules& rules, const F
       const bool is_over = part->status == FaultStatus::closed;
       // Only the change across a span, or a reading from before its closing, can show what is over.
       const bool is_closed_since = fault->closed_by == ClosedBy::hand && fault->closed >= book.timeline.last;
-      const bool counts = scope.span ? was_open_in(*part, *scope.span) : part->status == FaultStatus::open;
+      const bool counts = was_open_in(*part, scope);
       if (!counts && (finding.severity == Severity::info || (is_over && !is_closed_since))) break;
       tie_to(finding, *fault, *part);
       found.insert(part);
@@ -104,7 +104,7 @@ Findings recall(Findings& findings, FaultBook& book, const Rules& rules, const F
 void tidy_recalled(Findings& recalled, const FaultScope& scope) {
   take_each(recalled, [&](Finding& finding) {
     const FaultPart& part = *finding.part;
-    if (scope.span ? was_open_in(part, *scope.span) : part.status == FaultStatus::open) return false;
+    if (was_open_in(part, scope)) return false;
     finding.severity = Severity::info;
     return part.status != FaultStatus::proving;
   });

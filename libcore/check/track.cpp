@@ -57,7 +57,8 @@ class Tracker {
   const Rule* rule_of(const FaultPart& part) const { return rule_named(rules_, part.rule); }
   /// A rule that is gone can be found no more.
   Closing closing_of(const FaultPart& part) const {
-    return rule_of(part) != nullptr ? rule_of(part)->closing : Closing::after_a_while;
+    const Rule* rule = rule_of(part);
+    return rule != nullptr ? rule->closing : Closing::after_a_while;
   }
 
   FaultBook& book_;

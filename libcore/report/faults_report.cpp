@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <tuple>
 
 #include "base/hostlist.hpp"
@@ -16,11 +15,8 @@ namespace {
 using FaultList = std::vector<const Fault*>;
 
 std::vector<std::string> hosts_of(const Fault& fault) {
-  std::set<std::string, decltype(&natural_less)> hosts(natural_less);
-  for (const Place& place : fault.places()) {
-    if (!place.host().empty()) hosts.insert(place.host());
-  }
-  return {hosts.begin(), hosts.end()};
+  const Places places = fault.places();
+  return hosts_among({&places});
 }
 
 std::vector<std::string> rules_in(const Fault& fault) {
@@ -112,19 +108,18 @@ std::string life_sentence(const Fault& fault) {
 }
 
 void write_fault_paragraph(Page& page, const FaultList& links, bool verbose) {
-  constexpr size_t indent = 10;
   const Fault& fault = *links[0];
   const FaultPart& lead = fault.lead();
   page.write(to_upper(to_string(fault.status)),
              fault.needs_attention() ? tone_of(lead.severity) : Tone::faint)
-      .pad_to(indent);
+      .pad_to(prose_indent);
   const std::string where = links.size() > 1
                                 ? fmt::format("{} of {}", counted(links.size(), "link"), lead.ends[1].host())
                                 : heading_of(lead.ends);
   page.paragraph(
-      fmt::format("{} {}{}{}", to_string(lead.severity), lead.rule, where.empty() ? "" : ": ", where), indent,
-      Tone::strong);
-  page.paragraph(life_sentence(fault), indent);
+      fmt::format("{} {}{}{}", to_string(lead.severity), lead.rule, where.empty() ? "" : ": ", where),
+      prose_indent, Tone::strong);
+  page.paragraph(life_sentence(fault), prose_indent);
   if (fault.closed && !verbose) return;
   for (const FaultPart& part : fault.parts) {
     // One rule may have taken over from another that said the same.
@@ -135,11 +130,11 @@ void write_fault_paragraph(Page& page, const FaultList& links, bool verbose) {
       page.paragraph(
           part.evidence +
               (&part == &lead || part.status != lead.status || verbose ? progress_sentences(part) : ""),
-          indent);
+          prose_indent);
   }
-  if (const auto reason = acknowledgement_of(fault)) page.paragraph("Acknowledged: " + *reason, indent);
+  if (const auto reason = acknowledgement_of(fault)) page.paragraph("Acknowledged: " + *reason, prose_indent);
   if (fault.needs_attention())
-    page.pad_to(indent).write("-> ", Tone::good).paragraph(advice_for(fault), indent + 3);
+    page.pad_to(prose_indent).write("-> ", Tone::good).paragraph(advice_for(fault), prose_indent + 3);
   page.end_line();
 }
 

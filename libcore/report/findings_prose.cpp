@@ -10,7 +10,6 @@
 namespace rdmakit {
 namespace {
 
-constexpr size_t prose_indent = 10;
 constexpr size_t most_paragraphs_per_rule = 20;
 constexpr size_t most_notes_per_rule = 8;
 
@@ -113,6 +112,9 @@ Tone tone_of(Severity severity) {
                                          : Tone::faint;
 }
 
+namespace {
+
+/// For each finding, the index of the worst one about the same place: its own, if it leads.
 std::vector<size_t> leaders_of(const FindingRows& findings) {
   std::map<std::string, size_t> first_at;
   std::vector<size_t> leaders;
@@ -122,8 +124,6 @@ std::vector<size_t> leaders_of(const FindingRows& findings) {
   }
   return leaders;
 }
-
-namespace {
 
 /// Returns them all, by their first finding, though it may not write them all.
 std::map<size_t, Paragraph> write_paragraphs(Page& page, const FindingRows& findings, bool verbose) {

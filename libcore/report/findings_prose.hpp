@@ -5,6 +5,8 @@
 
 namespace rdmakit {
 
+constexpr size_t prose_indent = 10;
+
 Tone tone_of(Severity severity);
 
 /// A paragraph for each place, worst first, and then their counts and `scope`. Unless `verbose`, info is
@@ -12,8 +14,5 @@ Tone tone_of(Severity severity);
 void write_findings_prose(Page& page, const FindingRows& findings, const std::string& scope, bool verbose);
 /// Only the paragraphs.
 void write_finding_paragraphs(Page& page, const FindingRows& findings);
-
-/// For each finding, the index of the worst one about the same place: its own, if it leads.
-std::vector<size_t> leaders_of(const FindingRows& findings);
 
 }  // namespace rdmakit

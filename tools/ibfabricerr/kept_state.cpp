@@ -25,11 +25,11 @@ void KeptState::require_to_follow(const Sweep& sweep) const {
 }
 
 const FabricState& KeptState::advance(const Sweep& sweep) {
-  return next_.emplace(advance_state(before_, sweep));
+  return next_ = advance_state(before_, sweep);
 }
 
 void KeptState::save() const {
-  file_.save([&](JsonWriter& json) { write_fabric_state(json, next_ ? *next_ : before_, *book_); });
+  file_.save([&](JsonWriter& json) { write_fabric_state(json, next_, *book_); });
 }
 
 }  // namespace rdmakit::ibfabricerr

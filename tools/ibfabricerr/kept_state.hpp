@@ -23,14 +23,13 @@ class KeptState {
   void require_to_follow(const Sweep& sweep) const;
   /// Works out the state that follows.
   const FabricState& advance(const Sweep& sweep);
-  /// The state that follows, or without one the state as it was.
   void save() const;
 
  private:
   const SourceOptions& source_;
   StateFile file_;
   FabricState before_;
-  std::optional<FabricState> next_;
+  FabricState next_;
   std::shared_ptr<FaultBook> book_ = std::make_shared<FaultBook>();
   bool existed_ = false;
 };

@@ -31,8 +31,8 @@ Options SourceOptions::history_options() {
 }
 
 Option SourceOptions::timers_history_option() {
-  return text_option("--history", "FILE", "The file that record writes (default /var/lib/rdmakit/fabric.db)",
-                     history);
+  return text_option("--history", "FILE",
+                     fmt::format("The file that record writes (default {})", usual_history), history);
 }
 
 Option paths_option(bool& paths) {

@@ -26,8 +26,7 @@ void path(const PathSettings& settings, Output& output) {
     readings.sweep.tables = std::make_shared<const ForwardingTables>();
     readings.problems.push_back(
         {"that sweep has no routes, which only 'record --routes' stores; 'check --history FILE --nodes "
-         "FROM,TO "
-         "--paths' judges every cable that they may have used"});
+         "FROM,TO --paths' judges every cable that they may have used"});
   }
   const std::vector<TracedPath> paths = trace_paths(readings.sweep);
   if (paths.empty()) throw UsageError("{} and {} are the same port", settings.ends.from, settings.ends.to);

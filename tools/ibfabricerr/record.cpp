@@ -98,12 +98,12 @@ void record(const RecordSettings& settings, Output& output) {
       staging_counters = stage_counters(files.counters, std::move(sweep), std::move(state), *criteria,
                                         settings.criteria.counters.suppressed);
   };
-  const Recording recording = record_sweep(source, settings.store, *criteria, setbacks, output, on_totals);
+  Recording recording = record_sweep(source, settings.store, *criteria, setbacks, output, on_totals);
 
   // A history holds the whole fabric. A selection narrows only what is reported.
   std::optional<Readings> selected;
   if (!criteria->plan.ports.everything()) selected = recording.readings->narrowed(criteria->plan);
-  const FabricVerdict verdict = selected ? criteria->check(*selected) : recording.verdict;
+  const FabricVerdict verdict = selected ? criteria->check(*selected) : std::move(recording.verdict);
   const Sweep& sweep = verdict.evidence().sweep;
   const bool verbose = output.options().table.verbose;
   const Report report = fabric_check_report(verdict, verbose);

@@ -11,7 +11,7 @@ namespace rdmakit::ibfabricerr {
 
 std::string timers_history() {
   const char* named = std::getenv("RDMAKIT_HISTORY");
-  return named != nullptr && *named != '\0' ? named : "/var/lib/rdmakit/fabric.db";
+  return named != nullptr && *named != '\0' ? named : usual_history;
 }
 
 std::string history_path(const SourceOptions& source) {

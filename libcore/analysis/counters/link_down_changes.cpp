@@ -29,13 +29,23 @@ void LinkDownCauses::drop_what_was_judged(const std::vector<PortRef>& ports) {
   }
 }
 
-uint64_t link_downs_due(PortRef now, PortRef before, PortRef peer_before) {
+namespace {
+
+uint64_t due_at(PortRef now, PortRef before, PortRef peer_before) {
   if (!before) return 0;
   // An end that was out of reach counts the loss only now, and a plug may make contact twice.
   if (before->link_is_down()) return std::max<uint64_t>(before->link_downs_due, Limits::per_restart);
   const bool has_moved = before.peer() && now.peer() && before.peer() != peer_before;
   const bool has_changed = has_moved || (before->rate && now->rate && before->rate != now->rate);
   return std::min(before->link_downs_due + (has_changed ? 1U : 0U), unsigned{Limits::most_restarts});
+}
+
+}  // namespace
+
+uint64_t link_downs_due(const Link& link, const std::function<PortRef(PortRef)>& earlier) {
+  uint64_t due = 0;
+  for (const PortRef end : link.ends()) due = std::max(due, due_at(end, earlier(end), earlier(end.peer())));
+  return due;
 }
 
 void LinkDownCauses::find_restarts() {

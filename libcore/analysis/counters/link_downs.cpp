@@ -111,9 +111,7 @@ LinkDowns LinkDownCauses::explain(const Link& link) const {
     if (is_on_switch(end) && end.peer() && may_have_restarted_unseen(end))
       downs.proof = FlapProof::unwitnessed;
   }
-  uint64_t due = 0;
-  for (const PortRef end : link.ends())
-    due = std::max(due, link_downs_due(end, facts_.earlier(end), facts_.earlier(end.peer())));
+  const uint64_t due = link_downs_due(link, [&](PortRef end) { return facts_.earlier(end); });
   downs.were_due = due > 0 && !downs.is_total;
   const bool was_briefly_down = downs.proof == FlapProof::own_count && second && facts_.earlier(first) &&
                                 facts_.earlier(first)->link_is_down() &&

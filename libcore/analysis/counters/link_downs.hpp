@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "model/delta.hpp"
@@ -30,9 +31,9 @@ enum class HarmlessCause {
 /// Whether a port's counters fell as they do at a boot.
 bool has_started_again(const Delta<PortCounter>& delta);
 
-/// The link-downs that a port's counter may have gained by what is known to have happened to its link since
-/// it was read. The `before` are the port and its present far end as an earlier sweep has them.
-uint64_t link_downs_due(PortRef now, PortRef before, PortRef peer_before);
+/// The link-downs that a link's ends may have gained by what is known to have happened to it since they were
+/// read. `earlier` finds a port in the baseline.
+uint64_t link_downs_due(const Link& link, const std::function<PortRef(PortRef)>& earlier);
 
 /// Why a link went down, as far as the counters can tell.
 struct LinkDowns {

@@ -54,12 +54,8 @@ void take_sample(PortSample& kept, const PortSample& now, PortSample& carried) {
 /// A link's change is remembered at once, so an end that was not read must keep it for when it is.
 uint8_t still_due(PortRef port, const Sweep& sweep, const PortLookup& known_ports) {
   if (sweep.sample(port)[PortCounter::link_downed]) return 0;
-  uint64_t due = 0;
-  for (const PortRef end : {port, port.peer()}) {
-    const PortRef peer_before = end && end.peer() ? known_ports.find(end.peer()) : PortRef();
-    if (end) due = std::max(due, link_downs_due(end, known_ports.find(end), peer_before));
-  }
-  return static_cast<uint8_t>(due);
+  return static_cast<uint8_t>(
+      link_downs_due(link_of(port), [&](PortRef end) { return known_ports.find(end); }));
 }
 
 /// Only what a later sweep is compared with.

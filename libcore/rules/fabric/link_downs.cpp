@@ -142,9 +142,8 @@ constexpr Rule link_retrained_rule{
     .name = "link_retrained",
     .kind = FindingKind::flap,
     .fires =
-        "A link counted the link-downs that it took to come back, or to change its rate or its far end. It "
-        "is "
-        "info.",
+        "A link counted the link-downs that it took to come back, or to change its rate or its far end. "
+        "It is info.",
     .matters = "They are no flaps. What the link is like now has a finding of its own, if it is wrong.",
     .advice = "Nothing.",
     .word =
