@@ -100,7 +100,7 @@ enum class Closing {
 };
 
 /// What a reading must have of a place to show that a state is right.
-enum class Needs { cabling, counters, physical_layer, routes, managers };
+enum class Needs { cabling, counters, bit_errors, modules, chassis, routes, managers };
 
 // How long a finding must last to be a fault.
 constexpr Seconds at_once(const Finding& /*finding*/) {
@@ -124,6 +124,11 @@ struct Rule {
 
   /// It is called for single findings and for groups.
   Wording word;
+  /// Optional: the evidence of one finding in a few words, the most telling first. It must do without a
+  /// detail, which a recalled finding lacks. If it gives none, the sentences are shown.
+  std::vector<std::string> (*brief)(const Finding&) = nullptr;
+  /// If its info needs no action, a word or two for it.
+  std::string_view background;
   /// The second is applied to what the first has left.
   std::array<Grouping, 2> groups{};
   Cause cause = Cause::none;

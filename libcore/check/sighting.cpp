@@ -58,7 +58,7 @@ Finding recalled_finding(const FaultPart& part, const Rule& rule) {
   Finding finding(rule, part.severity, part.ends);
   finding.members = part.members;
   for (const KeptMeasurement& each : part.measurements)
-    finding.measure(each.at, each.name, each.value, each.limit);
+    finding.measure(each.at, each.name, each.value, each.limit).measurements.back().is_total = !each.is_rise;
   finding.weight = part.weight;
   finding.is_recalled = true;
   return finding;

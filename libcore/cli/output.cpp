@@ -95,6 +95,7 @@ void Output::write_table(const Report& report) {
       page.paragraph(fmt::format("Incomplete: {}.", counted(report.problems.size(), "problem")), 0,
                      Tone::warning);
   } else {
+    if (report.summary && options_.prose()) report.summary(page);
     for_each_table(report, true, [&](const Table& table, const TableOptions& how) {
       table_writer_.write(page, table, how);
     });

@@ -23,7 +23,7 @@ FindingRows rows_of(const Findings& findings, Repeat repeat, const std::string& 
 NamedValues fields_of(const Place& place) {
   const auto known = [](const std::string& text) { return text.empty() ? Value() : Value(text); };
   if (place.names().seen_from == Place::SeenFrom::fabric)
-    return {{"guid", guid_text(place.guid())},
+    return {{"guid", guid_text(is_stand_in(place.guid().value_or(0)) ? std::nullopt : place.guid())},
             {"name", place.name()},
             {"port", place.port()},
             {"label", known(place.label())}};

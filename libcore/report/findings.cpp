@@ -121,6 +121,7 @@ Report findings_report(const Findings& ranked, const FindingsContext& context) {
     return make_table(finding_fields() + more, pointers_to(*rows));
   };
   report.prose = [rows, context](Page& page) {
+    if (context.prose) return context.prose(page, *rows);
     write_findings_prose(page, *rows, context.scope, context.verbose);
   };
   report.json = [&ranked, context](JsonWriter& json) {

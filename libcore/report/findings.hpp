@@ -21,6 +21,8 @@ struct FindingsContext {
   FieldTable<const FindingRow*> more_fields;
   /// If the check has a memory: the faults that concern it.
   std::optional<std::vector<const Fault*>> faults;
+  /// Optional: writes the prose in the place of the paragraphs.
+  std::function<void(Page&, const FindingRows&)> prose;
 };
 
 // Fields that appear by themselves only where they can be known.

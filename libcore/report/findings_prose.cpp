@@ -13,9 +13,6 @@ namespace {
 constexpr size_t most_paragraphs_per_rule = 20;
 constexpr size_t most_notes_per_rule = 8;
 
-/// The findings about one place. The first is the worst.
-using Paragraph = std::vector<const FindingRow*>;
-
 void write_heading(Page& page, const Paragraph& paragraph) {
   const FindingRow& first = *paragraph[0];
   std::vector<std::string> kinds;
@@ -42,20 +39,6 @@ std::string past_of(const Finding& finding) {
   return fmt::format(" Seen since {}{}.{}", to_local_text(*finding.since),
                      finding.trend ? trends[static_cast<size_t>(*finding.trend)] : "",
                      part != nullptr ? progress_sentences(*part) : "");
-}
-
-/// A lesser finding at the same place is usually a symptom of the first. A wrong setting is none, and neither
-/// is anything beside congestion.
-Paragraph with_own_advice(const Paragraph& paragraph) {
-  Paragraph advised{paragraph[0]};
-  for (const FindingRow* row : paragraph) {
-    const bool stands_alone = row->finding->rule->kind == FindingKind::config ||
-                              paragraph[0]->finding->rule->kind == FindingKind::congestion;
-    if (stands_alone && row->finding->severity > Severity::info &&
-        std::ranges::count(advised, row->advice, &FindingRow::advice) == 0)
-      advised.push_back(row);
-  }
-  return advised;
 }
 
 void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
@@ -90,10 +73,31 @@ void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
   page.end_line();
 }
 
-/// It counts paragraphs, as a reader would.
-std::string tally_of(const std::map<size_t, Paragraph>& paragraphs) {
+}  // namespace
+
+Tone tone_of(Severity severity) {
+  return severity == Severity::critical  ? Tone::critical
+         : severity == Severity::warning ? Tone::warning
+                                         : Tone::faint;
+}
+
+/// A lesser finding at the same place is usually a symptom of the first. A wrong setting is none, and neither
+/// is anything beside congestion.
+Paragraph with_own_advice(const Paragraph& paragraph) {
+  Paragraph advised{paragraph[0]};
+  for (const FindingRow* row : paragraph) {
+    const bool stands_alone = row->finding->rule->kind == FindingKind::config ||
+                              paragraph[0]->finding->rule->kind == FindingKind::congestion;
+    if (stands_alone && row->finding->severity > Severity::info &&
+        std::ranges::count(advised, row->advice, &FindingRow::advice) == 0)
+      advised.push_back(row);
+  }
+  return advised;
+}
+
+std::string tally_of(const std::vector<Paragraph>& paragraphs) {
   std::map<Severity, uint64_t, std::greater<>> by_severity;
-  for (const auto& [leader, paragraph] : paragraphs) ++by_severity[paragraph[0]->finding->severity];
+  for (const Paragraph& paragraph : paragraphs) ++by_severity[paragraph[0]->finding->severity];
   std::vector<std::string> counts;
   counts.reserve(by_severity.size());
   for (const auto& [severity, count] : by_severity) {
@@ -104,68 +108,56 @@ std::string tally_of(const std::map<size_t, Paragraph>& paragraphs) {
   return counts.empty() ? "No findings" : join(counts, ", ");
 }
 
-}  // namespace
-
-Tone tone_of(Severity severity) {
-  return severity == Severity::critical  ? Tone::critical
-         : severity == Severity::warning ? Tone::warning
-                                         : Tone::faint;
+std::vector<Paragraph> paragraphs_of(const FindingRows& findings, bool verbose) {
+  std::vector<Paragraph> paragraphs;
+  std::map<std::string_view, size_t> by_place;
+  for (const FindingRow& row : findings) {
+    const size_t own = row->ends.empty() ? paragraphs.size()
+                                         : by_place.try_emplace(row.where, paragraphs.size()).first->second;
+    if (own == paragraphs.size()) {
+      paragraphs.push_back({&row});
+    } else if (verbose || row->severity != Severity::info ||
+               paragraphs[own][0]->finding->severity == Severity::info) {
+      paragraphs[own].push_back(&row);
+    }
+  }
+  return paragraphs;
 }
 
-namespace {
-
-/// For each finding, the index of the worst one about the same place: its own, if it leads.
-std::vector<size_t> leaders_of(const FindingRows& findings) {
-  std::map<std::string, size_t> first_at;
-  std::vector<size_t> leaders;
-  for (const FindingRow& finding : findings) {
-    const size_t own = leaders.size();
-    leaders.push_back(finding->ends.empty() ? own : first_at.try_emplace(finding.where, own).first->second);
-  }
-  return leaders;
-}
-
-/// Returns them all, by their first finding, though it may not write them all.
-std::map<size_t, Paragraph> write_paragraphs(Page& page, const FindingRows& findings, bool verbose) {
-  std::map<size_t, Paragraph> paragraphs;
-  const std::vector<size_t> leaders = leaders_of(findings);
-  for (size_t i = 0; i < findings.size(); ++i) {
-    const bool is_aside =
-        findings[i]->severity == Severity::info && findings[leaders[i]]->severity != Severity::info;
-    if (verbose || !is_aside) paragraphs[leaders[i]].push_back(&findings[i]);
-  }
+void write_some_of(Page& page, const std::vector<Paragraph>& paragraphs,
+                   const std::function<void(const Paragraph&)>& write) {
   const auto run_of = [](const Paragraph& paragraph) {
     return std::pair(paragraph[0]->finding->severity, paragraph[0]->finding->rule);
   };
   std::map<std::pair<Severity, const Rule*>, size_t> written;
   std::map<std::pair<Severity, const Rule*>, size_t> all;
-  for (const auto& [leader, paragraph] : paragraphs) ++all[run_of(paragraph)];
-  for (const auto& [leader, paragraph] : paragraphs) {
+  for (const Paragraph& paragraph : paragraphs) ++all[run_of(paragraph)];
+  for (const Paragraph& paragraph : paragraphs) {
     const auto run = run_of(paragraph);
-    const size_t most = verbose                       ? all[run]
-                        : run.first == Severity::info ? most_notes_per_rule
-                                                      : most_paragraphs_per_rule;
+    const size_t most = run.first == Severity::info ? most_notes_per_rule : most_paragraphs_per_rule;
     if (++written[run] > most) continue;
-    write_paragraph(page, paragraph, verbose);
-    if (written[run] < most || all[run] == most) continue;
-    page.paragraph(
-        fmt::format("... and {} more of the rule {}.", with_commas(all[run] - most), run.second->name),
-        prose_indent);
-    if (run.first != Severity::info) page.end_line();
+    write(paragraph);
+    if (written[run] == most && all[run] > most)
+      page.paragraph(
+          fmt::format("... and {} more of the rule {}.", with_commas(all[run] - most), run.second->name),
+          prose_indent);
   }
-  return paragraphs;
 }
 
-}  // namespace
-
 void write_finding_paragraphs(Page& page, const FindingRows& findings) {
-  write_paragraphs(page, findings, false);
+  write_some_of(page, paragraphs_of(findings, false),
+                [&](const Paragraph& each) { write_paragraph(page, each, false); });
 }
 
 void write_findings_prose(Page& page, const FindingRows& findings, const std::string& scope, bool verbose) {
-  const auto paragraphs = write_paragraphs(page, findings, verbose);
+  const std::vector<Paragraph> paragraphs = paragraphs_of(findings, verbose);
+  if (verbose) {
+    for (const Paragraph& paragraph : paragraphs) write_paragraph(page, paragraph, true);
+  } else {
+    write_finding_paragraphs(page, findings);
+  }
   const bool has_info = !findings.empty() && findings.back()->severity == Severity::info;
-  if (!verbose && !paragraphs.empty() && paragraphs.rbegin()->second[0]->finding->severity == Severity::info)
+  if (!verbose && !paragraphs.empty() && paragraphs.back()[0]->finding->severity == Severity::info)
     page.end_line();
   page.paragraph(fmt::format(
       "{}{}. {}", tally_of(paragraphs),

@@ -21,6 +21,8 @@ struct Report {
   std::function<Table()> table;
   /// Optional: replaces the table unless the user chose columns, order or no headings.
   std::function<void(Page&)> prose;
+  /// Optional: comes before the table, where prose would replace it.
+  std::function<void(Page&)> summary;
   /// Optional: for a timer's log, in the place of the prose. It has only what has changed.
   std::function<void(Page&)> news;
   /// Optional: the table in pieces, for one that may be too long to hold. It cannot be sorted.

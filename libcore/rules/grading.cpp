@@ -6,10 +6,39 @@
 
 namespace rdmakit {
 
-Severity grade_rise(const CounterInfo& counter, const Rise& rise) {
+namespace {
+
+constexpr double hour = 3600;
+
+/// Up to an hour, only the rate counts. In a longer time the errors may have come all at once, so the count
+/// does too.
+bool is_tolerable(const Rise& rise) {
   // The specification's worst allowed bit error rate, 1e-12, comes to about 120 errors an hour on 4X QDR.
-  constexpr double tolerable_errors_per_second = 120.0 / 3600;
-  constexpr uint64_t few_errors = 10;
+  constexpr double errors_an_hour = 120;
+  const bool is_slow = rise.seconds && static_cast<double>(rise.count) * hour <=
+                                           errors_an_hour * std::min(*rise.seconds, hour);
+  return is_slow || is_a_trickle(rise);
+}
+
+bool is_severe(const Rise& rise) {
+  constexpr double minute = 60;
+  constexpr uint64_t too_many_for_any_time = 10'000;
+  return rise.count >= too_many_for_any_time ||
+         static_cast<double>(rise.count) * minute >=
+             many_errors * std::max(rise.seconds.value_or(minute), minute);
+}
+
+}  // namespace
+
+bool is_a_trickle(const Rise& rise) {
+  // About what NVIDIA allows an NDR link.
+  constexpr double errors_an_hour = 10;
+  constexpr uint64_t too_many = 1000;
+  return rise.seconds && rise.count < too_many &&
+         static_cast<double>(rise.count) * hour <= errors_an_hour * *rise.seconds;
+}
+
+Severity grade_rise(const CounterInfo& counter, const Rise& rise) {
   constexpr uint64_t many_flaps = 3;
   const auto is = [&](PortCounter standard) { return &counter == &describe(standard).info; };
 
@@ -20,10 +49,8 @@ Severity grade_rise(const CounterInfo& counter, const Rise& rise) {
     return rise.count >= many_flaps ? Severity::critical : Severity::warning;
   }
   if (counter.symptom != Symptom::physical) return Severity::warning;
-  const bool slow = rise.per_second() && *rise.per_second() <= tolerable_errors_per_second;
-  if (is(PortCounter::symbol_errors) && slow && rise.count < few_errors) return Severity::info;
-  const bool severe = is(PortCounter::link_integrity_errors) || (rise.count >= many_errors && !slow);
-  return severe ? Severity::critical : Severity::warning;
+  if (is(PortCounter::symbol_errors) && is_tolerable(rise)) return Severity::info;
+  return is(PortCounter::link_integrity_errors) || is_severe(rise) ? Severity::critical : Severity::warning;
 }
 
 FindingKind kind_of_rise(const CounterInfo& counter) {
@@ -53,8 +80,9 @@ std::string count_and_rate_text(const Measurement& rise) {
   constexpr uint64_t fewest_for_a_rate = 3;
   if (!rise.seconds || rise.count() < fewest_for_a_rate) return count_text(rise);
   const double rate = static_cast<double>(rise.count()) / *rise.seconds;
-  return fmt::format("{} ({}/{}{})", count_text(rise), human_count(rate >= 1 ? rate : rate * 3600),
-                     rate >= 1 ? "s" : "h", rise.is_total ? " since boot" : "");
+  return fmt::format("{} ({}{}/{}{})", count_text(rise), rise.is_lower_bound ? "at least " : "",
+                     human_count(rate >= 1 ? rate : rate * 3600), rate >= 1 ? "s" : "h",
+                     rise.is_total ? " since boot" : "");
 }
 
 }  // namespace rdmakit

@@ -10,17 +10,19 @@ namespace rdmakit {
 /// This many errors point to a fault, and not to normal ageing.
 constexpr uint64_t many_errors = 100;
 
-/// The amount that is facts: a counter's change since a baseline, or else its total.
+/// The amount that is judged: a counter's change since a baseline, or else its total.
 struct Rise {
   uint64_t count = 0;
   bool is_total = false;
-  std::optional<double> seconds;
+  std::optional<double> seconds;  ///< For a total, the most that its age can be.
 
   std::optional<double> per_second() const {
     return seconds ? std::optional(static_cast<double>(count) / *seconds) : std::nullopt;
   }
 };
 
+/// Whether so few errors in that time are wear, and no fault.
+bool is_a_trickle(const Rise& rise);
 /// How bad a rise is when no threshold says otherwise. The host's check and the fabric's both go by it.
 Severity grade_rise(const CounterInfo& counter, const Rise& rise);
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+
+#include "model/fabric/physical.hpp"
 #include "model/fabric/port_filter.hpp"
 #include "model/fabric/settings.hpp"
 
@@ -16,6 +19,15 @@ enum class Data {
 /// What is asked through NVIDIA's vendor class. Each step includes the one before it.
 enum class VendorData { none, nodes, nodes_and_ports };
 
+/// A reading of the bit error rates that takes little time and is never a problem. With an earlier sweep,
+/// only the ports whose turn it is are read, and the suspects.
+struct RateSurvey {
+  /// Whether the modules of this port's cable should be read too. It is also asked before there are readings.
+  std::function<bool(const Sweep&, PortRef, const PortReadings&)> is_suspect;
+  /// For a history, which the readings of all the sound ports would soon fill.
+  bool keeps_only_suspects = false;
+};
+
 /// Which ports to read, and what of them. A source that has more at no cost may give more data.
 struct ReadPlan {
   Data data = Data::counters;
@@ -28,6 +40,7 @@ struct ReadPlan {
   uint64_t turn = 0;  ///< It must rise by one from each such sweep to the next.
 
   VendorData vendor = VendorData::none;
+  std::optional<RateSurvey> survey;  ///< For a live sweep of counters without `vendor`.
 
   /// Whether anything is fetched by LID, which takes an active port.
   bool needs_lids() const { return data != Data::cabling || vendor != VendorData::none; }

@@ -1,4 +1,4 @@
-"""ibfabricerr check --phy beside ibqueryerrors (simulated: ibsim and a scripted agent, with 300 us per MAD)."""
+"""ibfabricerr with NVIDIA's readings beside ibqueryerrors (simulated: ibsim and scripted agents, 300 us per MAD)."""
 
 import json
 
@@ -6,25 +6,32 @@ from support.fabric import Fabric, fat_tree
 from support.measure import median_seconds, report
 from support.nvidia import Agents, made_by_nvidia
 
+RECORD = ["record", "--history", "live.db", "--textfile-dir", ".", "--smp-window", 4]
+
 
 def main(scratch):
     with Fabric(scratch, made_by_nvidia(fat_tree())) as fabric:
         env = Agents(fabric).env(lag=True)
+        without_agents = fabric.env(lag=True)
 
-        def runner(*command, env=fabric.env(lag=True)):
-            return lambda: fabric.run(*command, env=env)
+        def runner(*command, env=env):
+            return lambda: fabric.run("ibfabricerr", *command, env=env)
 
-        peer, phy, plain = median_seconds(
-            runner("ibqueryerrors", "--counters", "--skip-sl"), runner("ibfabricerr", "check", "--phy", env=env),
-            runner("ibfabricerr", "check"), rounds=5)
+        runner(*RECORD)()
+        peer, phy, plain, record, silent, none = median_seconds(
+            lambda: fabric.run("ibqueryerrors", "--counters", "--skip-sl", env=without_agents),
+            runner("check", "--phy"), runner("check"), runner(*RECORD),
+            runner("check", env=without_agents), runner("check", "--no-phy", env=without_agents), rounds=7)
         report("reference fabric: ibqueryerrors --counters", peer, "s")
-        report("reference fabric: check --phy", phy, "s")
-        report("  ratio", phy / peer, at_most=1)
-        report("  check without --phy, for comparison", plain, "s")
-        for flags in (["--phy"], []):
-            stats = scratch / f"stats{len(flags)}"
+        for name, seconds, target in (("check --phy", phy, 1), ("check", plain, 0.20), ("steady record", record, 0.10)):
+            report(f"reference fabric: {name}", seconds, "s")
+            report("  ratio", seconds / peer, at_most=target)
+        report("where no node answers: check against check --no-phy", silent / none)
+        for flags in (["--phy"], [], ["--no-phy"]):
+            stats = scratch / f"stats{flags}"
             fabric.run("ibfabricerr", "check", *flags, env={**env, "MADLAG_STATS": str(stats)})
             sent = json.loads(stats.read_text())
-            report(f"  vendor MADs of {' '.join(['check', *flags])}", sent["vendor"], at_most=None if flags else 0)
+            report(f"  vendor MADs of {' '.join(['check', *flags])}", sent["vendor"],
+                   at_most=0 if flags == ["--no-phy"] else None)
             report("    most in flight", sent["peak"], at_most=128 + 8)
             report("    most to one agent", sent["peak_per_agent"], at_most=2)

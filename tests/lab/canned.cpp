@@ -1,8 +1,7 @@
 // A preload library, placed before libumad2sim. It answers LID-routed MADs from a table, so that recorded
 // values reach a tool through its live path. Everything else, and any clear of counters, goes on to ibsim.
 //   CANNED  a file of lines "CLASS LID ATTRIBUTE SELECTOR OFFSET HEX". SELECTOR is PortSelect for class 4,
-//   what
-//           register_selector() gives for NVIDIA's registers, and otherwise the attribute modifier; -1
+//           what register_selector() gives for NVIDIA's registers, and otherwise the attribute modifier; -1
 //           matches any. HEX is written at OFFSET of the reply. In its place, "short" cuts the reply at
 //           OFFSET, and "silent" times out. Lines with the same key are used in turn, and the last stays.
 //   CANNED_LOG   a file to which the LID and the bytes of each MAD are appended
@@ -12,6 +11,7 @@
 #include <endian.h>
 #include <infiniband/umad.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -19,7 +19,6 @@
 #include <fstream>
 #include <map>
 #include <string>
-#include <tuple>
 #include <vector>
 
 namespace {
@@ -28,7 +27,7 @@ constexpr size_t mad_size = 256;
 
 struct Row {
   size_t offset = 0;
-  std::string hex;
+  std::string_view hex;
 };
 struct Reply {
   int agent;
@@ -42,14 +41,24 @@ std::string path_in(const char* variable) {
 
 struct Cannery {
   Cannery() {
-    std::ifstream in(path_in("CANNED"));
-    int management_class = 0, lid = 0, attribute = 0;
-    long selector = 0;
-    for (Row row; in >> management_class >> lid >> attribute >> selector >> row.offset >> row.hex;)
-      rows[{management_class, lid, attribute, selector}].push_back(row);
+    // A benchmark counts this time against the tool, and a large fabric has megabytes of replies.
+    std::ifstream in(path_in("CANNED"), std::ios::ate);
+    text.resize(static_cast<size_t>(std::max<std::streamoff>(in.tellg(), 0)));
+    in.seekg(0).read(text.data(), std::ssize(text));
+    for (char* next = text.data(); *next != '\0';) {
+      const auto number = [&] { return std::strtol(next, &next, 10); };
+      const Key key{number(), number(), number(), number()};
+      const auto offset = static_cast<size_t>(number());
+      next += std::strspn(next, " ");
+      const std::string_view hex(next, std::strcspn(next, "\n"));
+      next += hex.size() + std::strspn(next + hex.size(), "\n");
+      rows[key].push_back({offset, hex});
+    }
   }
 
-  std::map<std::tuple<int, int, int, long>, std::deque<Row>> rows;
+  using Key = std::array<long, 4>;
+  std::string text;
+  std::map<Key, std::vector<Row>> rows;
   std::map<int, std::deque<Reply>> ready;
   std::ofstream keys{path_in("CANNED_KEYS"), std::ios::app};
   std::ofstream log{path_in("CANNED_LOG"), std::ios::app};
@@ -115,7 +124,7 @@ extern "C" int umad_send(int portid, int agentid, void* umad, int length, int ti
   auto* mad = static_cast<uint8_t*>(umad_get_mad(reply.bytes.data()));
   mad[3] = 0x81;
   const auto [offset, hex] = row->second.front();
-  if (row->second.size() > 1) row->second.pop_front();
+  if (row->second.size() > 1) row->second.erase(row->second.begin());
   if (hex == "short") {
     reply.length = offset;
   } else if (hex == "silent") {

@@ -4,6 +4,7 @@
 
 #include "analysis/fabric/comparable.hpp"
 #include "analysis/plan/planned_cabling.hpp"
+#include "base/text.hpp"
 #include "cli/fabric/sources.hpp"
 #include "source/saved/saved_source.hpp"
 #include "source/settings/acknowledgements.hpp"
@@ -22,8 +23,7 @@ ReadPlan check_plan(const CriteriaOptions& options, const PortFilter& ports, boo
   ReadPlan plan{options.counters.data(), ports};
   plan.managers = true;
   plan.all_routes = options.routes;
-  // What is saved costs the fabric nothing.
-  if (options.phy || !is_live) plan.vendor = VendorData::nodes_and_ports;
+  options.physical.apply_to(plan, is_live);
   if (options.paths) plan.ports.reach = options.routing.value_or(Reach::shortest_paths);
   return plan;
 }
@@ -89,11 +89,15 @@ FabricEvidence Criteria::evidence_from(const Readings& readings) const {
                           .thresholds = thresholds,
                           .suppressed = options_.counters.suppressed,
                           .all_routes = options_.routes,
-                          .wants_physical = options_.phy,
+                          .wants_physical = options_.physical.all,
                           .past = readings.past,
                           .remembered = readings.remembered ? &*readings.remembered : nullptr,
                           .found_history = readings.found_history,
-                          .problems = readings.problems};
+                          .problems = readings.problems,
+                          .expected_from = cable_plan_.files.empty() && expected_
+                                               ? options_.expect.back()
+                                               : join(cable_plan_.files, ", "),
+                          .each_host = options_.each_host};
   evidence.lacks_criteria = !attempt([&] { add_expected(evidence, readings.is_whole); }) || lacks_criteria_;
   if (setbacks_ != nullptr) std::ranges::copy(setbacks_->problems(), std::back_inserter(evidence.problems));
   if (evidence.expected_cabling() == nullptr || evidence.expected_cabling()->selected.empty())

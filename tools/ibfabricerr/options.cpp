@@ -1,6 +1,7 @@
 #include "ibfabricerr/options.hpp"
 
 #include "base/text.hpp"
+#include "rules/fabric/suspects.hpp"
 #include "source/settings/settings_files.hpp"
 
 namespace rdmakit::ibfabricerr {
@@ -63,6 +64,28 @@ Thresholds CounterOptions::load_thresholds() const {
   return parse_thresholds(read_text_file(threshold_file));
 }
 
+Options PhyOptions::options() {
+  return {flag_option("--phy",
+                      "Beside NVIDIA's bit error rates, read every module, and heat, fans and firmware", all),
+          none_option()};
+}
+
+Option PhyOptions::none_option() {
+  return flag_option("--no-phy", "Do not read the bit error rates either, and send none of NVIDIA's queries",
+                     none);
+}
+
+void PhyOptions::apply_to(ReadPlan& plan, bool is_live) const {
+  if (all && none) throw UsageError("give only one of --phy and --no-phy");
+  if (none) return;
+  // What is saved costs the fabric nothing.
+  if (all || !is_live) {
+    plan.vendor = VendorData::nodes_and_ports;
+  } else {
+    plan.survey = {Suspects()};
+  }
+}
+
 Option CriteriaOptions::expect_option() {
   return {"--expect", "TOPOLOGY",
           "The cabling that there should be: a snapshot, the output of ibdiagnet, ibnetdiscover or "
@@ -80,21 +103,27 @@ Option CriteriaOptions::acknowledged_option() {
 }
 
 Options CriteriaOptions::options() {
-  return {
-      expect_option(),
-      paths_option(paths),
-      choice_option("--routing", "MODE",
-                    "With --paths: adaptive takes all shortest paths (the default), and static only the "
-                    "forwarding tables' routes",
-                    routing, {{"adaptive", Reach::shortest_paths}, {"static", Reach::static_routes}}),
-      flag_option("--routes", "Follow the route between each two adapters, to find loops, holes and detours",
-                  routes),
-      flag_option("--phy",
-                  "Also judge bit error rates, light, heat, fans and firmware, through NVIDIA's vendor class",
-                  phy),
-      acknowledged_option(),
-      counters.threshold_option(),
-  };
+  constexpr unsigned most_links_of_a_host = 1024;
+  constexpr double fastest_gbps = 100'000;
+  return Options{
+             expect_option(),
+             integer_option("--expect-ports", "N", "Each host must have this many active links",
+                            each_host.ports, 1, most_links_of_a_host),
+             real_option("--expect-rate", "GBPS", "Each link of a host must have this rate", each_host.gbps,
+                         1, fastest_gbps),
+             paths_option(paths),
+             choice_option(
+                 "--routing", "MODE",
+                 "With --paths: adaptive takes all shortest paths (the default), and static only the "
+                 "forwarding tables' routes",
+                 routing, {{"adaptive", Reach::shortest_paths}, {"static", Reach::static_routes}}),
+             flag_option("--routes",
+                         "Follow the route between each two adapters, to find loops, holes and detours",
+                         routes),
+             acknowledged_option(),
+             counters.threshold_option(),
+         } +
+         physical.options();
 }
 
 }  // namespace rdmakit::ibfabricerr

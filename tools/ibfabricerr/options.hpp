@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "analysis/fabric/evidence.hpp"
 
 #include "cli/fabric/fabric_options.hpp"
 #include "cli/output.hpp"
@@ -50,6 +51,18 @@ struct CounterOptions {
   Option threshold_option();
 };
 
+/// How much of the physical layer is read. By default, that is the bit error rates and the modules of
+/// suspects.
+struct PhyOptions {
+  bool all = false;
+  bool none = false;
+
+  Options options();
+  Option none_option();
+  /// Throws UsageError if both are given.
+  void apply_to(ReadPlan& plan, bool is_live) const;
+};
+
 /// What a fabric is held against.
 struct CriteriaOptions {
   std::vector<std::string> expect;
@@ -57,7 +70,8 @@ struct CriteriaOptions {
   bool paths = false;
   std::optional<Reach> routing;
   bool routes = false;
-  bool phy = false;
+  PhyOptions physical;
+  HostDemands each_host;
   CounterOptions counters;
 
   Option expect_option();

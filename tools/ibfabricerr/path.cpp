@@ -11,13 +11,14 @@ namespace {
 
 struct PathSettings {
   SourceOptions source;
+  PhyOptions physical;
   PortFilter::PathEnds ends;
 };
 
 void path(const PathSettings& settings, Output& output) {
   require_one_baseline(settings.source);
   require_one_source(settings.source);
-  Criteria criteria({}, settings.source.fabric, true, output);
+  Criteria criteria({.physical = settings.physical}, settings.source.fabric, true, output);
   criteria.plan.managers = false;
   criteria.plan.ports = {.reach = Reach::static_routes, .path = settings.ends};
   Readings readings = take_readings(settings.source, criteria, output);
@@ -47,6 +48,7 @@ Command path_command() {
       argument("FROM", "A host, an adapter or a switch: its name, its GUID or lid:N", settings->ends.from),
       argument("TO", "The other end, likewise", settings->ends.to),
       settings->source.interval_option(),
+      settings->physical.none_option(),
       text_option("--since", "SNAPSHOT",
                   "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors; with "
                   "--history, since this time",

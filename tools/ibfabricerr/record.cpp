@@ -88,7 +88,7 @@ void record(const RecordSettings& settings, Output& output) {
   Setbacks setbacks;
   std::optional<Criteria> criteria;  // The files may need it to the last.
   Textfiles files;
-  setbacks.attempt([&] { files.open(settings.textfile_directory, settings.criteria.phy); });
+  setbacks.attempt([&] { files.open(settings.textfile_directory, settings.criteria.physical.all); });
   criteria.emplace(settings.criteria, source.fabric, source.from_file.empty(), output, &setbacks);
   files.findings.keep_on_failure(stored_open_faults(source.history, *criteria));
   std::future<void> staging_counters;

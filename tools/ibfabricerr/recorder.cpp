@@ -17,6 +17,7 @@
 #include "ibfabricerr/stored_faults.hpp"
 #include "ibfabricerr/take_readings.hpp"
 #include "report/fabric/common.hpp"
+#include "rules/fabric/suspects.hpp"
 #include "store/fabric/state.hpp"
 #include "store/history/event_rows.hpp"
 #include "store/history/fault_rows.hpp"
@@ -30,7 +31,7 @@ struct LastRecorded {
   Sweep sweep;
   std::optional<FabricState> state;
   std::future<FabricState> coming_state;
-  std::future<FaultBook> book;
+  std::shared_future<FaultBook> book;
 };
 
 std::future<FaultBook> at_hand(FaultBook book) {
@@ -102,6 +103,12 @@ Sweep read_whole_fabric(const SourceOptions& source, const StoreOptions& options
     plan.earlier = &last.sweep;
     plan.turn = static_cast<uint64_t>(last.entry.value_or(History::Entry()).id);
   }
+  const auto book = [&last] {
+    // A damaged book is rebuilt from the history, which the state's thread may still be using.
+    if (last.coming_state.valid()) last.coming_state.wait();
+    return &last.book.get();
+  };
+  if (plan.survey) plan.survey = {Suspects(plan.earlier, book), true};
   Sweep sweep = read_what_is_possible(*open_source(source.from_file, source.fabric, output), plan);
   if (!sweep.time)
     throw UsageError("{} does not say when it was taken; a history needs a snapshot that does",

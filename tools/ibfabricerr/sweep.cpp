@@ -15,6 +15,7 @@ namespace {
 struct SweepSettings {
   SourceOptions source;
   CounterOptions counters;
+  PhyOptions physical;
   bool exporter_compat = false;
 };
 
@@ -28,6 +29,12 @@ void sweep(const SweepSettings& settings, Output& output) {
   }
   ReadPlan plan = plan_for(settings.source.fabric, data, output);
   plan.managers = true;
+  // Only a snapshot has room for these readings.
+  if (output.options().format == Format::json) {
+    settings.physical.apply_to(plan, settings.source.is_live());
+  } else if (settings.physical.all) {
+    throw UsageError("sweep --phy needs --json; 'ibfabricerr phy' gives these readings in other formats");
+  }
   const Thresholds thresholds = settings.counters.load_thresholds();
   require_one_source(settings.source);
   std::optional<KeptState> state;
@@ -69,7 +76,8 @@ Command sweep_command() {
   };
   return {"sweep",
           "Every counter of every port; its JSON is a snapshot",
-          own + source.history_options() + settings->counters.options() + source.fabric.options(),
+          own + settings->physical.options() + source.history_options() + settings->counters.options() +
+              source.fabric.options(),
           std::string(sweep_prefix),
           sweep_columns,
           [settings](Output& output) { sweep(*settings, output); }};

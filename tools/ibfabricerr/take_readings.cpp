@@ -16,6 +16,7 @@
 #include "model/fabric/port_lookup.hpp"
 #include "report/fabric/check_report.hpp"
 #include "report/finding_metrics.hpp"
+#include "rules/fabric/suspects.hpp"
 #include "store/history/fault_rows.hpp"
 #include "store/history/route_rows.hpp"
 
@@ -140,11 +141,13 @@ Sweep read_one_sweep(const SourceOptions& source, const ReadPlan& plan, const Ou
 Readings take_readings(const SourceOptions& source, const Criteria& criteria, Output& output,
                        bool may_be_absent) {
   if (!source.history.empty()) return read_history(source, criteria, output);
-  const ReadPlan& plan = criteria.plan;
+  ReadPlan plan = criteria.plan;
   Readings readings;
   if (!source.state_file.empty()) {
     readings.state = std::make_unique<KeptState>(source, output);
     output.keep_on_failure(lasting_metrics(readings.state->book()->faults, fabric_check_prefix));
+    if (plan.survey)
+      plan.survey->is_suspect = Suspects(nullptr, [&] { return readings.state->book().get(); });
   }
   if (!source.since.empty()) readings.baseline = open_source(source.since, source.fabric, output)->read(plan);
   const auto now = open_source(source.from_file, source.fabric, output);

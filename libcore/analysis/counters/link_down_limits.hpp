@@ -9,7 +9,8 @@ namespace rdmakit {
 struct LinkDownLimits {
   // What boots and restarts look like.
 
-  /// No switch restarts more often than this unnoticed, so further link-downs are never put down to restarts.
+  /// No switch restarts more often than this unnoticed, so further link-downs are put down to restarts
+  /// only if uptimes or its other neighbours show them.
   static constexpr uint64_t most_restarts = 10;
   /// Firmware, network boot and the driver may each bring the link up anew.
   static constexpr uint64_t per_boot = 4;

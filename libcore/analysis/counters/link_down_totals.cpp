@@ -13,20 +13,31 @@ using Limits = LinkDownLimits;
 /// How many restarts of this port's switch the total at the far end may hold.
 uint64_t LinkDownCauses::restarts_behind_totals(PortRef port) const {
   const NodeRef observer = port.peer().node();
-  if (started_later(port.node(), observer)) return Limits::most_restarts;
-  uint64_t seen_by_others = 0;
+  // What this end has not counted is from before its last start, and says nothing of the cable now.
+  if (started_later(port.node(), observer)) return surplus_at_far_end(port);
+  std::vector<uint64_t> seen_by_others;
   bool someone_would_have_seen = false;
   for (const PortRef other : port.node().ports()) {
     if (other == port || !at(other.peer()).is_known) continue;
-    seen_by_others = std::max(seen_by_others, surplus_at_far_end(other));
+    if (surplus_at_far_end(other) > 0) seen_by_others.push_back(surplus_at_far_end(other));
     const NodeRef witness = other.peer().node();
     const bool has_counted_as_long =
         witness == observer ||
         !(nodes_[index_of(witness.id())].counted_less_than_a_neighbor || started_later(witness, observer));
     someone_would_have_seen = someone_would_have_seen || (witness->is_switch() && has_counted_as_long);
   }
+  if (seen_by_others.empty()) return someone_would_have_seen ? 0 : Limits::most_restarts;
   // Once it has restarted at all, its neighbours may have been cleared since, and so count too few.
-  return someone_would_have_seen && seen_by_others == 0 ? 0 : Limits::most_restarts;
+  const bool has_witnesses = seen_by_others.size() >= Limits::fewest_witnesses;
+  return std::max(Limits::most_restarts,
+                  has_witnesses ? Limits::per_restart * std::ranges::max(seen_by_others) : 0);
+}
+
+/// Whether more than the far end's count says that this port's switch has restarted.
+bool LinkDownCauses::totals_show_restart(PortRef port) const {
+  return started_later(port.node(), port.peer().node()) ||
+         std::ranges::any_of(port.node().ports(),
+                             [&](PortRef other) { return other != port && surplus_at_far_end(other) > 0; });
 }
 
 /// What the switch's other cables to switches, or to adapters, usually have counted at both ends.

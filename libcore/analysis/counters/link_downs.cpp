@@ -121,6 +121,14 @@ LinkDowns LinkDownCauses::explain(const Link& link) const {
     if (downs.flaps > 0 && downs.flaps <= due) downs.harmless_cause = HarmlessCause::retraining;
     downs.flaps = excess(downs.flaps, due);
   }
+  // A node that boots or restarts does not count that itself.
+  const auto lately = [&](PortRef end) {
+    return rise_during_read(facts_.sweep, end, PortCounter::link_downed);
+  };
+  if (const uint64_t flaps = std::min(lately(first), lately(second)); downs.is_total && flaps > downs.flaps) {
+    downs.flaps = flaps;
+    downs.proof = is_on_switch(second) ? FlapProof::between_switches : FlapProof::own_count;
+  }
   return downs;
 }
 
@@ -131,6 +139,8 @@ void LinkDownCauses::explain_between_switches(const Link& link, LinkDowns& downs
   downs.harmless_cause = HarmlessCause::restart;
   downs.restarted_switch = (restarts_of(higher.node()) > restarts_of(lower.node()) ? higher : lower).node();
   downs.flaps = downs.is_total ? old_flaps_between(lower) : new_flaps_between(link, downs.counted);
+  if (downs.is_total && at(lower).count == 0 && !totals_show_restart(lower))
+    downs.harmless_cause = HarmlessCause::unknown;
 }
 
 void LinkDownCauses::explain_host_link(PortRef switch_port, PortRef adapter, LinkDowns& downs) const {

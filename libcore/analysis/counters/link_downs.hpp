@@ -108,6 +108,7 @@ class LinkDownCauses {
 
   // For totals of unknown age, in link_down_totals.cpp.
   uint64_t restarts_behind_totals(PortRef port) const;
+  bool totals_show_restart(PortRef port) const;
   uint64_t common_to_switch(PortRef port, bool of_switches) const;
   uint64_t old_flaps_between(PortRef lower) const;
   uint64_t unexplained_total(PortRef adapter) const;

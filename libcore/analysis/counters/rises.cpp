@@ -15,11 +15,20 @@ void add_rises_at(const Facts& facts, PortRef port, std::vector<CounterRise>& ri
     if (change.count == 0 || describe(counter).info.symptom == Symptom::none) return;
     if (facts.evidence.suppressed.contains(counter) || (is_empty && change.is_total)) return;
     if (counter == PortCounter::xmit_wait && facts.stalls().explains(port)) return;
-    rises.push_back({port, counter, change, change.is_total ? std::nullopt : delta.seconds()});
+    rises.push_back({port, counter, change, change.is_total ? std::nullopt : delta.seconds(),
+                     change.is_total ? rise_during_read(facts.sweep, port, counter) : 0});
   });
 }
 
 }  // namespace
+
+uint64_t rise_during_read(const Sweep& sweep, PortRef port, PortCounter counter) {
+  const auto rises = port ? sweep.rises_during_read.find(port.id()) : sweep.rises_during_read.end();
+  if (rises == sweep.rises_during_read.end()) return 0;
+  // More than the counter holds is what a clear looks like.
+  const uint64_t rise = rises->second[counter].value_or(0);
+  return rise <= sweep.sample(port)[counter] ? rise : 0;
+}
 
 std::vector<LinkRises> find_rises(const Facts& facts) {
   std::vector<LinkRises> all;

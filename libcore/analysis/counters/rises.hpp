@@ -15,6 +15,7 @@ struct CounterRise {
   PortCounter counter;
   Change change;
   std::optional<double> seconds;
+  uint64_t during_read = 0;  ///< How much of a total came while it was being read.
 
   const CounterInfo& info() const { return describe(counter).info; }
 };
@@ -25,6 +26,8 @@ struct LinkRises {
   std::vector<CounterRise> rises;
   LinkDowns downs;
 };
+
+uint64_t rise_during_read(const Sweep& sweep, PortRef port, PortCounter counter);
 
 /// For the selected ports, in the order of the links. Suppressed counters are left out.
 std::vector<LinkRises> find_rises(const Facts& facts);

@@ -58,13 +58,28 @@ uint8_t still_due(PortRef port, const Sweep& sweep, const PortLookup& known_port
       link_downs_due(link_of(port), [&](PortRef end) { return known_ports.find(end); }));
 }
 
+/// A failover may pass through a run that finds no master, so the last one is kept beside those that are
+/// silent.
+std::optional<SubnetManagers> managers_to_remember(const std::optional<SubnetManagers>& before,
+                                                   const std::optional<SubnetManagers>& now) {
+  if (!now || !masters_among(now).empty()) return now ? now : before;
+  SubnetManagers kept = masters_among(before);
+  std::ranges::copy_if(*now, std::back_inserter(kept), [](const SubnetManager& each) { return !each.state; });
+  return kept;
+}
+
 /// Only what a later sweep is compared with.
 void remember_readings(PhysicalLayer& kept, PortRef kept_port, const PortReadings& now) {
   if (now.module && !now.module->serial.empty())
     kept.ports[kept_port.id()].module = Module{.serial = now.module->serial};
-  if (const auto& errors = now.errors)
-    kept.ports[kept_port.id()].errors =
-        BitErrors{errors->milliseconds, errors->effective_errors, errors->symbol_errors};
+  if (!now.errors) return;
+  auto& errors = kept.ports[kept_port.id()].errors;
+  const BitErrors counts{now.errors->milliseconds, now.errors->effective_errors, now.errors->symbol_errors};
+  // The first reading with these counts stays, so that a quiet time adds up.
+  const bool is_quiet = errors && errors->effective_errors == counts.effective_errors &&
+                        errors->symbol_errors == counts.symbol_errors &&
+                        errors->milliseconds <= counts.milliseconds;
+  if (!is_quiet) errors = counts;
 }
 
 }  // namespace
@@ -76,8 +91,7 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
   PhysicalLayer physical;
   const auto time = sweep.counter_time();
   last.sweep().time = time;
-  // A failover may pass through a run that finds no master.
-  last.sweep().managers = masters_among(sweep.managers).empty() ? before.last.managers : sweep.managers;
+  last.sweep().managers = managers_to_remember(before.last.managers, sweep.managers);
   for (const PortRef port : before.last.topology->ports()) {
     const PortSample& sample = before.last.sample(port);
     // Two sweeps must agree on its age, since one may have a wrong clock.

@@ -12,6 +12,12 @@ namespace rdmakit {
 
 struct PlannedCabling;
 
+/// What the operator says that each host must have.
+struct HostDemands {
+  std::optional<unsigned> ports;
+  std::optional<double> gbps;
+};
+
 /// All that a check of a fabric goes by.
 struct FabricEvidence {
   const Sweep& sweep;
@@ -32,6 +38,8 @@ struct FabricEvidence {
   bool lacks_criteria = false;
   std::string found_history;  ///< The path of the history that holds the baseline, if nobody asked for it.
   Problems problems;          ///< What else makes the check incomplete.
+  std::string expected_from;  ///< The files that `expected` was read from.
+  HostDemands each_host;
 
   const Sweep* former_cabling() const { return remembered != nullptr ? remembered : baseline; }
   const Sweep* expected_cabling() const { return expected != nullptr ? expected : former_cabling(); }

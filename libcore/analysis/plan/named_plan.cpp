@@ -17,12 +17,6 @@ bool is_ambiguous(const NamedEnd& end, const PlannedEnd& text) {
 
 }  // namespace
 
-std::string kind_of_name(std::string_view name) {
-  std::string kind = to_lower(name);
-  std::erase_if(kind, [](char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; });
-  return kind;
-}
-
 NamedPlan::NamedPlan(const CablePlan& plan, const Topology& topology) : plan_(plan) {
   const PlanNames names(topology);
   rows.reserve(plan.cables.size());
@@ -47,7 +41,10 @@ NamedPlan::NamedPlan(const CablePlan& plan, const Topology& topology) : plan_(pl
 }
 
 void NamedPlan::leave_out(PlanRow& row, const std::string& cause) {
-  if (std::exchange(row.is_left_out, true)) return;
+  if (!std::exchange(row.is_left_out, true)) add_problem(row, cause);
+}
+
+void NamedPlan::add_problem(const PlanRow& row, const std::string& cause) {
   const auto [file, line] = row.cable->line;
   problems.emplace(std::pair(file, line), Problem{fmt::format("{}:{}: {}", plan_.files[file], line, cause),
                                                   {{"kind", "plan_row"}, {"line", line}}});

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/plan/plan_names.hpp"
+#include "model/fabric/hosts.hpp"
 #include "model/problem.hpp"
 
 namespace rdmakit {
@@ -31,6 +32,7 @@ class NamedPlan {
   NamedPlan(const CablePlan& plan, const Topology& topology);
 
   void leave_out(PlanRow& row, const std::string& cause);
+  void add_problem(const PlanRow& row, const std::string& cause);
   PortRef port_on_fabric(const NamedEnd& end) const;
   /// Where the cable from the row's other end really leads.
   PortRef port_in_place_of(const PlanRow& row, size_t side) const;
@@ -45,8 +47,5 @@ class NamedPlan {
 
   const CablePlan& plan_;
 };
-
-/// "gpu" for gpu017, which tells one kind of device from another.
-std::string kind_of_name(std::string_view name);
 
 }  // namespace rdmakit

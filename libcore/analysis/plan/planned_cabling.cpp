@@ -23,6 +23,7 @@ class PlanResolver {
   bool is_as_cabled(const PlanRow& row) const;
   void leave_out_contradictions();
   PortRef add_end(const PlanRow& row, size_t side);
+  void add_rate(const PlanRow& row, PortRef port);
 
   const CablePlan& plan_;
   const Sweep& sweep_;
@@ -40,6 +41,7 @@ PlannedCabling PlanResolver::run() && {
     if (row.is_left_out) continue;
     const PortRef first = add_end(row, 0);
     builder_.connect(first, add_end(row, 1));
+    add_rate(row, first);
   }
   for (auto& [line, problem] : named_.problems) result_.problems.push_back(std::move(problem));
   if (builder_.topology().node_count() == 0)
@@ -132,6 +134,14 @@ void PlanResolver::leave_out_contradictions() {
     for (size_t side = 0; side < 2 && !row.is_left_out; ++side)
       row.is_left_out = far_ends.at({row.ends[side].key, number_of(row, side)}).second->is_left_out;
   }
+}
+
+void PlanResolver::add_rate(const PlanRow& row, PortRef port) try {
+  if (!row.cable->rate) return;
+  const PlannedRate rate = planned_rate_of(*row.cable->rate);
+  for (const PortRef end : {port, port.peer()}) result_.rates.emplace(end.id(), rate);
+} catch (const UsageError& cause) {
+  named_.add_problem(row, cause.what());
 }
 
 PortRef PlanResolver::add_end(const PlanRow& row, size_t side) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/plan/planned_rate.hpp"
 #include "model/fabric/cable_plan.hpp"
 #include "model/fabric/sweep.hpp"
 #include "model/problem.hpp"
@@ -18,8 +19,10 @@ struct PlannedCabling {
   /// Adapters whose host's other adapters would have done as well, so that the plan says nothing of rails.
   std::set<NodeId> any_adapter;
   std::map<NodeId, std::string> racks;
+  std::map<PortId, PlannedRate> rates;
   std::map<PortId, size_t> lines;  ///< The first that has the port.
-  /// One for each row that cannot be understood, or that contradicts another. Those rows are left out.
+  /// One for each row that cannot be understood, or that contradicts another. Those rows are left out,
+  /// unless only their rate is unclear.
   Problems problems;
 };
 

@@ -1,63 +1,83 @@
 #include "analysis/routes/route_survey.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <span>
 #include <utility>
-
-#include "analysis/routes/all_routes.hpp"
 
 namespace rdmakit {
 
 RouteSurvey::RouteSurvey(const Sweep& sweep, std::function<void(const Detour&)> on_detour)
-    : on_detour_(std::move(on_detour)),
-      graph_(*sweep.topology),
-      loads_(sweep.topology->port_count()),
-      last_counted_(sweep.topology->node_count()) {
-  for_each_route(sweep, [&](const auto&... route) { take(route...); });
-  settle_detours();
+    : topology_(*sweep.topology),
+      on_detour_(std::move(on_detour)),
+      graph_(topology_),
+      loads_(topology_.port_count()),
+      switches_(topology_.node_count()) {
+  for_each_lid(sweep, [&](const RoutesToLid& to) { take(to); });
+  end_leaf();
 }
 
-void RouteSurvey::take(const Neighbours& senders, const Endpoint& to, Lid lid, const Trace& trace) {
-  // The first and the last hop are the adapters' own cables.
-  if (trace.outcome != Outcome::arrived || trace.hops.size() <= 2) return;
-  if (to.first_switch() != leaf_) {
-    settle_detours();
-    leaf_ = to.first_switch();
-    distances_ = graph_.distances_from({leaf_});
+void RouteSurvey::take(const RoutesToLid& to) {
+  if (!to.receiver.first_switch()) return;
+  if (to.receiver.first_switch() != leaf_) begin_leaf(to.receiver.first_switch());
+  for (const RouteTree::Hop& hop : to.tree.hops()) {
+    auto& wrong_turn = switches_[index_of(hop.node)].wrong_turn;
+    wrong_turn.reset();
+    if (hop.outcome == Outcome::arrived && hop.next)
+      wrong_turn = distances_[*hop.next] >= distances_[hop.node] ? hop.exit
+                                                                 : switches_[index_of(*hop.next)].wrong_turn;
   }
-  const NodeRef origin = trace.hops[1].node();
-  for (const PortRef exit : std::span(trace.hops).subspan(1, trace.hops.size() - 2)) {
-    if (distances_[exit.peer().node().id()] >= distances_[exit.node().id()]) {
-      unsettled_.emplace_back(origin, Detour{to.port, lid, exit, senders.senders_to(to)});
-      return;
+  for (const Routes& routes : to.routes) {
+    const NodeRef origin = routes.senders->first_switch;
+    if (routes.outcome != Outcome::arrived || !origin || origin == leaf_) continue;
+    count_loads(to, origin.id());
+    OnTheWay& start = switches_[index_of(origin.id())];
+    if (start.wrong_turn) {
+      unsettled_.emplace_back(origin,
+                              Detour{to.receiver.port, to.lid, {topology_, *start.wrong_turn}, routes.count});
+    } else {
+      start.has_short_route = true;
     }
-    count_load(exit, lid);
-  }
-  has_short_route_[index_of(origin.id())] = true;
-}
-
-void RouteSurvey::count_load(PortRef exit, Lid lid) {
-  const NodeId node = exit.node().id();
-  if (std::exchange(last_counted_[index_of(node)], lid) == lid) return;
-  const auto edges = graph_.edges_of(node);
-  const auto is_choice = [&](const auto& edge) {
-    return edge.is_active && distances_.leads_nearer(node, edge);
-  };
-  const auto choices = std::count_if(edges.begin(), edges.end(), is_choice);
-  if (choices < 2) return;
-  ++loads_[index_of(exit.id())].routed;
-  for (const auto& edge : edges) {
-    if (is_choice(edge)) loads_[index_of(edge.port.id())].fair += 1 / static_cast<double>(choices);
   }
 }
 
-void RouteSurvey::settle_detours() {
+void RouteSurvey::begin_leaf(NodeRef leaf) {
+  end_leaf();
+  leaf_ = leaf;
+  distances_ = graph_.distances_from({leaf});
+  for (const NodeId node : distances_.nearest_first) {
+    const auto is_choice = [&](const auto& edge) {
+      return edge.is_active && distances_.leads_nearer(node, edge);
+    };
+    switches_[index_of(node)] = {
+        static_cast<size_t>(std::ranges::count_if(graph_.edges_of(node), is_choice))};
+  }
+}
+
+/// Up to the first wrong turn, or to a switch that another route has passed.
+void RouteSurvey::count_loads(const RoutesToLid& to, NodeId origin) {
+  for (const RouteTree::Hop* hop = &to.tree.hop_at(origin); hop->next && hop->exit;
+       hop = &to.tree.hop_at(*hop->next)) {
+    OnTheWay& here = switches_[index_of(hop->node)];
+    if (here.wrong_turn == hop->exit || std::exchange(here.last_lid, to.lid) == to.lid) return;
+    if (here.choices < 2) continue;
+    ++here.lids;
+    ++loads_[index_of(*hop->exit)].routed;
+  }
+}
+
+void RouteSurvey::end_leaf() {
+  for (const NodeId node : distances_.nearest_first) {
+    const OnTheWay& here = switches_[index_of(node)];
+    if (here.lids == 0) continue;
+    const double share = static_cast<double>(here.lids) / static_cast<double>(here.choices);
+    for (const auto& edge : graph_.edges_of(node)) {
+      if (edge.is_active && distances_.leads_nearer(node, edge))
+        loads_[index_of(edge.port.id())].fair += share;
+    }
+  }
   for (auto& [origin, detour] : std::exchange(unsettled_, {})) {
-    detour.is_exception = has_short_route_[index_of(origin.id())];
+    detour.is_exception = switches_[index_of(origin.id())].has_short_route;
     on_detour_(detour);
   }
-  has_short_route_.assign(last_counted_.size(), false);
 }
 
 }  // namespace rdmakit

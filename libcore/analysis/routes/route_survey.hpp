@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "model/fabric/sweep.hpp"
+#include "analysis/routes/all_routes.hpp"
 #include "model/fabric/switch_graph.hpp"
 
 namespace rdmakit {
@@ -34,19 +34,30 @@ class RouteSurvey {
   const RouteLoad& load_of(PortRef exit) const { return loads_[index_of(exit.id())]; }
 
  private:
-  void take(const Neighbours& senders, const Endpoint& to, Lid lid, const Trace& trace);
-  void count_load(PortRef exit, Lid lid);
-  void settle_detours();
+  /// What is known of a switch, for the receivers on one leaf.
+  struct OnTheWay {
+    size_t choices = 0;  ///< Its cables that lead nearer to the leaf.
+    size_t lids = 0;     ///< Those that it has sent nearer.
+    bool has_short_route = false;
+    // For one of their LIDs.
+    Lid last_lid = 0;
+    std::optional<PortId> wrong_turn;  ///< Here or further on.
+  };
 
+  void take(const RoutesToLid& to);
+  void begin_leaf(NodeRef leaf);
+  void count_loads(const RoutesToLid& to, NodeId origin);
+  void end_leaf();
+
+  const Topology& topology_;
   std::function<void(const Detour&)> on_detour_;
   SwitchGraph graph_;
   std::vector<RouteLoad> loads_;
-  std::vector<Lid> last_counted_;
   // These hold for the receivers on one switch.
   NodeRef leaf_;
   SwitchGraph::Distances distances_;
   std::vector<std::pair<NodeRef, Detour>> unsettled_;  ///< With the switch that each starts at.
-  std::vector<bool> has_short_route_;
+  std::vector<OnTheWay> switches_;                     ///< By node id.
 };
 
 }  // namespace rdmakit

@@ -14,12 +14,12 @@ namespace {
 constexpr Share usual_on_leaf{1, 2};
 constexpr Share rare_on_leaf{1, 3};
 
+}  // namespace
+
 std::string rail_name(PortRef port) {
   const std::string device(NodeName(port.node()->name).device);
   return port->number > 1 ? fmt::format("{}/{}", device, port->number) : device;
 }
-
-}  // namespace
 
 bool LeafPattern::is_usual(const std::string& name) const {
   return usual_on_leaf.is_exceeded(adapters.count_of(name), adapters.agreeing());

@@ -10,11 +10,14 @@
 
 namespace rdmakit {
 
+/// "mlx5_0", or "mlx4_0/2" for an adapter's second port.
+std::string rail_name(PortRef port);
+
 /// One cable of a host that has several.
 struct Rail {
   PortRef port;
   NodeRef leaf;
-  std::string name;  ///< "mlx5_0", or "mlx4_0/2" for an adapter's second port.
+  std::string name;
 };
 
 using HostRails = std::vector<Rail>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,9 +24,16 @@ struct PlanLine {
   size_t number = 0;
 };
 
+struct RateWords {
+  std::string rate;   ///< "200G", "HDR" or "4X HDR".
+  std::string width;  ///< From a column of its own.
+  bool operator==(const RateWords&) const = default;
+};
+
 struct PlannedCable {
   std::array<PlannedEnd, 2> ends;
   PlanLine line;
+  std::shared_ptr<const RateWords> rate;  ///< Null if the plan does not say.
 };
 
 /// A spreadsheet with a row for each cable. Its names mean nothing until they are held against a fabric.

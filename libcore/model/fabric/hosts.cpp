@@ -27,6 +27,12 @@ std::optional<std::string> host_of(const Node& node) {
   return host;
 }
 
+std::string kind_of_name(std::string_view name) {
+  std::string kind = to_lower(name);
+  std::erase_if(kind, [](char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; });
+  return kind;
+}
+
 bool is_aggregation_node(const Node& node) {
   constexpr uint16_t sharp_device = 0xcf09;
   return node.device_id == sharp_device || node.name.ends_with("Aggregation Node");

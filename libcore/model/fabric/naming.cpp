@@ -10,6 +10,14 @@
 namespace rdmakit {
 namespace {
 
+/// A file has not given its GUID.
+std::string stand_in_text(NodeRef node) {
+  const auto lid = node.port_count() > 0 ? node.ports()[0]->lid : std::nullopt;
+  const std::string name = node->name.empty() ? "a node without a name" : node->name;
+  if (!lid || !(node->name_is_shared || has_factory_name(*node))) return name;
+  return fmt::format("{} (LID {})", node->is_switch() && has_factory_name(*node) ? "switch" : name, *lid);
+}
+
 std::string place_of_gap(const Sweep& sweep, const Gap& gap) {
   if (const PortRef port = sweep.port_of(gap)) return port_text(port);
   std::string place = sweep.node_of(gap) ? node_text(sweep.node_of(gap)) : gap.name;
@@ -24,6 +32,7 @@ bool is_nameless_switch(NodeRef node) {
 }
 
 std::string node_text(NodeRef node) {
+  if (is_stand_in(node->guid)) return stand_in_text(node);
   if (is_nameless_switch(node)) return "switch " + guid_text(node->guid);
   if (node->name.empty()) return guid_text(node->guid);
   return node->name_is_shared ? fmt::format("{} ({})", node->name, guid_text(node->guid)) : node->name;
@@ -78,8 +87,7 @@ std::string manager_text(const SubnetManager& manager) {
   return details.empty() ? name : fmt::format("{} ({})", name, join(details, ", "));
 }
 
-std::string short_hostlist(std::vector<std::string> hosts) {
-  constexpr size_t longest = 36;
+std::string short_hostlist(std::vector<std::string> hosts, size_t longest) {
   std::sort(hosts.begin(), hosts.end(), natural_less);
   hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
   const size_t all = hosts.size();

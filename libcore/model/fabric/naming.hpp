@@ -19,6 +19,6 @@ std::string gap_sentence(const Sweep& sweep, const Gap& gap);
 /// "mgmt1 mlx5_0 (LID 1, priority 5)".
 std::string manager_text(const SubnetManager& manager);
 /// A hostlist that fits into a sentence. It is cut between names: "gpu[1-9] and 30 more".
-std::string short_hostlist(std::vector<std::string> hosts);
+std::string short_hostlist(std::vector<std::string> hosts, size_t longest = 36);
 
 }  // namespace rdmakit

@@ -1,21 +1,26 @@
 #include "model/fabric/paths.hpp"
 
 #include "model/fabric/hosts.hpp"
+#include "model/fabric/route_tree.hpp"
 #include "model/fabric/switch_graph.hpp"
 
 namespace rdmakit {
 namespace {
 
-void select_routes(const ForwardingTables& tables, const Endpoints& from, const Endpoints& to,
-                   Selection& cables) {
-  Trace trace;
-  for (const Neighbours& senders : group_by_switch(from)) {
-    for (const Endpoint& receiver : to) {
-      const Endpoint* sender = senders.sender_to(receiver);
-      if (sender == nullptr) continue;
-      for (const Lid lid : receiver.lids) {
-        follow_route(tables, *sender, receiver, lid, trace);
-        for (const PortRef hop : trace.hops) cables.insert_cable(hop);
+void select_routes(const Sweep& sweep, const Endpoints& from, const Endpoints& to, Selection& cables) {
+  RouteTree tree(*sweep.topology, *sweep.tables);
+  const std::vector<Neighbours> groups = group_by_switch(from);
+  for (const Endpoint& receiver : to) {
+    for (const Lid lid : receiver.lids) {
+      tree.aim_at(receiver, lid);
+      for (const Neighbours& senders : groups) {
+        const Endpoint* sender = senders.sender_to(receiver);
+        if (sender == nullptr) continue;
+        tree.outcome_from(senders, *sender);
+        if (!sender->is_switch()) cables.insert_cable(sender->port);
+      }
+      for (const RouteTree::Hop& hop : tree.hops()) {
+        if (hop.exit) cables.insert_cable({*sweep.topology, *hop.exit});
       }
     }
   }
@@ -43,10 +48,10 @@ Selection cables_in_reach(const Sweep& sweep) {
   Selection cables;
   if (sweep.reach != Reach::static_routes || !sweep.tables) return cables;
   if (!sweep.job.empty()) {
-    select_routes(*sweep.tables, sweep.job, sweep.job, cables);
+    select_routes(sweep, sweep.job, sweep.job, cables);
   } else {
-    select_routes(*sweep.tables, sweep.routed.some, sweep.routed.others, cables);
-    select_routes(*sweep.tables, sweep.routed.others, sweep.routed.some, cables);
+    select_routes(sweep, sweep.routed.some, sweep.routed.others, cables);
+    select_routes(sweep, sweep.routed.others, sweep.routed.some, cables);
   }
   return cables;
 }

@@ -110,6 +110,14 @@ void Module::drop_meaningless(const Port& port) {
   }
 }
 
+std::optional<BitErrorRate> BitErrorRate::nearest_to(double rate) {
+  if (rate < 0 || rate >= 1) return std::nullopt;
+  const double magnitude = rate > 0 ? 1 - std::floor(std::log10(rate)) : INFINITY;
+  if (magnitude > UINT8_MAX) return BitErrorRate();
+  return BitErrorRate{static_cast<uint8_t>(std::lround(rate * std::pow(10, magnitude))),
+                      static_cast<uint8_t>(magnitude)};
+}
+
 double BitErrorRate::value() const {
   // A product would not be the double nearest to the decimal number.
   return parse_real(fmt::format("{}e-{}", coefficient, magnitude)).value_or(0);
@@ -119,8 +127,18 @@ std::string FecMode::name() const {
   return name_or_number(fec_names, code);
 }
 
+std::optional<FecMode> FecMode::named(std::string_view name) {
+  const auto* row = std::ranges::find(fec_names, name, &NamedCode::name);
+  const auto code = row != fec_names.end() ? row->code : parse_integer<uint16_t>(name);
+  return code ? std::optional(FecMode{*code}) : std::nullopt;
+}
+
 bool FecMode::is_kp4_alone() const {
   return code == 6 || code == 7;
+}
+
+FecMode FecMode::strictest() {
+  return {7};
 }
 
 std::string LinkDownCause::text() const {

@@ -58,13 +58,15 @@ struct BitErrorRate {
   uint8_t coefficient = 0;
   uint8_t magnitude = 0;
 
+  /// With two digits. Nothing for a number that is no rate.
+  static std::optional<BitErrorRate> nearest_to(double rate);
   double value() const;
   bool operator==(const BitErrorRate&) const = default;
 };
 
 /// What a port has received since these counters were cleared.
 struct BitErrors {
-  uint64_t milliseconds = 0;
+  uint64_t milliseconds = 0;      ///< 0 if a file gives the rates and not their age.
   uint64_t effective_errors = 0;  ///< Those that forward error correction left.
   uint64_t symbol_errors = 0;     ///< Those that retransmission left too, and that damage packets.
   std::vector<uint64_t> by_lane;  ///< Before any correction.
@@ -81,8 +83,12 @@ struct FecMode {
   uint16_t code = 0;
 
   std::string name() const;
+  /// The reverse.
+  static std::optional<FecMode> named(std::string_view name);
   /// The strong code of HDR and NDR, with no retransmission behind it.
   bool is_kp4_alone() const;
+  /// A mode under which errors count most.
+  static FecMode strictest();
   bool operator==(const FecMode&) const = default;
 };
 
@@ -130,6 +136,11 @@ struct NodeReadings {
 struct PhysicalLayer {
   std::map<NodeId, NodeReadings> nodes;
   std::map<PortId, PortReadings> ports;
+
+  // How a survey of the bit error rates went. These are not stored.
+  size_t sound_ports = 0;    ///< Those that were read, and left out for having nothing to tell.
+  bool is_one_turn = false;  ///< The other ports are left to later sweeps.
+  bool ran_out_of_time = false;
 };
 
 struct Sweep;

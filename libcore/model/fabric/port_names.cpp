@@ -147,6 +147,17 @@ std::string short_name_of(const Node& node) {
   return node.name.substr(start + 1, node.name.find(':', start) - start - 1);
 }
 
+std::string short_title_of(const Place& place) {
+  const std::string title = place.whole().text();
+  if (!place.is_switch() || !title.starts_with(place.name())) return title;
+  const Node node{.type = NodeType::switch_, .name = place.name()};
+  // Each chip of a larger switch has the same name before the colon.
+  const size_t slash = node.name.find('/', node.name.find(':'));
+  const std::string chip =
+      short_name_of(node) != node.name && slash != std::string::npos ? node.name.substr(slash) : "";
+  return short_name_of(node) + (chip == "/U1" ? "" : chip) + title.substr(node.name.size());
+}
+
 std::string panel_name(PortRef port) {
   if (const auto chip = director_chip_of(*port.node()))
     return fmt::format("Blade {}_Port {}/{}", chip->blade, chip->chip, port->number);

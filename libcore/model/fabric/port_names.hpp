@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/fabric/topology.hpp"
+#include "model/place.hpp"
 
 // What plans and front panels call a port.
 namespace rdmakit {
@@ -36,6 +37,8 @@ PortRef port_meant_by(const PortWords& words, NodeRef node);
 
 /// "leaf7" for MF0;leaf7:MQM8700/U1, and otherwise the name.
 std::string short_name_of(const Node& node);
+/// A place's title with that name, and with the chip of a director: "big-a/L16/U2".
+std::string short_title_of(const Place& place);
 /// As a technician finds it: "port 3", "1/2/1" or "Blade 16_Port 2/20".
 std::string panel_name(PortRef port);
 

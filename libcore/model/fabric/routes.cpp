@@ -9,9 +9,8 @@ namespace {
 /// Leaves a node by `exit`. Returns how the route ends, or nothing if it goes on at the switch beyond.
 std::optional<Outcome> take_hop(PortRef exit, const Endpoint& to, Trace& trace) {
   trace.hops.push_back(exit);
-  if (!exit->may_carry_traffic()) return Outcome::dead_link;
+  if (const auto failure = failure_at(exit)) return failure;
   const PortRef peer = exit.peer();
-  if (!peer) return Outcome::unread;
   if (!peer.node()->is_switch()) return peer == to.port ? Outcome::arrived : Outcome::misdelivered;
   trace.stop = peer.node();
   const bool was_here = std::any_of(trace.hops.begin(), trace.hops.end(),
@@ -52,14 +51,9 @@ void ForwardingTables::set_block(NodeRef node, size_t index, const Block& block)
   blocks[index] = block;
 }
 
-std::optional<PortNumber> ForwardingTables::exit_for(NodeRef node, Lid lid) const {
-  if (index_of(node.id()) >= by_node_.size()) return std::nullopt;
-  const SwitchTable& table = by_node_[index_of(node.id())];
-  if (!table.top) return std::nullopt;
-  if (lid > *table.top) return no_route;
-  const size_t index = lid / block_size;
-  if (index >= table.blocks.size() || !table.blocks[index]) return std::nullopt;
-  return (*table.blocks[index])[lid % block_size];
+std::optional<Outcome> failure_at(PortRef exit) {
+  if (!exit->may_carry_traffic()) return Outcome::dead_link;
+  return exit.peer() ? std::nullopt : std::optional(Outcome::unread);
 }
 
 std::string_view to_string(Outcome outcome) {
@@ -83,14 +77,8 @@ void follow_route(const ForwardingTables& tables, const Endpoint& from, const En
   trace.outcome = *outcome;
 }
 
-const Endpoint* Neighbours::sender_to(const Endpoint& to) const {
-  const auto found = std::find_if(members.begin(), members.end(),
-                                  [&](const Endpoint* each) { return each->port != to.port; });
-  return found != members.end() ? *found : nullptr;
-}
-
-size_t Neighbours::senders_to(const Endpoint& to) const {
-  if (members[0]->first_switch() != to.first_switch()) return members.size();
+size_t Neighbours::senders_to(const Endpoint& to, NodeRef its_switch) const {
+  if (first_switch != its_switch) return members.size();
   return static_cast<size_t>(std::count_if(members.begin(), members.end(),
                                            [&](const Endpoint* each) { return each->port != to.port; }));
 }
@@ -102,7 +90,7 @@ std::vector<Neighbours> group_by_switch(const Endpoints& endpoints) {
     if (endpoint.lids.empty()) continue;
     const NodeRef first = endpoint.first_switch();
     const size_t place = first ? places.try_emplace(first, groups.size()).first->second : groups.size();
-    if (place == groups.size()) groups.emplace_back();
+    if (place == groups.size()) groups.push_back({.first_switch = first});
     groups[place].members.push_back(&endpoint);
   }
   return groups;

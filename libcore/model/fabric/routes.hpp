@@ -47,7 +47,15 @@ class ForwardingTables {
   std::optional<Lid> top_of(NodeRef node) const {
     return index_of(node.id()) < by_node_.size() ? by_node_[index_of(node.id())].top : std::nullopt;
   }
-  std::optional<PortNumber> exit_for(NodeRef node, Lid lid) const;
+  std::optional<PortNumber> exit_for(NodeRef node, Lid lid) const {
+    const auto top = top_of(node);
+    if (!top) return std::nullopt;
+    if (lid > *top) return no_route;
+    const auto& blocks = by_node_[index_of(node.id())].blocks;
+    const size_t index = lid / block_size;
+    if (index >= blocks.size() || !blocks[index]) return std::nullopt;
+    return (*blocks[index])[lid % block_size];
+  }
 
  private:
   struct SwitchTable {
@@ -69,6 +77,9 @@ enum class Outcome {
   unread,        ///< A table, or the node beyond a port, could not be read.
 };
 std::string_view to_string(Outcome outcome);
+constexpr bool breaks_route(Outcome outcome) {
+  return outcome != Outcome::arrived && outcome != Outcome::unread;
+}
 
 /// The way of one packet.
 struct Trace {
@@ -76,9 +87,11 @@ struct Trace {
   Outcome outcome = Outcome::arrived;
   NodeRef stop;  ///< The switch at which it fails. For a loop, the one that it reaches twice.
 
-  bool is_broken() const { return outcome != Outcome::arrived && outcome != Outcome::unread; }
+  bool is_broken() const { return breaks_route(outcome); }
 };
 
+/// How a route ends that leaves by this port, if it cannot get to the far end.
+std::optional<Outcome> failure_at(PortRef exit);
 /// Follows the tables from `from` to one LID of `to`. `trace` is overwritten, and keeps its memory.
 void follow_route(const ForwardingTables& tables, const Endpoint& from, const Endpoint& to, Lid lid,
                   Trace& trace);
@@ -86,10 +99,15 @@ void follow_route(const ForwardingTables& tables, const Endpoint& from, const En
 /// Endpoints whose routes differ only in their own cables, because they share their first switch.
 struct Neighbours {
   std::vector<const Endpoint*> members;
+  NodeRef first_switch;
 
   /// One that can stand for all in a route to `to`, which is not `to` itself. Null if there is none.
-  const Endpoint* sender_to(const Endpoint& to) const;
-  size_t senders_to(const Endpoint& to) const;
+  const Endpoint* sender_to(const Endpoint& to) const {
+    if (members[0]->port != to.port) return members[0];
+    return members.size() > 1 ? members[1] : nullptr;
+  }
+  /// `its_switch` is the first switch of `to`.
+  size_t senders_to(const Endpoint& to, NodeRef its_switch) const;
 };
 /// It leaves out the endpoints that have no LID, and points to the rest.
 std::vector<Neighbours> group_by_switch(const Endpoints& endpoints);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -38,6 +39,10 @@ struct Sweep {
   /// The ports that the sweep is about. The others are only their surroundings, and are not reported.
   Selection selected;
   std::vector<Gap> gaps;
+  /// What error counters rose by while they were read, from a source that reads them twice.
+  std::map<PortId, PortSample> rises_during_read;
+  /// Ports that a source has found free of errors, and does not name.
+  uint64_t unlisted_clean_ports = 0;
   QueryLosses losses;
   std::optional<SubnetManagers> managers;         ///< Nothing if they were not asked for.
   std::shared_ptr<const PhysicalLayer> physical;  ///< Null unless it was read or saved.

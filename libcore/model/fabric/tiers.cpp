@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <set>
+
+#include "model/fabric/disjoint_sets.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"
 #include "model/fabric/port_names.hpp"
@@ -19,6 +22,11 @@ struct SwitchView {
 };
 using SwitchViews = std::vector<SwitchView>;
 
+void sort_and_merge(std::vector<NodeRef>& nodes) {
+  std::ranges::sort(nodes);
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+}
+
 SwitchView view_of(NodeRef node) {
   SwitchView view;
   if (const auto chip = director_chip_of(*node)) view.is_spine_blade = !chip->is_leaf_blade;
@@ -29,18 +37,53 @@ SwitchView view_of(NodeRef node) {
     if (const NodeRef far = port.peer().node(); far->is_switch() && far != node)
       view.neighbours.push_back(far);
   }
-  std::ranges::sort(view.neighbours);
-  view.neighbours.erase(std::unique(view.neighbours.begin(), view.neighbours.end()), view.neighbours.end());
+  sort_and_merge(view.neighbours);
   return view;
 }
 
-/// A spine may have a few hosts too, such as the subnet manager's. Most of its neighbours then have more.
-bool is_leaf(const SwitchView& view, const SwitchViews& views) {
-  const auto richer = std::ranges::count_if(
-      view.neighbours, [&](NodeRef far) { return views[index_of(far.id())].hosts > view.hosts; });
-  const bool looks_like_a_spine =
-      3 * view.hosts <= view.cables && richer >= 2 && 2 * richer >= std::ssize(view.neighbours);
-  return view.hosts > 0 && !looks_like_a_spine;
+bool has_few_hosts(const SwitchView& view) {
+  return 3 * view.hosts <= view.cables;
+}
+
+size_t hosts_on(const std::vector<NodeRef>& switches, const SwitchViews& views) {
+  size_t hosts = 0;
+  for (const NodeRef node : switches) hosts += views[index_of(node.id())].hosts;
+  return hosts;
+}
+
+/// A spine may have hosts too, such as the subnet manager's. In a tree, the switches two cables away are on a
+/// switch's own side, and its neighbours on the other. The side with most of the hosts is the leaves'.
+bool is_above_its_neighbours(const SwitchView& view, const SwitchViews& views) {
+  const auto has_hosts = [&](NodeRef far) { return views[index_of(far.id())].hosts > 0; };
+  if (std::ranges::count_if(view.neighbours, has_hosts) < 2) return false;
+  std::vector<NodeRef> own_side;
+  for (const NodeRef far : view.neighbours)
+    std::ranges::copy(views[index_of(far.id())].neighbours, std::back_inserter(own_side));
+  sort_and_merge(own_side);
+  const size_t here = hosts_on(own_side, views);
+  const size_t beyond = hosts_on(view.neighbours, views);
+  constexpr size_t far_more = 3;
+  return beyond >= far_more * here || (beyond > here && has_few_hosts(view));
+}
+
+/// A core is on the leaves' side. If it has a few hosts, it differs from a leaf in that it joins pods.
+void remove_cores(std::vector<NodeRef>& leaves, const SwitchViews& views) {
+  DisjointSets pods(views.size());
+  std::vector<bool> is_above_a_leaf(views.size());
+  for (const NodeRef leaf : leaves) {
+    if (has_few_hosts(views[index_of(leaf.id())])) continue;
+    for (const NodeRef far : views[index_of(leaf.id())].neighbours) {
+      pods.join(index_of(leaf.id()), index_of(far.id()));
+      is_above_a_leaf[index_of(far.id())] = true;
+    }
+  }
+  std::erase_if(leaves, [&](NodeRef node) {
+    std::set<size_t> joined;
+    for (const NodeRef far : views[index_of(node.id())].neighbours) {
+      if (is_above_a_leaf[index_of(far.id())]) joined.insert(pods.leader_of(index_of(far.id())));
+    }
+    return joined.size() > 1;
+  });
 }
 
 /// A leaf whose hosts are all off is as far from the hosts as a core switch is. But some switch two tiers
@@ -68,8 +111,10 @@ Tiers::Tiers(const Topology& topology) : by_node_(topology.node_count()), switch
   const auto view = [&](NodeRef node) -> SwitchView& { return views[index_of(node.id())]; };
   for (const NodeRef node : switches_) view(node) = view_of(node);
   std::vector<NodeRef> reached;
-  std::ranges::copy_if(switches_, std::back_inserter(reached),
-                       [&](NodeRef node) { return is_leaf(view(node), views); });
+  std::ranges::copy_if(switches_, std::back_inserter(reached), [&](NodeRef node) {
+    return view(node).hosts > 0 && !is_above_its_neighbours(view(node), views);
+  });
+  remove_cores(reached, views);
   for (const NodeRef leaf : reached) view(leaf).distance = 1;
   for (size_t next = 0; next < reached.size();) {
     const NodeRef node = reached[next++];

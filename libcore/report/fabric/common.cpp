@@ -59,14 +59,16 @@ void note_missing_readings(Report& report, const Sweep& sweep, size_t count, std
   const std::string_view cause = !sweep.host ? "only NVIDIA's nodes with recent firmware offer them"
                                  : sweep.physical
                                      ? "none were saved"
-                                     : "only ibdiagnet's folder and a history of 'record --phy' hold them";
+                                     : "only snapshots, histories and ibdiagnet's folder can hold them";
   report.notes.push_back(fmt::format("no readings for {}; {}", counted(count, noun), cause));
 }
 
 Field<NodeRef> node_text_field() {
-  return {
-      {"node", Cell::elastic, In::table, "The node's name, or the GUID of a switch that has none"},
-      [](NodeRef node) { return is_nameless_switch(node) ? guid_text(node->guid) : short_name_of(*node); }};
+  return {{"node", Cell::elastic, In::table, "The node's name, or the GUID of a switch that has none"},
+          [](NodeRef node) {
+            return is_nameless_switch(node) && !is_stand_in(node->guid) ? guid_text(node->guid)
+                                                                        : short_name_of(*node);
+          }};
 }
 
 Value known_text(const std::string& text) {

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"
+#include "model/fabric/naming.hpp"
 #include "model/fabric/physical.hpp"
 #include "report/fabric/common.hpp"
 
@@ -79,6 +80,33 @@ FieldTable<NodeRow> node_fields() {
          };
 }
 
+/// A line for each model and firmware, the commonest first. The nodes of the rarer ones are named.
+void write_node_summary(Page& page, const std::vector<NodeRow>& rows) {
+  using Sort = std::tuple<bool, std::string, std::string>;
+  std::map<Sort, std::vector<std::string>> sorts;
+  for (const auto& [node, readings] : rows) {
+    if (is_aggregation_node(*node)) continue;
+    const uint16_t device = node->device_id.value_or(0);
+    const std::string unnamed = device != 0 ? fmt::format("device {:#x}", device) : "unknown model";
+    const std::string model(model_of(*node).value_or(unnamed));
+    sorts[{node->is_switch(), model, readings->firmware ? ", firmware " + readings->firmware->text() : ""}]
+        .push_back(host_of(*node).value_or(node_text_field().value(node).text()));
+  }
+  std::vector<std::pair<Sort, std::vector<std::string>>> lines(sorts.begin(), sorts.end());
+  std::ranges::stable_sort(lines, std::greater(), [](const auto& line) {
+    return std::pair(std::get<bool>(line.first), line.second.size());
+  });
+  std::optional<bool> last_type;
+  for (const auto& [sort, names] : lines) {
+    const auto& [is_switch, model, firmware] = sort;
+    const bool is_odd = std::exchange(last_type, is_switch) == is_switch;
+    page.paragraph(fmt::format("{}: {}{}{}", counted(names.size(), is_switch ? "switch" : "adapter"), model,
+                               firmware, is_odd ? " (" + short_hostlist(names) + ")" : ""),
+                   0, is_odd ? Tone::warning : Tone::plain);
+  }
+  if (!lines.empty()) page.end_line();
+}
+
 void write_node_metrics(MetricWriter& metrics, const std::vector<NodeRow>& rows) {
   const auto key_of = [](const NodeRow& row) { return Labels{{"guid", guid_text(row.node->guid)}}; };
   metrics.family("ibfabric_node_info", MetricType::gauge, "Names a node, with its model and firmware.");
@@ -108,6 +136,7 @@ Report nodes_report(const Sweep& sweep) {
     return *row.readings == NodeReadings() && !is_aggregation_node(*row.node);
   });
   note_missing_readings(report, sweep, static_cast<size_t>(blank), "node");
+  report.summary = [&sweep](Page& page) { write_node_summary(page, node_rows(sweep)); };
   report.table = [&sweep] { return make_table(node_fields(), node_rows(sweep)); };
   report.json = [&sweep](JsonWriter& json) {
     write_objects(json.key("nodes"), node_fields(), node_rows(sweep));

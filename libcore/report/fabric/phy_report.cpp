@@ -61,6 +61,20 @@ constexpr std::array<BerStage, 3> ber_stages{{
     {"symbol", &BitErrors::symbol, "SYMBOL", "The rate after retransmission too, which damages packets"},
 }};
 
+/// A file that gives no age may give no counts either. Its 0 then stands only where the rate agrees.
+Value known_count(const BitErrors& errors, uint64_t count, std::optional<BitErrorRate> rate) {
+  constexpr double no_errors = 1e-100;
+  return errors.milliseconds > 0 || count > 0 || (rate && rate->value() < no_errors) ? Value(count) : Value();
+}
+
+Value effective_errors_in(const BitErrors& errors) {
+  return known_count(errors, errors.effective_errors, errors.effective);
+}
+
+Value symbol_errors_in(const BitErrors& errors) {
+  return known_count(errors, errors.symbol_errors, errors.symbol);
+}
+
 FieldTable<BitErrors> bit_error_fields() {
   using Row = const BitErrors&;
   constexpr In more = In::csv | In::json;
@@ -70,16 +84,18 @@ FieldTable<BitErrors> bit_error_fields() {
                        std::string(stage.help), std::string(stage.heading)},
                       [&stage](Row errors) { return stage.of(errors); }});
   }
-  return fields + FieldTable<BitErrors>{
-                      {{"seconds_counted", Cell::number, more, "The time since these counters were cleared"},
-                       [](Row errors) { return errors.milliseconds / 1000; }},
-                      {{"effective_errors", Cell::number, more, "Errors that forward error correction left"},
-                       [](Row errors) { return errors.effective_errors; }},
-                      {{"symbol_errors", Cell::number, more, "Errors that retransmission left too"},
-                       [](Row errors) { return errors.symbol_errors; }},
-                      lanes_field<BitErrors>("lane_errors", "Raw errors on each lane",
-                                             [](Row errors) { return errors.by_lane; }),
-                  };
+  return fields +
+         FieldTable<BitErrors>{
+             {{"seconds_counted", Cell::number, more, "The time since these counters were cleared"},
+              [](Row errors) {
+                return errors.milliseconds > 0 ? Value(errors.milliseconds / 1000) : Value();
+              }},
+             {{"effective_errors", Cell::number, more, "Errors that forward error correction left"},
+              effective_errors_in},
+             {{"symbol_errors", Cell::number, more, "Errors that retransmission left too"}, symbol_errors_in},
+             lanes_field<BitErrors>("lane_errors", "Raw errors on each lane",
+                                    [](Row errors) { return errors.by_lane; }),
+         };
 }
 
 struct LightSide {
@@ -198,11 +214,13 @@ void write_phy_metrics(MetricWriter& metrics, const std::vector<PhyRow>& rows) {
              metrics.sample(port.with("stage", stage.name), stage.of(errors));
          });
   family("ibfabric_phy_counted_seconds", gauge, "The time since the bit errors were cleared.",
-         &PhyRow::errors, plain(&BitErrors::seconds));
+         &PhyRow::errors, plain([](const BitErrors& errors) {
+           return errors.milliseconds > 0 ? Value(errors.seconds()) : Value();
+         }));
   family("ibfabric_phy_effective_errors_total", counter, "Errors that forward error correction left.",
-         &PhyRow::errors, plain(&BitErrors::effective_errors));
+         &PhyRow::errors, plain(effective_errors_in));
   family("ibfabric_phy_symbol_errors_total", counter, "Errors that retransmission left too.", &PhyRow::errors,
-         plain(&BitErrors::symbol_errors));
+         plain(symbol_errors_in));
   family("ibfabric_phy_lane_errors_total", counter, "Raw errors on each lane.", &PhyRow::errors,
          [&](const Labels& port, const BitErrors& errors) { by_lane(port, errors.by_lane); });
   family("ibfabric_module_info", gauge, "Names the module or cable in a port.", &PhyRow::module,
@@ -237,10 +255,12 @@ Report phy_report(const Sweep& sweep) {
   Report report;
   describe_source(report, sweep);
   const std::vector<PhyRow> rows = phy_rows(sweep);
-  const auto blank =
-      std::ranges::count_if(rows, [](const PhyRow& row) { return *row.readings == PortReadings(); });
-  note_missing_readings(report, sweep, static_cast<size_t>(blank), "port");
-  report.table = [rows] { return make_table(phy_fields(), rows); };
+  std::vector<PhyRow> filled = rows;
+  const size_t blank =
+      std::erase_if(filled, [](const PhyRow& row) { return *row.readings == PortReadings(); });
+  note_missing_readings(report, sweep, blank, "port");
+  if (filled.empty()) report.prose = [](Page& page) { page.paragraph("No readings of the physical layer."); };
+  report.table = [filled] { return make_table(phy_fields(), filled); };
   report.json = [rows](JsonWriter& json) { write_objects(json.key("ports"), phy_fields(), rows); };
   report.metrics = [rows](MetricWriter& metrics) { write_phy_metrics(metrics, rows); };
   return report;

@@ -75,16 +75,23 @@ Findings find_broken_routes(const Facts& facts) {
   RouteFaults loops(facts, route_loop_rule);
   RouteFaults holes(facts, route_hole_rule);
   RouteFaults dead_ends(facts, route_dead_end_rule);
-  for_each_route(facts.sweep,
-                 [&](const Neighbours& senders, const Endpoint& to, Lid lid, const Trace& trace) {
-                   if (!trace.is_broken()) return;
-                   const auto add = [&](RouteFaults& faults, const std::vector<PortRef>& exits) {
-                     faults.add(to.port, {exits.empty() ? trace.stop : exits[0].node(), exits,
-                                          Severity::critical, senders.senders_to(to), lid});
-                   };
-                   if (trace.outcome == Outcome::loop) return add(loops, ports_of_loop(trace));
-                   trace.outcome == Outcome::dead_link ? add(dead_ends, {trace.hops.back()}) : add(holes, {});
-                 });
+  Trace trace;
+  for_each_lid(facts.sweep, [&](const RoutesToLid& to) {
+    for (const Routes& routes : to.routes) {
+      if (!breaks_route(routes.outcome)) continue;
+      follow_route(*facts.sweep.tables, *routes.sender, to.receiver, to.lid, trace);
+      const bool is_loop = trace.outcome == Outcome::loop;
+      const bool is_dead_end = trace.outcome == Outcome::dead_link;
+      const auto exits = is_loop       ? ports_of_loop(trace)
+                         : is_dead_end ? std::vector{trace.hops.back()}
+                                       : std::vector<PortRef>();
+      (is_loop       ? loops
+       : is_dead_end ? dead_ends
+                     : holes)
+          .add(to.receiver.port, {exits.empty() ? trace.stop : exits[0].node(), exits, Severity::critical,
+                                  routes.count, to.lid});
+    }
+  });
   Findings findings;
   loops.report(findings);
   holes.report(findings);

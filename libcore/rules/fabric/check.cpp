@@ -18,12 +18,12 @@ namespace rdmakit {
 namespace {
 
 constexpr std::array fabric_families{
-    &managers_family,       &lost_links_family,    &missing_names_family, &lossy_path_family,
-    &silent_nodes_family,   &unread_nodes_family,  &miscabling_family,    &rails_family,
-    &plan_remarks_family,   &uplinks_family,       &addresses_family,     &degraded_links_family,
-    &damage_family,         &signal_family,        &echoes_family,        &link_downs_family,
-    &drops_family,          &congestion_family,    &cooling_family,       &firmware_family,
-    &stuck_counters_family, &broken_routes_family, &uneven_routes_family,
+    &managers_family,       &lost_links_family,     &missing_names_family, &lossy_path_family,
+    &silent_nodes_family,   &unread_nodes_family,   &miscabling_family,    &rails_family,
+    &plan_remarks_family,   &uplinks_family,        &short_hosts_family,   &addresses_family,
+    &degraded_links_family, &damage_family,         &signal_family,        &echoes_family,
+    &link_downs_family,     &drops_family,          &congestion_family,    &cooling_family,
+    &firmware_family,       &stuck_counters_family, &broken_routes_family, &uneven_routes_family,
 };
 
 /// An earlier cause has the first claim on an effect.

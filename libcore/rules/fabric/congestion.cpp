@@ -103,6 +103,7 @@ constexpr Rule transmit_wait_rule{
         "If jobs are slow, check the whole fabric with -i 10 while they run, which follows the stalls to "
         "their cause.",
     .word = word_waiting,
+    .background = "waiting",
     .groups = {as_background},
     .needs = Needs::counters,
 };

@@ -34,14 +34,14 @@ constexpr Rule hot_module_rule{
     .name = "hot_module",
     .kind = FindingKind::environment,
     .fires =
-        "With --phy: an optical module is hotter than its own alarm limit. Four or more in one switch are "
+        "An optical module is hotter than its own alarm limit. Four or more in one switch are "
         "one finding.",
     .matters = "Heat ages a laser and causes bit errors, and the switch may turn the port off.",
     .advice = "Check the airflow and the fans. If only this module stays hot, replace it.",
     .word = word_hot_modules,
     .groups = {by_hot_switch},
     .stands_alone = true,
-    .needs = Needs::physical_layer,
+    .needs = Needs::modules,
 };
 
 constexpr Rule hot_chip_rule{
@@ -54,7 +54,7 @@ constexpr Rule hot_chip_rule{
         [](const Finding& finding) {
           return Sentences{fmt::format("The chip is {}.", degrees_text(finding.measured("celsius")))};
         },
-    .needs = Needs::physical_layer,
+    .needs = Needs::chassis,
 };
 
 struct Fans {
@@ -79,7 +79,7 @@ constexpr Rule fan_stopped_rule{
     .matters = "The switch has lost its spare cooling.",
     .advice = "Look at the switch's fan lights, and replace the unit that has failed.",
     .word = word_fans,
-    .needs = Needs::physical_layer,
+    .needs = Needs::chassis,
 };
 
 Finding heat_finding(const Rule& rule, const Place& place, const Value& celsius, const Value& limit) {

@@ -11,15 +11,23 @@ namespace rdmakit {
 namespace {
 
 Severity grade_of(const CounterRise& rise) {
-  return grade_rise(rise.info(), {rise.change.count, rise.change.is_total, rise.seconds});
+  // A counter that has stuck may have done so at once.
+  const auto seconds = rise.change.stuck      ? std::nullopt
+                       : rise.change.is_total ? seconds_since_boot(rise)
+                                              : rise.seconds;
+  return grade_rise(rise.info(), {rise.change.count, rise.change.is_total, seconds});
 }
 
 /// A small total on a port that has been at work for long is wear, not a fault.
 bool is_rare(const Facts& facts, const CounterRise& rise) {
   constexpr double worst_allowed_per_bit = 1e-12;
-  if (!rise.change.is_total || rise.change.stuck || rise.change.count >= many_errors ||
-      rise.counter == PortCounter::link_integrity_errors)
+  // A link's training, or one touch of its cable, leaves as many.
+  constexpr uint64_t few_errors = 10;
+  if (!rise.change.is_total || rise.change.stuck || rise.counter == PortCounter::link_integrity_errors)
     return false;
+  if (rise.change.count < few_errors || is_a_trickle({rise.change.count, true, seconds_since_boot(rise)}))
+    return true;
+  if (rise.change.count >= many_errors) return false;
   const auto bits = bits_behind(facts, rise);
   constexpr uint64_t day = 86'400;
   return (bits && static_cast<double>(rise.change.count) / *bits <= worst_allowed_per_bit) ||
@@ -28,8 +36,9 @@ bool is_rare(const Facts& facts, const CounterRise& rise) {
 
 CounterVerdict verdict_by_grade(const Facts& facts, const CounterRise& rise, const Rule* rule) {
   if (!is_fault(rise.info().symptom)) return {rule};
-  if (is_rare(facts, rise)) return {rule, Severity::info, many_errors};
-  const Severity severity = grade_of(rise);
+  const Severity lately = rise.during_read > 0 ? grade_rise(rise.info(), {rise.during_read}) : Severity::info;
+  const Severity severity = std::max(lately, is_rare(facts, rise) ? Severity::info : grade_of(rise));
+  if (severity == Severity::info && rise.change.is_total) return {rule, severity, many_errors};
   return {rule, severity,
           severity == Severity::critical && rise.change.count >= many_errors ? many_errors : 0};
 }
@@ -63,9 +72,18 @@ void add_rise(const Facts& facts, const CounterRise& rise, const CounterVerdict&
       {facts.place(rise.port), std::string(rise.info().name), rise.change.count, verdict.limit, &rise.info(),
        rise.change.is_total, !rise.change.exact(),
        needs_rate && rise.change.is_total ? seconds_since_boot(rise) : rise.seconds});
+  if (rise.during_read > 0) finding.measure(facts.place(rise.port), "rose_during_read", rise.during_read);
   if (const Sending sending = facts.stalls().sending(rise.port);
       rise.counter == PortCounter::xmit_wait && sending.share_is_known && sending.is_stalled)
     finding.measure(facts.place(rise.port), "stalled_share", sending.stalled);
+}
+
+std::string bit_error_rate_text(const Measurement& rate) {
+  return fmt::format("bit error rate {} {:.0e}", rate.is_lower_bound ? "at least" : "about", rate.real());
+}
+
+std::string during_read_text(const Measurement& rise) {
+  return fmt::format("{} of them during the run", with_commas(rise.count()));
 }
 
 std::string end_evidence(const Finding& finding, const Place& port) {
@@ -79,7 +97,9 @@ std::string end_evidence(const Finding& finding, const Place& port) {
     } else if (each->name == "stalled_share") {
       counts.push_back(fmt::format("stalled {} of the time", share_text(*each)));
     } else if (each->name == "bit_error_rate") {
-      counts.push_back(fmt::format("bit error rate about {:.0e}", each->real()));
+      counts.push_back(bit_error_rate_text(*each));
+    } else if (each->name == "rose_during_read") {
+      counts.push_back(during_read_text(*each));
     }
   }
   std::string where = "At " + port.text();
@@ -138,6 +158,27 @@ std::string counters_evidence(const Finding& finding) {
     if (told.insert(each->at.key()).second) sentences.push_back(end_evidence(finding, each->at));
   }
   return join(sentences, " ");
+}
+
+std::vector<std::string> brief_counts(const Finding& finding) {
+  const Measurements& all = finding.measurements;
+  std::vector<const Measurement*> counts;
+  for (const Measurement& each : all) {
+    if (find_port_counter(each.name)) counts.push_back(&each);
+  }
+  std::ranges::stable_sort(counts, std::greater(), &Measurement::count);
+  std::set<std::string_view> told;
+  std::vector<std::string> texts;
+  for (const Measurement* each : counts) {
+    if (!told.insert(each->name).second) continue;
+    // The closing line gives the time of a rise.
+    texts.push_back(each->is_total ? count_and_rate_text(*each) : count_text(*each));
+    if (each != &all.back() && each[1].name == "rose_during_read")
+      texts.back() = count_text(*each) + ", " + during_read_text(each[1]);
+  }
+  if (const Measurement& rate = finding.measured("bit_error_rate"); !rate.value.absent())
+    texts.push_back(bit_error_rate_text(rate));
+  return texts;
 }
 
 const Measurement& largest_count(const Finding& finding) {

@@ -33,6 +33,8 @@ Severity grade_flaps(const Facts& facts, const LinkRises& on);
 
 /// What each end counted, with the direction of the traffic that suffered.
 std::string counters_evidence(const Finding& finding);
+/// Each counter once, the highest first.
+std::vector<std::string> brief_counts(const Finding& finding);
 const Measurement& largest_count(const Finding& finding);
 /// One line for a whole group, or the evidence of the one link that it has.
 std::string summary_of(const Finding& finding, std::string_view what);

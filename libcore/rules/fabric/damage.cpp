@@ -14,13 +14,16 @@ constexpr Rule bit_errors_rule{
     .kind = FindingKind::physical,
     .fires =
         "A port counted symbol, receive, link recovery or link integrity errors. It is critical for any "
-        "integrity error, and from 100 errors unless they came at 120 an hour or less. It is info for fewer "
-        "than 10 symbol errors at that slow rate, and for a small old total.",
+        "integrity "
+        "error, from 100 errors a minute, and from 10,000 in any time. It is info for symbol errors at no "
+        "more than "
+        "120 an hour, and for a small old total.",
     .matters =
         "Each damaged packet is sent again after a timeout, and every process of a parallel job waits for "
         "it.",
     .advice = "Reseat and clean both ends; if it goes on, replace the cable.",
     .word = word_counts,
+    .brief = brief_counts,
     .cause = Cause::damage,
     .closing = Closing::after_repair,
 };
@@ -28,9 +31,11 @@ constexpr Rule bit_errors_rule{
 /// Each counted error took at least one wrong bit, so the rate is a lower bound. Damage is ranked by it.
 void add_bit_error_rate(const Facts& facts, const LinkRises& on, Finding& finding) {
   std::optional<std::pair<double, PortRef>> worst;
+  bool is_stuck = false;
   for (const CounterRise& rise : on.rises) {
     const bool counts_bits =
         rise.counter == PortCounter::symbol_errors || rise.counter == PortCounter::rcv_errors;
+    is_stuck = is_stuck || (counts_bits && rise.change.stuck);
     if (const auto bits = counts_bits ? bits_behind(facts, rise) : std::nullopt)
       worst = std::max(worst,
                        std::optional(std::pair(static_cast<double>(rise.change.count) / *bits, rise.port)));
@@ -38,7 +43,10 @@ void add_bit_error_rate(const Facts& facts, const LinkRises& on, Finding& findin
   // Counts of unknown rate keep their order, after every known one.
   constexpr double below_any_rate = 1e-60;
   finding.weight = worst ? worst->first : finding.weight * below_any_rate;
-  if (worst) finding.measure(facts.place(worst->second), "bit_error_rate", worst->first);
+  if (worst)
+    finding.measure(facts.place(worst->second), "bit_error_rate", worst->first)
+        .measurements.back()
+        .is_lower_bound = is_stuck;
 }
 
 const Rule* damage_rule_for(PortCounter counter) {

@@ -1,20 +1,24 @@
 #include <algorithm>
 #include <bit>
 
+#include "analysis/plan/planned_cabling.hpp"
+#include "analysis/shape/usual_rates.hpp"
 #include "analysis/share.hpp"
+#include "base/text.hpp"
+#include "check/group.hpp"
 #include "model/fabric/naming.hpp"
 #include "rules/fabric/cable_remarks.hpp"
 #include "rules/fabric/families.hpp"
 #include "rules/fabric/past.hpp"
+#include "rules/fabric/sentences.hpp"
 
 namespace rdmakit {
 
 // Links that are narrower or slower than they should be.
 namespace {
 
-/// What says that the link should be better: what both ends have enabled, its past, or its switch's other
-/// cables.
-enum class Basis { enabled, earlier, peers };
+/// What says that the link should be better.
+enum class Basis { enabled, plan, option, earlier, own_switch, own_host, fabric };
 
 /// A better rate that the link should have, and why.
 struct Shortfall {
@@ -22,36 +26,95 @@ struct Shortfall {
   Basis basis;
   Severity severity = Severity::warning;
   NodeRef compared_on;  ///< The switch whose other cables are better.
+  /// If that is all that the operator has said, in the place of `due`.
+  std::optional<double> due_gbps;
   LinkRate rate;
+
+  double gbps() const { return due_gbps.value_or(due.gbps()); }
 };
 
+std::string reason_for(const Shortfall& shortfall) {
+  switch (shortfall.basis) {
+    case Basis::enabled:
+      return "Both ends have enabled";
+    case Basis::plan:
+      return "The plan has";
+    case Basis::option:
+      return "The expected rate is";
+    case Basis::earlier:
+      return "It used to run at";
+    case Basis::own_switch:
+      return fmt::format("Similar links of {} run at", node_text(shortfall.compared_on));
+    case Basis::own_host:
+      return "The other rails run at";
+    case Basis::fabric:
+      break;
+  }
+  return "Most links between the same models run at";
+}
+
+std::string rate_text(LinkRate rate) {
+  return fmt::format("{} ({} Gb/s)", rate.text(), rate.gbps());
+}
+
+std::string slow_links_text(const Finding& group) {
+  std::set<std::string> devices;
+  for (const Places* member : group.all_members()) devices.insert(member->back().device());
+  const std::string rail = devices.size() == 1 && !devices.begin()->empty() ? " " + *devices.begin() : "";
+  return fmt::format("{} ({}{})", counted(group.member_count(), "link"), some_members(group), rail);
+}
+
 Sentences word_degraded(const Finding& finding) {
-  const auto& [due, basis, severity, compared_on, rate] = finding.detail_as<Shortfall>();
-  const std::string reason = basis == Basis::enabled ? "Both ends have enabled"
-                             : basis == Basis::earlier
-                                 ? "It used to run at"
-                                 : fmt::format("Similar links of {} run at", node_text(compared_on));
-  return {fmt::format("It runs at {} ({} Gb/s). {} {} ({} Gb/s).", rate.text(), rate.gbps(), reason,
-                      due.text(), due.gbps()),
-          finding.is_harmless()    ? "Nothing, if it was split or slowed on purpose."
-          : rate.width < due.width ? "Not all lanes came up. Reseat the cable; if it stays slow, replace it."
-                                   : ""};
+  const auto& shortfall = finding.detail_as<Shortfall>();
+  const std::string evidence =
+      fmt::format("{} at {}. {} {}.", finding.is_group ? slow_links_text(finding) + " run" : "It runs",
+                  rate_text(shortfall.rate), reason_for(shortfall),
+                  shortfall.due_gbps ? fmt::format("{} Gb/s", shortfall.gbps()) : rate_text(shortfall.due));
+  if (finding.is_harmless()) return {evidence, "Nothing, if it was split or slowed on purpose."};
+  if (finding.is_group)
+    return {evidence,
+            "So many cables do not fail alike. Check their type, and the rates that their switches and "
+            "adapters allow."};
+  return {evidence, shortfall.rate.width < shortfall.due.width
+                        ? "Not all lanes came up. Reseat the cable; if it stays slow, replace it."
+                        : ""};
+}
+
+std::vector<std::string> brief_degraded(const Finding& finding) {
+  const Measurement& gbps = finding.measured("gbps");
+  const auto* shortfall = finding.detail_if<Shortfall>();
+  return {fmt::format("runs at {} in place of {} Gb/s",
+                      shortfall != nullptr ? rate_text(shortfall->rate) : gbps.value.text(),
+                      gbps.limit.text())};
+}
+
+/// A whole rail or switch has one cause. A lane that is lost is a fault of its own cable.
+std::optional<Group> by_shortfall(const Finding& finding) {
+  constexpr size_t fewest_for_one_cause = 4;
+  const auto& shortfall = finding.detail_as<Shortfall>();
+  if (shortfall.rate.width == 1) return std::nullopt;
+  const bool is_one_of_many =
+      shortfall.basis == Basis::own_host || shortfall.basis == Basis::fabric || finding.is_harmless();
+  return Group{fmt::format("{} {} {} {}", shortfall.rate.text(), shortfall.gbps(), reason_for(shortfall),
+                           to_string(finding.severity)),
+               is_one_of_many ? fewest_for_one_cause : most_separate_findings + 1};
 }
 
 constexpr Rule link_degraded_rule{
     .name = "link_degraded",
     .kind = FindingKind::degraded,
     .fires =
-        "A link has fewer lanes or a lower speed than both ends have enabled, than it had before, or than "
-        "the other links from its switch to the same model of node. It is info where that looks deliberate.",
+        "A link has fewer lanes or a lower speed than both ends have enabled, than a cable plan or "
+        "--expect-rate says, or "
+        "than it had before. Or it is slower than the links like it on its switch, on its host or on the "
+        "whole fabric. It "
+        "is info where that looks deliberate.",
     .matters = "A job runs at the pace of its slowest link.",
     .advice = "Check that the cable is rated for that speed and both ports allow it; then reseat it.",
     .word = word_degraded,
+    .brief = brief_degraded,
+    .groups = {by_shortfall},
 };
-
-bool is_below(LinkRate rate, LinkRate other) {
-  return rate.width <= other.width && rate.speed <= other.speed && rate != other;
-}
 
 std::optional<Shortfall> below_what_is_enabled(const Link& link, LinkRate rate) {
   // Many ports enable 8X and 12X that no cable of theirs could carry.
@@ -71,60 +134,73 @@ std::optional<Shortfall> below_its_past(const Link& link, LinkRate rate, const F
                                              : std::nullopt;
 }
 
-/// How a cable compares with the other cables from its switch to the same model of node.
-struct Siblings {
-  size_t count = 0;
-  size_t better = 0;
-  LinkRate best;
-  bool better_in_parallel = false;  ///< One of the better ones joins the same two nodes.
-
-  /// A handful of slow cables is another generation of hardware; one or a very few is a fault.
-  bool stands_out() const {
-    constexpr size_t fewest_better = 2;
-    constexpr Share very_few{1, 10};
-    return better_in_parallel || (better >= fewest_better && !very_few.is_exceeded(count - better, count));
-  }
-};
-
-Siblings siblings_of(PortRef port, LinkRate rate) {
-  Siblings siblings{.best = rate};
-  NodeRef model = port.peer().node();
-  for (PortRef other : port.node().ports()) {
-    if (other == port || !other.peer() || !other->rate) continue;
-    NodeRef far = other.peer().node();
-    const bool other_model = far->device_id && model->device_id && far->device_id != model->device_id;
-    if (far->type != model->type || other_model) continue;
-    ++siblings.count;
-    if (!is_below(rate, *other->rate)) continue;
-    ++siblings.better;
-    siblings.better_in_parallel = siblings.better_in_parallel || far == model;
-    if (other->rate->gbps() > siblings.best.gbps()) siblings.best = *other->rate;
-  }
-  return siblings;
+/// People give a rate as it is sold, on the wire, or after coding, and those differ by a few percent.
+std::optional<Shortfall> below_demand(LinkRate rate, double gbps, Basis basis) {
+  constexpr double near_enough = 0.92;
+  if (rate.gbps() >= near_enough * gbps) return std::nullopt;
+  return Shortfall{.due = rate, .basis = basis, .due_gbps = gbps};
 }
 
-std::optional<Shortfall> below_its_peers(const Link& link, LinkRate rate) {
+const PlannedRate* rate_in_plan(const Facts& facts, const Link& link) {
+  const PortRef planned = facts.evidence.plan ? facts.planned(link.near) : PortRef();
+  if (!planned || planned.peer() != facts.planned(link.far)) return nullptr;
+  const auto found = facts.evidence.plan->rates.find(planned.id());
+  return found != facts.evidence.plan->rates.end() ? &found->second : nullptr;
+}
+
+/// No more is due than both ends can do.
+std::optional<Shortfall> within_abilities(Shortfall shortfall, const Link& link, LinkRate rate) {
+  for (const PortRef end : link.ends()) {
+    const auto fastest = end->abilities.fastest_supported;
+    if (fastest) shortfall.due.speed = std::max(rate.speed, std::min(shortfall.due.speed, *fastest));
+  }
+  if (rate.width >= 4) shortfall.due.width = rate.width;
+  if (shortfall.due == rate) return std::nullopt;
+  // If both ends had 4X enabled, below_what_is_enabled() would have found it. So this is a split port, but a
+  // host has no reason to have some of its rails on those.
+  if (rate.width == 2 && shortfall.due.speed == rate.speed && shortfall.basis != Basis::own_host)
+    shortfall.severity = Severity::info;
+  return shortfall;
+}
+
+/// A handful of slow cables is another generation of hardware; one or a very few is a fault.
+bool stands_out(const UsualRates::Siblings& siblings) {
+  constexpr size_t fewest_better = 2;
+  constexpr Share very_few{1, 10};
+  return siblings.better_in_parallel ||
+         (siblings.better >= fewest_better &&
+          !very_few.is_exceeded(siblings.count - siblings.better, siblings.count));
+}
+
+std::optional<Shortfall> below_its_siblings(const Link& link, LinkRate rate) {
   std::optional<Shortfall> shortfall;
   for (PortRef end : link.ends()) {
     if (!end.node()->is_switch()) continue;
-    const Siblings siblings = siblings_of(end, rate);
-    // If all of one switch's cables are like this, the switch is simply older.
+    const UsualRates::Siblings siblings = UsualRates::on_switch(end, rate);
+    // If all of one switch's cables are like this, the switch may simply be older.
     if (siblings.count > 0 && siblings.better == 0 && rate.width > 1) return std::nullopt;
     const bool single_lane = rate.width == 1 && siblings.best.width > 1;
-    if (!shortfall && (single_lane || siblings.stands_out())) {
-      shortfall = {siblings.best, Basis::peers, Severity::warning, end.node()};
-    }
+    if (!shortfall && (single_lane || stands_out(siblings)))
+      shortfall = {siblings.best, Basis::own_switch, Severity::warning, end.node()};
   }
-  if (!shortfall) return std::nullopt;
-  for (PortRef end : link.ends()) {
-    const auto fastest = end->abilities.fastest_supported;
-    if (fastest) shortfall->due.speed = std::max(rate.speed, std::min(shortfall->due.speed, *fastest));
-  }
-  if (rate.width >= 4) shortfall->due.width = rate.width;
-  if (shortfall->due == rate) return std::nullopt;
-  // If both ends had 4X enabled, below_what_is_enabled() would have found it. So this is a split port.
-  if (rate.width == 2 && shortfall->due.speed == rate.speed) shortfall->severity = Severity::info;
-  return shortfall;
+  return shortfall ? within_abilities(*shortfall, link, rate) : std::nullopt;
+}
+
+std::optional<Shortfall> below_other_rails(const UsualRates& usual, const Link& link, LinkRate rate) {
+  if (link.far.node()->is_switch()) return std::nullopt;
+  const RateComparison rails = usual.on_host(link.far, rate);
+  if (2 * rails.better <= rails.count) return std::nullopt;
+  // Of two links, the slower may well be for storage.
+  return within_abilities(
+      {rails.best, Basis::own_host, rails.better > 1 ? Severity::warning : Severity::info}, link, rate);
+}
+
+std::optional<Shortfall> below_the_fabric(UsualRates& usual, const Link& link, LinkRate rate) {
+  constexpr size_t fewest_better = 4;
+  constexpr Share most{2, 3};
+  const RateComparison all = usual.on_fabric(link, rate);
+  if (all.better < fewest_better || !most.is_reached(all.better, all.count)) return std::nullopt;
+  return within_abilities({all.best, Basis::fabric}, link, rate);
 }
 
 /// Some adapters enable a width and a speed that they cannot run together, and some sites use slower
@@ -135,7 +211,7 @@ bool is_shared_by_its_peers(const Link& link, LinkRate rate) {
   for (PortRef port : link.near.node().ports()) {
     PortRef far = port.peer();
     if (!far || far.node()->type != link.far.node()->type ||
-        far.node()->device_id != link.far.node()->device_id)
+        far.node()->device_id != link.far.node()->device_id || !takes_a_cable(port))
       continue;
     if (port->rate != rate || !below_what_is_enabled({port, far}, rate)) return false;
     ++alike;
@@ -143,32 +219,52 @@ bool is_shared_by_its_peers(const Link& link, LinkRate rate) {
   return alike >= fewest_alike && rate.width > 1;
 }
 
-std::optional<Shortfall> shortfall_of(const Facts& facts, const Link& link, LinkRate rate,
+/// The first reason for a warning, or else the first for info.
+std::optional<Shortfall> shortfall_of(const Facts& facts, UsualRates& usual, const Link& link, LinkRate rate,
                                       double fastest_gbps) {
   auto enabled = below_what_is_enabled(link, rate);
   if (enabled && !is_shared_by_its_peers(link, rate)) return enabled;
+  if (enabled) enabled->severity = Severity::info;
+  const PlannedRate* planned = rate_in_plan(facts, link);
+  const auto demanded = link.far.node()->is_switch() ? std::nullopt : facts.evidence.each_host.gbps;
+  if (const auto below =
+          planned != nullptr ? below_demand(rate, planned->gbps_due(rate), Basis::plan) : std::nullopt)
+    return below;
+  if (const auto below = demanded ? below_demand(rate, *demanded, Basis::option) : std::nullopt) return below;
   if (const auto past = below_its_past(link, rate, facts)) return past;
-  if (!enabled) return rate.gbps() < fastest_gbps ? below_its_peers(link, rate) : std::nullopt;
-  enabled->severity = Severity::info;
-  return enabled;
+  if (rate.gbps() >= fastest_gbps) return enabled;
+  // Where the operator has given the rate, a pattern has nothing to add.
+  const PortRef saved = facts.evidence.expected != nullptr ? facts.planned(link.near) : PortRef();
+  const bool is_as_meant = planned != nullptr || demanded || (saved && saved->rate == rate);
+  std::optional<Shortfall> first = enabled;
+  for (const auto& below : {enabled || planned != nullptr ? std::nullopt : below_its_siblings(link, rate),
+                            is_as_meant ? std::nullopt : below_other_rails(usual, link, rate),
+                            is_as_meant ? std::nullopt : below_the_fabric(usual, link, rate)}) {
+    if (below && (!first || below->severity > first->severity)) first = below;
+  }
+  return first;
 }
 
 Findings find_degraded_links(const Facts& facts) {
   // Most links run at the fabric's best rate, and need not be compared with all their neighbours.
   double fastest_gbps = 0;
   for (const PortRef port : facts.sweep.topology->ports()) {
-    if (port->rate) fastest_gbps = std::max(fastest_gbps, port->rate->gbps());
+    if (port->rate && port->rate->gbps() > fastest_gbps && takes_a_cable(port))
+      fastest_gbps = port->rate->gbps();
   }
+  UsualRates usual(facts);
   Findings findings;
   for (const Link& link : facts.links) {
     const auto rate = link.rate();
-    auto shortfall = rate && link.far ? shortfall_of(facts, link, *rate, fastest_gbps) : std::nullopt;
+    auto shortfall = rate && link.far && takes_a_cable(link.near)
+                         ? shortfall_of(facts, usual, link, *rate, fastest_gbps)
+                         : std::nullopt;
     if (!shortfall) continue;
     shortfall->rate = *rate;
     Finding& finding = findings.emplace_back(link_degraded_rule, shortfall->severity, facts.ends_of(link));
-    finding.measure(finding.ends[0], "gbps", rate->gbps(), shortfall->due.gbps());
+    finding.measure(finding.ends[0], "gbps", rate->gbps(), shortfall->gbps());
     finding.measure(finding.ends[0], "width", rate->width, shortfall->due.width);
-    finding.weight = shortfall->due.gbps() / rate->gbps();
+    finding.weight = shortfall->gbps() / rate->gbps();
     finding.detail = *shortfall;
     add_beginning(finding, facts.evidence, finding.ends, {EventKind::rate_change});
     add_cable_remarks(finding, facts, CableFault::other);

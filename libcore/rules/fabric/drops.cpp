@@ -15,6 +15,8 @@ constexpr Rule config_errors_rule{
     .matters = "Those packets are dropped, so some hosts cannot talk to each other.",
     .advice = "Compare the hosts' P_Keys and service levels with the subnet manager's settings.",
     .word = word_counts,
+    .brief = brief_counts,
+    .background = "old drops",
     .groups = {as_background},
     .closing = Closing::after_a_while,
 };
@@ -33,6 +35,7 @@ constexpr Rule relay_errors_rule{
         [](const Finding& finding) {
           return word_harmless_counts(finding, "Packets dropped for lack of a route, as when a host is down");
         },
+    .background = "unrouted packets",
     .groups = {as_background},
     .closing = Closing::after_a_while,
 };
@@ -55,6 +58,8 @@ constexpr Rule discards_rule{
     .matters = "InfiniBand should lose nothing, so each drop costs a timeout.",
     .advice = "Find the stalled or overloaded receiver beyond this port.",
     .word = word_discards,
+    .brief = brief_counts,
+    .background = "old drops",
     .groups = {as_background},
     .follows = {Cause::lost_switch},
     .closing = Closing::after_a_while,
@@ -78,6 +83,7 @@ constexpr Rule link_down_discards_rule{
         "the same port look the same.",
     .advice = "Nothing, unless they go on rising while the link stays up.",
     .word = word_link_down_discards,
+    .background = "link-down drops",
     .groups = {as_background},
     .closing = Closing::after_a_while,
 };
@@ -91,6 +97,7 @@ constexpr Rule management_drops_rule{
     .advice = "Nothing, unless the subnet manager's log shows timeouts; then run fewer scans at once.",
     .word =
         [](const Finding& finding) { return word_harmless_counts(finding, "Dropped management packets"); },
+    .background = "management drops",
     .groups = {as_background},
     .closing = Closing::after_a_while,
 };
@@ -136,7 +143,13 @@ bool follows_link_down(const Facts& facts, const CounterRise& rise, const LinkDo
 }
 
 std::optional<CounterVerdict> judge_drops(const Facts& facts, const LinkRises& on, const CounterRise& rise) {
-  if (follows_link_down(facts, rise, on.downs)) {
+  const auto fell_during_read = [&](PortRef end) {
+    return rise_during_read(facts.sweep, end, PortCounter::link_downed) > 0;
+  };
+  // Old link-downs do not explain new drops.
+  const bool is_new = rise.during_read > 0 && rise.counter == PortCounter::xmit_discards &&
+                      !rise.port->link_is_down() && std::ranges::none_of(on.link.ends(), fell_during_read);
+  if (!is_new && follows_link_down(facts, rise, on.downs)) {
     // What a flapping link drops is part of that fault, not background.
     const bool is_fault = on.downs.flaps > 0 && grade_flaps(facts, on) > Severity::info;
     return is_fault ? CounterVerdict{&discards_rule, Severity::warning, 0}

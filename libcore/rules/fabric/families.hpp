@@ -20,6 +20,7 @@ extern const FabricFamily miscabling_family;
 extern const FabricFamily rails_family;
 extern const FabricFamily plan_remarks_family;
 extern const FabricFamily uplinks_family;
+extern const FabricFamily short_hosts_family;
 extern const FabricFamily addresses_family;
 extern const FabricFamily degraded_links_family;
 extern const FabricFamily damage_family;

@@ -39,7 +39,7 @@ constexpr Rule odd_firmware_rule{
     .advice = "Bring it to the same firmware at the next maintenance.",
     .word = word_firmware,
     .groups = {by_version},
-    .needs = Needs::physical_layer,
+    .needs = Needs::chassis,
 };
 
 Findings find_odd_firmware(const Facts& facts) {

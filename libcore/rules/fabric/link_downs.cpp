@@ -39,6 +39,15 @@ Sentences word_flap(const Finding& finding) {
           (repeated > 0 ? fmt::format(" That makes {} within a day.", counted(repeated, "flap")) : "")};
 }
 
+std::vector<std::string> brief_flap(const Finding& finding) {
+  const auto* proof = finding.detail_if<FlapProof>();
+  const std::vector<std::string> counts = brief_counts(finding);
+  if (counts.empty() || (proof != nullptr && *proof == FlapProof::unwitnessed)) return {};
+  const uint64_t repeated = finding.measured("flaps_in_a_day").count();
+  if (repeated > 0) return {counted(repeated, "flap") + " within a day", counts[0]};
+  return {"flapping, " + counts[0]};
+}
+
 constexpr Rule link_flap_rule{
     .name = "link_flap",
     .kind = FindingKind::flap,
@@ -48,6 +57,7 @@ constexpr Rule link_flap_rule{
     .matters = "Each time, traffic stops until the subnet manager has rerouted, and jobs may fail.",
     .advice = "If nobody replugged either end, reseat or replace the cable.",
     .word = word_flap,
+    .brief = brief_flap,
     .cause = Cause::damage,
     .closing = Closing::after_repair,
 };
@@ -94,6 +104,7 @@ constexpr Rule switch_restart_rule{
     .matters = "Everything on the switch lost its link for a while. The cables are not at fault.",
     .advice = "If nobody restarted it, look at its power and its log.",
     .word = word_restart,
+    .background = "switch restarts",
     .groups = {by_restarted_switch},
     .drains = never,
     .cover = cover_by_restarted_switch,
@@ -120,6 +131,7 @@ constexpr Rule host_reboot_rule{
         "adapter, flaps from before its last boot.",
     .advice = "Nothing. With --since or --state, new link-downs are checked as they come.",
     .word = word_reboot,
+    .background = "reboots",
     .groups = {as_background},
     .closing = Closing::after_a_while,
 };
@@ -127,13 +139,15 @@ constexpr Rule host_reboot_rule{
 constexpr Rule link_down_unknown_rule{
     .name = "link_down_unknown",
     .kind = FindingKind::flap,
-    .fires = "A port counted a few link-downs, and its far end is not known. It is info.",
+    .fires =
+        "A port counted a few link-downs, and too little is known of its far end to tell why. It is info.",
     .matters = "They could be flaps or reboots.",
     .advice = "Give --expect, or save ibqueryerrors' output with -r.",
     .word =
         [](const Finding& finding) {
           return Sentences{summary_of(finding, "Link-downs that may be flaps or reboots")};
         },
+    .background = "link-downs of unknown cause",
     .groups = {as_background},
     .closing = Closing::after_a_while,
 };
@@ -150,6 +164,7 @@ constexpr Rule link_retrained_rule{
         [](const Finding& finding) {
           return Sentences{summary_of(finding, "Link-downs from a return or a change of the link")};
         },
+    .background = "links that retrained",
     .groups = {as_background},
     .closing = Closing::after_a_while,
 };

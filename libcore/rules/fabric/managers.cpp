@@ -13,6 +13,8 @@ namespace {
 /// Those that the sentences speak of.
 struct Managers {
   SubnetManagers list;
+  bool has_no_master = false;  ///< None of the others answers as one.
+  bool is_first_silence = false;
 };
 
 std::string managers_text(const Finding& finding) {
@@ -38,8 +40,11 @@ Sentences with_those_waiting(Sentences sentences, const Finding& finding) {
 }
 
 /// An entry for a host does not excuse a fabric that nobody manages.
-Cover cover_unless_critical(const Finding& finding) {
-  return finding.severity == Severity::critical ? Cover() : cover_by_all_ends(finding);
+Cover cover_if_managed(const Finding& finding) {
+  const auto* managers = finding.detail_if<Managers>();
+  return finding.severity == Severity::critical || (managers != nullptr && managers->has_no_master)
+             ? Cover()
+             : cover_by_all_ends(finding);
 }
 
 struct MissingMaster {
@@ -89,16 +94,23 @@ constexpr Rule no_manager_rule{
 };
 
 Sentences word_silent_manager(const Finding& finding) {
+  const bool is_first = finding.detail_as<Managers>().is_first_silence;
   return with_those_waiting(
-      {fmt::format("The subnet manager on {} does not answer.", managers_text(finding))}, finding);
+      {fmt::format("The subnet manager on {} does not answer.{}", managers_text(finding),
+                   is_first ? " It may only be busy with computing routes." : ""),
+       is_first ? "Run again in a minute. If the fabric has an M_Key, give it with -y." : ""},
+      finding);
 }
 
 constexpr Rule silent_manager_rule{
     .name = "silent_manager",
     .kind = FindingKind::subnet_manager,
     .fires =
-        "A port says that it runs a subnet manager, but that manager does not answer. It is critical unless "
-        "another one answers as master.",
+        "A port says that it runs a subnet manager, but that manager does not answer within about 5 seconds. "
+        "It is "
+        "a warning, since one that is computing routes may be as slow. It is critical if it was silent at "
+        "the "
+        "baseline too, and no other answers as master.",
     .matters =
         "A hung manager repairs nothing. A healthy one may also stay silent if it is protected by an M_Key, "
         "the password for subnet management.",
@@ -109,7 +121,7 @@ constexpr Rule silent_manager_rule{
     .cause = Cause::manager,
     .follows = {Cause::lossy_path},
     .drains = never,
-    .cover = cover_unless_critical,
+    .cover = cover_if_managed,
     .needs = Needs::managers,
 };
 
@@ -129,7 +141,7 @@ constexpr Rule two_masters_rule{
     .word = word_two_masters,
     .cause = Cause::manager,
     .drains = never,
-    .cover = cover_unless_critical,
+    .cover = cover_if_managed,
     .needs = Needs::managers,
 };
 
@@ -261,6 +273,20 @@ void add_failover(const Facts& facts, const SubnetManager& master, Findings& fin
   findings.back().detail = Failover{master, former[0]};
 }
 
+Finding about_silent_managers(const Facts& facts, const SubnetManagers& silent, bool has_no_master) {
+  const Sweep* baseline = facts.evidence.baseline;
+  const auto is_silent_again = [&](const SubnetManager& former) {
+    return !former.state &&
+           std::ranges::any_of(silent, [&](const auto& now) { return now.has_place_of(former); });
+  };
+  const bool is_again =
+      baseline != nullptr && baseline->managers && std::ranges::any_of(*baseline->managers, is_silent_again);
+  Finding finding = about_managers(
+      facts, silent_manager_rule, has_no_master && is_again ? Severity::critical : Severity::warning, silent);
+  finding.detail = Managers{silent, has_no_master, has_no_master && !is_again};
+  return finding;
+}
+
 Findings find_manager_faults(const Facts& facts) {
   if (!facts.sweep.managers) return {};
   Findings findings;
@@ -268,8 +294,7 @@ Findings find_manager_faults(const Facts& facts) {
   SubnetManagers silent = *facts.sweep.managers;
   std::erase_if(silent, [](const SubnetManager& each) { return each.state.has_value(); });
   if (!silent.empty()) {
-    findings.push_back(about_managers(facts, silent_manager_rule,
-                                      masters.empty() ? Severity::critical : Severity::warning, silent));
+    findings.push_back(about_silent_managers(facts, silent, masters.empty()));
   } else if (masters.empty()) {
     findings.push_back(missing_master(facts));
   }
@@ -304,7 +329,7 @@ void join_effects_of_managers(Findings& findings) {
   // Beside a master that answers, a silent manager explains nothing.
   const auto cause = std::ranges::find_if(findings, [](const Finding& each) {
     return each.rule->cause == Cause::manager &&
-           (each.rule != &silent_manager_rule || each.severity == Severity::critical);
+           (each.rule != &silent_manager_rule || each.detail_as<Managers>().has_no_master);
   });
   if (cause == findings.end() || cause->acknowledged) return;
   take_each(findings, [&](Finding& finding) {

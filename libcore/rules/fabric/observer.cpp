@@ -36,10 +36,7 @@ bool could_see_at(const Facts& facts, const Rule& rule, PortRef port) {
   if (port->link_is_down()) return !facts.lost_peer(port) || rule.kind == FindingKind::unreachable;
   if (!port.peer()) return rule.kind == FindingKind::missing && port->link_is_up();
   if (rule.needs == Needs::counters) return has_counters(facts, link_of(port));
-  if (rule.needs != Needs::physical_layer) return true;
-  return facts.sweep.physical && std::ranges::none_of(facts.sweep.gaps, [&](const Gap& gap) {
-           return gap.guid == port.node()->guid || gap.guid == port.peer().node()->guid;
-         });
+  return true;
 }
 
 bool could_see_at(const Facts& facts, const Rule& rule, const Place& place) {
@@ -53,8 +50,20 @@ bool could_see_at(const Facts& facts, const Rule& rule, const Place& place) {
     return port_in(facts.sweep, place) && could_see_at(facts, rule, port_in(facts.sweep, place));
   if (rule.needs == Needs::counters)
     return std::ranges::any_of(node.ports(), [&](PortRef port) { return has_counters(facts, port); });
-  if (rule.needs == Needs::physical_layer && readings_of(facts.sweep, node) == NodeReadings()) return false;
+  if (rule.needs == Needs::chassis && readings_of(facts.sweep, node) == NodeReadings()) return false;
   return rule.cause == Cause::lost_switch || facts.is_selected_whole(node);
+}
+
+/// A sweep may have read the physical layer of only some ports, so each that showed the fault must be among
+/// them.
+bool has_read_again(const Facts& facts, const Rule& rule, const FaultPart& part) {
+  return std::ranges::all_of(part.measurements, [&](const KeptMeasurement& each) {
+    const PortRef port = port_in(facts.sweep, each.at);
+    const PortReadings& readings = readings_of(facts.sweep, port);
+    const bool is_remark = each.limit.absent();
+    return is_remark || !port || port->link_is_down() ||
+           (rule.needs == Needs::modules ? readings.module.has_value() : readings.errors.has_value());
+  });
 }
 
 bool could_see(const Facts& facts, const Rule& rule, const FaultPart& part) {
@@ -64,6 +73,8 @@ bool could_see(const Facts& facts, const Rule& rule, const FaultPart& part) {
   if (lacks_criteria && part.status != FaultStatus::waiting) return false;
   if (rule.needs == Needs::managers) return sweep.managers.has_value();
   if (rule.needs == Needs::routes && (!sweep.tables || sweep.has_gap(GapKind::table_query))) return false;
+  if ((rule.needs == Needs::modules || rule.needs == Needs::bit_errors) && !has_read_again(facts, rule, part))
+    return false;
   if (sweep.cabling_is_cached && rule.kind == FindingKind::miscabled) return false;
   const auto is_seen = [&](const Place& place) { return could_see_at(facts, rule, place); };
   if (part.ends.empty()) return sweep.whole && sweep.selected.size() == sweep.topology->port_count();

@@ -4,6 +4,7 @@
 
 #include "base/humanize.hpp"
 #include "model/fabric/physical.hpp"
+#include "rules/fabric/ber_limits.hpp"
 #include "rules/fabric/cable_remarks.hpp"
 #include "rules/fabric/families.hpp"
 #include "rules/fabric/sentences.hpp"
@@ -36,6 +37,17 @@ std::string signal_evidence(const Finding& finding) {
   return join(sentences, " ");
 }
 
+std::vector<std::string> brief_signal(const Finding& finding) {
+  const auto* readings = finding.detail_if<SignalReadings>();
+  if (readings == nullptr) return {};
+  std::vector<std::string> clauses;
+  for (const SignalReadings::AtEnd& end : readings->ends)
+    std::ranges::copy(end.clauses, std::back_inserter(clauses));
+  if (readings->excuse != Excuse::none)
+    clauses[0] += readings->excuse == Excuse::stopped ? ", from old errors" : ", on a young link";
+  return clauses;
+}
+
 constexpr const char* check_later = "Nothing yet. Check again later.";
 
 Sentences word_high_ber(const Finding& finding) {
@@ -49,7 +61,7 @@ Sentences word_high_ber(const Finding& finding) {
   if (excuse == Excuse::too_young)
     return {signal_evidence(finding) + " The limits hold only after 125 minutes.", check_later};
   if (excuse == Excuse::none) return {signal_evidence(finding)};
-  return {signal_evidence(finding) + " No error has come since the baseline.",
+  return {signal_evidence(finding) + " Since the baseline it has been within that limit.",
           "Nothing, if it was repaired. mlxlink --pc clears the old errors."};
 }
 
@@ -57,16 +69,21 @@ constexpr Rule high_ber_rule{
     .name = "high_ber",
     .kind = FindingKind::physical,
     .fires =
-        "With --phy: the bit error rate (BER) after correction is above NVIDIA's limits. On HDR and faster "
-        "links, the symbol BER is a warning above 5e-15 and critical above 1e-14. The same limits apply to "
-        "the effective BER under RS(544,514) without retransmission. Any other effective BER is a warning "
-        "above 5e-12 and critical above 1e-11. It is info until the port has counted for 125 minutes, or if "
-        "no error has come since the baseline although five were expected at that rate.",
+        "The bit error rate (BER) after correction is too high. On NDR and faster links, the symbol BER is a "
+        "warning "
+        "above 5e-15 and critical above 1e-14. On HDR it is critical only above 1e-12. The same limits apply "
+        "to the "
+        "effective BER under RS(544,514) without retransmission. Any other effective BER is a warning above "
+        "5e-12, or "
+        "above 1e-12 on EDR and slower links, and critical above 1e-11. It is info until the port has "
+        "counted for 125 minutes, or if it has been within the limit since the baseline, for long enough to "
+        "tell.",
     .matters = "Error correction hides a failing link from the standard counters until it is nearly dead.",
     .advice =
         "Clean and reseat both ends; if errors go on, replace the cable or the modules. The rate is an "
         "average, so after a repair clear it with mlxlink --pc.",
     .word = word_high_ber,
+    .brief = brief_signal,
     .groups = {as_background},
     .closing = Closing::after_repair,
 };
@@ -82,16 +99,17 @@ constexpr Rule weak_lane_rule{
     .name = "weak_lane",
     .kind = FindingKind::physical,
     .fires =
-        "With --phy: after 125 minutes, one lane has 100 times the raw errors of the next worst. It is a "
+        "After 125 minutes, one lane has 100 times the raw errors of the next worst. It is a "
         "warning if that lane's raw bit error rate is 1e-6 or more, and info from 1e-8. A lane that receives "
         "6 dB less light than any other is info too.",
     .matters = "Error correction still copes, but one fibre, laser or contact has little margin left.",
     .advice =
         "Clean and reseat both ends when no job needs the link; if that lane stays weak, replace the cable.",
     .word = word_weak_lane,
+    .brief = brief_signal,
     .groups = {as_background},
     .is_early_sign = true,
-    .needs = Needs::physical_layer,
+    .needs = Needs::bit_errors,
 };
 
 Sentences word_weak_light(const Finding& finding) {
@@ -103,42 +121,28 @@ Sentences word_weak_light(const Finding& finding) {
 constexpr Rule weak_light_rule{
     .name = "weak_light",
     .kind = FindingKind::physical,
-    .fires = "With --phy: a lane in use receives or sends less light than its module's own alarm limit.",
+    .fires = "A lane in use receives or sends less light than its module's own alarm limit.",
     .matters = "Dirt, a bent fibre or a fading laser causes bit errors, and then flaps.",
     .advice =
         "Clean both ends of the fibre, and look for a sharp bend. If the light stays weak, replace the "
         "module that sends it.",
     .word = word_weak_light,
+    .brief = brief_signal,
     .is_early_sign = true,
-    .needs = Needs::physical_layer,
+    .needs = Needs::modules,
 };
 
 constexpr Rule strong_light_rule{
     .name = "strong_light",
     .kind = FindingKind::physical,
-    .fires = "With --phy: a lane in use receives or sends more light than its module's own alarm limit.",
+    .fires = "A lane in use receives or sends more light than its module's own alarm limit.",
     .matters = "Too much light blinds the receiver, which then makes bit errors.",
     .advice = "Check that the modules at both ends are of one type and suit the fibre's length.",
     .word = [](const Finding& finding) { return Sentences{signal_evidence(finding)}; },
+    .brief = brief_signal,
     .is_early_sign = true,
-    .needs = Needs::physical_layer,
+    .needs = Needs::modules,
 };
-
-/// NVIDIA's limits hold from then on. Before, the errors of the link's training outweigh the rest.
-constexpr double seconds_until_settled = 125 * 60;
-
-struct BerLimits {
-  double warning;
-  double critical;
-};
-
-constexpr BerLimits of_damage{5e-15, 1e-14};
-constexpr BerLimits of_retransmission{5e-12, 1e-11};
-
-/// The port's own count of bits wraps after a year and a half.
-double bits_on_a_lane(const BitErrors& errors, const LinkRate& rate) {
-  return errors.seconds() * lane_rate(rate.speed).signalling * 1e9;
-}
 
 std::string light_clause(size_t lane, bool is_sent, double dbm, std::string_view comparison) {
   return fmt::format("lane {} {} {} ({})", lane, is_sent ? "sends" : "receives",
@@ -199,7 +203,7 @@ Findings LinkSignal::finish() && {
 void LinkSignal::judge_end(PortRef port) {
   if (!facts_.sweep.selected.contains(port)) return;
   const PortReadings& readings = readings_of(facts_.sweep, port);
-  if (const auto rate = link_.rate(); rate && readings.errors && readings.errors->milliseconds > 0) {
+  if (const auto rate = link_.rate(); rate && readings.errors) {
     judge_rates(port, readings, *readings.errors, *rate);
     judge_lanes(port, *readings.errors, *rate);
   }
@@ -211,23 +215,20 @@ void LinkSignal::judge_end(PortRef port) {
 
 void LinkSignal::judge_rates(PortRef port, const PortReadings& readings, const BitErrors& errors,
                              const LinkRate& rate) {
-  const double bits_a_second = bits_on_a_lane(errors, rate) * rate.width / errors.seconds();
   const Sweep* baseline = facts_.evidence.baseline;
   const auto& before =
       baseline != nullptr ? readings_of(*baseline, facts_.earlier(port)).errors : std::nullopt;
-  const auto judge = [&](std::string_view name, std::optional<BitErrorRate> stated,
-                         uint64_t BitErrors::*count, BerLimits limits) {
-    const double ber =
-        stated ? stated->value() : static_cast<double>(errors.*count) / bits_a_second / errors.seconds();
-    if (ber <= limits.warning) return;
-    // The average stays high after a repair. A quiet interval proves the repair only if errors were expected
-    // in it.
-    constexpr double surely_some = 5;
-    const bool has_stopped = before && errors.*count > 0 && errors.*count == *before.*count &&
-                             ber * bits_a_second * (errors.seconds() - before->seconds()) >= surely_some;
-    const Excuse excuse = errors.seconds() < seconds_until_settled ? Excuse::too_young
-                          : has_stopped                            ? Excuse::stopped
-                                                                   : Excuse::none;
+  // A file may give no age, but that cannot be more than the node's.
+  const auto uptime = port.node()->uptime_seconds;
+  const double age = errors.milliseconds > 0 ? errors.seconds()
+                     : uptime                ? static_cast<double>(*uptime)
+                                             : INFINITY;
+  for (const HighRate& high : high_rates_in(errors, readings.fec, rate)) {
+    const auto& [name, ber, count, limits] = high;
+    const bool has_stopped = before && is_history(errors, *before, high, rate);
+    const Excuse excuse = age < seconds_until_settled ? Excuse::too_young
+                          : has_stopped               ? Excuse::stopped
+                                                      : Excuse::none;
     const bool is_critical = ber > limits.critical;
     const double limit = is_critical ? limits.critical : limits.warning;
     const Severity severity = excuse != Excuse::none ? Severity::info
@@ -237,32 +238,18 @@ void LinkSignal::judge_rates(PortRef port, const PortReadings& readings, const B
         add(high_ber_rule, severity, ber, port, {fmt::format("{}_ber", name), ber, limit},
             fmt::format("the {} BER is {} (limit {})", name, tiny_number(ber), tiny_number(limit)));
     signal_readings_in(finding).excuse = finding.severity == Severity::info ? excuse : Excuse::none;
-    signal_readings_in(finding).ends.back().period = " over " + human_duration(Seconds(errors.seconds()));
-  };
-  // The slower speeds may run without correction, and the standard allows them more errors.
-  const bool is_pam4 = rate.speed >= LinkSpeed::hdr;
-  if (is_pam4) judge("symbol", errors.symbol, &BitErrors::symbol_errors, of_damage);
-  const bool has_no_second_chance = is_pam4 && readings.fec && readings.fec->is_kp4_alone();
-  judge("effective", errors.effective, &BitErrors::effective_errors,
-        has_no_second_chance ? of_damage : of_retransmission);
+    if (errors.milliseconds > 0)
+      signal_readings_in(finding).ends.back().period = " over " + human_duration(Seconds(errors.seconds()));
+  }
 }
 
-/// The lanes of a healthy link often differ tenfold.
 void LinkSignal::judge_lanes(PortRef port, const BitErrors& errors, const LinkRate& rate) {
-  constexpr double far_worse = 100;
-  constexpr double worth_a_note = 1e-8;
-  constexpr double worth_a_warning = 1e-6;
-  if (errors.by_lane.size() < 2 || errors.seconds() < seconds_until_settled) return;
-  std::vector<uint64_t> counts = errors.by_lane;
-  std::ranges::sort(counts, std::greater());
-  const double ber = static_cast<double>(counts[0]) / bits_on_a_lane(errors, rate);
-  const double allowed = far_worse * static_cast<double>(counts[1]);
-  if (ber < worth_a_note || static_cast<double>(counts[0]) < allowed) return;
-  const auto lane = std::ranges::max_element(errors.by_lane) - errors.by_lane.begin() + 1;
-  add(weak_lane_rule, ber >= worth_a_warning ? Severity::warning : Severity::info, ber, port,
-      {fmt::format("raw_ber_lane_{}", lane), ber, allowed / bits_on_a_lane(errors, rate)},
-      fmt::format("lane {} has a raw BER of {}, over {:g} times that of any other", lane, tiny_number(ber),
-                  far_worse));
+  const auto weak = weak_lane_in(errors, rate);
+  if (!weak) return;
+  add(weak_lane_rule, weak->ber >= LaneLimits::worth_a_warning ? Severity::warning : Severity::info,
+      weak->ber, port, {fmt::format("raw_ber_lane_{}", weak->lane), weak->ber, weak->allowed},
+      fmt::format("lane {} has a raw BER of {}, over {:g} times that of any other", weak->lane,
+                  tiny_number(weak->ber), LaneLimits::far_worse));
 }
 
 /// Returns whether any lane is outside the limits.

@@ -41,6 +41,7 @@ constexpr Rule traffic_counter_stuck_rule{
     .matters = "That port's rates cannot be shown, and new events on that counter go unseen.",
     .advice = "Clear it with 'ibfabricerr reset --saturated --yes', so that it counts again.",
     .word = word_stuck_in_use,
+    .background = "full counters",
     .groups = {as_background},
     .needs = Needs::counters,
 };

@@ -19,13 +19,25 @@ struct Lopsided {
   NodeRef toward;
 };
 
-Sentences word_uplinks(const Finding& finding) {
-  constexpr size_t most_named = 3;
-  if (finding.has_members()) {
-    return {fmt::format("{} have fewer uplinks than their peers, or uneven ones: {}.",
-                        counted(finding.member_count(), "switch"),
-                        some_places(finding.first_ends_of_members(), most_named))};
+/// "Uplinks, against their peers': 3 of 4 on leaf[1-2,4]."
+std::string counts_of_uplinks(const Finding& group) {
+  std::map<std::pair<uint64_t, std::string>, std::vector<std::string>> by_count;
+  for (const Finding& part : group.parts) {
+    const Measurement& uplinks = part.measured("uplinks");
+    const std::string count = fmt::format("{} of {}{}", uplinks.count(), uplinks.limit.text(),
+                                          part.detail_if<Lopsided>() != nullptr ? ", unevenly spread," : "");
+    by_count[{uplinks.count(), count}].push_back(short_title_of(part.ends[0]));
   }
+  std::vector<std::string> counts;
+  counts.reserve(by_count.size());
+  for (const auto& [count, names] : by_count)
+    counts.push_back(fmt::format("{} on {}", count.second, short_hostlist(names)));
+  return fmt::format("{} have fewer uplinks than their peers, or uneven ones: {}.",
+                     counted(group.parts.size(), "switch"), join(counts, "; "));
+}
+
+Sentences word_uplinks(const Finding& finding) {
+  if (finding.is_group) return {counts_of_uplinks(finding)};
   const Measurement& uplinks = finding.measured("uplinks");
   const std::string peers = counted(finding.measured("peers").count(), "switch");
   if (const auto* lopsided = finding.detail_if<Lopsided>()) {
@@ -43,9 +55,11 @@ constexpr Rule uplinks_rule{
     .kind = FindingKind::missing,
     .fires =
         "A switch has fewer uplinks than most switches of its tier and model, or they are spread less evenly "
-        "over the switches above. It is a warning if at least four of those switches, and nine in ten, "
-        "agree, and this one either has an uneven spread, or lacks two or more uplinks and has less "
-        "bandwidth for each downlink. Otherwise it is info. Uplinks that --expect lists are not compared.",
+        "over the switches above. It is a warning if at least four of those switches agree, and this one has "
+        "at most half as many "
+        "uplinks and less bandwidth for each downlink. If nine in ten agree, it is also a warning for an "
+        "uneven spread, or for "
+        "two missing uplinks. Otherwise it is info. Uplinks that --expect lists are not compared.",
     .matters = "Its hosts share less bandwidth than the others, or have it toward only some spines.",
     .advice =
         "Look for unplugged or misplaced uplinks. If it is cabled like this on purpose, save the cabling and "
@@ -138,9 +152,10 @@ void compare_peers(const Facts& facts, const std::vector<UplinkShape>& group, Fi
     const bool is_short = lacking >= fewest_lacking && shape.empty_ports >= lacking &&
                           as_many_hosts.is_reached(shape.downlinks, downlinks.usual()) &&
                           shape.downlinks * uplinks.usual() > downlinks.usual() * shape.up.size();
-    const bool is_unmistakable = peers.agreeing() >= fewest_for_a_warning &&
-                                 nearly_all.is_reached(peers.agreeing(), group.size() - 1) &&
-                                 (is_short || is_lopsided);
+    const bool is_unmistakable =
+        peers.agreeing() >= fewest_for_a_warning &&
+        (nearly_all.is_reached(peers.agreeing(), group.size() - 1) ? is_short || is_lopsided
+                                                                   : is_short && lacking >= shape.up.size());
     Finding finding = finding_at(
         uplinks_rule, is_unmistakable ? Severity::warning : Severity::info, facts.place(shape.node),
         {{"uplinks", shape.up.size(), uplinks.usual()}, {"peers", peers.agreeing()}});

@@ -28,7 +28,8 @@ bool AgentRecord::ignores(const AttributeInfo* attribute) const {
 
 // An agent serves one MAD at a time, repeats included. Repeating at the usual pace would bury a slow one.
 std::chrono::milliseconds AgentRecord::patience(std::chrono::milliseconds timeout) const {
-  return std::clamp(std::chrono::ceil<std::chrono::milliseconds>(4 * slowest_reply_), timeout, 16 * timeout);
+  return std::clamp(std::chrono::ceil<std::chrono::milliseconds>(margin * slowest_reply_), timeout,
+                    16 * timeout);
 }
 
 }  // namespace rdmakit

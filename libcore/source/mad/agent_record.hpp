@@ -18,6 +18,7 @@ class AgentRecord {
   void expect_pace_of(const AgentRecord& other) {
     slowest_reply_ = std::max(slowest_reply_, other.slowest_reply_);
   }
+  void expect_patience(std::chrono::milliseconds patience) { slowest_reply_ = patience / margin; }
 
   bool has_answered() const { return has_answered_; }
   /// It is not worth another try for anything.
@@ -29,6 +30,8 @@ class AgentRecord {
   std::chrono::milliseconds patience(std::chrono::milliseconds timeout) const;
 
  private:
+  static constexpr int margin = 4;  ///< Over its slowest reply.
+
   SteadyClock::duration slowest_reply_{};
   unsigned silences_in_a_row_ = 0;
   bool has_answered_ = false;

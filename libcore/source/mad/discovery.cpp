@@ -92,7 +92,10 @@ void Discovery::visit_switch(NodeRef node, Relay& relay) {
 
 void Discovery::visit_switch_ports(NodeRef node, Relay& relay) {
   for (const PortRef port : node.ports()) {
-    if (relay.management) builder_.edit(port).lid = relay.management->lid;
+    if (relay.management) {
+      builder_.edit(port).lid = relay.management->lid;
+      builder_.edit(port).announces_manager = relay.management->announces_manager;
+    }
     if (!defer(port)) visit_switch_port(port);
   }
 }

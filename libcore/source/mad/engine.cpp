@@ -31,6 +31,19 @@ MadEngine::Agent& MadEngine::general_agent(MadClass management_class, Lid lid) {
   return *known;
 }
 
+MadEngine::Agent& MadEngine::casual_agent(Destination destination) {
+  Agent& casual = agent(std::move(destination));
+  casual.is_casual_ = true;
+  return casual;
+}
+
+MadEngine MadEngine::for_extras(SteadyClock::duration limit) const {
+  MadOptions options = options_;
+  options.retries = std::min(options.retries, 1U);
+  options.deadline = std::min(options.deadline.value_or(SteadyTime::max()), now() + limit);
+  return {transport_, std::move(options)};
+}
+
 void MadEngine::clear(Agent& agent, PortNumber port, const CounterClear& what,
                       std::function<void(const MadResult&)> done) {
   submit(agent, {{attribute::of_counter_blocks[static_cast<size_t>(what.block)], port, what},
@@ -41,16 +54,17 @@ void MadEngine::submit(Agent& agent, Request request) {
   // The classes reuse each other's ids, so the wrong agent would answer with something else.
   if (request.query.attribute->agent != agent.destination_.kind())
     throw std::logic_error("an attribute was asked of the wrong kind of agent");
+  if (!agent.is_casual_) ++needed_requests_;
   agent.waiting_.push_back(std::move(request));
   join_line(agent);
 }
 
-void MadEngine::run() {
+void MadEngine::run(const std::function<bool()>& is_worth_waiting) {
   for (;;) {
     // A request that is turned down without being sent may queue others in either lane.
     const bool started_smps = fill(smps_);
     if (fill(performance_) || started_smps) continue;
-    if (flights_.empty()) return;
+    if (flights_.empty() || (needed_requests_ == 0 && !(is_worth_waiting && is_worth_waiting()))) return;
     if (options_.on_progress) options_.on_progress();
     // Replies that are already here come before timers, or a stall of this process would look like loss.
     const SteadyTime time = now();
@@ -105,13 +119,17 @@ bool MadEngine::fill(Lane& lane) {
 void MadEngine::start_next(Agent& agent) {
   Request request = std::move(agent.waiting_.front());
   agent.waiting_.pop_front();
+  if (!agent.is_casual_) --needed_requests_;
   if (!request.still_wanted || request.still_wanted()) {
     const bool ignored = agent.record_.ignores(request.query.attribute);
     if (ignored || past_deadline()) {
       request.done({ignored ? MadOutcome::no_answer : MadOutcome::deadline, 0, request.query.attribute}, {});
     } else {
       ++agent.in_flight_;
-      send(flights_.insert(flights_.end(), {&agent, std::move(request)}));
+      if (!agent.is_casual_) ++needed_requests_;
+      const auto flight = flights_.insert(flights_.end(), {&agent, std::move(request)});
+      if (agent.is_casual_) flight->failed_tries = options_.retries;
+      send(flight);
     }
   }
   join_line(agent);
@@ -138,7 +156,7 @@ void MadEngine::send(FlightRef flight) {
   set_timer(*flight, Flight::Phase::awaited, time + patience);
   // A repeat to a node that has never answered is most likely dropped at once, and fills no buffer.
   const bool doubtful = flight->failed_tries > 0 && !agent.record_.has_answered();
-  hold_place(*flight, doubtful ? time + patience / 4 : flight->due);
+  hold_place(*flight, agent.is_casual_ ? time + engine_tick : doubtful ? time + patience / 4 : flight->due);
 }
 
 void MadEngine::pause(Flight& flight) {
@@ -220,6 +238,7 @@ void MadEngine::handle_silence(FlightRef flight) {
 }
 
 void MadEngine::count_losses(Agent& agent, unsigned sent, unsigned lost) {
+  if (agent.is_casual_) return;
   losses_.sent += sent;
   losses_.lost += lost;
   if (lost > 0 && !std::exchange(agent.has_lost_a_query_, true)) ++losses_.agents;
@@ -270,6 +289,7 @@ void MadEngine::finish(FlightRef flight, MadOutcome outcome, uint16_t status, Pa
   give_up_place(*flight);
   for (const uint32_t transaction : flight->open_tries) tries_.erase(transaction);
   --flight->agent->in_flight_;
+  if (!flight->agent->is_casual_) --needed_requests_;
   join_line(*flight->agent);
   const Request request = std::move(flight->request);
   flights_.erase(flight);

@@ -48,6 +48,8 @@ class MadEngine {
     const AgentRecord& record() const { return record_; }
     /// For when the agent has said who it is.
     void use_key(MKey key) { destination_.key = key; }
+    /// For one that may take much longer than firmware does.
+    void allow(std::chrono::milliseconds patience) { record_.expect_patience(patience); }
     void shares_chip_with(const Agent& other) { record_.expect_pace_of(other.record_); }
 
    private:
@@ -60,6 +62,7 @@ class MadEngine {
     std::list<Request> waiting_;
     unsigned in_flight_ = 0;
     bool has_lost_a_query_ = false;
+    bool is_casual_ = false;
     std::array<bool, line_count> in_line_{};
   };
 
@@ -76,6 +79,9 @@ class MadEngine {
   /// It shares the performance agents' window.
   Agent& vendor_agent(Lid lid) { return general_agent(MadClass::vendor, lid); }
 
+  /// For asking in passing. Each query has one try, and run() does not wait for it, so it may never be done.
+  Agent& casual_agent(Destination destination);
+
   /// `done` is called once with a Reply<Value>, from run(), and may ask for more. If `still_wanted` is
   /// false when the query's turn comes, the query is dropped without that call.
   template <class Value, class Handler>
@@ -88,9 +94,13 @@ class MadEngine {
   }
   void clear(Agent& agent, PortNumber port, const CounterClear& what,
              std::function<void(const MadResult&)> done);
-  /// Returns when every request is done.
-  void run();
+  /// Returns when every request is done. It waits for casual ones only while `is_worth_waiting`.
+  void run(const std::function<bool()>& is_worth_waiting = {});
+  /// Another engine on the same transport, for work that may be given up: it has fewer tries and a time
+  /// limit.
+  MadEngine for_extras(SteadyClock::duration limit) const;
 
+  const MadOptions& options() const { return options_; }
   const ManagementKeys& keys() const { return *options_.keys; }
   std::optional<Guid> own_port_guid() const { return transport_.port_guid(); }
   SteadyTime now() const { return transport_.now(); }
@@ -162,6 +172,7 @@ class MadEngine {
   std::unordered_map<uint32_t, Agent*> general_agents_;  ///< By class and LID.
   std::list<Flight> flights_;
   std::unordered_map<uint32_t, Try> tries_;  ///< By transaction.
+  size_t needed_requests_ = 0;               ///< Those that are not casual, and not done.
   SteadyTime next_timer_ = SteadyTime::max();
   QueryLosses losses_;
   bool missed_deadline_ = false;

@@ -12,6 +12,7 @@
 #include "source/mad/link_recheck.hpp"
 #include "source/mad/manager_reader.hpp"
 #include "source/mad/physical_reader.hpp"
+#include "source/mad/rate_surveyor.hpp"
 #include "source/mad/table_reader.hpp"
 
 namespace rdmakit {
@@ -40,7 +41,9 @@ void report_deadline(Sweep& sweep, bool discovery_was_cut, const ReadPlan& plan)
   if (discovery_was_cut) reason += ", and more may not have been found";
   if (plan.needs_routes()) reason += "; some routes may not have been followed";
   if (plan.vendor != VendorData::none && !only_physical) reason += "; the physical layer was not all read";
-  if (plan.managers && !sweep.managers) reason += "; the subnet managers had not all answered";
+  const auto is_silent = [](const SubnetManager& manager) { return !manager.state; };
+  if (plan.managers && (!sweep.managers || std::ranges::any_of(*sweep.managers, is_silent)))
+    reason += "; the subnet managers had not all answered";
   sweep.gaps.push_back({.kind = GapKind::deadline, .reason = std::move(reason)});
 }
 
@@ -56,8 +59,9 @@ std::vector<PortGroup> report_duplicate_lids(Sweep& sweep) {
   return duplicates;
 }
 
-void read_selected(MadEngine& engine, SweepBuilder& builder, CounterReader& reader) {
+void read_selected(MadEngine& engine, SweepBuilder& builder, CounterReader& reader, RateSurveyor& surveyor) {
   for (const PortGroup& group : selected_port_groups(builder.sweep())) {
+    surveyor.sound_out(group);
     if (builder.sweep().cabling_is_cached && is_addressable(group)) {
       verify_lid(engine, builder.sweep(), group, [&, group] {
         if (group[0].node()->is_switch()) refresh_switch_links(engine, builder, group[0].node());
@@ -88,12 +92,15 @@ std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, co
                                     CapabilitiesByLid& capabilities, SweepMemory* memory) {
   Sweep& sweep = builder.sweep();
   CounterReader reader(engine, sweep, capabilities, plan.data);
+  RateSurveyor surveyor(engine, builder, plan);
   const bool must_discover = builder.topology().node_count() == 0;
   const bool read_at_once = plan.data != Data::cabling && must_discover && plan.ports.everything();
   RelayAgents relays;
   if (must_discover) {
     const auto on_addressed = [&](PortGroup group, const PortListener& listener) {
-      if (read_at_once) reader.read(std::move(group), listener);
+      if (!read_at_once) return;
+      surveyor.sound_out(group);
+      reader.read(std::move(group), listener);
     };
     relays = discover(engine, builder, on_addressed, read_at_once ? memory : nullptr);
   } else if (plan.managers || plan.needs_routes()) {
@@ -104,7 +111,7 @@ std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, co
   builder.settle_names(plan.names);
   select_and_read_routes(engine, sweep, relays, plan);
 
-  if (plan.data != Data::cabling && !read_at_once) read_selected(engine, builder, reader);
+  if (plan.data != Data::cabling && !read_at_once) read_selected(engine, builder, reader, surveyor);
   engine.run();
   // Of the ports that claim one LID, only the one that it leads to may keep what was read there.
   for (const PortGroup& group : duplicates) {
@@ -115,6 +122,8 @@ std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, co
   // A vendor's agent that ignores a register says nothing about the way to it.
   sweep.losses = engine.losses();
   if (plan.vendor != VendorData::none) read_physical_layer(engine, builder, plan.vendor);
+  surveyor.run();
+  ask_silent_managers_again(engine, sweep, relays);
   if (engine.missed_deadline()) report_deadline(sweep, discovery_was_cut, plan);
   return must_discover ? recheck_links(engine, builder, relays) : std::vector<PortRef>();
 }

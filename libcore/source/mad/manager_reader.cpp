@@ -8,8 +8,13 @@ namespace {
 
 class ManagerReader {
  public:
-  ManagerReader(MadEngine& engine, const Sweep& sweep, const RelayAgents& relays)
-      : engine_(engine), sweep_(sweep), relays_(relays), ports_(sweep.topology->ports()) {}
+  ManagerReader(MadEngine& engine, const Sweep& sweep, const RelayAgents& relays,
+                std::chrono::milliseconds patience = {})
+      : engine_(engine),
+        sweep_(sweep),
+        relays_(relays),
+        patience_(patience),
+        ports_(sweep.topology->ports()) {}
 
   std::optional<SubnetManagers> run();
 
@@ -22,6 +27,7 @@ class ManagerReader {
   MadEngine& engine_;
   const Sweep& sweep_;
   const RelayAgents& relays_;
+  const std::chrono::milliseconds patience_;
   const std::vector<PortRef> ports_;
   SubnetManagers found_;
 };
@@ -70,7 +76,9 @@ void ManagerReader::ask_announced(PortRef port) {
     if (reply.ok() ? reply.value.management.announces_manager : !sweep_.cabling_is_cached)
       add(manager_at(port));
   };
-  engine_.get(engine_.agent(*way), attribute::manager_info, 0,
+  MadEngine::Agent& manager = engine_.agent(*way);
+  manager.allow(patience_);
+  engine_.get(manager, attribute::manager_info, 0,
               [this, port, way, if_still_announced](const Reply<ManagerInfo>& reply) {
                 if (reply.ok() && reply.value.state) return take_answer(reply.value, port->lid);
                 // One that has ended since the discovery is gone, not hung.
@@ -111,6 +119,14 @@ void ManagerReader::add(const SubnetManager& manager) {
 std::optional<SubnetManagers> read_managers(MadEngine& engine, const Sweep& sweep,
                                             const RelayAgents& relays) {
   return ManagerReader(engine, sweep, relays).run();
+}
+
+void ask_silent_managers_again(MadEngine& engine, Sweep& sweep, const RelayAgents& relays) {
+  constexpr std::chrono::seconds for_each_try{1};
+  const auto is_silent = [](const SubnetManager& manager) { return !manager.state; };
+  if (!sweep.managers || std::ranges::none_of(*sweep.managers, is_silent)) return;
+  if (auto again = ManagerReader(engine, sweep, relays, for_each_try).run())
+    sweep.managers = std::move(again);
 }
 
 }  // namespace rdmakit

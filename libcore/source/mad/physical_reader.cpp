@@ -23,71 +23,7 @@ std::vector<double> lanes_of(const std::vector<double>& all, const std::vector<u
   return chosen;
 }
 
-class PhysicalReader {
- public:
-  PhysicalReader(MadEngine& engine, SweepBuilder& builder, VendorData wanted)
-      : engine_(engine), builder_(builder), sweep_(builder.sweep()), wanted_(wanted) {}
-
-  PhysicalLayer run() &&;
-
- private:
-  /// The ports behind one LID.
-  struct Target {
-    PortGroup ports;
-    NodeRef node;
-    bool offers_registers = false;
-    std::set<PortRef> unmapped;
-    unsigned mapping_failures = 0;
-  };
-
-  /// `take` gets the value. `otherwise` hears of anything else, and whether that was a refusal.
-  template <class Value, class Take>
-  void ask(Target& target, const Attribute<Value>& attribute, uint32_t index, Take take,
-           std::function<void(bool was_refused)> otherwise = {});
-  void read_general_info(Target& target);
-  void read_chassis(Target& target);
-  void map_ports(Target& target, uint32_t local_port);
-  void read_port(Target& target, PortRef port, uint32_t local_port);
-  void read_module(Target& target, PortRef port, uint32_t local_port, const Module& module);
-  void report_failures();
-
-  MadEngine& engine_;
-  SweepBuilder& builder_;
-  Sweep& sweep_;
-  VendorData wanted_;
-  std::deque<Target> targets_;
-  PhysicalLayer layer_;
-  std::map<NodeRef, MadResult> first_failures_;
-};
-
-PhysicalLayer PhysicalReader::run() && {
-  // What comes by LID does not say whose it is.
-  std::set<Guid> doubtful;
-  std::set<Guid> unreachable;
-  for (const Gap& gap : sweep_.gaps) {
-    if (gap.guid && gap.kind == GapKind::duplicate_lid) doubtful.insert(*gap.guid);
-    const bool has_no_agent =
-        gap.kind == GapKind::counter_query && gap.attribute == attribute::class_port_info.name;
-    if (gap.guid && (gap.kind == GapKind::stale_lid || has_no_agent)) unreachable.insert(*gap.guid);
-  }
-  for (const PortGroup& group : selected_port_groups(sweep_)) {
-    const NodeRef node = group[0].node();
-    if (!attribute::general_info.is_offered({*node}) || unreachable.contains(node->guid)) continue;
-    if (!is_addressable(group)) {
-      if (group[0]->link_is_up()) sweep_.gaps.push_back(gap_at(GapKind::not_configured, group));
-      continue;
-    }
-    Target& target = targets_.emplace_back(Target{group, node});
-    if (sweep_.cabling_is_cached || doubtful.contains(node->guid)) {
-      verify_lid(engine_, sweep_, group, [this, &target] { read_general_info(target); });
-    } else {
-      read_general_info(target);
-    }
-  }
-  engine_.run();
-  report_failures();
-  return std::move(layer_);
-}
+}  // namespace
 
 template <class Value, class Take>
 void PhysicalReader::ask(Target& target, const Attribute<Value>& attribute, uint32_t index, Take take,
@@ -104,19 +40,38 @@ void PhysicalReader::ask(Target& target, const Attribute<Value>& attribute, uint
               });
 }
 
-void PhysicalReader::read_general_info(Target& target) {
-  ask(target, attribute::general_info, 0, [this, &target](const GeneralInfo& info) {
+PhysicalReader::Target& PhysicalReader::add_target(const PortGroup& ports) {
+  return targets_.emplace_back(Target{ports, ports[0].node()});
+}
+
+void PhysicalReader::read_general_info(Target& target, std::function<void(const GeneralInfo&)> take) {
+  ask(target, attribute::general_info, 0, std::move(take));
+}
+
+void PhysicalReader::read_all(const PortGroup& ports, VendorData wanted) {
+  Target& target = add_target(ports);
+  read_general_info(target, [this, &target, wanted](const GeneralInfo& info) {
     NodeReadings& readings = layer_.nodes[target.node.id()];
     readings.firmware = info.firmware;
     readings.psid = info.psid;
     builder_.edit(target.node).uptime_seconds = info.uptime_seconds;
     target.offers_registers = info.offers_registers;
     read_chassis(target);
-    if (wanted_ != VendorData::nodes_and_ports) return;
-    if (!target.node->is_switch()) return read_port(target, target.ports[0], target.ports[0]->number);
-    std::ranges::copy_if(target.ports, std::inserter(target.unmapped, target.unmapped.end()), takes_a_cable);
-    map_ports(target, 1);
+    if (wanted != VendorData::nodes_and_ports) return;
+    find_ports(target, [this](const RegisterPort& port) {
+      read_cable(port);
+      if (port.port->link_is_down()) return;
+      read_fec_mode(port);
+      read_bit_errors(port);
+    });
   });
+}
+
+void PhysicalReader::find_ports(Target& target, std::function<void(const RegisterPort&)> on_found) {
+  if (!target.node->is_switch()) return on_found({&target, target.ports[0], target.ports[0]->number});
+  target.on_found = std::move(on_found);
+  std::ranges::copy_if(target.ports, std::inserter(target.unmapped, target.unmapped.end()), takes_a_cable);
+  map_ports(target, 1);
 }
 
 void PhysicalReader::read_chassis(Target& target) {
@@ -141,6 +96,7 @@ void PhysicalReader::read_chassis(Target& target) {
 /// own. They are asked one after the other, so the lowest that leads to a port counts.
 void PhysicalReader::map_ports(Target& target, uint32_t local_port) {
   constexpr size_t local_ports_of_quantum_2 = 130;
+  while (target.skips && target.skips(local_port)) ++local_port;
   if (target.unmapped.empty() ||
       local_port > std::max(2 * target.node.port_count(), local_ports_of_quantum_2))
     return;
@@ -149,7 +105,7 @@ void PhysicalReader::map_ports(Target& target, uint32_t local_port) {
       [this, &target, local_port](uint16_t number) {
         const PortRef port =
             number <= UINT8_MAX ? target.node.port(static_cast<PortNumber>(number)) : PortRef();
-        if (target.unmapped.erase(port) > 0) read_port(target, port, local_port);
+        if (target.unmapped.erase(port) > 0) target.on_found({&target, port, local_port});
         map_ports(target, local_port + 1);
       },
       [this, &target, local_port](bool was_refused) {
@@ -159,16 +115,21 @@ void PhysicalReader::map_ports(Target& target, uint32_t local_port) {
       });
 }
 
-void PhysicalReader::read_port(Target& target, PortRef port, uint32_t local_port) {
-  ask(target, attribute::cage, local_port, [this, &target, port, local_port](const Cage& cage) {
-    if (cage.module) read_module(target, port, local_port, *cage.module);
+void PhysicalReader::read_cable(const RegisterPort& at) {
+  ask(*at.target, attribute::cage, at.local_port, [this, at](const Cage& cage) {
+    if (cage.module) read_module(*at.target, at.port, at.local_port, *cage.module);
   });
-  ask(target, attribute::link_down_cause, local_port,
-      [this, port](const LinkDownCause& cause) { layer_.ports[port.id()].last_down = cause; });
-  if (port->link_is_down()) return;
-  ask(target, attribute::fec_mode, local_port,
-      [this, port](const FecMode& mode) { layer_.ports[port.id()].fec = mode; });
-  ask(target, attribute::bit_errors, local_port, [this, port](BitErrors errors) {
+  ask(*at.target, attribute::link_down_cause, at.local_port,
+      [this, port = at.port](const LinkDownCause& cause) { layer_.ports[port.id()].last_down = cause; });
+}
+
+void PhysicalReader::read_fec_mode(const RegisterPort& at) {
+  ask(*at.target, attribute::fec_mode, at.local_port,
+      [this, port = at.port](const FecMode& mode) { layer_.ports[port.id()].fec = mode; });
+}
+
+void PhysicalReader::read_bit_errors(const RegisterPort& at) {
+  ask(*at.target, attribute::bit_errors, at.local_port, [this, port = at.port](BitErrors errors) {
     if (errors.milliseconds == 0) return;
     if (port->rate) errors.by_lane.resize(std::min<size_t>(port->rate->width, most_lanes));
     layer_.ports[port.id()].errors = std::move(errors);
@@ -205,18 +166,39 @@ void PhysicalReader::report_failures() {
       nodes = {*std::ranges::min_element(nodes, [](NodeRef a, NodeRef b) { return a.is_listed_before(b); })};
     }
     for (const NodeRef node : nodes) {
-      Gap& gap = sweep_.gaps.emplace_back(gap_at(GapKind::vendor_query, node));
+      Gap& gap = builder_.sweep().gaps.emplace_back(gap_at(GapKind::vendor_query, node));
       gap.attribute = failure.first;
       gap.reason = reason;
     }
   }
 }
 
-}  // namespace
-
 void read_physical_layer(MadEngine& engine, SweepBuilder& builder, VendorData wanted) {
-  auto layer = std::make_shared<const PhysicalLayer>(PhysicalReader(engine, builder, wanted).run());
-  builder.sweep().physical = std::move(layer);
+  Sweep& sweep = builder.sweep();
+  // What comes by LID does not say whose it is.
+  std::set<Guid> doubtful;
+  std::set<Guid> unreachable;
+  for (const Gap& gap : sweep.gaps) {
+    if (gap.guid && gap.kind == GapKind::duplicate_lid) doubtful.insert(*gap.guid);
+    const bool has_no_agent =
+        gap.kind == GapKind::counter_query && gap.attribute == attribute::class_port_info.name;
+    if (gap.guid && (gap.kind == GapKind::stale_lid || has_no_agent)) unreachable.insert(*gap.guid);
+  }
+  PhysicalReader reader(engine, builder);
+  for (const PortGroup& group : selected_port_groups(sweep)) {
+    const NodeRef node = group[0].node();
+    if (!attribute::general_info.is_offered({*node}) || unreachable.contains(node->guid)) continue;
+    if (!is_addressable(group)) {
+      if (group[0]->link_is_up()) sweep.gaps.push_back(gap_at(GapKind::not_configured, group));
+    } else if (sweep.cabling_is_cached || doubtful.contains(node->guid)) {
+      verify_lid(engine, sweep, group, [&reader, group, wanted] { reader.read_all(group, wanted); });
+    } else {
+      reader.read_all(group, wanted);
+    }
+  }
+  engine.run();
+  reader.report_failures();
+  sweep.physical = std::make_shared<const PhysicalLayer>(std::move(reader.layer()));
 }
 
 }  // namespace rdmakit

@@ -10,6 +10,7 @@ class SweepMemory {
  public:
   SweepMemory(const Sweep& earlier, uint64_t turn) : earlier_(earlier), turn_(turn) {}
 
+  bool is_due(Guid guid, PortNumber port = 0) const;
   /// None if the node must be asked.
   NodeRef recall(Guid guid) const;
   /// The port as it was, if it had an active cable that need not be looked at in this turn.
@@ -24,8 +25,6 @@ class SweepMemory {
   bool is_disproved = false;
 
  private:
-  bool is_due(Guid guid, PortNumber port) const;
-
   const Sweep& earlier_;
   uint64_t turn_;
 };

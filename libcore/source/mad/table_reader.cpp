@@ -14,7 +14,11 @@ using BlockLids = std::bitset<lids_per_block>;
 class TableReader {
  public:
   TableReader(MadEngine& engine, Sweep& sweep, const RelayAgents& relays, ForwardingTables& tables)
-      : engine_(engine), sweep_(sweep), relays_(relays), tables_(tables) {}
+      : engine_(engine),
+        sweep_(sweep),
+        relays_(relays),
+        tables_(tables),
+        switches_(sweep.topology->node_count()) {}
 
   void want_routes(const Endpoints& from, const Endpoints& to);
 
@@ -24,12 +28,14 @@ class TableReader {
     bool is_read = false;
   };
   struct Progress {
+    bool is_wanted = false;
     std::optional<Lid> top;
-    std::map<size_t, WantedBlock> blocks;
+    std::vector<WantedBlock> blocks;
     bool has_failed = false;
   };
 
   void want(NodeRef node, size_t block, BlockLids lids);
+  Progress& progress_at(NodeRef node) { return switches_[index_of(node.id())]; }
   void identify(NodeRef node);
   void read_top(NodeRef node);
   void read_block(NodeRef node, size_t block);
@@ -41,7 +47,7 @@ class TableReader {
   Sweep& sweep_;
   const RelayAgents& relays_;
   ForwardingTables& tables_;
-  std::map<NodeRef, Progress> switches_;
+  std::vector<Progress> switches_;  ///< By node id.
 };
 
 void TableReader::want_routes(const Endpoints& from, const Endpoints& to) {
@@ -58,13 +64,14 @@ void TableReader::want_routes(const Endpoints& from, const Endpoints& to) {
 }
 
 void TableReader::want(NodeRef node, size_t block, BlockLids lids) {
-  const auto [entry, is_new_switch] = switches_.try_emplace(node);
-  if (is_new_switch) identify(node);
-  const auto [place, is_new_block] = entry->second.blocks.try_emplace(block);
-  const BlockLids added = lids & ~place->second.lids;
-  place->second.lids |= added;
-  if (is_new_block && entry->second.top) read_block(node, block);
-  if (place->second.is_read && added.any()) pass_on(node, block, added);
+  Progress& progress = progress_at(node);
+  if (!std::exchange(progress.is_wanted, true)) identify(node);
+  if (progress.blocks.size() <= block) progress.blocks.resize(block + 1);
+  WantedBlock& wanted = progress.blocks[block];
+  if (wanted.lids.none() && progress.top) read_block(node, block);
+  const BlockLids added = lids & ~wanted.lids;
+  wanted.lids |= added;
+  if (wanted.is_read && added.any()) pass_on(node, block, added);
 }
 
 /// A table does not say whose it is, and a cache's cables may have moved.
@@ -82,32 +89,41 @@ void TableReader::read_top(NodeRef node) {
   engine_.get(*relays_.at(node), attribute::switch_info, 0, [this, node](const Reply<SwitchInfo>& reply) {
     if (!reply.ok()) return fail(node, reply);
     tables_.set_top(node, reply.value.table_top);
-    switches_.at(node).top = reply.value.table_top;
-    for (const auto& wanted : switches_.at(node).blocks) read_block(node, wanted.first);
+    progress_at(node).top = reply.value.table_top;
+    for (size_t block = 0; block < progress_at(node).blocks.size(); ++block) {
+      if (progress_at(node).blocks[block].lids.any()) read_block(node, block);
+    }
   });
 }
 
 void TableReader::read_block(NodeRef node, size_t block) {
-  if (block * lids_per_block > switches_.at(node).top) return;
+  if (block * lids_per_block > progress_at(node).top) return;
   engine_.get(*relays_.at(node), attribute::forwarding_table, static_cast<uint32_t>(block),
               [this, node, block](const Reply<ForwardingTables::Block>& reply) {
                 if (!reply.ok()) return fail(node, reply);
                 tables_.set_block(node, block, reply.value);
-                WantedBlock& wanted = switches_.at(node).blocks.at(block);
+                WantedBlock& wanted = progress_at(node).blocks.at(block);
                 wanted.is_read = true;
                 pass_on(node, block, wanted.lids);
               });
 }
 
 void TableReader::pass_on(NodeRef node, size_t block, BlockLids lids) {
-  std::map<NodeRef, BlockLids> next;
+  // Most LIDs of a block leave by a few ports.
+  std::array<BlockLids, ForwardingTables::no_route + 1> by_exit{};
+  std::vector<PortNumber> exits;
   for (size_t offset = 0; offset < lids_per_block; ++offset) {
     if (!lids[offset]) continue;
-    const auto number = tables_.exit_for(node, static_cast<Lid>(block * lids_per_block + offset));
-    const PortRef exit = node.port(number.value_or(ForwardingTables::no_route));
-    if (exit && exit.peer() && exit.peer().node()->is_switch()) next[exit.peer().node()].set(offset);
+    const PortNumber number = tables_.exit_for(node, static_cast<Lid>(block * lids_per_block + offset))
+                                  .value_or(ForwardingTables::no_route);
+    if (by_exit.at(number).none()) exits.push_back(number);
+    by_exit.at(number).set(offset);
   }
-  for (const auto& [neighbour, its_lids] : next) want(neighbour, block, its_lids);
+  for (const PortNumber number : exits) {
+    const PortRef exit = node.port(number);
+    if (exit && exit.peer() && exit.peer().node()->is_switch())
+      want(exit.peer().node(), block, by_exit.at(number));
+  }
 }
 
 void TableReader::fail(NodeRef node, const MadResult& result) {
@@ -115,7 +131,7 @@ void TableReader::fail(NodeRef node, const MadResult& result) {
 }
 
 void TableReader::fail(NodeRef node, std::string reason) {
-  if (std::exchange(switches_.at(node).has_failed, true)) return;
+  if (std::exchange(progress_at(node).has_failed, true)) return;
   Gap gap = gap_at(GapKind::table_query, node);
   gap.attribute = attribute::forwarding_table.name;
   gap.reason = std::move(reason);

@@ -69,6 +69,9 @@ Sweep CableList::finish() && {
     const auto ports = node.ports();
     const auto with_lid =
         std::find_if(ports.begin(), ports.end(), [](PortRef port) { return port->lid.has_value(); });
+    const auto shows_a_lid = [&](PortRef port) { return lid_shown_.contains(port); };
+    if (node->is_switch() && with_lid == ports.end() && std::ranges::any_of(ports, shows_a_lid))
+      add_gap(gap_at(GapKind::not_configured, node));
     for (const PortRef port : ports) {
       if (node->is_switch() && with_lid != ports.end()) {
         edit(port).lid = (*with_lid)->lid;

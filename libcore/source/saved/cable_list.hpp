@@ -28,7 +28,8 @@ class CableList : public SweepBuilder {
   /// For when the file is known to list every cable.
   void take_uncabled_ports_for_down();
 
-  /// Gives each switch's LID to all of its ports, and reports the linked adapters that show none.
+  /// Gives each switch's LID to all of its ports, and reports the switches and linked adapters that show
+  /// none.
   Sweep finish() &&;
 
  private:

@@ -32,6 +32,10 @@ constexpr std::array<std::array<std::string_view, plan_column_count>, 2> plan_he
      "peerlabel", "peerguid", "enddevicelocation endrack destinationrack peerrack"},
 }};
 // clang-format on
+constexpr std::string_view rate_headings =
+    "gbps rategbps speedgbps rategbs speedgbs speedmbps rate linkrate datarate speed linkspeed cablespeed "
+    "bandwidth";
+constexpr std::string_view width_headings = "width linkwidth lanes";
 
 /// What people write where a port has no cable.
 bool says_nothing(const std::string& cell) {
@@ -51,6 +55,8 @@ class PlanColumns {
     for (size_t end = 0; end < 2; ++end) {
       for (size_t column = 0; column < plan_column_count; ++column) find(words, end, column);
     }
+    rate_place_ = first_of(words, rate_headings);
+    width_place_ = first_of(words, width_headings);
   }
 
   /// How many of the four that a plan needs it has.
@@ -87,7 +93,23 @@ class PlanColumns {
             to_lower(guid).starts_with("0x") ? parse_hex(guid) : std::nullopt, cell(rack_column)};
   }
 
+  RateWords rate_in(const Cells& row) const {
+    const auto cell = [&](std::optional<size_t> place) {
+      const std::string text(place && *place < row.size() ? trim(row[*place]) : "");
+      return says_nothing(text) ? "" : text;
+    };
+    return {cell(rate_place_), cell(width_place_)};
+  }
+
  private:
+  static std::optional<size_t> first_of(const std::vector<std::string>& words, std::string_view headings) {
+    for (const std::string_view heading : split(headings, ' ')) {
+      if (const auto found = std::ranges::find(words, heading); found != words.end())
+        return found - words.begin();
+    }
+    return std::nullopt;
+  }
+
   void find(const std::vector<std::string>& words, size_t end, size_t column) {
     for (const std::string_view heading : split(plan_headings[end][column], ' ')) {
       const auto found = std::ranges::find(words, heading);
@@ -101,6 +123,8 @@ class PlanColumns {
   }
 
   std::array<std::array<std::optional<size_t>, plan_column_count>, 2> places_;
+  std::optional<size_t> rate_place_;
+  std::optional<size_t> width_place_;
   std::string_view doubled_;
 };
 
@@ -141,6 +165,7 @@ void read_cable_plan(const InputFile& file, CablePlan& plan, const Warn& warn) {
   const char separator = find_heading(file.text, is_plan_heading).value_or(TableHeading()).separator;
   LineReader lines(file);
   Cells row;
+  std::shared_ptr<const RateWords> last_rate;  // Most rows have the same.
   const auto take_row = [&](std::string_view text) {
     const size_t line = lines.number();
     read_row(lines, text, separator, row);
@@ -165,6 +190,10 @@ void read_cable_plan(const InputFile& file, CablePlan& plan, const Warn& warn) {
     }
     if (plan.cables.size() == Topology::most_ports)
       throw UsageError("there are more rows than the limit of {}", with_commas(Topology::most_ports));
+    if (const RateWords words = columns->rate_in(row); words != RateWords()) {
+      if (!last_rate || *last_rate != words) last_rate = std::make_shared<const RateWords>(words);
+      cable.rate = last_rate;
+    }
     plan.cables.push_back(std::move(cable));
   };
   while (const auto text = lines.next_untrimmed()) {

@@ -96,6 +96,7 @@ class CablesReader : public TextReader {
   PhysicalLayer layer_;
   PortRef port_;
   CableRecord record_;
+  bool has_cable_keys_ = false;
 };
 
 bool CablesReader::read_line(const TextLine& line) {
@@ -133,6 +134,7 @@ void CablesReader::read_heading(std::string_view line) {
 }
 
 void CablesReader::end_record() {
+  has_cable_keys_ = has_cable_keys_ || record_.contains("vendor") || record_.contains("sn");
   if (auto module = module_in(record_)) layer_.ports[port_.id()].module = std::move(module);
   record_.clear();
   // A module takes several times the memory of its port.
@@ -143,6 +145,9 @@ void CablesReader::end_record() {
 
 Sweep CablesReader::finish() {
   end_record();
+  // Several of ibdiagnet's files have such headings.
+  if (!has_cable_keys_)
+    throw UsageError("this file of ibdiagnet's lists no module; give its folder or its .db_csv file");
   builder_.sweep().whole = false;
   builder_.sweep().physical = std::make_shared<const PhysicalLayer>(std::move(layer_));
   return std::move(builder_).finish();

@@ -19,12 +19,15 @@ struct CsvSection {
   void (IbdiagnetFabric::*read_heading)(const CsvTable&) = nullptr;
 };
 
-/// The rest, SM_INFO and its key among them, are passed over unparsed.
-constexpr std::array<CsvSection, 12> csv_sections{{
+/// The rest are passed over unparsed.
+constexpr std::array<CsvSection, 15> csv_sections{{
     {"NODES", &IbdiagnetFabric::read_node, true, "NodeDesc"},
     {"PORTS", &IbdiagnetFabric::read_port, true},
     {"LINKS", &IbdiagnetFabric::read_link, true},
     {"PM_INFO", &IbdiagnetFabric::read_counters, true, "", &IbdiagnetFabric::find_counter_columns},
+    {"PM_DELTA", &IbdiagnetFabric::read_rises, true, "", &IbdiagnetFabric::find_counter_columns},
+    {"PHY_DB16", &IbdiagnetFabric::read_bit_errors},
+    {"SM_INFO", &IbdiagnetFabric::read_manager},
     {"RUN_INFO", &IbdiagnetFabric::read_run_info, false, "Args"},
     {"NODES_INFO", &IbdiagnetFabric::read_node_info, false, "FWInfo_PSID"},
     {"TEMP_SENSING", &IbdiagnetFabric::read_temperature},

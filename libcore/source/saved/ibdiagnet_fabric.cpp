@@ -216,6 +216,71 @@ void IbdiagnetFabric::read_counters(const CsvTable& row) {
   cables_.sweep().sample(port) = std::move(sample);
 }
 
+/// ibdiagnet reads the counters twice, a second apart unless it is told otherwise.
+void IbdiagnetFabric::read_rises(const CsvTable& row) {
+  PortSample rises;
+  for (const PortCounterInfo& counter : port_counters()) {
+    if (!is_fault(counter.info.symptom)) continue;
+    const CounterColumns& columns = counter_columns_[static_cast<size_t>(counter.id)];
+    // One of the two may be stuck, or not count at all.
+    for (const auto column : {columns.narrow, columns.wide}) {
+      const uint64_t rise = column ? row.number_at(*column).value_or(0) : 0;
+      if (can_be_count(rise) && rise > rises[counter.id].value_or(0)) rises.set(counter.id, rise);
+    }
+  }
+  if (rises.empty()) return;
+  const PortRef port = cables_.add_port(cables_.add_node(node_guid_in(row)), port_number_in(row));
+  cables_.sweep().rises_during_read[port.id()] = std::move(rises);
+}
+
+/// Its columns are only numbered. From the twelfth on, each rate has its coefficient and then its magnitude.
+void IbdiagnetFabric::read_bit_errors(const CsvTable& row) {
+  const auto rate_from = [&](int field) -> std::optional<BitErrorRate> {
+    const auto coefficient = row.number({fmt::format("field{}", field)});
+    const auto magnitude = row.number({fmt::format("field{}", field + 1)});
+    if (!coefficient || !magnitude || *coefficient > UINT8_MAX || *magnitude > UINT8_MAX) return std::nullopt;
+    const BitErrorRate rate{static_cast<uint8_t>(*coefficient), static_cast<uint8_t>(*magnitude)};
+    return *magnitude > 0 && rate.value() < 1 ? std::optional(rate) : std::nullopt;
+  };
+  constexpr int first_field = 12;
+  const BitErrors errors{.raw = rate_from(first_field),
+                         .effective = rate_from(first_field + 2),
+                         .symbol = rate_from(first_field + 4)};
+  if (errors == BitErrors() || port_number_in(row) == 0) return;
+  physical_.ports[cables_.add_port(cables_.add_node(node_guid_in(row)), port_number_in(row)).id()].errors =
+      errors;
+}
+
+/// The row holds the managers' key too, which is never looked at.
+void IbdiagnetFabric::read_manager(const CsvTable& row) {
+  if (!row.text({"SmState"})) return;
+  SubnetManager manager{node_guid_in(row), port_number_in(row)};
+  if (const auto state = row.number({"SmState"});
+      state && *state <= static_cast<uint64_t>(ManagerState::master))
+    manager.state = static_cast<ManagerState>(*state);
+  if (const auto priority = row.number({"Priority"})) manager.priority = static_cast<uint8_t>(*priority);
+  auto& managers = cables_.sweep().managers;
+  if (!managers) managers.emplace();
+  constexpr size_t most_managers = 1000;
+  if (managers->size() == most_managers)
+    throw UsageError("there are more subnet managers than the limit of {}", with_commas(most_managers));
+  if (std::ranges::none_of(*managers, [&](const auto& known) { return known.has_place_of(manager); }))
+    managers->push_back(manager);
+}
+
+void IbdiagnetFabric::complete_managers() {
+  auto& managers = cables_.sweep().managers;
+  // The master may be in the part that is lost.
+  if (!cables_.sweep().whole && masters_among(managers).empty()) managers.reset();
+  if (!managers) return;
+  for (SubnetManager& manager : *managers) {
+    const NodeRef node = cables_.topology().find_node(manager.guid);
+    if (!node || node.port_count() == 0) continue;
+    if (const PortRef port = node->is_switch() ? node.ports()[0] : node.port(manager.port.value_or(0)))
+      manager.lid = port->lid;
+  }
+}
+
 void IbdiagnetFabric::read_error(const CsvTable& row) {
   const std::string event = to_upper(row.text({"EventName"}).value_or(""));
   if (event == "BAD_LINK") has_bad_link_ = true;
@@ -293,7 +358,10 @@ Sweep IbdiagnetFabric::finish() {
   if (!has_links_) cables_.mark_cut_short("it has no rows in a section LINKS");
   for (const NodeRef node : cables_.topology().nodes()) complete_node(node);
   if (cables_.sweep().whole) report_unread_ports();
-  if (!physical_.nodes.empty())
+  complete_managers();
+  std::erase_if(physical_.ports,
+                [&](const auto& entry) { return PortRef(cables_.topology(), entry.first)->link_is_down(); });
+  if (!physical_.nodes.empty() || !physical_.ports.empty())
     cables_.sweep().physical = std::make_shared<const PhysicalLayer>(std::move(physical_));
   return std::move(cables_).finish();
 }

@@ -22,9 +22,12 @@ class IbdiagnetFabric {
   void read_port(const CsvTable& row);
   void read_label(const CsvTable& row);
   void read_link(const CsvTable& row);
-  /// Call it with the heading, before the rows go to read_counters().
+  /// Call it with the heading, before the rows go to read_counters() or read_rises().
   void find_counter_columns(const CsvTable& table);
   void read_counters(const CsvTable& row);
+  void read_rises(const CsvTable& row);
+  void read_bit_errors(const CsvTable& row);
+  void read_manager(const CsvTable& row);
   void read_error(const CsvTable& row);
 
   CableList& cables() { return cables_; }
@@ -48,6 +51,7 @@ class IbdiagnetFabric {
   NodeExtras& extras_of(const CsvTable& row);
   NodeReadings& readings_in(const CsvTable& row);
   void complete_node(NodeRef node);
+  void complete_managers();
   void report_unread_ports();
 
   CableList cables_;

@@ -37,13 +37,13 @@ std::string main_file_of(const std::string& path) {
   return is_folder(path) ? best_file_in(path) : path;
 }
 
-std::optional<std::string> cables_file_in(const std::string& path) {
+std::optional<std::string> other_file_in(const std::string& path, const std::string& ending) {
   if (!is_folder(path)) return std::nullopt;
   std::error_code is_absent;
   std::filesystem::path run = best_file_in(path);
   if (run.extension() == ".gz") run.replace_extension();
-  for (const char* ending : {".cables", ".cables.gz"}) {
-    if (std::filesystem::path file = run; std::filesystem::exists(file.replace_extension(ending), is_absent))
+  for (const std::string& whole : {ending, ending + ".gz"}) {
+    if (std::filesystem::path file = run; std::filesystem::exists(file.replace_extension(whole), is_absent))
       return file;
   }
   return std::nullopt;

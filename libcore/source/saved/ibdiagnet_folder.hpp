@@ -8,7 +8,7 @@ namespace rdmakit {
 
 /// The file of such a folder that tells the most. Any other path comes back as it is.
 std::string main_file_of(const std::string& path);
-/// The .cables file of the same run, if the path is such a folder and has one.
-std::optional<std::string> cables_file_in(const std::string& path);
+/// The file of the same run with that ending, if the path is such a folder and has one.
+std::optional<std::string> other_file_in(const std::string& path, const std::string& ending);
 
 }  // namespace rdmakit

@@ -79,6 +79,10 @@ class QueryErrorsReader : public TextReader {
   std::map<PortRef, LinkLine::End> far_ends_;
   bool has_summary_ = false;
   uint64_t failures_in_summary_ = 0;
+  uint64_t checked_in_summary_ = 0;
+  std::optional<uint64_t> with_errors_in_summary_;
+  uint64_t bad_in_summary_ = 0;  ///< The most nodes or ports that it finds fault with.
+  uint64_t rows_ = 0;
 };
 
 bool QueryErrorsReader::read_line(const TextLine& line) {
@@ -137,6 +141,7 @@ void QueryErrorsReader::read_port(Scanner& scanner) {
   const PortSample values = read_counter_list(scanner);
 
   port_ = {};
+  ++rows_;
   if (is_sum) return;  // The sum of the rows that follow.
   const NodeRef node = builder_.add_node(*guid);
   builder_.edit(node).name = heading_->name;
@@ -165,10 +170,20 @@ void QueryErrorsReader::read_link_info(std::string_view text) {
 }
 
 void QueryErrorsReader::read_summary(Scanner& scanner) {
-  const auto count = scanner.decimal();
-  if (count && scanner.skip("PMA query failures")) failures_in_summary_ = *count;
   // A banner of hashes is no summary.
-  has_summary_ = has_summary_ || count || scanner.skip("Summary") || scanner.skip("Suppressed");
+  if (scanner.skip("Summary:") || scanner.skip("Suppressed")) has_summary_ = true;
+  while (const auto count = scanner.decimal()) {
+    has_summary_ = true;
+    if (scanner.skip("PMA query failures")) {
+      failures_in_summary_ = *count;
+    } else if (scanner.skip("ports checked")) {
+      checked_in_summary_ = *count;
+    } else if (!scanner.skip("nodes checked")) {
+      if (scanner.skip("ports have errors")) with_errors_in_summary_ = count;
+      bad_in_summary_ = std::max(bad_in_summary_, *count);
+    }
+    if (!scanner.skip_past(",")) return;
+  }
 }
 
 /// Far ends are given by port GUID, while rows may carry node GUIDs. LIDs tie the two together.
@@ -199,6 +214,13 @@ void QueryErrorsReader::add_summary_gaps() {
   if (failures_in_summary_ > told) {
     builder_.add_gap({.reason = fmt::format("ibqueryerrors counted {}, and the text does not say where",
                                             counted(failures_in_summary_ - told, "query failure"))});
+  }
+  if (bad_in_summary_ > rows_) {
+    builder_.add_gap({.reason = fmt::format("the summary counts {} with errors, and the text lists {}",
+                                            counted(bad_in_summary_, "port"), with_commas(rows_))});
+  } else if (with_errors_in_summary_ && with_errors_in_summary_ < checked_in_summary_ &&
+             !rows_have_node_guids_) {
+    builder_.sweep().unlisted_clean_ports = checked_in_summary_ - *with_errors_in_summary_;
   }
   if (!has_summary_)
     builder_.add_gap({.reason = "the text lacks ibqueryerrors' summary, so it may be cut short"});

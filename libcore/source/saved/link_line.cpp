@@ -15,11 +15,7 @@ std::optional<LinkSpeed> read_lane_speed(Scanner& scanner) {
   const double gbps = scanner.real().value_or(0);
   scanner.skip("Gbps");
   if (scanner.skip("(FDR10)") || scanner.skip("FDR10")) return LinkSpeed::fdr10;
-  for (auto code = 0U; code <= static_cast<unsigned>(LinkSpeed::xdr); ++code) {
-    if (std::abs(lane_rate(static_cast<LinkSpeed>(code)).signalling - gbps) < 0.01)
-      return static_cast<LinkSpeed>(code);
-  }
-  return std::nullopt;
+  return speed_of_lane(gbps);
 }
 
 /// `4X 53.125 Gbps Active/  LinkUp`. A down port has only the states, and early releases only the rate.

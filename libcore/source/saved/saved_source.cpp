@@ -34,39 +34,54 @@ InputFile open_saved_path(const std::string& path) {
   return file;
 }
 
-/// Returns how many are in ports that the sweep lacks.
-size_t add_modules(Sweep& sweep, const Sweep& modules) {
+/// A file of ibdiagnet's folder that adds to the physical layer.
+struct ReadingsFile {
+  const char* ending;
+  std::unique_ptr<TextReader> (*make_reader)();
+  std::string_view holds;
+};
+constexpr std::array<ReadingsFile, 2> readings_files{{
+    {".cables", ibdiagnet_cables_reader, "module"},
+    {".net_dump_ext", ibdiagnet_rates_reader, "bit error rate"},
+}};
+
+/// Returns how many are of ports that the sweep lacks.
+size_t add_readings(Sweep& sweep, const Sweep& more) {
   size_t strangers = 0;
   const PortLookup lookup(*sweep.topology);
   PhysicalLayer layer = sweep.physical ? *sweep.physical : PhysicalLayer();
-  for (const PortRef listed : modules.topology->ports()) {
+  for (const PortRef listed : more.topology->ports()) {
     const PortRef port = lookup.find(listed);
     if (!port) ++strangers;
-    if (const auto& module = readings_of(modules, listed).module; module && port)
-      layer.ports[port.id()].module.emplace(*module).drop_meaningless(*port);
+    const PortReadings& readings = readings_of(more, listed);
+    if (port && readings.module)
+      layer.ports[port.id()].module.emplace(*readings.module).drop_meaningless(*port);
+    if (port && readings.errors) layer.ports[port.id()].errors = readings.errors;
+    if (port && readings.fec) layer.ports[port.id()].fec = readings.fec;
   }
   sweep.physical = std::make_shared<const PhysicalLayer>(std::move(layer));
-  sweep.gaps.insert(sweep.gaps.end(), modules.gaps.begin(), modules.gaps.end());
+  sweep.gaps.insert(sweep.gaps.end(), more.gaps.begin(), more.gaps.end());
   return strangers;
 }
 
 /// Trouble with this file must not cost the rest of the folder.
-void add_cables_file(Sweep& sweep, const std::string& path, const Warn& warn) try {
+void add_readings_file(Sweep& sweep, const std::string& path, const ReadingsFile& sort,
+                       const Warn& warn) try {
   const InputFile file = open_text_file(path, large_file_limit);
   const auto kind = find_text_kind(file);
-  if (!kind || kind->format->make_reader != ibdiagnet_cables_reader)
-    return warn(fmt::format("{} lists no module", path));
-  const Sweep modules = read_saved_text(file, *kind, warn);
+  if (!kind || kind->format->make_reader != sort.make_reader)
+    return warn(fmt::format("{} lists no {}", path, sort.holds));
+  const Sweep more = read_saved_text(file, *kind, warn);
   // ibdiagnet writes the file only when asked to, and leaves an old one where it is.
   constexpr std::chrono::hours longest_run{1};
-  if (sweep.time && modules.time && std::chrono::abs(*sweep.time - *modules.time) > longest_run)
+  if (sweep.time && more.time && std::chrono::abs(*sweep.time - *more.time) > longest_run)
     return warn(
-        fmt::format("{} was not read: it is from another run, at {}", path, to_local_text(*modules.time)));
-  if (const size_t strangers = add_modules(sweep, modules); strangers > 0)
+        fmt::format("{} was not read: it is from another run, at {}", path, to_local_text(*more.time)));
+  if (const size_t strangers = add_readings(sweep, more); strangers > 0)
     warn(fmt::format("{}: skipped {} that the rest of the folder does not have", path,
                      counted(strangers, "port")));
 } catch (const UsageError& error) {
-  sweep.gaps.push_back({.reason = fmt::format("the modules were not read: {}", error.what())});
+  sweep.gaps.push_back({.reason = fmt::format("the {}s were not read: {}", sort.holds, error.what())});
 }
 
 }  // namespace
@@ -77,9 +92,15 @@ Sweep SavedSource::read(const ReadPlan& plan) {
     if (holds_cable_plan(file)) throw UsageError("{} is a cable plan, which only --expect takes", file.name);
     return parse_saved_fabric(file, warn_);
   }();
-  const bool wants_modules = plan.vendor == VendorData::nodes_and_ports;
-  if (const auto cables = wants_modules ? cables_file_in(path_) : std::nullopt)
-    add_cables_file(sweep, *cables, warn_);
+  for (const ReadingsFile& sort : readings_files) {
+    const auto file =
+        plan.vendor == VendorData::nodes_and_ports ? other_file_in(path_, sort.ending) : std::nullopt;
+    if (file) add_readings_file(sweep, *file, sort, warn_);
+  }
+  const bool lacks_counters =
+      plan.data != Data::cabling && std::ranges::all_of(sweep.samples, &PortSample::empty);
+  if (const auto file = lacks_counters ? other_file_in(path_, ".pm") : std::nullopt)
+    sweep.gaps.push_back({.reason = fmt::format("the counters are only in {}, which cannot be read", *file)});
   return as_planned(std::move(sweep), plan);
 }
 

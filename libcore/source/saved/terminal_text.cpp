@@ -1,5 +1,7 @@
 #include "source/saved/terminal_text.hpp"
 
+#include "base/text.hpp"
+
 #include <algorithm>
 #include <cctype>
 
@@ -42,6 +44,11 @@ std::string as_shown(std::string_view line) {
   return shown;
 }
 
+std::string_view without_mail_quotes(std::string_view line) {
+  while (trim(line).starts_with('>')) line.remove_prefix(line.find('>') + 1);
+  return line;
+}
+
 /// Terminal programs can log `[2026-01-05 09:00:00.123] ` before each line.
 std::string_view without_time_stamp(std::string_view line) {
   constexpr size_t longest = 40;
@@ -61,13 +68,14 @@ std::optional<TextLine> TerminalText::next() {
     cleaned_ = as_shown(line.text);
     line.text = cleaned_;
   }
-  line.text = without_time_stamp(line.text);
+  line.text = without_time_stamp(without_mail_quotes(line.text));
   look_for_heading(line.text);
   return line;
 }
 
 /// Such a heading is a list of hosts between two rules, of 15 dashes from clush and 16 from dshbak.
 void TerminalText::look_for_heading(std::string_view line) {
+  line = trim(line);
   if (line == "---------------" || line == "----------------") {
     if (last_rule_ == lines_.number() - 2) hosts_in_heading_ = under_rule_;
     last_rule_ = lines_.number();

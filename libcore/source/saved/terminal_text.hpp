@@ -14,8 +14,8 @@ struct TextLine {
   bool is_cut = false;  ///< The file ends inside it.
 };
 
-/// The lines of a text as a terminal showed them: without colours, erased characters or a logger's
-/// time stamps.
+/// The lines of a text as a terminal showed them: without colours, erased characters, a logger's
+/// time stamps or a mail's quotation marks.
 class TerminalText {
  public:
   explicit TerminalText(LineReader& lines) : lines_(lines) {}

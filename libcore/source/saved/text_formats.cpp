@@ -1,5 +1,7 @@
 #include "source/saved/text_formats.hpp"
 
+#include "base/scanner.hpp"
+
 #include <array>
 #include <utility>
 
@@ -9,13 +11,30 @@
 namespace rdmakit {
 namespace {
 
-constexpr std::array<TextFormat, 6> text_formats{{
+bool is_ibcheckerrors_line(std::string_view line) {
+  Scanner scanner(line);
+  return scanner.skip("#warn: counter") || scanner.skip("Error check on lid") ||
+         scanner.skip("Port check lid") || scanner.skip("Node check lid") ||
+         (scanner.skip("# Checking") && scanner.skip_past(": nodeguid"));
+}
+
+/// Its headings are those of the .cables file, with the device's number added.
+bool is_ibdiagnet_pm_line(std::string_view line) {
+  const size_t device = line.find(" Device=");
+  return (is_ibdiagnet_cables_line(line) && device < line.find(" Port Name=")) ||
+         line.starts_with("symbol_error_counter=");
+}
+
+constexpr std::array<TextFormat, 9> text_formats{{
+    {"ibcheckerrors", is_ibcheckerrors_line, nullptr, FileSize::large, "the output of 'ibqueryerrors -r'"},
+    {"ibdiagnet (.pm)", is_ibdiagnet_pm_line, nullptr, FileSize::large, "its folder or its .db_csv file"},
     {"ibqueryerrors", is_ibqueryerrors_line, ibqueryerrors_reader, FileSize::large},
     {"ibnetdiscover", is_ibnetdiscover_line, ibnetdiscover_reader},
     {"ibnetdiscover -p", is_ibnetdiscover_ports_line, ibnetdiscover_ports_reader},
     {"iblinkinfo", is_iblinkinfo_line, iblinkinfo_reader},
     {"ibdiagnet (.db_csv)", is_ibdiagnet_csv_line, ibdiagnet_csv_reader, FileSize::large},
     {"ibdiagnet (.cables)", is_ibdiagnet_cables_line, ibdiagnet_cables_reader, FileSize::large},
+    {"ibdiagnet (.net_dump_ext)", is_ibdiagnet_rates_line, ibdiagnet_rates_reader, FileSize::large},
 }};
 
 const TextFormat* format_of_line(std::string_view line) {
@@ -32,7 +51,7 @@ class LineSorter {
   explicit LineSorter(const TextKind& kind) : kind_(kind), reader_(kind.format->make_reader()) {}
 
   void take(TextLine line, const std::string& hosts_in_heading);
-  Sweep finish();
+  Sweep finish(const std::string& file);
   void warn_of_skipped_lines(const std::string& file, const Warn& warn) const;
 
  private:
@@ -98,8 +117,14 @@ UsageError LineSorter::several_hosts(std::string_view other) const {
                     named(other));
 }
 
-Sweep LineSorter::finish() {
+Sweep LineSorter::finish(const std::string& file) {
   Sweep sweep = reader_->finish();
+  if (other_format_ != nullptr) {
+    sweep.gaps.push_back(
+        {.reason = fmt::format(
+             "{}:{}: the output of {} was not read; save each program's output in a file of its own", file,
+             other_format_line_, other_format_->program)});
+  }
   sweep.host = kind_.host_prefix;
   return sweep;
 }
@@ -110,10 +135,6 @@ void LineSorter::warn_of_skipped_lines(const std::string& file, const Warn& warn
     warn(fmt::format("{}: skipped {} that {} does not print; the first is line {}", file,
                      counted(skipped_, "line"), kind_.format->program, first_skipped_));
   }
-  if (other_format_ != nullptr) {
-    warn(fmt::format("{}:{}: the output of {} was not read; save each program's output in a file of its own",
-                     file, other_format_line_, other_format_->program));
-  }
 }
 
 }  // namespace
@@ -122,10 +143,10 @@ std::optional<TextKind> find_text_kind(const InputFile& file) {
   LineReader lines(file.name, file.text);
   TerminalText text(lines);
   while (const auto line = text.next()) {
-    if (const TextFormat* format = format_of_line(line->text)) return TextKind{format, {}};
+    if (const TextFormat* format = format_of_line(line->text)) return TextKind{format, {}, line->number};
     const auto [host, rest] = split_host_prefix(line->text);
     if (const TextFormat* format = host.empty() ? nullptr : format_of_line(rest))
-      return TextKind{format, std::string(host)};
+      return TextKind{format, std::string(host), line->number};
   }
   return std::nullopt;
 }
@@ -141,7 +162,9 @@ UsageError unknown_text_error(const InputFile& file) {
   }
   std::vector<std::string> programs;
   programs.reserve(text_formats.size());
-  for (const TextFormat& format : text_formats) programs.emplace_back(format.program);
+  for (const TextFormat& format : text_formats) {
+    if (format.make_reader != nullptr) programs.emplace_back(format.program);
+  }
   return UsageError(
       "{}:1: this is not a snapshot from 'ibfabricerr sweep --json', nor a cable plan with headings such as "
       "'From,From Port,To,To Port', nor the "
@@ -150,12 +173,16 @@ UsageError unknown_text_error(const InputFile& file) {
 }
 
 Sweep read_saved_text(const InputFile& file, const TextKind& kind, const Warn& warn) {
+  if (kind.format->make_reader == nullptr) {
+    throw UsageError("{}:{}: this is the output of {}, which does not say where the cables lead; give {}",
+                     file.name, kind.line, kind.format->program, kind.format->save_instead);
+  }
   LineReader lines(file);
   TerminalText text(lines);
   LineSorter sorter(kind);
   while (const auto line = text.next())
     lines.locate_errors([&] { sorter.take(*line, text.hosts_in_heading()); });
-  Sweep sweep = lines.locate_errors([&] { return sorter.finish(); });
+  Sweep sweep = lines.locate_errors([&] { return sorter.finish(file.name); });
   sorter.warn_of_skipped_lines(file.name, warn);
   return sweep;
 }

@@ -13,12 +13,15 @@ struct TextFormat {
   bool (*is_typical)(std::string_view line);
   std::unique_ptr<TextReader> (*make_reader)();
   FileSize size = FileSize::usual;
+  /// For a format that has no reader, and is known only so that it is not taken for another.
+  std::string_view save_instead;
 };
 
 /// What a text's first typical line says of it.
 struct TextKind {
   const TextFormat* format = nullptr;
   std::string host_prefix;  ///< Empty if the lines have none.
+  size_t line = 0;
 };
 
 // These throw UsageError with the file, line and cause.

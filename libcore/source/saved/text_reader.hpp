@@ -40,4 +40,7 @@ std::unique_ptr<TextReader> ibdiagnet_csv_reader();
 bool is_ibdiagnet_cables_line(std::string_view line);
 std::unique_ptr<TextReader> ibdiagnet_cables_reader();
 
+bool is_ibdiagnet_rates_line(std::string_view line);
+std::unique_ptr<TextReader> ibdiagnet_rates_reader();
+
 }  // namespace rdmakit

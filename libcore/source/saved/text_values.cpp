@@ -1,5 +1,7 @@
 #include "source/saved/text_values.hpp"
 
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "base/scanner.hpp"
@@ -10,6 +12,14 @@ namespace rdmakit {
 std::optional<LinkRate> saved_rate(std::optional<uint64_t> lanes, std::optional<LinkSpeed> speed) {
   if (!lanes || !speed || *lanes < 1 || *lanes > 12) return std::nullopt;
   return LinkRate{static_cast<uint8_t>(*lanes), *speed};
+}
+
+std::optional<LinkSpeed> speed_of_lane(double gbps) {
+  for (auto code = 0U; code <= static_cast<unsigned>(LinkSpeed::xdr); ++code) {
+    const LaneRate rate = lane_rate(static_cast<LinkSpeed>(code));
+    if (std::abs(rate.signalling - gbps) < 0.01 || rate.nominal == gbps) return static_cast<LinkSpeed>(code);
+  }
+  return std::nullopt;
 }
 
 uint8_t saved_lmc(std::optional<uint64_t> lmc) {

@@ -8,6 +8,8 @@ namespace rdmakit {
 
 /// Nothing unless both are known and possible.
 std::optional<LinkRate> saved_rate(std::optional<uint64_t> lanes, std::optional<LinkSpeed> speed);
+/// By its rate in Gb/s, as it is sold or on the wire.
+std::optional<LinkSpeed> speed_of_lane(double gbps);
 /// 0 for a value that does not fit the field.
 uint8_t saved_lmc(std::optional<uint64_t> lmc);
 

@@ -3,6 +3,7 @@
 #include "store/fabric/fields.hpp"
 #include "store/fabric/large_json.hpp"
 #include "store/fabric/port_row.hpp"
+#include "store/fabric/readings_json.hpp"
 
 namespace rdmakit {
 namespace {
@@ -42,6 +43,7 @@ void read_snapshot_head(Sweep& sweep, const JsonValue& head) {
   sweep.whole = head.truth("whole_fabric", true);
   sweep.totals = head.truth("totals", false);
   sweep.cabling_is_cached = head.truth("cabling_cached", false);
+  sweep.unlisted_clean_ports = head.number<uint32_t>("unlisted_clean_ports").value_or(0);
   sweep.managers = read_subnet_managers(head);
   if (const JsonValue* losses = head.find("losses")) {
     for (const auto& [name, member] : loss_members)
@@ -61,6 +63,7 @@ void write_snapshot(JsonWriter& json, const Sweep& sweep) {
   json.member("whole_fabric", sweep.whole && sweep.selected.size() == sweep.topology->port_count());
   json.member("totals", sweep.totals);
   json.member("cabling_cached", sweep.cabling_is_cached);
+  if (sweep.unlisted_clean_ports > 0) json.member("unlisted_clean_ports", sweep.unlisted_clean_ports);
   // Only losses are worth keeping: they say how far the problems can be trusted.
   if (const QueryLosses& losses = sweep.losses; losses.lost > 0) {
     json.key("losses").object([&] {
@@ -70,22 +73,40 @@ void write_snapshot(JsonWriter& json, const Sweep& sweep) {
   write_managers(json, sweep);
   const auto fields =
       sweep_link_fields() + sweep_byte_fields() + sweep_counter_fields() + sweep_ability_fields();
+  NodeRef last_node;
   json.key("ports").objects(sweep_rows(sweep), [&](const SweepRow& row) {
     write_members(json, fields, row);
     // Few sources tell it, and a null on every port would only swell the file.
     if (const auto uptime = row.port.node()->uptime_seconds) json.member("uptime_seconds", uptime);
+    if (const auto rises = sweep.rises_during_read.find(row.port.id());
+        rises != sweep.rises_during_read.end())
+      write_counters(json.key("rises_during_read"), rises->second);
+    if (!sweep.physical) return;
+    if (const PortReadings& readings = readings_of(sweep, row.port); readings != PortReadings())
+      write_readings(json.key("phy"), readings);
+    const bool is_first_of_node = std::exchange(last_node, row.port.node()) != row.port.node();
+    if (is_first_of_node && readings_of(sweep, last_node) != NodeReadings())
+      write_readings(json.key("node_phy"), readings_of(sweep, last_node));
   });
 }
 
 Sweep parse_snapshot(const InputFile& file) {
   SweepBuilder builder;
+  PhysicalLayer physical;
   const auto read_port = [&](const JsonValue& row) {
     const PortRef port = read_port_row(builder, row);
     builder.edit(port.node()).uptime_seconds = row.number<uint64_t>("uptime_seconds");
+    if (PortSample rises = read_counters(row, "rises_during_read"); !rises.empty())
+      builder.sweep().rises_during_read[port.id()] = std::move(rises);
+    if (const JsonValue* readings = row.find("phy")) read_readings(*readings, physical.ports[port.id()]);
+    if (const JsonValue* readings = row.find("node_phy"))
+      read_readings(*readings, physical.nodes[port.node().id()]);
   };
   const auto read_problem = [&](const JsonValue& row) { builder.add_gap(read_gap(row)); };
   read_large_json(file, {{"ports", read_port}, {"problems", read_problem}},
                   [&](const JsonValue& head) { read_snapshot_head(builder.sweep(), head); });
+  if (!physical.ports.empty() || !physical.nodes.empty())
+    builder.sweep().physical = std::make_shared<const PhysicalLayer>(std::move(physical));
   return std::move(builder).finish();
 }
 

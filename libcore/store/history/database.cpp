@@ -12,6 +12,8 @@
 namespace rdmakit {
 namespace {
 
+constexpr int patience_ms = 2000;
+
 /// Whether the file by itself is the whole history, and nobody is writing to it.
 bool stands_alone(const std::string& path) {
   struct stat log {};
@@ -112,7 +114,6 @@ Database::Database(std::string path, Access access) : path_(std::move(path)), ac
       sqlite3_open_v2(uri.c_str(), &opened, mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(opened);
   checked(result);
-  constexpr int patience_ms = 2000;
   sqlite3_busy_timeout(opened, patience_ms);
   // Those who may not write in the folder can read only while the log and its index exist.
   int keep = 1;
@@ -120,6 +121,20 @@ Database::Database(std::string path, Access access) : path_(std::move(path)), ac
   // A file may come from anywhere, so its triggers and views must not run.
   sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+}
+
+void Database::begin_reading() const {
+  execute("BEGIN");
+  // A writer that has just come is rebuilding the log's index, and SQLite does not make a mere reader wait
+  // for that.
+  constexpr int pause_ms = 10;
+  const auto try_to_read = [&] {
+    return sqlite3_exec(connection_.get(), "PRAGMA user_version", nullptr, nullptr, nullptr);
+  };
+  int result = try_to_read();
+  for (int waited = 0; result == SQLITE_READONLY && waited < patience_ms; result = try_to_read())
+    waited += sqlite3_sleep(pause_ms);
+  checked(result);
 }
 
 void Database::execute(const std::string& sql) const {

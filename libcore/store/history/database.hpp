@@ -58,6 +58,8 @@ class Database {
 
   const std::string& path() const { return path_; }
   /// One or more statements without parameters.
+  /// Starts the transaction that all later reads see.
+  void begin_reading() const;
   void execute(const std::string& sql) const;
   /// The first column of the first row, if there is one.
   std::optional<int64_t> integer(std::string_view sql, std::initializer_list<Value> parameters = {}) const;

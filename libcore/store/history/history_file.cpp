@@ -115,7 +115,7 @@ Database open_history(const std::string& path, Database::Access access) {
   if (access == Database::Access::read) {
     if (!exists) throw UsageError("{} is empty; 'ibfabricerr record' fills it", path);
     Database database(path, access);
-    database.execute("BEGIN");
+    database.begin_reading();
     checked_version(database);
     return database;
   }

@@ -165,8 +165,11 @@ void SheetWriter::write_physical(const Sweep& sweep, Grid& grid) {
   for (const NodeRef node : sweep.topology->nodes()) {
     const std::vector<PortRef> ports = node.ports();
     for (const PortRef port : ports) {
-      write_readings({grid, texts_, {row_of(port)}}, readings_of(sweep, port),
-                     readings_of(sweep, port == ports[0] ? node : NodeRef()));
+      const PortReadings& of_port = readings_of(sweep, port);
+      const NodeReadings& of_node = readings_of(sweep, port == ports[0] ? node : NodeRef());
+      // Empty readings are all zeros, like the cells that were never set.
+      if (of_port != PortReadings() || of_node != NodeReadings())
+        write_readings({grid, texts_, {row_of(port)}}, of_port, of_node);
     }
   }
 }
@@ -272,9 +275,13 @@ std::shared_ptr<const PhysicalLayer> physical_in(const Sheet& main, GridIndex in
                                                  const std::vector<PortRef>& ports) {
   const Grid& grid = main.grids[index];
   if (grid.rows() == 0) return {};
+  std::vector<uint64_t> bits_in_row(grid.rows());
+  for (size_t column = 0; column < Grid::most_columns; ++column) {
+    for (size_t row = 0; row < grid.column(column).size(); ++row) bits_in_row[row] |= grid.at(column, row);
+  }
   PhysicalLayer layer;
   for (size_t row = 0; row < std::min(grid.rows(), ports.size()); ++row) {
-    if (!ports[row]) continue;
+    if (!ports[row] || bits_in_row[row] == 0) continue;
     PortReadings port;
     NodeReadings node;
     read_readings({grid, main.texts, {row}}, port, node);

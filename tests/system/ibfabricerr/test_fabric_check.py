@@ -122,8 +122,8 @@ def test_empty_ports_are_no_finding(small):
 
 
 def test_job_check_judges_and_queries_only_its_cables(reference):
-    reference.plant("leaf005", 3, SymbolErrorCounter=5)
-    reference.plant("leaf008", 5, SymbolErrorCounter=5)
+    reference.plant("leaf005", 3, SymbolErrorCounter=50)
+    reference.plant("leaf008", 5, SymbolErrorCounter=50)
     reference.console('Error "node00800"[1] 100')
     result, sent = reference.audit("ibfabricerr", "check", "--json", "--nodes", "node[00100-00163]", exit=1)
     report = json.loads(result.stdout)
@@ -149,7 +149,7 @@ def test_state_reports_each_change_once(small):
     def check(exit):
         return serious(small.json("ibfabricerr", "--state", "state", exit=exit))
 
-    small.plant("node00005", 1, SymbolErrorCounter=5)
+    small.plant("node00005", 1, SymbolErrorCounter=50)
     assert check(1) == [("physical", "leaf001/2", "node00005/1")]
     assert check(0) == []
     small.console('Error "node00005"[1] 100 17')
@@ -271,7 +271,7 @@ def test_another_fabrics_baseline_is_refused(small):
 
 
 def test_saved_text_may_share_a_state_and_lists_only_some_nodes(small):
-    small.plant("node00005", 1, SymbolErrorCounter=5)
+    small.plant("node00005", 1, SymbolErrorCounter=50)
     (small.directory / "errors.txt").write_text(small.run("ibqueryerrors", "--skip-sl", "-r", exit=1).stdout)
     small.run("ibfabricerr", "--state", "state", exit=1)
     small.run("ibfabricerr", "--state", "state", "--from-file", "errors.txt")

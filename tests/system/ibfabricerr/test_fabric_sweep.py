@@ -18,8 +18,8 @@ def test_real_topology_has_the_cables_of_ibnetdiscover(tmp_path):
         sweep = fabric.json("ibfabricerr", "sweep")
         links = fabric.json("ibfabricerr", "links")["links"]
         listing = fabric.run("ibnetdiscover", "-p").stdout
-        # The site has two cables of one host the other way round, and some leaves with fewer uplinks.
-        assert [f["rule"] for f in fabric.json("ibfabricerr", "check", exit=1)["findings"]] == ["rail", "uplinks"]
+        # The site has lost a leaf, has two cables of one host the other way round, and some leaves with fewer uplinks.
+        assert [f["rule"] for f in fabric.json("ibfabricerr", "check", exit=1)["findings"]] == ["missing_rail", "rail", "uplinks"]
     theirs = set(re.findall(r"^\w+ +\d+ +(\d+) (0x\w+) .* - \w+ +\d+ +(\d+) (0x\w+)", listing, re.M))
     port_guids = {(row["guid"], row["port"]): row["port_guid"] for row in sweep["ports"]}
     linked = [row for row in sweep["ports"] if row["peer"]]
@@ -104,7 +104,7 @@ def test_hostile_names_stay_text_everywhere(tmp_path):
         # ibsim cannot put a quotation mark in a name, so that one arrives in a snapshot.
         snapshot = fabric.run("ibfabricerr", "sweep", "--json").stdout.replace("leaf000", 'say \\"hi\\"\\n')
         (tmp_path / "snapshot.json").write_text(snapshot)
-        fabric.plant("node00002", 1, SymbolErrorCounter=1)
+        fabric.plant("node00002", 1, SymbolErrorCounter=50)
         (tmp_path / "textfile").mkdir()
         fabric.run("ibfabricerr", "sweep", "--format", "prometheus", "--output", "textfile/sweep.prom")
         fabric.run("ibfabricerr", "sweep", "--format", "prometheus", "--output", "textfile/old.prom", "--compat", "infiniband-exporter")

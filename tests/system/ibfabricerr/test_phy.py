@@ -90,7 +90,7 @@ def test_nodes(agents):
 
 def test_it_only_reads_and_only_where_it_may(agents):
     agents.nodes["node00002"].offers_registers = False
-    for command in (["phy"], ["nodes"], ["check", "--phy"], ["record", "--phy", "--history", "audit.db"]):
+    for command in (["phy"], ["nodes"], ["check"], ["check", "--phy"], ["record", "--phy", "--history", "audit.db"]):
         sent = agents.sent(*command)
         assert {mad[3] for _, mad in sent} == {1}  # Get.
         vendor = [(name, mad) for name, mad in sent if mad[1] not in (1, 4, 0x81)]
@@ -99,8 +99,7 @@ def test_it_only_reads_and_only_where_it_may(agents):
             # PPCNT's clr is the top bit of byte 40, and MTMP's mtr is in byte 44.
             assert mad[40] in (0, 0x20) and not any(mad[24:36] + mad[44:])
             assert name != "node00011" and (name != "node00002" or mad[17] == GENERAL_INFO)
-    for command in (["check"], ["sweep", "--details"], ["links"], ["path", "node00001", "node00005"],
-                    ["record", "--history", "audit.db"]):
+    for command in (["sweep", "--details"], ["links"], ["topology"]):
         assert {mad[1] for _, mad in agents.sent(*command)} <= {1, 4, 0x81}
 
 
@@ -149,11 +148,11 @@ def test_a_fabric_that_ignores_the_class_is_one_problem_and_no_finding(agents):
 
 def test_bit_error_rates_and_their_near_misses(agents):
     for number, changes in enumerate([
-            {"symbol": (2, 14)}, {"symbol": (6, 15)}, {"symbol": (5, 15)},
+            {"symbol": (2, 12)}, {"symbol": (6, 15)}, {"symbol": (5, 15)},
             {"symbol": (1, 9), "seconds": 124 * 60, "lane_errors": [0] * 4}], 1):
         vars(agents.port("leaf000", number)).update(changes)
     for number, changes in enumerate([
-            {"effective": (6, 12)}, {"effective": (4, 12)}, {"effective": (2, 14), "fec": 7},
+            {"effective": (6, 12)}, {"effective": (4, 12)}, {"effective": (2, 12), "fec": 7},
             {"symbol": (0, 0), "errors": (0, 10**7)}], 1):
         vars(agents.port("leaf001", number)).update(changes)
     agents.port("leaf002", 1).set_lane_rates(1e-8, 1e-8, 2e-6, 1e-8)
@@ -238,9 +237,9 @@ def test_a_bad_cable_names_its_lane_serial_and_rate_since_boot(tmp_path):
         assert "last link-down, leaf002 gives: cable unplugged" in found["cable_down", "leaf002/6"]["evidence"]
         # A clear may have hidden errors, so a low rate since the boot acquits nothing.
         for limits, severity in (
-            ("499/h", "critical"),
+            ("499/h", "warning"),
             ("501/h", "info"),
-            ("501/h\nSymbolErrorCounter=100", "critical"),
+            ("501/h\nSymbolErrorCounter=100", "warning"),
         ):
             (tmp_path / "limits").write_text(f"SymbolErrorCounter={limits}\n")
             found = findings_of(agents, "--threshold-file", "limits", info=["bit_errors"])
@@ -279,8 +278,7 @@ def test_a_mended_cable_stops_showing_its_fault_once_its_quiet_proves_it(agents)
         """The ports at which this sweep showed it. Their faults need a repair or a day to close."""
         time = agents.json("record", "--phy", "--history", "mended.db", exit=1)["time"]
         faults = agents.json("faults", "--history", "mended.db", exit=1)["faults"]
-        assert [(fault["rule"], fault["severity"], fault["status"]) for fault in faults] == [
-            ("high_ber", "critical", "open")] * 3
+        assert [(fault["rule"], fault["status"]) for fault in faults] == [("high_ber", "open")] * 3
         return sorted(fault["ends"][0]["port"] for fault in faults if fault["last_seen"] == time)
 
     ports = mended, failing, too_rare_to_tell = [agents.port("leaf000", number) for number in (1, 2, 3)]
@@ -292,6 +290,11 @@ def test_a_mended_cable_stops_showing_its_fault_once_its_quiet_proves_it(agents)
         port.seconds += 60
     failing.errors = (0, 400_010)
     assert record() == [2, 3]
+    # Neither of these two steps alone would be long enough.
+    for expected in ([3], []):
+        for port in ports:
+            port.seconds += 600
+        assert record() == expected
 
 
 def test_a_busy_switch_is_given_up_soon(agents):

@@ -65,8 +65,10 @@ def test_folder_and_gzip(reference, tmp_path):
     assert len(run_json("ibfabricerr", "links", "--from-file", tmp_path)["links"]) == 4
     packed = tmp_path / "ibdiagnet2.db_csv.gz"
     packed.write_bytes(gzip.compress(FILE.read_bytes()))
-    for path in (IBDIAGNET, packed, tmp_path):
+    for path in (packed, tmp_path):
         assert run_json("ibfabricerr", "sweep", "--from-file", path) == reference
+    with_modules = run_json("ibfabricerr", "sweep", "--from-file", IBDIAGNET)
+    assert sum(bool(row.pop("phy", None)) for row in with_modules["ports"]) > 0 and with_modules == reference
     report = run_json("ibfabricerr", "--from-file", packed, "--since", IBDIAGNET, "--expect", tmp_path, exit=(0, 1))
     assert {f["kind"] for f in report["findings"] if f["rule"] != "odd_firmware"} <= {"saturated"}
     (tmp_path / "monday.db_csv.gz").write_bytes(packed.read_bytes()[:-500])

@@ -212,7 +212,7 @@ def test_foreign_lines_are_counted_and_not_quoted(outputs, layout):
 
 
 def test_a_second_program_in_the_file_is_named():
-    _, messages = read("links", case("iblinkinfo.txt") + case("old-counter-names.txt"))
+    _, messages = read("links", case("iblinkinfo.txt") + case("old-counter-names.txt"), exit=4)
     assert ":6: the output of ibqueryerrors was not read" in messages
 
 

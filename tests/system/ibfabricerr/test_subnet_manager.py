@@ -1,6 +1,7 @@
 """What check says when OpenSM dies, hangs, hands over or has a rival."""
 
 import signal
+import threading
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -78,12 +79,22 @@ def test_no_manager_has_ever_run(tmp_path):
 def test_a_stopped_manager_is_silent_and_a_saved_sweep_says_so_too(aged):
     aged.manager.send_signal(signal.SIGSTOP)
     (aged.directory / "known").write_text("node00000 2199-01-01 cable ordered\n")
-    report, (finding,) = check(aged, "--deadline", 5, "--acknowledged", "known")
-    assert (finding["rule"], finding["severity"]) == ("silent_manager", "critical")
+    report, (finding,) = check(aged, "-t", 50, "--acknowledged", "known", "--state", "state")
+    assert (finding["rule"], finding["severity"]) == ("silent_manager", "warning") and "busy" in finding["evidence"]
+    assert check(aged, "-t", 50, "--state", "state")[1][0]["severity"] == "critical"
     assert managers(report) == [("node00000", None, None)] and report["complete"]
-    aged.run("ibfabricerr", "sweep", "--json", "--output", "saved.json")
+    aged.run("ibfabricerr", "sweep", "-t", 50, "--json", "--output", "saved.json")
     saved = run_json("ibfabricerr", "check", "--from-file", aged.directory / "saved.json", exit=1)
-    assert saved["findings"][0] == finding
+    assert saved["findings"][0].items() <= finding.items()
+
+
+def test_a_manager_that_is_busy_for_two_seconds_is_no_finding(aged):
+    aged.manager.send_signal(signal.SIGSTOP)
+    waking = threading.Timer(2, aged.manager.send_signal, [signal.SIGCONT])
+    waking.start()
+    report = aged.json("ibfabricerr", "check")
+    waking.join()
+    assert managers(report)[0][1] == "master"
 
 
 def test_a_stopped_standby_is_only_a_warning(aged):

@@ -54,7 +54,7 @@ def test_rails_and_their_near_misses(saved, tmp_path):
     rename(tree, "gpu04", ["ibp1s0", "ibp2s0", "ibp3s0", "ibp4s0"])
     pull(tree, "gpu05 mlx5_1", 1)
     add_server(tree, "ufm", ("leaf22", 19), ("leaf23", 19))
-    assert verdicts(*saved(tree)) == {}
+    assert verdicts(*saved(tree)) == {("missing_rail", "warning"): ["gpu05"]}
 
     swap(tree, ("leaf00", 1), ("leaf03", 1))
     swap(tree, ("leaf21", 3), ("leaf22", 3))
@@ -62,6 +62,7 @@ def test_rails_and_their_near_misses(saved, tmp_path):
     replug(tree, (("leaf13", 5), ("leaf03", 19)))  # On its rail, in another unit.
     add_server(tree, "login", ("leaf10", 19), ("leaf10", 20))
     assert verdicts(*saved(tree)) == {
+        ("missing_rail", "warning"): ["gpu05"],
         ("rail", "warning"): ["gpu00", "gpu11", "gpu22"],
         ("rail", "info"): ["gpu14", "login"],
     }
@@ -95,7 +96,8 @@ def test_uplinks_and_their_near_misses(saved, tmp_path):
     tree = rail_tree(units=8)
     for port in (*range(3, 9), *range(11, 17)):
         pull(tree, "leaf00", port)
-    assert verdicts(*saved(tree)) == {("uplinks", "info"): ["leaf00"]}
+    assert [item for item in verdicts(*saved(tree)).items() if item[0][0] == "uplinks"] == [
+        (("uplinks", "info"), ["leaf00"])]
 
 
 def test_an_aged_fabric_tells_of_a_lost_uplink_as_a_cable_and_once_that_is_retired_as_a_shape(tmp_path):
@@ -118,6 +120,8 @@ def test_public_samples():
     topograph, selene = (("--from-file", sample(name))
                          for name in ("NVIDIA-topograph/example.out", "Mellanox-ufm_sdk_3.0/selene.storage.txt"))
     found = verdicts(*topograph)
+    lost_their_leaf = found.pop(("missing_rail", "warning"))
+    assert len(lost_their_leaf) == 10 and all(host.startswith("a05-p1-dgx-01") for host in lost_their_leaf)
     assert found.pop(("rail", "warning")) == ["b08-p1-dgx-08-c01"] and found.keys() == {("uplinks", "info")}
     assert verdicts(*selene).keys() == {("uplinks", "info")}
     switches = run_json("ibfabricerr", "topology", *selene)["switches"]

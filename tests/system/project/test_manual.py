@@ -62,12 +62,12 @@ def test_examples_print_what_the_page_shows(shell, page):
 
 def test_only_time_is_masked():
     shown = examples(ROOT / "README.md")[0][1]
-    for right, wrong in (("port 2 ", "port 3 "), ("+4,812", "+4,813"), ("1,800 cables", "1,801 cables")):
+    for right, wrong in (("port 25 ", "port 26 "), ("+4,812", "+4,813"), ("1,800 cables", "1,801 cables")):
         assert comparable_lines(shown.replace(right, wrong)) != comparable_lines(shown)
 
 
 def test_demo_runs():
-    assert "CRITICAL  physical: leaf003 port 2" in run(sys.executable, ROOT / "tests/lab/demo.py", "demo").stdout
+    assert "CRITICAL  node00061 mlx5_0 <-> leaf003 port 2" in run(sys.executable, ROOT / "tests/lab/demo.py", "demo").stdout
 
 
 def test_rules_page_is_current():

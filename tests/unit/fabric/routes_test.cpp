@@ -1,4 +1,5 @@
 #include "model/fabric/paths.hpp"
+#include "model/fabric/route_tree.hpp"
 #include "model/fabric/switch_graph.hpp"
 #include "rules/fabric/exposure.hpp"
 #include "unit/catch.hpp"
@@ -187,6 +188,36 @@ TEST_CASE("a switch that has lost its table is one finding, at that switch") {
   CHECK(findings[0].rule->name == "route_hole");
   CHECK(findings[0].ends.at(0).guid() == leaf->guid);
   CHECK(findings[0].member_count() >= 9);
+}
+
+TEST_CASE("a tree of routes agrees with following each route, whatever the tables hold") {
+  std::mt19937 random(26);
+  std::set<Outcome> seen;
+  for (unsigned round = 0; round < 20; ++round) {
+    AgedFabric fabric({.rails = 2, .hosts_per_leaf = 3, .spines = 2}, round);
+    fabric.pull(fabric.uplink(1));
+    const Sweep sweep = fabric.sweep();
+    ForwardingTables tables;
+    for (const NodeRef node : sweep.topology->nodes()) {
+      if (!node->is_switch() || random() % 10 == 0) continue;
+      ForwardingTables::Block block{};
+      for (PortNumber& exit : block) exit = static_cast<PortNumber>(random() % (node.port_count() + 2));
+      tables.set_top(node, ForwardingTables::block_size - 1);
+      tables.set_block(node, 0, block);
+    }
+    const Endpoints adapters = all_adapters(*sweep.topology);
+    RouteTree tree(*sweep.topology, tables);
+    Trace trace;
+    for (const Endpoint& to : adapters) {
+      tree.aim_at(to, to.lids.at(0));
+      for (const Neighbours& senders : group_by_switch(adapters)) {
+        follow_route(tables, *senders.members[0], to, to.lids[0], trace);
+        CHECK(tree.outcome_from(senders, *senders.members[0]) == trace.outcome);
+        seen.insert(trace.outcome);
+      }
+    }
+  }
+  CHECK(seen.size() == 6);
 }
 
 }  // namespace rdmakit::testing

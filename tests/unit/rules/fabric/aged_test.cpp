@@ -50,7 +50,7 @@ struct Trial {
     };
     if (sort <= 1) {
       fabric.add(fabric.below(2) == 0 ? port : port.peer(), PortCounter::symbol_errors,
-                 (baseline ? 10 : 100) + fabric.below(90'000));
+                 1000 + fabric.below(90'000));
       expect("bit_errors");
     } else if (sort <= 3) {
       fabric.flap(port, (baseline || on_uplink ? 1 : 3) + fabric.below(60));

@@ -1,3 +1,4 @@
+#include "rules/grading.hpp"
 #include "source/settings/settings_files.hpp"
 #include "unit/rules/fabric/scene.hpp"
 #include "unit/support/hand_built.hpp"
@@ -38,6 +39,22 @@ TEST_CASE("thresholds are strict, and rates need an interval") {
   CHECK(with("SymbolErrorCounter=120/h", &before.sweep()) == Lines{"info congestion leaf port 2"});
   CHECK(with("SymbolErrorCounter=1.9/min", &before.sweep())[0] == "warning physical leaf port 1");
   CHECK(with("SymbolErrorCounter=1/h", nullptr)[0] == "info physical leaf port 1");
+}
+
+TEST_CASE("a steady rate of errors gets the same grade over a minute and over an hour") {
+  for (const PortCounter counter : {PortCounter::symbol_errors, PortCounter::rcv_errors}) {
+    std::set<Severity> grades;
+    for (uint64_t a_minute = 1; a_minute <= 500; ++a_minute) {
+      const auto grade_over = [&](uint64_t minutes) {
+        return grade_rise(describe(counter).info,
+                          {a_minute * minutes, false, static_cast<double>(60 * minutes)});
+      };
+      CAPTURE(a_minute);
+      CHECK((grade_over(1) == grade_over(10) && grade_over(1) == grade_over(60)));
+      grades.insert(grade_over(1));
+    }
+    CHECK(grades.size() == (counter == PortCounter::symbol_errors ? 3 : 2));
+  }
 }
 
 }  // namespace rdmakit::testing

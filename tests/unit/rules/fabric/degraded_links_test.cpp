@@ -31,7 +31,7 @@ TEST_CASE("a link is degraded against its ends and its like, but not for being o
       fabric.edit(port).rate = LinkRate{2, LinkSpeed::hdr};
       fabric.edit(port).abilities.enabled_widths = 0b10110;
     }
-    CHECK(digest({fabric}).at(0) == "info degraded leaf port 1");
+    CHECK(digest({fabric}) == Lines{"info degraded -"});
   }
   SECTION("an older generation") {
     for (PortNumber port = 1; port <= 3; ++port) fabric.set_rate(port, {4, LinkSpeed::edr});

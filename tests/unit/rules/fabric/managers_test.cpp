@@ -84,8 +84,13 @@ TEST_CASE("fabric rules: managers") {
       {
           {"no_manager", Severity::critical, [](Scene& s) { s.sweep().managers = SubnetManagers(); },
            [](Scene& s) { s.sweep().managers = {{manager_on(s.host, ManagerState::master)}}; }},
-          {"silent_manager", Severity::critical,
+          {"silent_manager", Severity::warning,
            [](Scene& s) { s.sweep().managers = {{manager_on(s.host, std::nullopt)}}; },
+           [](Scene& s) { s.sweep().managers = {{manager_on(s.host, ManagerState::discovering)}}; }},
+          {"silent_manager", Severity::critical,
+           [](Scene& s) {
+             s.baseline.value().managers = s.sweep().managers = {{manager_on(s.host, std::nullopt)}};
+           },
            [](Scene& s) { s.sweep().managers = {{manager_on(s.host, ManagerState::standby)}}; }},
           {"two_masters", Severity::critical,
            [](Scene& s) {

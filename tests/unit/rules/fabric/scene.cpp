@@ -84,7 +84,8 @@ const Findings& Scene::check() {
                            .baseline = baseline ? &*baseline : nullptr,
                            .expected = plan ? &plan->cabling : nullptr,
                            .all_routes = true,
-                           .plan = plan});
+                           .plan = plan,
+                           .each_host = each_host});
   return verdict_.findings;
 }
 

@@ -16,6 +16,7 @@ class Scene {
   AgedFabric fabric;
   std::optional<Sweep> baseline;
   std::shared_ptr<const PlannedCabling> plan;
+  HostDemands each_host;
   /// Two adapters of the fabric whose hosts have not rebooted.
   const PortRef host = fabric.adapter(1);
   const PortRef other = fabric.adapter(2);

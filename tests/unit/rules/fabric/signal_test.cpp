@@ -1,3 +1,4 @@
+#include "rules/fabric/ber_limits.hpp"
 #include "unit/rules/fabric/scene.hpp"
 
 namespace rdmakit::testing {
@@ -23,7 +24,7 @@ TEST_CASE("fabric rules: signal") {
       {
           {"high_ber", Severity::critical,
            [](Scene& s) {
-             s.readings(s.host).errors = {.milliseconds = a_day, .symbol = BitErrorRate{2, 14}};
+             s.readings(s.host).errors = {.milliseconds = a_day, .symbol = BitErrorRate{2, 12}};
            },
            [](Scene& s) {
              s.readings(s.host).errors = {.milliseconds = a_day, .symbol = BitErrorRate{4, 15}};
@@ -35,6 +36,26 @@ TEST_CASE("fabric rules: signal") {
           {"strong_light", Severity::warning, [](Scene& s) { s.readings(s.host).module = receiving(4.1); },
            [](Scene& s) { s.readings(s.host).module = receiving(4); }},
       });
+}
+
+TEST_CASE("the limits for bit error rates depend on the speed and the correction") {
+  using enum LinkSpeed;
+  constexpr FecMode alone{7};
+  constexpr FecMode retransmits{12};
+  const auto grade = [](LinkSpeed speed, std::optional<FecMode> fec, BitErrorRate effective) {
+    const auto high = high_rates_in({.effective = effective}, fec, {4, speed});
+    return high.empty()                            ? Severity::info
+           : high[0].ber > high[0].limits.critical ? Severity::critical
+                                                   : Severity::warning;
+  };
+  CHECK(grade(edr, {}, {2, 12}) == Severity::warning);
+  CHECK(grade(edr, {}, {1, 12}) == Severity::info);
+  CHECK(grade(hdr, alone, {9, 13}) == Severity::warning);
+  CHECK(grade(hdr, alone, {2, 12}) == Severity::critical);
+  CHECK(grade(ndr, alone, {2, 14}) == Severity::critical);
+  CHECK(grade(ndr, retransmits, {4, 12}) == Severity::info);
+  CHECK(grade(ndr, {}, {4, 12}) == Severity::info);
+  CHECK(grade(ndr, {}, {2, 11}) == Severity::critical);
 }
 
 TEST_CASE("errors that damaged packets rank before a lane whose errors were corrected") {

@@ -1,0 +1,67 @@
+#include "analysis/shape/usual_rates.hpp"
+
+#include "model/fabric/hosts.hpp"
+#include "model/fabric/physical.hpp"
+
+namespace rdmakit {
+
+bool RateComparison::add(LinkRate own, LinkRate other, size_t links) {
+  count += links;
+  if (own.width > other.width || own.speed > other.speed || own == other) return false;
+  better += links;
+  if (other.gbps() > best.gbps()) best = other;
+  return true;
+}
+
+UsualRates::Siblings UsualRates::on_switch(PortRef port, LinkRate rate) {
+  Siblings siblings{{.best = rate}};
+  const NodeRef model = port.peer().node();
+  for (const PortRef other : port.node().ports()) {
+    if (other == port || !other.peer() || !other->rate || !takes_a_cable(other)) continue;
+    const NodeRef far = other.peer().node();
+    const bool other_model = far->device_id && model->device_id && far->device_id != model->device_id;
+    if (far->type == model->type && !other_model && siblings.add(rate, *other->rate) && far == model)
+      siblings.better_in_parallel = true;
+  }
+  return siblings;
+}
+
+RateComparison UsualRates::on_host(PortRef adapter, LinkRate rate) const {
+  RateComparison rails{.best = rate};
+  for (const PortRef rail : facts_.rails_of(adapter.node())) {
+    const auto other = link_of(rail).rate();
+    const bool is_alike = rail.node()->device_id == adapter.node()->device_id &&
+                          rail.peer().node()->device_id == adapter.peer().node()->device_id;
+    if (rail != adapter && other && is_alike) rails.add(rate, *other);
+  }
+  return rails;
+}
+
+std::optional<UsualRates::Models> UsualRates::models_of(const Link& link) {
+  const uint16_t near = link.near.node()->device_id.value_or(0);
+  const uint16_t far = link.far.node()->device_id.value_or(0);
+  if (near == 0 || far == 0) return std::nullopt;
+  if (link.far.node()->is_switch()) return Models(std::min(near, far), std::max(near, far), "");
+  // Cards of several rates share a model's number, and storage often has the slower ones.
+  const auto host = host_of(*link.far.node());
+  return host ? std::optional(Models(near, far, kind_of_name(*host))) : std::nullopt;
+}
+
+RateComparison UsualRates::on_fabric(const Link& link, LinkRate rate) {
+  for (const PortRef port :
+       std::exchange(has_counted_, true) ? std::vector<PortRef>() : facts_.sweep.topology->ports()) {
+    if (!port.peer() || port.peer() < port) continue;
+    const Link each = link_of(port);
+    const auto models = models_of(each);
+    if (const auto its = each.rate(); its && models)
+      by_models_[*models].add(std::pair(its->width, its->speed));
+  }
+  RateComparison all{.best = rate};
+  if (const auto models = models_of(link)) {
+    for (const auto& [other, links] : by_models_[*models].counts())
+      all.add(rate, {other.first, other.second}, links);
+  }
+  return all;
+}
+
+}  // namespace rdmakit
