@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -13,6 +14,9 @@ class Scanner {
 
   /// Matches in any letter case; a space in `words` stands for any number of them.
   bool skip(std::string_view words);
+  bool skip_any(std::initializer_list<std::string_view> choices) {
+    return std::ranges::any_of(choices, [this](std::string_view words) { return skip(words); });
+  }
   /// Skips up to and including the first place where `words` matches.
   bool skip_past(std::string_view words);
   std::optional<uint64_t> decimal();

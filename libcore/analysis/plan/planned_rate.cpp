@@ -24,13 +24,9 @@ std::optional<LinkSpeed> read_speed_name(Scanner& scanner) {
   return std::nullopt;
 }
 
-bool skip_any(Scanner& scanner, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return scanner.skip(word); });
-}
-
 /// Takes one of 4X, HDR, 200G, 200000 and the marks between them.
 bool read_rate_word(Scanner& scanner, PlannedRate& rate) {
-  if (skip_any(scanner, {"(", ")", "-", "_", "InfiniBand", "IB"})) return true;
+  if (scanner.skip_any({"(", ")", "-", "_", "InfiniBand", "IB"})) return true;
   if (const auto speed = read_speed_name(scanner)) {
     rate.speed = speed;
     return true;
@@ -43,7 +39,7 @@ bool read_rate_word(Scanner& scanner, PlannedRate& rate) {
   }
   const bool is_giga = scanner.skip("G");
   const bool is_mega = !is_giga && (scanner.skip("M") || number >= fewest_mbps);
-  skip_any(scanner, {"bit/s", "b/sec", "b/s", "bps", "bit", "b"});
+  scanner.skip_any({"bit/s", "b/sec", "b/s", "bps", "bit", "b"});
   // Two rates, as of a cable that is split, do not say which is this link's.
   return !std::exchange(rate.gbps, is_mega ? number / 1000 : number);
 }

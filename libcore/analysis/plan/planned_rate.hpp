@@ -11,6 +11,8 @@ struct PlannedRate {
   std::optional<LinkSpeed> speed;
   std::optional<uint8_t> width;
 
+  /// Not so for HDR, nor for 4x100G, which may be one link or four.
+  bool fixes_the_rate() const { return gbps.has_value() != width.has_value(); }
   /// The least that a link must have, which now runs at `rate`.
   double gbps_due(LinkRate rate) const {
     return gbps.value_or(LinkRate{width.value_or(rate.width), speed.value_or(rate.speed)}.gbps());

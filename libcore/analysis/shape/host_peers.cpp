@@ -1,6 +1,7 @@
 #include "analysis/shape/host_peers.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "analysis/consensus.hpp"
 #include "analysis/shape/rail_pattern.hpp"
@@ -100,7 +101,10 @@ std::optional<ShortHost> PeerGroup::compare(const HostEntry& host) {
     if (links > host.second.size()) fuller = std::max(fuller, {hosts, links});
   }
   const size_t alike = links_.count_of(host.second.size());
-  if (fuller.first < std::max(fewest_peer_hosts, alike)) return std::nullopt;
+  // Servers are built with 1, 2, 4 or 8 rails. So seven beside eight are short, however many hosts have
+  // seven.
+  const bool is_odd = std::has_single_bit(fuller.second) && !std::has_single_bit(host.second.size());
+  if (fuller.first < std::max(fewest_peer_hosts, is_odd ? 0 : alike)) return std::nullopt;
   ShortHost found{host.first, host.second, fuller.second, fuller.first, alike};
   std::ranges::sort(found.rails, natural_less, rail_name);
   const Peers& peers = peers_with(found.usual);
@@ -144,7 +148,8 @@ std::vector<ShortHost> find_short_hosts(const Facts& facts) {
     PeerGroup& kind = by_kind.at({model_of_adapters(host), kind_of_name(host.first)});
     const bool has_a_kind = kind.size() > fewest_peer_hosts;
     auto found = (has_a_kind ? kind : by_model.at(model_of_adapters(host))).compare(host);
-    if (found && (has_a_kind || (found->has_most_of_them() && !found->lacking.empty())))
+    if (found && (has_a_kind || (found->has_most_of_them() && !found->lacking.empty() &&
+                                 !std::has_single_bit(host.second.size()))))
       all.push_back(std::move(*found));
   }
   return all;

@@ -1,5 +1,6 @@
 #include "analysis/shape/usual_rates.hpp"
 
+#include "analysis/shape/rail_pattern.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/physical.hpp"
 
@@ -16,12 +17,15 @@ bool RateComparison::add(LinkRate own, LinkRate other, size_t links) {
 UsualRates::Siblings UsualRates::on_switch(PortRef port, LinkRate rate) {
   Siblings siblings{{.best = rate}};
   const NodeRef model = port.peer().node();
+  const auto kind_of = [](NodeRef node) { return kind_of_name(host_of(*node).value_or("")); };
   for (const PortRef other : port.node().ports()) {
     if (other == port || !other.peer() || !other->rate || !takes_a_cable(other)) continue;
     const NodeRef far = other.peer().node();
     const bool other_model = far->device_id && model->device_id && far->device_id != model->device_id;
-    if (far->type == model->type && !other_model && siblings.add(rate, *other->rate) && far == model)
-      siblings.better_in_parallel = true;
+    siblings.has_two_lanes = siblings.has_two_lanes || other->rate->width == 2;
+    if (far->type != model->type || other_model || !siblings.add(rate, *other->rate)) continue;
+    siblings.better_in_parallel = siblings.better_in_parallel || far == model;
+    siblings.better_of_its_kind = siblings.better_of_its_kind || kind_of(far) == kind_of(model);
   }
   return siblings;
 }
@@ -44,7 +48,8 @@ std::optional<UsualRates::Models> UsualRates::models_of(const Link& link) {
   if (link.far.node()->is_switch()) return Models(std::min(near, far), std::max(near, far), "");
   // Cards of several rates share a model's number, and storage often has the slower ones.
   const auto host = host_of(*link.far.node());
-  return host ? std::optional(Models(near, far, kind_of_name(*host))) : std::nullopt;
+  return host ? std::optional(Models(near, far, kind_of_name(*host) + " " + rail_name(link.far)))
+              : std::nullopt;
 }
 
 RateComparison UsualRates::on_fabric(const Link& link, LinkRate rate) {

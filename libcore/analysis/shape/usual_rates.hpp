@@ -22,12 +22,15 @@ class UsualRates {
 
   struct Siblings : RateComparison {
     bool better_in_parallel = false;  ///< One of the better ones joins the same two nodes.
+    bool better_of_its_kind = false;  ///< One of them leads to a switch, or to a host that is named alike.
+    bool has_two_lanes = false;  ///< Any other link of the switch has, as the two halves of a split port do.
   };
   /// The other cables from the port's switch to the same model of node.
   static Siblings on_switch(PortRef port, LinkRate rate);
   /// The links of the same host's other adapters of that model.
   RateComparison on_host(PortRef adapter, LinkRate rate) const;
-  /// All links between the same two models, and to the same kind of host. None if a model is not known.
+  /// All links between the same two models, and to the same adapter of the same kind of host. None if a model
+  /// is not known.
   RateComparison on_fabric(const Link& link, LinkRate rate);
 
  private:

@@ -28,7 +28,12 @@ std::optional<std::string> host_of(const Node& node) {
 }
 
 std::string kind_of_name(std::string_view name) {
+  constexpr size_t shortest_id = 5;
   std::string kind = to_lower(name);
+  // Clouds count their hosts in hexadecimal.
+  const size_t last_word = kind.find_last_not_of("0123456789abcdef") + 1;
+  const bool is_an_id = kind.size() - last_word >= shortest_id && last_word > 0 && kind[last_word - 1] == '-';
+  kind.resize(std::min(kind.size(), is_an_id ? last_word : kind.find_first_of("0123456789", last_word)));
   std::erase_if(kind, [](char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; });
   return kind;
 }

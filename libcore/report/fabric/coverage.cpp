@@ -161,7 +161,9 @@ std::string Coverage::comparison_sentence() const {
   const std::string of_hosts =
       demands.empty() ? "" : fmt::format(" Each host was expected to have {}.", join(demands, " of "));
   if (evidence_.expected != nullptr)
-    return fmt::format(" The cabling was compared with {}.{}", evidence_.expected_from, of_hosts);
+    return fmt::format(" The cabling was compared with {}{}.{}", evidence_.expected_from,
+                       evidence_.plan && evidence_.plan->rates.empty() ? ", which gives no rates" : "",
+                       of_hosts);
   if (evidence_.baseline != nullptr) return " The cabling was compared with the baseline." + of_hosts;
   return (cables > 0 ? " The cabling was compared only with itself; --expect takes a plan."
                      : " No cabling was compared.") +

@@ -18,11 +18,12 @@ Severity grade_of(const CounterRise& rise) {
   return grade_rise(rise.info(), {rise.change.count, rise.change.is_total, seconds});
 }
 
+// A link's training, or one touch of its cable, leaves as many.
+constexpr uint64_t few_errors = 10;
+
 /// A small total on a port that has been at work for long is wear, not a fault.
 bool is_rare(const Facts& facts, const CounterRise& rise) {
   constexpr double worst_allowed_per_bit = 1e-12;
-  // A link's training, or one touch of its cable, leaves as many.
-  constexpr uint64_t few_errors = 10;
   if (!rise.change.is_total || rise.change.stuck || rise.counter == PortCounter::link_integrity_errors)
     return false;
   if (rise.change.count < few_errors || is_a_trickle({rise.change.count, true, seconds_since_boot(rise)}))
@@ -36,7 +37,9 @@ bool is_rare(const Facts& facts, const CounterRise& rise) {
 
 CounterVerdict verdict_by_grade(const Facts& facts, const CounterRise& rise, const Rule* rule) {
   if (!is_fault(rise.info().symptom)) return {rule};
-  const Severity lately = rise.during_read > 0 ? grade_rise(rise.info(), {rise.during_read}) : Severity::info;
+  const uint64_t fewest = rise.info().symptom == Symptom::discard ? few_errors : 1;
+  const Severity lately =
+      rise.during_read >= fewest ? grade_rise(rise.info(), {rise.during_read}) : Severity::info;
   const Severity severity = std::max(lately, is_rare(facts, rise) ? Severity::info : grade_of(rise));
   if (severity == Severity::info && rise.change.is_total) return {rule, severity, many_errors};
   return {rule, severity,

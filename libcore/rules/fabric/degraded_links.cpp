@@ -61,7 +61,15 @@ std::string slow_links_text(const Finding& group) {
   std::set<std::string> devices;
   for (const Places* member : group.all_members()) devices.insert(member->back().device());
   const std::string rail = devices.size() == 1 && !devices.begin()->empty() ? " " + *devices.begin() : "";
-  return fmt::format("{} ({}{})", counted(group.member_count(), "link"), some_members(group), rail);
+  const std::string links = counted(group.member_count(), "link");
+  for (const Place& end : *group.all_members().front()) {
+    const auto has_it = [&](const Places* member) {
+      return std::ranges::count(*member, end.guid(), &Place::guid) > 0;
+    };
+    if (group.hosts().empty() && std::ranges::all_of(group.all_members(), has_it))
+      return fmt::format("{} of {}", links, end.whole().text());
+  }
+  return fmt::format("{} ({}{})", links, some_members(group), rail);
 }
 
 Sentences word_degraded(const Finding& finding) {
@@ -92,9 +100,9 @@ std::vector<std::string> brief_degraded(const Finding& finding) {
 std::optional<Group> by_shortfall(const Finding& finding) {
   constexpr size_t fewest_for_one_cause = 4;
   const auto& shortfall = finding.detail_as<Shortfall>();
-  if (shortfall.rate.width == 1) return std::nullopt;
-  const bool is_one_of_many =
-      shortfall.basis == Basis::own_host || shortfall.basis == Basis::fabric || finding.is_harmless();
+  if (shortfall.rate.width == 1 && shortfall.rate.speed == shortfall.due.speed) return std::nullopt;
+  const bool is_one_of_many = shortfall.basis == Basis::own_host || shortfall.basis == Basis::fabric ||
+                              shortfall.basis == Basis::option || finding.is_harmless();
   return Group{fmt::format("{} {} {} {}", shortfall.rate.text(), shortfall.gbps(), reason_for(shortfall),
                            to_string(finding.severity)),
                is_one_of_many ? fewest_for_one_cause : most_separate_findings + 1};
@@ -156,9 +164,13 @@ std::optional<Shortfall> within_abilities(Shortfall shortfall, const Link& link,
   }
   if (rate.width >= 4) shortfall.due.width = rate.width;
   if (shortfall.due == rate) return std::nullopt;
-  // If both ends had 4X enabled, below_what_is_enabled() would have found it. So this is a split port, but a
-  // host has no reason to have some of its rails on those.
-  if (rate.width == 2 && shortfall.due.speed == rate.speed && shortfall.basis != Basis::own_host)
+  // If both ends had 4X enabled, below_what_is_enabled() would have found it. So this may be half of a split
+  // port, but a host has no reason to have some of its rails on those.
+  const auto has_a_twin = [&](PortRef end) {
+    return end.node()->is_switch() && UsualRates::on_switch(end, rate).has_two_lanes;
+  };
+  if (rate.width == 2 && shortfall.due.speed == rate.speed && shortfall.basis != Basis::own_host &&
+      std::ranges::any_of(link.ends(), has_a_twin))
     shortfall.severity = Severity::info;
   return shortfall;
 }
@@ -180,8 +192,10 @@ std::optional<Shortfall> below_its_siblings(const Link& link, LinkRate rate) {
     // If all of one switch's cables are like this, the switch may simply be older.
     if (siblings.count > 0 && siblings.better == 0 && rate.width > 1) return std::nullopt;
     const bool single_lane = rate.width == 1 && siblings.best.width > 1;
+    // A login or storage host may well have a slower adapter than those beside it.
+    const Severity severity = single_lane || siblings.better_of_its_kind ? Severity::warning : Severity::info;
     if (!shortfall && (single_lane || stands_out(siblings)))
-      shortfall = {siblings.best, Basis::own_switch, Severity::warning, end.node()};
+      shortfall = {siblings.best, Basis::own_switch, severity, end.node()};
   }
   return shortfall ? within_abilities(*shortfall, link, rate) : std::nullopt;
 }
@@ -190,14 +204,16 @@ std::optional<Shortfall> below_other_rails(const UsualRates& usual, const Link& 
   if (link.far.node()->is_switch()) return std::nullopt;
   const RateComparison rails = usual.on_host(link.far, rate);
   if (2 * rails.better <= rails.count) return std::nullopt;
-  // Of two links, the slower may well be for storage.
-  return within_abilities(
-      {rails.best, Basis::own_host, rails.better > 1 ? Severity::warning : Severity::info}, link, rate);
+  // Servers are built with 1, 2, 4 or 8 rails, so a slower link beside as many may well be for storage.
+  const bool may_be_extra = std::has_single_bit(rails.better) && rate.width > 1;
+  return within_abilities({rails.best, Basis::own_host, may_be_extra ? Severity::info : Severity::warning},
+                          link, rate);
 }
 
 std::optional<Shortfall> below_the_fabric(UsualRates& usual, const Link& link, LinkRate rate) {
   constexpr size_t fewest_better = 4;
-  constexpr Share most{2, 3};
+  // One of two spines has half of the links, while hosts of one name often come in two generations.
+  const Share most = link.far.node()->is_switch() ? Share{1, 2} : Share{2, 3};
   const RateComparison all = usual.on_fabric(link, rate);
   if (all.better < fewest_better || !most.is_reached(all.better, all.count)) return std::nullopt;
   return within_abilities({all.best, Basis::fabric}, link, rate);
@@ -235,9 +251,10 @@ std::optional<Shortfall> shortfall_of(const Facts& facts, UsualRates& usual, con
   if (rate.gbps() >= fastest_gbps) return enabled;
   // Where the operator has given the rate, a pattern has nothing to add.
   const PortRef saved = facts.evidence.expected != nullptr ? facts.planned(link.near) : PortRef();
-  const bool is_as_meant = planned != nullptr || demanded || (saved && saved->rate == rate);
+  const bool is_planned = planned != nullptr && planned->fixes_the_rate();
+  const bool is_as_meant = is_planned || demanded || (saved && saved->rate == rate);
   std::optional<Shortfall> first = enabled;
-  for (const auto& below : {enabled || planned != nullptr ? std::nullopt : below_its_siblings(link, rate),
+  for (const auto& below : {enabled || is_planned ? std::nullopt : below_its_siblings(link, rate),
                             is_as_meant ? std::nullopt : below_other_rails(usual, link, rate),
                             is_as_meant ? std::nullopt : below_the_fabric(usual, link, rate)}) {
     if (below && (!first || below->severity > first->severity)) first = below;

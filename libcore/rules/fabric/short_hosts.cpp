@@ -30,8 +30,11 @@ Sentences word_missing_rail(const Finding& finding) {
   if (host.may_be_unnamed)
     return {evidence + " It may be an adapter that is silent or has no name.",
             "Have each host name its adapters, as rdma-ndd does."};
-  if (finding.is_harmless()) return {evidence, "Nothing, if that is how it was built."};
-  if (!finding.is_group || host.has_peer_beside_it) return {evidence};
+  const bool suggests_a_switch = finding.is_group && !host.has_peer_beside_it;
+  if (finding.is_harmless())
+    return {evidence, suggests_a_switch ? "Nothing, if they were built so. If not, a switch is missing."
+                                        : "Nothing, if that is how it was built."};
+  if (!suggests_a_switch) return {evidence};
   return {evidence + " No host on their switches has more, so a switch is probably missing.",
           "Find the switch that the missing links lead to, and check its power and its uplinks."};
 }
@@ -46,14 +49,12 @@ constexpr Rule missing_rail_rule{
     .name = "missing_rail",
     .kind = FindingKind::missing,
     .fires =
-        "A host has fewer links than at least three hosts, and half of those, with the same model of adapter "
-        "and the same "
-        "name but for its digits. It is a warning if it has more than half of their links. With fewer, it is "
-        "a warning "
-        "only if four in five have them all, and it has half or shares a switch with one of those. Hosts "
-        "that lack the "
-        "same adapters are one finding. Hosts that --expect lists are not compared, nor any with "
-        "--expect-ports.",
+        "A host has fewer links than at least three hosts with the same model of adapter and the same name "
+        "but for its digits. Those must be at least as many as the hosts like it, unless they have 4, 8 or "
+        "16 links and it has no such number. It is a warning if it has more than half of their links. With "
+        "fewer, it is a warning only if four in five have them all, and it has half or shares a switch with "
+        "one of those. Hosts that lack the same adapters are one finding. Hosts that --expect lists are not "
+        "compared, nor any with --expect-ports.",
     .matters =
         "A job that uses every rail fails on this host, or runs at the pace of the rails that are left.",
     .advice =

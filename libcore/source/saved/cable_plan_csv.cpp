@@ -32,10 +32,9 @@ constexpr std::array<std::array<std::string_view, plan_column_count>, 2> plan_he
      "peerlabel", "peerguid", "enddevicelocation endrack destinationrack peerrack"},
 }};
 // clang-format on
-constexpr std::string_view rate_headings =
-    "gbps rategbps speedgbps rategbs speedgbs speedmbps rate linkrate datarate speed linkspeed cablespeed "
-    "bandwidth";
-constexpr std::string_view width_headings = "width linkwidth lanes";
+// How they end, as in "Port Speed" and "Expected rate (Gb/s)".
+constexpr std::string_view rate_headings = "gbps gbs mbps speed rate bandwidth bw";
+constexpr std::string_view width_headings = "width lanes";
 
 /// What people write where a port has no cable.
 bool says_nothing(const std::string& cell) {
@@ -104,7 +103,10 @@ class PlanColumns {
  private:
   static std::optional<size_t> first_of(const std::vector<std::string>& words, std::string_view headings) {
     for (const std::string_view heading : split(headings, ' ')) {
-      if (const auto found = std::ranges::find(words, heading); found != words.end())
+      const auto fits = [&](const std::string& word) {
+        return word.ends_with(heading) && word.ends_with("bandwidth") == (heading == "bandwidth");
+      };
+      if (const auto found = std::ranges::find_if(words, fits); found != words.end())
         return found - words.begin();
     }
     return std::nullopt;

@@ -186,6 +186,7 @@ void IbdiagnetFabric::read_link(const CsvTable& row) {
 
 void IbdiagnetFabric::find_counter_columns(const CsvTable& table) {
   counter_columns_ = {};
+  has_counter_section_ = true;
   for (size_t column = 0; column < table.columns().size(); ++column) {
     const std::string heading = to_lower(table.columns()[column]);
     std::string_view name = heading;
@@ -285,6 +286,9 @@ void IbdiagnetFabric::read_error(const CsvTable& row) {
   const std::string event = to_upper(row.text({"EventName"}).value_or(""));
   if (event == "BAD_LINK") has_bad_link_ = true;
   if (event == "DISCOVERY_REACHED_MAX_HOP") cables_.mark_cut_short("ibdiagnet stopped at its limit of hops");
+  if (event.starts_with("DUPLICATED_") && event.ends_with("_GUID"))
+    cables_.add_gap(
+        {.reason = fmt::format("ibdiagnet found {} on more than one node", guid_text(node_guid_in(row)))});
   std::optional<Gap> gap;
   if (event == "NODE_NO_RESPONSE" || event == "PORT_NO_RESPONSE") {
     gap = gap_for_unanswered(row.text({"Summary"}).value_or(""));
@@ -348,6 +352,8 @@ void IbdiagnetFabric::report_unread_ports() {
       add_gap(GapKind::counter_query, port, "PortCounters");
     }
   }
+  if (has_counter_section_ && !has_counters())
+    cables_.add_gap({.reason = "it has no rows in a section PM_INFO"});
   if (has_bad_link_ && !has_silent_port)
     cables_.add_gap({.reason = "ibdiagnet could not get past one of the links"});
   if (!lost_port_info && !has_bad_link_) cables_.take_uncabled_ports_for_down();

@@ -61,6 +61,7 @@ class IbdiagnetFabric {
   std::array<CounterColumns, port_counter_count> counter_columns_;
   Selection counted_;
   bool has_links_ = false;
+  bool has_counter_section_ = false;
   bool has_bad_link_ = false;
 };
 

@@ -12,17 +12,12 @@
 namespace rdmakit {
 namespace {
 
-bool skip_any_of(Scanner& scanner, std::initializer_list<std::string_view> starts) {
-  return std::any_of(starts.begin(), starts.end(),
-                     [&](std::string_view start) { return scanner.skip(start); });
-}
-
 bool skip_node_keyword(Scanner& scanner) {
-  return skip_any_of(scanner, {"Switch", "Ca", "Hca", "Rt"});
+  return scanner.skip_any({"Switch", "Ca", "Hca", "Rt"});
 }
 
 bool has_node_id(Scanner scanner) {
-  return scanner.skip_past("\"") && skip_any_of(scanner, {"S-", "H-", "R-"});
+  return scanner.skip_past("\"") && scanner.skip_any({"S-", "H-", "R-"});
 }
 
 bool starts_like_node_line(std::string_view line) {
@@ -38,7 +33,7 @@ bool starts_like_cable_line(std::string_view line) {
   if (has_node_id(scanner)) return true;
   if (!scanner.decimal()) return false;
   if (!scanner.skip("]")) return scanner.rest().empty();
-  return !skip_any_of(scanner, {"+", "-", "Done", "Exit"}) && !parse_integer(scanner.rest());
+  return !scanner.skip_any({"+", "-", "Done", "Exit"}) && !parse_integer(scanner.rest());
 }
 
 std::optional<uint64_t> decimal_after(Scanner& scanner, std::string_view words) {
@@ -83,8 +78,8 @@ bool NetDiscoverReader::read_line(const TextLine& line) {
     vendor_id_ = scanner.skip("=") ? scanner.hex() : std::nullopt;
   } else if (scanner.skip("devid")) {
     device_id_ = scanner.skip("=") ? scanner.hex() : std::nullopt;
-  } else if (skip_any_of(scanner, {"sysimgguid", "switchguid", "caguid", "hcaguid", "rtguid", "Chassis",
-                                   "Non-Chassis", "Hostname"})) {
+  } else if (scanner.skip_any({"sysimgguid", "switchguid", "caguid", "hcaguid", "rtguid", "Chassis",
+                               "Non-Chassis", "Hostname"})) {
     return true;
   } else if (starts_like_node_line(line.text)) {
     read_node_line(scanner);
@@ -191,7 +186,7 @@ Sweep NetDiscoverReader::finish() {
 
 bool is_ibnetdiscover_line(std::string_view line) {
   Scanner scanner(line);
-  if (skip_any_of(scanner, {"vendid =", "switchguid =", "caguid ="})) return scanner.hex().has_value();
+  if (scanner.skip_any({"vendid =", "switchguid =", "caguid ="})) return scanner.hex().has_value();
   return skip_node_keyword(scanner) && scanner.decimal() && scanner.skip("\"");
 }
 

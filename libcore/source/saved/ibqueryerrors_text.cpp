@@ -1,6 +1,7 @@
 // ibqueryerrors in any of its modes, back to the Perl script of OFED 1.2.
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "base/scanner.hpp"
@@ -53,6 +54,11 @@ PortSample read_counter_list(Scanner& scanner) {
   return values;
 }
 
+bool tells_of_the_cable(PortCounter counter) {
+  const Symptom symptom = describe(counter).info.symptom;
+  return symptom == Symptom::physical || symptom == Symptom::flap;
+}
+
 bool starts_like_counter_row(std::string_view line) {
   Scanner scanner(line);
   return scanner.skip("GUID") && (scanner.skip("0x") || scanner.skip_past("port") || scanner.rest().empty());
@@ -69,6 +75,7 @@ class QueryErrorsReader : public TextReader {
   void read_port(Scanner& scanner);
   void read_link_info(std::string_view text);
   void read_summary(Scanner& scanner);
+  void read_left_out(Scanner& scanner);
   void connect_far_ends();
   void add_summary_gaps();
 
@@ -83,6 +90,7 @@ class QueryErrorsReader : public TextReader {
   std::optional<uint64_t> with_errors_in_summary_;
   uint64_t bad_in_summary_ = 0;  ///< The most nodes or ports that it finds fault with.
   uint64_t rows_ = 0;
+  std::set<std::pair<std::string, PortCounter>> only_in_sums_;  ///< By node.
 };
 
 bool QueryErrorsReader::read_line(const TextLine& line) {
@@ -142,6 +150,14 @@ void QueryErrorsReader::read_port(Scanner& scanner) {
 
   port_ = {};
   ++rows_;
+  for (const PortSample::Entry& entry : values.entries()) {
+    if (!entry.known || entry.value == 0 || !tells_of_the_cable(entry.key)) continue;
+    if (is_sum) {
+      only_in_sums_.emplace(heading_->name, entry.key);
+    } else {
+      only_in_sums_.erase({heading_->name, entry.key});
+    }
+  }
   if (is_sum) return;  // The sum of the rows that follow.
   const NodeRef node = builder_.add_node(*guid);
   builder_.edit(node).name = heading_->name;
@@ -171,7 +187,12 @@ void QueryErrorsReader::read_link_info(std::string_view text) {
 
 void QueryErrorsReader::read_summary(Scanner& scanner) {
   // A banner of hashes is no summary.
-  if (scanner.skip("Summary:") || scanner.skip("Suppressed")) has_summary_ = true;
+  if (scanner.skip("Thresholds:")) return read_left_out(scanner);
+  if (scanner.skip("Suppressed")) {
+    has_summary_ = true;
+    return read_left_out(scanner);
+  }
+  if (scanner.skip("Summary:")) has_summary_ = true;
   while (const auto count = scanner.decimal()) {
     has_summary_ = true;
     if (scanner.skip("PMA query failures")) {
@@ -184,6 +205,24 @@ void QueryErrorsReader::read_summary(Scanner& scanner) {
     }
     if (!scanner.skip_past(",")) return;
   }
+}
+
+/// Names that were suppressed, or `[NAME = THRESHOLD]`. A low threshold hides nothing that matters.
+void QueryErrorsReader::read_left_out(Scanner& scanner) {
+  constexpr uint64_t highest_harmless = 100;
+  std::vector<std::string> names;
+  for (;;) {
+    while (scanner.skip_any({":", ",", "[", "]"})) {
+    }
+    const std::string_view name = scanner.word();
+    if (name.empty()) break;
+    const auto threshold = scanner.skip("=") ? scanner.decimal() : std::nullopt;
+    const auto counter = find_port_counter(name);
+    if (counter && tells_of_the_cable(*counter) && (!threshold || *threshold > highest_harmless))
+      names.emplace_back(name);
+  }
+  if (!names.empty())
+    builder_.add_gap({.reason = fmt::format("ibqueryerrors was told to pass over {}", join(names, ", "))});
 }
 
 /// Far ends are given by port GUID, while rows may carry node GUIDs. LIDs tie the two together.
@@ -215,9 +254,16 @@ void QueryErrorsReader::add_summary_gaps() {
     builder_.add_gap({.reason = fmt::format("ibqueryerrors counted {}, and the text does not say where",
                                             counted(failures_in_summary_ - told, "query failure"))});
   }
-  if (bad_in_summary_ > rows_) {
-    builder_.add_gap({.reason = fmt::format("the summary counts {} with errors, and the text lists {}",
-                                            counted(bad_in_summary_, "port"), with_commas(rows_))});
+  if (!only_in_sums_.empty()) {
+    const auto& [node, counter] = *only_in_sums_.begin();
+    builder_.add_gap({.reason = fmt::format("{} counts {} for all ports, and the text does not say for which",
+                                            excerpt(node), describe(counter).info.name)});
+  } else if (bad_in_summary_ > rows_) {
+    builder_.add_gap(
+        {.reason = fmt::format(
+             "the summary counts {} with errors, and the text lists {}",
+             counted(bad_in_summary_, with_errors_in_summary_ == bad_in_summary_ ? "port" : "node"),
+             with_commas(rows_))});
   } else if (with_errors_in_summary_ && with_errors_in_summary_ < checked_in_summary_ &&
              !rows_have_node_guids_) {
     builder_.sweep().unlisted_clean_ports = checked_in_summary_ - *with_errors_in_summary_;

@@ -96,7 +96,7 @@ def test_a_slow_leaf_is_found_unless_its_hosts_have_another_model():
 def test_one_command_accepts_a_cluster(cluster):
     accept = ["--nodes", "gpu*", "--expect-ports", 4, "--expect-rate", 400]
     assert "expected to have 4 links of 400 Gb/s" in " ".join(cluster.run("check", *accept, exit=0).stdout.split())
-    assert cluster.serious("--expect-rate", 400) == [("link_degraded", [f"store{n}"]) for n in (1, 2, 3, 4)] * 2
+    assert cluster.serious("--expect-rate", 400) == [("link_degraded", [f"store{n}" for n in (1, 2, 3, 4)])]
     # No comparison can find what is wrong with all of them.
     everyone = gpus(*range(18))
     cluster.remove(*(f"{host} mlx5_3" for host in everyone))
@@ -145,3 +145,19 @@ def test_tiers_with_service_hosts_above_the_leaves(on, hosts):
             cluster.cable(switch, cluster.add(f"svc-{switch}-{n} mlx5_0"))
     rows = json.loads(cluster.run("topology", "--json").stdout)["switches"]
     assert {(row["name"][:3], row["tier"]) for row in rows} == {("lea", 1), ("mid", 2), ("cor", 3)}
+
+
+def test_hosts_with_three_of_four_rails_are_short_even_as_a_majority(cluster):
+    cluster.remove(*(f"gpu{number:02} mlx5_{number % 4}" for number in range(12)))
+    assert sorted(host for _, hosts in cluster.serious() for host in hosts) == gpus(*range(12))
+
+
+def test_hosts_that_are_counted_in_hexadecimal_are_of_one_kind():
+    cluster = Cluster(host_name=lambda number: f"gpu-{0xa9f7b3 * (number + 1) % 0x1000000:06x}")
+    cluster.remove("gpu-a9f7b3 mlx5_1", "gpu-a9f7b3 mlx5_2")
+    assert cluster.serious() == [("missing_rail", ["gpu-a9f7b3"])]
+
+
+def test_a_lone_service_host_may_be_slower(cluster):
+    cluster.slow("login1 mlx5_0")
+    assert cluster.serious() == []

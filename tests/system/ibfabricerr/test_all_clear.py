@@ -175,3 +175,17 @@ def test_a_rate_from_a_stuck_counter_is_a_lower_bound():
     for total, words in ((65_535, "bit error rate at least"), (65_000, "bit error rate about")):
         cluster.count(("gpu01 mlx5_0", 1), SymbolErrorCounter=total)
         assert words in cluster.findings()[0]["evidence"]
+
+
+@pytest.mark.parametrize("old, new, said", [
+    ("Suppressed:", "Suppressed: PortXmitWait SymbolErrorCounter", "told to pass over SymbolErrorCounter"),
+    ("Thresholds:", "Thresholds: [LinkDownedCounter = 10][PortRcvErrors = 65535]", "told to pass over PortRcvErrors"),
+    ("## Summary", 'Errors for 0x200 "leaf1"\n GUID 0x200 port ALL: [PortRcvErrors == 41000]\n## Summary',
+     "counts PortRcvErrors for all ports"),
+])
+def test_errors_that_ibqueryerrors_left_out_make_it_partial(old, new, said):
+    assert said in read("check", SUMMARY.format(0).replace(old, new), exit=4)[1]
+
+
+def test_what_says_nothing_of_cables_may_be_suppressed():
+    assert read("check", SUMMARY.format(0).replace("Suppressed:", "Suppressed: PortXmitWait"), exit=0)[1] == ""

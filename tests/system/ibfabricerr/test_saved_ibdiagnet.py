@@ -96,7 +96,7 @@ def test_order_and_case_do_not_matter(reference, seed):
 def test_any_section_may_be_missing_or_empty(name):
     tables = sections(FILE.read_text())
     for changed in ({**tables, name: tables[name][:1]}, {key: tables[key] for key in tables if key != name}):
-        report, _ = read("links", db_csv(changed), exit=4 if name in ("NODES", "LINKS") else 0)
+        report, _ = read("links", db_csv(changed), exit=4 if name in ("NODES", "LINKS", "PM_INFO") else 0)
         assert len(report["links"]) == (0 if name == "LINKS" else 108)
 
 

@@ -21,7 +21,7 @@ def write_main_jobs(fabric, directory):
     fabric.plant("leaf001", 2, SymbolErrorCounter=500)
     address = f"127.0.0.1:{free_port()}"
     (directory / "jobs.sh").write_text(f"""set -ex; cd "$(dirname "$0")"
-        IBSIM_SOCKNAME={fabric.env()["IBSIM_SOCKNAME"]} LD_PRELOAD=$PWD/simulator.so ibfabricerr | grep 'leaf001 port 2 <-> node00005'
+        IBSIM_SOCKNAME={fabric.env()["IBSIM_SOCKNAME"]} LD_PRELOAD=$PWD/simulator.so ibfabricerr | grep 'node00005.* <-> leaf001 port 2'
         rdmastat --sysroot host | grep 'mlx5_1.*active'
         ibtraffic --sysroot host -i 0.01 --count 1 | grep mlx5_1/1
         rdmans --sysroot host --json | grep '"owners"'

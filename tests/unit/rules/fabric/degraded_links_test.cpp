@@ -44,9 +44,12 @@ TEST_CASE("a link is degraded against its ends and its like, but not for being o
   }
   SECTION("split ports") {
     fabric.set_rate(1, {2, LinkSpeed::hdr});
-    CHECK(digest({fabric}) == Lines{"info degraded leaf port 1"});
+    CHECK(digest({fabric}) == Lines{"warning degraded leaf port 1"});
+    fabric.set_rate(2, {2, LinkSpeed::hdr});
+    for (const std::string& line : digest({fabric})) CHECK(line.starts_with("info"));
     HandBuilt before = leaf_with_hosts(12);
-    CHECK(digest({fabric, &before.sweep()}) == Lines{"warning degraded leaf port 1"});
+    CHECK(digest({fabric, &before.sweep()}) ==
+          Lines{"warning degraded leaf port 1", "warning degraded leaf port 2"});
   }
 }
 
