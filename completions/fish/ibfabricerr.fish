@@ -109,5 +109,5 @@ complete -c ibfabricerr -n '__fish_seen_subcommand_from reset' -l dry-run -d 'Pr
 complete -c ibfabricerr -n '__fish_seen_subcommand_from reset' -l yes -d 'Go ahead and clear'
 complete -c ibfabricerr -n '__fish_seen_subcommand_from reset' -s o -l columns -r -a '(__fish_append , guid name port label counter value result)' -d 'Columns of a table or CSV'
 complete -c ibfabricerr -n '__fish_seen_subcommand_from reset' -l sort -r -a 'guid name port label counter value result' -d 'Order rows by COLUMN'
-complete -c ibfabricerr -n '__fish_seen_subcommand_from explain' -s o -l columns -r -a '(__fish_append , rule kind fires matters advice ends)' -d 'Columns of a table or CSV'
-complete -c ibfabricerr -n '__fish_seen_subcommand_from explain' -l sort -r -a 'rule kind fires matters advice ends' -d 'Order rows by COLUMN'
+complete -c ibfabricerr -n '__fish_seen_subcommand_from explain' -s o -l columns -r -a '(__fish_append , rule kind fires matters advice ends drains)' -d 'Columns of a table or CSV'
+complete -c ibfabricerr -n '__fish_seen_subcommand_from explain' -l sort -r -a 'rule kind fires matters advice ends drains' -d 'Order rows by COLUMN'

@@ -45,8 +45,8 @@ spec:
         - name: check
           image: localhost/rdmakit:0.2.0
           # Add what the nodes should have, such as --expect-ports=8 and --expect-rate=400.
-          command: [rdmastat, check, --every=60, --state=/state/check.json, --format=prometheus,
-                    --output=/textfile/rdmakit-host-check.prom]
+          command: [rdmastat, check, --every=60, --state=/var/lib/rdmakit/host-check.json,
+                    --format=prometheus, --output=/textfile/rdmakit-host-check.prom]
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -57,11 +57,14 @@ spec:
             limits: {memory: 128Mi}
           volumeMounts:
             - {name: textfile, mountPath: /textfile}
-            - {name: state, mountPath: /state}
+            - {name: state, mountPath: /var/lib/rdmakit}
       volumes:
         - name: textfile
           hostPath:
             path: /var/lib/node_exporter/textfile_collector
             type: DirectoryOrCreate
+        # Open faults must outlive a pod.
         - name: state
-          emptyDir: {}
+          hostPath:
+            path: /var/lib/rdmakit
+            type: DirectoryOrCreate

@@ -101,11 +101,11 @@ groups:
           action: "Run ibfabricerr faults on {{ $labels.instance }}. If it was removed on purpose, close the fault there with --close."
 
       - alert: RdmaHostFault
-        expr: rdma_check_finding{severity!="info", secondary="", rule!="slow_network"}
+        expr: rdma_check_finding{severity!="info", secondary="", rule!~"slow_network|retransmissions"}
         annotations:
           summary: "The fault {{ $labels.rule }} on {{ $labels.instance }}{{ with $labels.device }}, {{ . }}{{ end }}"
           since: "{{ $labels.since }}"
-          action: "The evidence is in rdmastat faults there."
+          action: "The evidence is in rdmastat faults there. Under Kubernetes, run that in the container check of the node's rdmakit pod, or read its log."
 
       # One slow receiver pauses many senders, so they share an alert. The receiver gets RdmaHostFault.
       - alert: RoceNetworkPaused
@@ -113,6 +113,13 @@ groups:
         annotations:
           summary: "Hosts that the switches pause for much of the time: {{ $value }}"
           action: "Look for a host with the finding slow_host or pause_storm, and at the switches' PFC counters."
+
+      # Each end of a lossy path sees the loss, and none of them is known to be at fault.
+      - alert: RdmaPacketLoss
+        expr: count(max by (instance) (rdma_check_finding{severity!="info", rule="retransmissions"}))
+        annotations:
+          summary: "Hosts that lose one RDMA packet in a thousand or more: {{ $value }}"
+          action: "Look for a host or a link with a fault of its own, and for drops on the switches."
 
       # A node that does not answer has an alert of its own, and leaves watch_ok at 1. A run that fails has no watch_ok.
       - alert: InfinibandSweepIncomplete
@@ -131,7 +138,7 @@ groups:
           severity: warning
         annotations:
           summary: "Some RDMA counters of {{ $labels.instance }} cannot be read"
-          action: "Run rdmastat there; it names them."
+          action: "Run rdmastat there, or read the log of the node's rdmakit pod; both name them."
 
       # When the series are gone, so are the alerts of all open faults.
       - alert: InfinibandWatcherSilent

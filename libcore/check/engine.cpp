@@ -48,6 +48,16 @@ Findings remember(Findings& findings, const KnownFaults& known, std::span<const 
   return recalled;
 }
 
+bool is_reason_to_drain(const Finding& finding) {
+  const FaultPart* part = finding.part;
+  if (finding.severity == Severity::info) return false;
+  if (part == nullptr) return finding.rule->drains(finding);
+  // Errors that have become fewer are not put right.
+  const bool is_kept = finding.is_recalled || finding.rule->closing == Closing::after_repair;
+  return (is_kept && part->drains) || (finding.rule->drains_if_repeated && part->sightings > 1) ||
+         (!finding.is_recalled && finding.rule->drains(finding));
+}
+
 void collect_places_to_drain(const Finding& finding, bool only_faults, Places& places) {
   const Rule& rule = *finding.rule;
   // A host that is down for its fault has not lost that by booting.
@@ -56,8 +66,7 @@ void collect_places_to_drain(const Finding& finding, bool only_faults, Places& p
            (status == FaultStatus::waiting && finding.fault->needs_attention());
   };
   const bool is_open = finding.part != nullptr ? counts(finding.part->status) : !only_faults;
-  const bool drains = finding.severity > Severity::info &&
-                      (finding.is_recalled ? finding.part->drains : rule.drains(finding));
+  const bool drains = is_reason_to_drain(finding);
   if (drains && is_open && !finding.is_group) {
     std::ranges::copy(finding.ends, std::back_inserter(places));
     for (const Places& member : finding.members) {
@@ -96,6 +105,11 @@ Findings conclude(Findings findings, const KnownFaults& known, std::span<const J
 bool needs_attention(const Findings& findings) {
   return std::ranges::any_of(findings,
                              [](const Finding& finding) { return finding.severity > Severity::info; });
+}
+
+bool drains_host(const Finding& finding) {
+  const bool is_open = finding.part == nullptr || finding.part->status == FaultStatus::open;
+  return is_open && is_reason_to_drain(finding);
 }
 
 Places places_to_drain(const Findings& findings, bool only_faults) {

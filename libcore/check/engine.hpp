@@ -32,6 +32,8 @@ Findings conclude(Findings findings, const KnownFaults& known = {}, std::span<co
 
 /// Whether any is above info.
 bool needs_attention(const Findings& findings);
+/// For the check of one host: whether the finding's rule would take it out of service.
+bool drains_host(const Finding& finding);
 /// The places whose hosts the findings' rules would take out of service. Where a finding has a fault, that
 /// must be open. With `only_faults`, it must have one.
 Places places_to_drain(const Findings& findings, bool only_faults = false);

@@ -100,7 +100,17 @@ enum class Closing {
 };
 
 /// What a reading must have of a place to show that a state is right.
-enum class Needs { cabling, counters, bit_errors, modules, chassis, routes, managers };
+enum class Needs {
+  cabling,
+  counters,
+  bit_errors,
+  modules,
+  chassis,
+  routes,
+  managers,
+  addresses,
+  expectations
+};
 
 // How long a finding must last to be a fault.
 constexpr Seconds at_once(const Finding& /*finding*/) {
@@ -141,6 +151,8 @@ struct Rule {
   bool members_are_victims = false;
   /// Whether a finding above info is a reason to take its hosts out of service.
   bool (*drains)(const Finding&) = always;
+  /// Even if not, it is one when a second reading adds to its fault.
+  bool drains_if_repeated = false;
   Cover (*cover)(const Finding&) = cover_by_cable;
   /// For the rules that a technician can mend with the cables.
   std::optional<Repair> (*repair)(const Finding&) = nullptr;

@@ -54,7 +54,7 @@ void Output::publish(const Report& report) {
   }
   print_problems(report.problems);
   published_ = true;
-  incomplete_ = incomplete_ || !report.problems.empty();
+  incomplete_ = incomplete_ || (!report.problems.empty() && !report.passes_if_incomplete);
   failed_check_ = failed_check_ || report.failed_check;
 }
 

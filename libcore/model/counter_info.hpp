@@ -24,9 +24,20 @@ constexpr bool is_fault(Symptom symptom) {
   return symptom >= Symptom::physical;
 }
 
+constexpr bool tells_of_the_cable(Symptom symptom) {
+  return symptom == Symptom::physical || symptom == Symptom::flap;
+}
+
 constexpr bool is_error(Symptom symptom) {
   return symptom >= Symptom::echo;
 }
+
+/// Where the cause of a rise lies.
+enum class Blame {
+  port,
+  path,  ///< Packets were lost somewhere between two hosts that both ran.
+  peer,  ///< It also rises whenever a peer dies.
+};
 
 /// One entry of the counter catalogue.
 struct CounterInfo {
@@ -38,6 +49,7 @@ struct CounterInfo {
   std::string_view cause;    ///< What usually makes it rise.
   std::string_view advice;   ///< What to try.
   CounterType type = CounterType::counter;
+  Blame blame = Blame::port;
 };
 
 constexpr uint64_t all_ones(unsigned bits) {

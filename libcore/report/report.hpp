@@ -40,6 +40,8 @@ struct Report {
   std::vector<std::string> notes;
   /// A check found something of severity warning or critical.
   bool failed_check = false;
+  /// What could not be read does not change the exit code.
+  bool passes_if_incomplete = false;
   /// The prose ends with a check's verdict.
   bool is_verdict = false;
 

@@ -29,6 +29,10 @@ Ending ending_of(const Rule& rule) {
   }
 }
 
+std::string_view draining_of(const Rule& rule) {
+  return rule.drains == always ? "always" : rule.drains == never ? "never" : "sometimes";
+}
+
 FieldTable<const Rule*> rule_fields() {
   using Row = const Rule*;
   return {
@@ -43,6 +47,9 @@ FieldTable<const Rule*> rule_fields() {
       {{"advice", Cell::elastic, In::csv | In::json, "What to do"}, [](Row rule) { return rule->advice; }},
       {{"ends", Cell::text, In::csv | In::json, "What ends its fault: right, repair, time or run"},
        [](Row rule) { return ending_of(*rule).name; }},
+      {{"drains", Cell::text, In::csv | In::json,
+        "Whether a warning takes a host out of service: always, sometimes or never"},
+       [](Row rule) { return draining_of(*rule); }},
   };
 }
 
@@ -53,6 +60,9 @@ void write_rule(Page& page, const Rule& rule) {
   page.pad_to(2).write("Matters").paragraph(rule.matters, indent);
   page.pad_to(2).write("Try").paragraph(rule.advice, indent);
   page.pad_to(2).write("Ends").paragraph(ending_of(rule).sentence, indent);
+  const std::string_view drains = draining_of(rule);
+  page.pad_to(2).write("Drains").paragraph(
+      fmt::format("{}{}.", to_upper(drains.substr(0, 1)), drains.substr(1)), indent);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ namespace rdmakit {
 
 namespace {
 
+constexpr double minute = 60;
 constexpr double hour = 3600;
 
 /// Up to an hour, only the rate counts. In a longer time the errors may have come all at once, so the count
@@ -21,7 +22,6 @@ bool is_tolerable(const Rise& rise) {
 }
 
 bool is_severe(const Rise& rise) {
-  constexpr double minute = 60;
   constexpr uint64_t too_many_for_any_time = 10'000;
   return rise.count >= too_many_for_any_time ||
          static_cast<double>(rise.count) * minute >=
@@ -51,6 +51,10 @@ Severity grade_rise(const CounterInfo& counter, const Rise& rise) {
   if (counter.symptom != Symptom::physical) return Severity::warning;
   if (is(PortCounter::symbol_errors) && is_tolerable(rise)) return Severity::info;
   return is(PortCounter::link_integrity_errors) || is_severe(rise) ? Severity::critical : Severity::warning;
+}
+
+Severity grade_between_checks(const CounterInfo& counter, const Measurement& rise) {
+  return grade_rise(counter, {rise.count(), false, std::max(rise.seconds.value_or(0), minute)});
 }
 
 FindingKind kind_of_rise(const CounterInfo& counter) {

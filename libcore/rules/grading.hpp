@@ -26,6 +26,9 @@ bool is_a_trickle(const Rise& rise);
 /// How bad a rise is when no threshold says otherwise. The host's check and the fabric's both go by it.
 Severity grade_rise(const CounterInfo& counter, const Rise& rise);
 
+/// For a host, whose checks may come a moment apart. One error then is no more than one in a minute.
+Severity grade_between_checks(const CounterInfo& counter, const Measurement& rise);
+
 FindingKind kind_of_rise(const CounterInfo& counter);
 
 /// "SymbolErrorCounter +1,200", or for a total "SymbolErrorCounter 65,535 or more".

@@ -6,6 +6,7 @@
 
 #include <cerrno>
 
+#include <thread>
 #include "base/atomic_file.hpp"
 #include "store/json_input.hpp"
 
@@ -23,12 +24,14 @@ bool is_blank(const InputFile& file) {
 
 }  // namespace
 
-StateFile::StateFile(std::string path, std::string kind, unsigned version, size_t size_limit, Use use)
+StateFile::StateFile(std::string path, std::string kind, unsigned version, size_t size_limit, Use use,
+                     Seconds patience)
     : path_(std::move(path)), kind_(std::move(kind)), version_(version), size_limit_(size_limit), use_(use) {
   struct stat status {};
   if (path_ == "-" || (::stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode))) {
     throw UsageError("the state file {} is not a regular file", path_);
   }
+  if (use == Use::peek) return;
   if (use != Use::follow && is_missing(path_))
     throw UsageError("there is no state at {}; 'check --state' writes it", path_);
   if (use == Use::look) return;
@@ -38,13 +41,18 @@ StateFile::StateFile(std::string path, std::string kind, unsigned version, size_
   if (is_missing(lock_path) && !is_missing(path_)) refuse_if_foreign(read());
   lock_ = Fd(::open(lock_path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0644));
   if (!lock_) throw Failure("cannot create {}: {}", lock_path, errno_text(errno));
-  if (::flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) return;
-  if (errno != EWOULDBLOCK) throw Failure("cannot lock {}: {}", lock_path, errno_text(errno));
-  throw Failure("another run is using {}; wait for it to end, or give each job its own state file", path_);
+  const SteadyTime start = SteadyClock::now();
+  while (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) throw Failure("cannot lock {}: {}", lock_path, errno_text(errno));
+    if (SteadyClock::now() - start >= patience)
+      throw Failure("another run is using {}; wait for it to end, or give each job its own state file",
+                    path_);
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
 }
 
 bool StateFile::load(const std::function<void(const InputFile&)>& parse, const Warn& warn) const {
-  if (is_missing(path_)) return false;
+  if (is_missing(path_) || (use_ == Use::peek && ::access(path_.c_str(), R_OK) != 0)) return false;
   const InputFile file = read();
   if (is_blank(file) && use_ == Use::follow) {
     warn(fmt::format("{} is empty; starting afresh", path_));
@@ -55,6 +63,7 @@ bool StateFile::load(const std::function<void(const InputFile&)>& parse, const W
     parse(file);
     return true;
   } catch (const UsageError& error) {
+    if (use_ == Use::peek) return false;
     if (use_ != Use::follow) throw;
     warn(fmt::format("the state is corrupt ({}); it was set aside as {}, and this run starts afresh",
                      error.what(), set_aside(path_)));

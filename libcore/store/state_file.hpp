@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "base/clock.hpp"
 #include "base/fd.hpp"
 #include "base/input_file.hpp"
 #include "base/warn.hpp"
@@ -18,12 +19,13 @@ class StateFile {
     follow,  ///< A file that is missing or corrupt means a fresh start.
     amend,   ///< Either is an error.
     look,    ///< Likewise, and it takes no lock.
+    peek,    ///< It takes no lock, and a file that cannot be read means a fresh start.
   };
 
-  /// Throws Failure if another run holds the lock. This or load() throws UsageError for a file that is not
-  /// this tool's state, or is a later release's, and leaves it alone.
+  /// Throws Failure if another run holds the lock for longer than `patience`. This or load() throws
+  /// UsageError for a file that is not this tool's state, or is a later release's, and leaves it alone.
   StateFile(std::string path, std::string kind, unsigned version, size_t size_limit = data_file_limit,
-            Use use = Use::follow);
+            Use use = Use::follow, Seconds patience = {});
 
   /// Hands the saved state to `parse`, and returns whether there was any. If `parse` throws a
   /// UsageError, the file is corrupt: it is set aside with a warning.

@@ -33,12 +33,23 @@ def main(scratch):
         ours, theirs, many = median_seconds(runner(*export(node)), runner(*curl), runner(*export(crowded)), rounds=41)
     report("9 adapters: rdmastat, start to end", ours * 1000, "ms")
     report("9 adapters: curl of node_exporter's infiniband collector", theirs * 1000, "ms")
-    report("9 adapters: time against node_exporter's", ours / theirs, "x", at_most=0.5)
+    report("9 adapters: time against node_exporter's", ours / theirs, "x", at_most=0.3)
     report("9 adapters: peak memory", peak_megabytes(*export(node)), "MB", at_most=6)
     report("256 more VFs: rdmastat, start to end", many * 1000, "ms")
     report("256 more VFs: peak memory", peak_megabytes(*export(crowded)), "MB")
     report("256 more VFs: growth in time against growth in files",
            many / ours / (file_count(crowded) / file_count(node)), "x", at_most=1)
+
+    gate = runner(BIN / "rdmastat", "gate", "--sysroot", node)
+    state = node.root / "var/lib/rdmakit/host-check.json"
+
+    def first_gate():
+        state.unlink(missing_ok=True)
+        gate()
+
+    first, later = median_seconds(first_gate, gate, rounds=41)
+    report("9 adapters: gate that saves its state", first * 1000, "ms", at_most=50)
+    report("9 adapters: gate within a minute of the last check", later * 1000, "ms", at_most=50)
 
     roce = Sysfs(scratch / "roce")
     for number in range(9):

@@ -10,6 +10,9 @@
 #include "source/host/capture.hpp"
 #include "source/host/ethtool_text.hpp"
 #include "source/host/gids.hpp"
+#include "source/host/gpus.hpp"
+#include "source/host/module_pages.hpp"
+#include "source/host/nccl_settings.hpp"
 #include "source/host/sysfs_text.hpp"
 #include "store/host/baseline_file.hpp"
 #include "store/host/capture_label.hpp"
@@ -40,6 +43,11 @@ void parse_as_roce(const InputFile& file) {
   const HostPort port{.device = "mlx5_0",
                       .link_layer = "Ethernet",
                       .gids = GidTable{parse_gid(file.text).value_or(GidEntry())}};
+  acs_redirects(file.text);
+  decode_module([&](std::optional<uint8_t> page) {
+    constexpr size_t half = 128;
+    return file.text.substr(std::min<size_t>(page ? half * (*page % 4U + 1) : 0, file.text.size()), half);
+  });
   const NcclSettings settings = parse_nccl_settings(file.text);
   nccl_uses_port(settings, port);
   nccl_gid_index(settings, port);

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "rdmastat/commands.hpp"
+#include "source/host/gpus.hpp"
 #include "source/host/pci.hpp"
 
 namespace rdmakit::rdmastat {
@@ -17,14 +18,17 @@ void capture(const std::string& directory, const ReadOptions& reading, Output& o
   for (const char* name : {"hostname", "osrelease", "version"}) kernel.read(name);
   DeviceList list = list_devices(sysroot, reading.selection);
   complain_of_unmatched(sysroot, list);
-  const HostSnapshot host = read_host(sysroot, std::move(list),
-                                      {.inventory = true,
-                                       .surroundings = true,
-                                       .history = true,
-                                       .ethernet = EthernetPlan{[](const std::string&) { return true; }},
-                                       .gids = true,
-                                       .timeout = reading.timeout});
-  if (reading.selection.include.empty()) find_bare_adapters(sysroot);
+  const HostSnapshot host =
+      read_host(sysroot, std::move(list),
+                {.inventory = true,
+                 .surroundings = true,
+                 .history = true,
+                 .ethernet = EthernetPlan{.wanted = [](const std::string&) { return true; }, .modules = true},
+                 .gids = true,
+                 .timeout = reading.timeout});
+  const PciBus bus(sysroot);
+  if (reading.selection.include.empty()) find_bare_adapters(sysroot, bus);
+  read_gpu_access(sysroot, bus, host.devices);
 
   write_capture(recording, sysroot.locate(""), {host.time}, directory);
   output.publish({.problems = host.problems});

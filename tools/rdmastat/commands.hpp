@@ -10,6 +10,7 @@ Command show_command(std::optional<Seconds>& every);
 Command list_command();
 Command gids_command();
 Command check_command(std::optional<Seconds>& every);
+Command gate_command();
 Command faults_command();
 Command explain_command();
 Command capture_command();

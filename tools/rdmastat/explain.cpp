@@ -2,6 +2,7 @@
 #include "cli/host_options.hpp"
 #include "rdmastat/commands.hpp"
 #include "report/host/catalogue_report.hpp"
+#include "report/host/status_report.hpp"
 #include "report/rules_report.hpp"
 #include "rules/host/check.hpp"
 #include "rules/workload/check.hpp"
@@ -19,8 +20,16 @@ Rules rules_asked_for(const std::string& query) {
   return own.empty() ? rules_matching(workload_rules(), std::string(trim(query))) : own;
 }
 
+Statuses statuses_asked_for(const std::string& query) {
+  return search_catalogue(query).empty() ? statuses_matching(query) : Statuses();
+}
+
 UsageError unknown_name(const std::string& query) {
+  if (parse_unsigned(trim(query)))
+    return UsageError("there is no completion status {}; they run from 0 to {}", trim(query),
+                      completion_statuses().back().number);
   std::vector<std::string> names;
+  for (const CompletionStatus& status : completion_statuses()) names.emplace_back(status.name);
   for (const CatalogueEntry& entry : catalogue_with_ethernet()) names.emplace_back(entry.name);
   for (const Rule* rule : host_rules()) names.emplace_back(rule->name);
   for (const Rule* rule : workload_rules()) names.emplace_back(rule->name);
@@ -33,6 +42,8 @@ UsageError unknown_name(const std::string& query) {
 void explain(const std::string& query, Output& output) {
   if (const Rules rules = rules_asked_for(query); !rules.empty())
     return output.publish(rules_report(rules, "rdma_explain"));
+  if (const Statuses statuses = statuses_asked_for(query); !statuses.empty())
+    return output.publish(statuses_report(statuses));
   const std::vector<CatalogueEntry> entries = search_catalogue(query);
   if (entries.empty()) throw unknown_name(query);
   output.publish(catalogue_report(entries));
@@ -45,14 +56,18 @@ Command explain_command() {
   // It reads no host, but takes --sysroot so that one alias or wrapper serves every command.
   const auto sysroot = std::make_shared<std::string>();
   return {"explain",
-          "What a counter or a rule of check means, and what to try",
+          "What a counter, a rule or a completion status means, and what to try",
           {argument("NAME",
-                    "A counter by its name in sysfs, perfquery or the metrics; a rule; a glob; 'rules' for "
+                    "A counter by its name in sysfs, perfquery or the metrics; a rule; a completion status "
+                    "such as 12 or IBV_WC_RETRY_EXC_ERR; a glob; 'rules' for "
                     "all rules of check; or 'workload-rules' for those of rdmans check",
                     *query),
            sysroot_option(*sysroot)},
           "rdma_explain",
-          [query] { return rules_asked_for(*query).empty() ? catalogue_columns() : rule_columns(); },
+          [query] {
+            if (!rules_asked_for(*query).empty()) return rule_columns();
+            return statuses_asked_for(*query).empty() ? catalogue_columns() : status_columns();
+          },
           [query, sysroot](Output& output) { explain(*query, output); }};
 }
 

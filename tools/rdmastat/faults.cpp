@@ -12,7 +12,6 @@ namespace rdmakit::rdmastat {
 namespace {
 
 constexpr const char* faults_prefix = "rdma_faults";
-constexpr const char* timers_state = "/var/lib/rdmakit/host-check.json";
 
 struct FaultsSettings {
   std::string state_path;
@@ -24,9 +23,11 @@ struct FaultsSettings {
 void faults(const FaultsSettings& settings, Output& output) {
   require_reason(settings.close, settings.reason);
   if (settings.all && !settings.close.empty()) throw UsageError("--close does not go with --all");
-  const std::string path = settings.state_path.empty() ? timers_state : settings.state_path;
+  const std::string path =
+      settings.state_path.empty() ? fmt::format("/{}", usual_host_state) : settings.state_path;
   const StateFile file(path, baseline_kind, baseline_version, data_file_limit,
-                       settings.close.empty() ? StateFile::Use::look : StateFile::Use::amend);
+                       settings.close.empty() ? StateFile::Use::look : StateFile::Use::amend,
+                       baseline_patience);
   HostState state;
   file.load([&](const InputFile& text) { state = parse_host_state(text); }, {});
   if (!settings.close.empty()) {
@@ -57,7 +58,8 @@ Command faults_command() {
   return {
       "faults",
       "What check --state has found and is not yet repaired, and since when",
-      {text_option("--state", "FILE", fmt::format("The file of check --state (default {})", timers_state),
+      {text_option("--state", "FILE",
+                   fmt::format("The file of gate or check --state (default /{})", usual_host_state),
                    settings->state_path),
        flag_option("--all", "Also list the latest faults that are closed", settings->all),
        text_option(

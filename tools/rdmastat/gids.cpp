@@ -1,4 +1,4 @@
-#include "source/host/gids.hpp"
+#include "source/host/nccl_settings.hpp"
 
 #include "rdmastat/commands.hpp"
 #include "report/host/gids_report.hpp"
@@ -14,7 +14,8 @@ Command gids_command() {
           gid_columns,
           [reading](Output& output) {
             const HostSnapshot host = read_selection(*reading, {.counters = nullptr, .gids = true});
-            output.publish(gids_report(host, own_nccl_settings()));
+            output.publish(
+                gids_report(host, read_nccl_settings(own_variables(), Sysroot(reading->sysroot).open(""))));
           }};
 }
 

@@ -16,7 +16,7 @@ struct HostExpectations {
   std::optional<double> gbps;
   std::optional<std::string> link_layer;  ///< As the kernel spells it.
   std::vector<std::string> firmware;      ///< Globs, of which one must match.
-  /// Devices that were asked for by name. Such a VF is in use, and is facts like any adapter.
+  /// Devices that were asked for by name. Such a VF is in use, and is judged like any adapter.
   std::set<std::string> named_devices;
   /// Devices and ports that were asked for and are not there.
   std::vector<std::string> absent;

@@ -6,8 +6,6 @@
 #include <set>
 #include <tuple>
 
-#include "analysis/host/baseline.hpp"
-
 namespace rdmakit {
 namespace {
 
@@ -38,14 +36,16 @@ const HostBaseline& no_baseline() {
 
 std::string model_key(const HostDevice& device) {
   if (!device.board && !device.model && !device.pci_id) return {};
-  return fmt::format("{}\n{}\n{}\n{}\n{}", device.driver.value_or(""), device.board.value_or(""),
-                     device.model.value_or(""), device.pci_id.value_or(""), device.is_virtual());
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", device.pci_subsystem.value_or(""), device.driver.value_or(""),
+                     device.board.value_or(""), device.model.value_or(""), device.pci_id.value_or(""),
+                     device.is_virtual());
 }
 
 bool are_identical(const DataPort& a, const DataPort& b) {
   const auto identity = [](const DataPort& each) {
     const HostDevice& device = *each.device;
-    return std::tie(device.driver, device.board, device.model, device.pci_id, each.port->link_layer);
+    return std::tie(device.driver, device.board, device.model, device.pci_id, device.pci_subsystem,
+                    each.port->link_layer);
   };
   return identity(a) == identity(b) && a.device->is_virtual() == b.device->is_virtual();
 }
@@ -54,9 +54,10 @@ HostFacts::HostFacts(const HostEvidence& evidence)
     : host(evidence.host),
       expected(evidence.expected),
       whole_host(host_place(evidence.name)),
+      now(baseline_of(host)),
       before(evidence.before != nullptr ? *evidence.before : no_baseline()),
-      now(evidence.before != nullptr ? baseline_of(host) : HostBaseline()),
-      seconds(seconds_between(before.time, now.time)) {
+      earlier(before, now),
+      seconds(before.entries.empty() ? std::nullopt : seconds_between(before.time, now.time)) {
   for (const HostDevice& device : host.devices) {
     for (const HostPort& port : device.ports) {
       if (port.role == PortRole::data) ports.push_back({&device, &port});
@@ -75,7 +76,6 @@ HostFacts::HostFacts(const HostEvidence& evidence)
 }
 
 void HostFacts::find_link_intervals() {
-  const EarlierEntries earlier(before, now);
   std::set<std::string> seen;  // Two devices may lead to one bond.
   for (const DataPort& each : ports) {
     const HostPort& port = *each.port;
@@ -84,14 +84,24 @@ void HostFacts::find_link_intervals() {
     for (const EthernetLink& link : port.ethernet->links) {
       const auto sample = then->links.find(link.netdev);
       if (sample != then->links.end() && seen.insert(link.netdev).second)
-        link_intervals.push_back({each, &link, &sample->second,
+        link_intervals.push_back({each, &link, then, &sample->second,
                                   then->carrier_losses && port.carrier_losses > then->carrier_losses});
     }
   }
 }
 
+const BaselineEntry& HostFacts::entry_of(const DataPort& port) const {
+  return *std::ranges::find_if(now.entries, [&](const BaselineEntry& entry) {
+    return entry.device == port.device->name && entry.port == port.port->number;
+  });
+}
+
+std::optional<double> HostFacts::seconds_since(const BaselineEntry& then, std::string_view counter) const {
+  return seconds ? std::optional(*seconds + then.age_of(counter)) : std::nullopt;
+}
+
 bool HostFacts::is_optional(const HostDevice& device) const {
-  return device.is_virtual() && !expected.named_devices.contains(device.name);
+  return device.is_virtual() && !is_named(device);
 }
 
 bool HostFacts::has_expected_layer(const HostPort& port) const {
@@ -99,7 +109,7 @@ bool HostFacts::has_expected_layer(const HostPort& port) const {
 }
 
 bool HostFacts::is_front_end(const DataPort& port) const {
-  if (!port.port->is_ethernet() || !is_too_slow(port)) return false;
+  if (!port.port->is_ethernet() || !is_too_slow(port) || is_named(*port.device)) return false;
   bool beside_faster = false;
   for (const DataPort& other : counted) {
     if (other.port->gbps() < expected.gbps) continue;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/host/baseline.hpp"
 #include "analysis/host/evidence.hpp"
 #include "model/place.hpp"
 
@@ -29,6 +30,7 @@ bool are_identical(const DataPort& a, const DataPort& b);
 struct LinkInterval {
   DataPort owner;
   const EthernetLink* link = nullptr;
+  const BaselineEntry* then = nullptr;  ///< Of the owner.
   const EthernetSample* before = nullptr;
   bool lost_carrier = false;  ///< A link counts errors while it goes down and comes up.
 };
@@ -48,9 +50,10 @@ class HostFacts {
   std::vector<DataPort> candidates;
   std::vector<DataPort> counted;
 
+  const HostBaseline now;
   // These are empty without an earlier check.
   const HostBaseline& before;
-  const HostBaseline now;
+  const EarlierEntries earlier;
   std::optional<double> seconds;
   std::vector<LinkInterval> link_intervals;
 
@@ -60,13 +63,19 @@ class HostFacts {
     return device_place(whole_host, entry.device, entry.guid).at_port(entry.port);
   }
 
+  /// What the present check will remember of the port.
+  const BaselineEntry& entry_of(const DataPort& port) const;
+  /// Since that counter, or else the entry as a whole, was last read.
+  std::optional<double> seconds_since(const BaselineEntry& then, std::string_view counter = {}) const;
+
+  bool is_named(const HostDevice& device) const { return expected.named_devices.contains(device.name); }
   /// A VF that nobody asked for, and that may well be idle.
   bool is_optional(const HostDevice& device) const;
   bool has_expected_layer(const HostPort& port) const;
   bool is_too_slow(const DataPort& port) const {
     return port.exact_gbps() && port.exact_gbps() < expected.gbps;
   }
-  /// A slow Ethernet port beside faster adapters of another kind.
+  /// A slow Ethernet port beside faster adapters of another kind, unless it was asked for by name.
   bool is_front_end(const DataPort& port) const;
   /// Whether the host has its expected ports without this one, and without counting a lesser one in its
   /// place.

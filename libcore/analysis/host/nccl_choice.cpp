@@ -15,12 +15,14 @@ bool is_in_range(const GidEntry& gid, const GidRange& range) {
 /// It starts from index 0, moves to the first entry of the wanted family, and from there to the first that
 /// also has an address of the wanted version. So without a match it silently keeps a lesser entry.
 unsigned choose_roce_gid(const NcclSettings& settings, const GidTable& table) {
+  const auto suits_nccl = [&](const GidEntry& gid) {
+    return !gid.is_automatic() && gid.roce_version() == settings.roce_version;
+  };
   const GidEntry empty;
   const GidEntry* chosen = gid_at(table, 0) != nullptr ? gid_at(table, 0) : &empty;
   for (const GidEntry& gid : table) {
     if (gid.is_ipv4() == settings.ipv6 || (settings.range && !is_in_range(gid, *settings.range))) continue;
-    if (chosen->is_ipv4() == settings.ipv6 || (is_routable(settings, gid) && !is_routable(settings, *chosen)))
-      chosen = &gid;
+    if (chosen->is_ipv4() == settings.ipv6 || (suits_nccl(gid) && !suits_nccl(*chosen))) chosen = &gid;
   }
   return chosen->index;
 }

@@ -42,11 +42,13 @@ bool WorkloadFacts::has_obstacles() const {
 }
 
 void WorkloadFacts::survey(const HostDevice& device) {
+  const bool is_efa = device.driver == "efa";
   std::vector<const HostPort*> active;
   for (const HostPort& port : device.ports) {
     if (port.role != PortRole::data) continue;
     given.push_back(place(port));
-    if (!nccl_uses_port(nccl, port)) continue;
+    has_only_efa = has_only_efa && is_efa;
+    if (!is_efa && !nccl_uses_port(nccl, port)) continue;
     nccl_uses_any = true;
     if (port.active()) active.push_back(&port);
     if (!port.active() && port.state_code) inactive.push_back(given.back());
@@ -56,7 +58,9 @@ void WorkloadFacts::survey(const HostDevice& device) {
   const bool opens = access == NodeAccess::opens || access == NodeAccess::untried;
   if (!opens) denied_devices.push_back(device.name);
   if (!has_room_on(device.name) || !opens) return;
+  open_to_it.push_back(&device);
   for (const HostPort* port : active) {
+    if (!is_efa) verbs_ports.push_back(port);
     if (has_working_gid(*port)) usable.push_back(place(*port));
   }
 }

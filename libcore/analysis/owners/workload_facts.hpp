@@ -52,7 +52,11 @@ class WorkloadFacts {
 
   Places given;  ///< The data ports of the devices that it has a node for.
   bool nccl_uses_any = false;
-  Places inactive;  ///< Of those that NCCL would use.
+  /// The active ports that NCCL's own transport would take. EFA's plugin reads none of its settings.
+  std::vector<const HostPort*> verbs_ports;
+  bool has_only_efa = true;
+  std::vector<const HostDevice*> open_to_it;  ///< The devices with an active port that it would use.
+  Places inactive;                            ///< Of those that NCCL would use.
   std::vector<std::string> denied_devices;
   std::vector<FullLimit> full_limits;
   std::vector<GidChoice> gids;  ///< Those that matter to it.

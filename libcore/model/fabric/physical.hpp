@@ -6,52 +6,13 @@
 #include <vector>
 
 #include "model/fabric/topology.hpp"
+#include "model/module.hpp"
 
-// What NVIDIA's nodes tell beyond the standard: bit errors, modules, heat and firmware. Lengths, degrees and
-// decibels are exact to a hundredth.
+// What NVIDIA's nodes tell beyond the standard: bit errors, modules, heat and firmware.
 namespace rdmakit {
 
-double to_hundredths(double value);
-
-constexpr size_t most_lanes = 8;
-/// What a lane without any light reads.
-constexpr double dark_dbm = -40;
-double dbm_of_microwatts(double microwatts);
-
-/// Where a module raises its own alarm.
-struct AlarmLimits {
-  double low = 0;
-  double high = 0;
-  bool operator==(const AlarmLimits&) const = default;
-};
-/// These give nothing for limits that cannot be meant, such as the zeros of a module that has none.
-std::optional<AlarmLimits> light_limits(std::optional<double> low_dbm, std::optional<double> high_dbm);
-std::optional<double> heat_limit(std::optional<double> celsius);
-std::optional<double> possible_celsius(std::optional<double> celsius);
-
-/// The light that a module receives, or sends.
-struct Light {
-  std::vector<double> dbm;  ///< By lane of the port. Empty if it is not measured.
-  std::optional<AlarmLimits> limits;
-  bool operator==(const Light&) const = default;
-};
-
-/// A transceiver, or the plug at one end of a cable.
-struct Module {
-  std::string vendor;
-  std::string part_number;
-  std::string serial;
-  std::optional<bool> is_optical;
-  std::optional<double> length_m;
-  std::optional<double> celsius;
-  std::optional<double> highest_celsius;
-  Light received;
-  Light sent;
-
-  /// Copper has no light, and fills those fields with noise. Neither have the lanes that a port does not use.
-  void drop_meaningless(const Port& port);
-  bool operator==(const Module&) const = default;
-};
+/// Copper has no light, and fills those fields with noise. Neither have the lanes that a port does not use.
+void drop_meaningless(Module& module, const Port& port);
 
 /// coefficient × 10^-magnitude, as firmware states it.
 struct BitErrorRate {

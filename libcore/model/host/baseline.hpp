@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "model/host/host.hpp"
 
 namespace rdmakit {
@@ -18,7 +19,22 @@ struct BaselineEntry {
   HostSample errors;
   std::string driver;  ///< Not saved: only the later of two checks needs it.
   LinkSamples links;
-  std::optional<uint64_t> bytes;  ///< Sent and received. They are read only while a fault waits for traffic.
+  std::optional<uint64_t> bytes;  ///< Sent and received.
+  std::optional<uint64_t> packets;
+  std::optional<PcieErrors> pcie_errors;
+  std::string module_serials;  ///< Empty if they were never read.
+  // These last across boots, and show that the port is meant to be in use.
+  bool was_active = false;
+  bool had_address = false;
+  /// How long before its baseline's time it was read, if later checks were about other devices.
+  double age = 0;
+  /// The same for each counter that later checks could not read, by name.
+  std::map<std::string, double, std::less<>> counter_ages;
+
+  double age_of(std::string_view counter) const {
+    const auto own = counter_ages.find(counter);
+    return age + (own != counter_ages.end() ? own->second : 0);
+  }
 };
 
 struct HostBaseline {

@@ -33,7 +33,7 @@ constexpr std::array<DriverFacts, 13> known_drivers{{
     {"bnxt_re", "bnxt_en", "", RateOrigin::netdev},
     {"irdma", "ice i40e idpf", "", RateOrigin::netdev},
     {"i40iw", "", "", RateOrigin::netdev},
-    {"ionic", "", ""},
+    {"ionic", "", "", RateOrigin::netdev},
     {"erdma", "", ""},
     {"hfi1", "", both_sets},
     {"qib", "ib_qib", standard_set},
@@ -88,6 +88,19 @@ bool may_have_no_rate(std::string_view driver) {
 
 bool takes_rate_from_netdev(std::string_view driver) {
   return rate_origin_of(driver) == RateOrigin::netdev;
+}
+
+bool has_doubtful_ethernet_rate(std::string_view driver) {
+  return driver == "mlx5";
+}
+
+bool has_provider_of_its_name(std::string_view driver) {
+  return std::ranges::count(known_drivers, driver, &DriverFacts::name) > 0 && driver != "hfi1" &&
+         driver != "qib" && driver != "i40iw";
+}
+
+bool needs_vendors_provider(std::string_view driver, unsigned abi_version) {
+  return driver == "bnxt_re" && abi_version > 1;
 }
 
 RateTrust trust_in_rate(std::string_view driver, std::optional<double> gbps) {

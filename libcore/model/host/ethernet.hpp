@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/host/ethernet_counters.hpp"
+#include "model/module.hpp"
 
 namespace rdmakit {
 
@@ -22,6 +23,7 @@ struct EthernetLink {
   std::optional<std::string_view> fec;
   Statistics statistics;
   EthernetSample totals;
+  std::optional<Module> module;
 };
 
 /// The Ethernet side of a RoCE port.

@@ -33,6 +33,8 @@ enum class EthernetCounter : uint8_t {
   fec_corrected_blocks,
   fec_corrected_bits,
   link_downs,
+  tx_priority_bytes,
+  rx_priority_bytes,
   ecn_marked_packets,
   tx_cnps,
   rx_cnps,
@@ -42,6 +44,7 @@ enum class EthernetCounter : uint8_t {
 enum class EthernetScope {
   pause,       ///< From ethtool, for the whole link or for a priority.
   priority,    ///< From ethtool, for a priority.
+  traffic,     ///< Likewise.
   link,        ///< From ethtool.
   congestion,  ///< From the RDMA port's hw_counters.
 };

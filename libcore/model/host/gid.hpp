@@ -25,10 +25,12 @@ struct GidEntry {
     return std::equal(mapped.begin(), mapped.end(), bytes.begin());
   }
   /// Every RoCE port has such an entry, with or without an address. No router passes it on.
-  bool is_link_local() const {
+  bool is_automatic() const {
     constexpr std::array<uint8_t, 8> prefix{0xfe, 0x80};
     return std::equal(prefix.begin(), prefix.end(), bytes.begin());
   }
+  /// An interface gives itself an address in 169.254.0.0/16 when it gets no other.
+  bool is_link_local() const { return is_automatic() || (is_ipv4() && bytes[12] == 169 && bytes[13] == 254); }
   std::optional<unsigned> roce_version() const {
     return type ? std::optional(type->ends_with("v2") ? 2U : 1U) : std::nullopt;
   }

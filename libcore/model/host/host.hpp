@@ -11,6 +11,7 @@
 #include "model/host/counter.hpp"
 #include "model/host/ethernet.hpp"
 #include "model/host/gid.hpp"
+#include "model/host/gpus.hpp"
 #include "model/host/pci_ids.hpp"
 #include "model/host/pcie.hpp"
 #include "model/link.hpp"
@@ -59,6 +60,13 @@ struct InterfaceState {
   bool running = false;
 };
 
+/// An IPv4 subnet that an interface is on.
+struct Subnet {
+  std::string text;  ///< "192.0.2.0/24".
+  /// With the kernel's defaults, an interface answers ARP requests for the addresses of all others too.
+  bool answers_for_others = false;
+};
+
 /// One port of an RDMA device on this host. Whatever was not read is absent.
 struct HostPort {
   std::string device;
@@ -77,7 +85,8 @@ struct HostPort {
   std::optional<unsigned> sm_lid;
   /// Times that the netdev lost its carrier. On Ethernet, link_downed does not count those.
   std::optional<uint64_t> carrier_losses;
-  std::optional<Bond> bond;  ///< The one that its netdev is, or is a member of.
+  std::optional<bool> had_link;  ///< Since the boot, for an Ethernet port that is down.
+  std::optional<Bond> bond;      ///< The one that its netdev is, or is a member of.
   std::optional<InterfaceState> ipoib;
 
   Counters counters;
@@ -86,6 +95,9 @@ struct HostPort {
 
   std::optional<Ethernet> ethernet;
   std::optional<GidTable> gids;
+  /// Whether an active RoCE port has a configured address. Nothing if its interface is in another namespace.
+  std::optional<bool> has_address;
+  std::vector<Subnet> subnets;
   bool is_iwarp = false;  ///< Read with the GIDs, which on iWARP are no IP addresses.
 
   /// "mlx5_0/1".
@@ -117,7 +129,8 @@ struct HostDevice {
   std::optional<uint64_t> guid;
   std::optional<std::string> description;
   std::optional<std::string> pci_address;
-  std::optional<std::string> pci_id;  ///< Vendor and device: "15b3:1021".
+  std::optional<std::string> pci_id;         ///< Vendor and device: "15b3:1021".
+  std::optional<std::string> pci_subsystem;  ///< Tells apart the cards that share a chip.
   std::optional<PciFunction> function;
   std::optional<std::string> parent_pci_address;  ///< Of a VF's physical function.
   bool in_guest = false;                          ///< A VF that was given to this virtual machine.
@@ -125,6 +138,7 @@ struct HostDevice {
   PcieLink pcie;
   PcieLink pcie_capability;
   std::vector<PcieHop> pcie_path;  ///< From its own link up to the root's.
+  std::optional<PcieErrors> pcie_errors;
 
   Counters counters;  ///< Those of the whole device.
   std::vector<HostPort> ports;
@@ -152,6 +166,8 @@ struct HostSnapshot {
   std::vector<HostDevice> devices;
   Problems problems;
   std::vector<BareAdapter> bare_adapters;
+  GpuAccess gpus;
+  std::optional<double> uptime_seconds;
 };
 
 std::vector<const HostPort*> all_ports(const HostSnapshot& host);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include <map>
 #include "model/host/gid.hpp"
 
 namespace rdmakit {
@@ -13,16 +14,23 @@ struct GidRange {
   unsigned bits = 0;
 };
 
-/// What a process's environment tells NCCL about adapters and GIDs.
+/// What a process's environment and nccl.conf tell NCCL about adapters and GIDs.
 struct NcclSettings {
   bool in_use = false;  ///< Some variable starts with NCCL_.
   bool is_disabled = false;
+  std::string network;  ///< NCCL_NET.
+  unsigned pkey_index = 0;
   std::optional<unsigned> gid_index;
   bool ipv6 = false;
   unsigned roce_version = 2;
   std::optional<GidRange> range;
-  std::string adapters;  ///< NCCL_IB_HCA.
+  std::string adapters;                      ///< NCCL_IB_HCA.
+  std::map<std::string, std::string> files;  ///< For each variable that a file has set, that file.
 
+  /// "NCCL_NET", or "NCCL_NET in /etc/nccl.conf".
+  std::string origin_of(const std::string& variable) const {
+    return files.contains(variable) ? variable + " in " + files.at(variable) : variable;
+  }
   bool changes_gid_choice() const { return gid_index || ipv6 || roce_version != 2 || range; }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -19,6 +20,13 @@ struct PcieLink {
 };
 /// "Gen4 x16"; empty if nothing is known.
 std::string to_string(const PcieLink& link);
+
+/// What a function's advanced error reporting (AER) has counted since the boot.
+struct PcieErrors {
+  uint64_t corrected = 0;
+  uint64_t non_fatal = 0;
+  uint64_t fatal = 0;
+};
 
 /// One link on the way from an adapter to the root: a root or downstream port, and what is plugged into it.
 struct PcieHop {

@@ -18,6 +18,7 @@ struct WorkloadProcess {
   uint64_t start_ticks = 0;
   std::set<std::string> open_devices;
   NcclSettings nccl;
+  std::string variables;  ///< NCCL's, HOME and LD_LIBRARY_PATH, each ending in NUL.
 
   std::optional<uint64_t> memlock_bytes;  ///< Absent too if there is no limit.
   std::optional<uint64_t> hard_memlock_bytes;
@@ -41,6 +42,7 @@ struct DeviceNode {
   std::string number;  ///< "231:192".
   NodeAccess access = NodeAccess::missing;
   std::string error;
+  std::optional<unsigned> abi_version;  ///< Of the driver's interface to programs.
 };
 
 /// A limit of one rdma cgroup on one device, and the use that it is held against.
@@ -50,6 +52,21 @@ struct CgroupLimit {
   bool of_handles = true;  ///< Otherwise of objects.
   uint64_t used = 0;
   uint64_t limit = 0;
+};
+
+/// What a workload's files have of libibverbs, and of its providers: one library for each driver.
+struct VerbsLibraries {
+  bool has_libibverbs = false;
+  bool shows_providers = false;     ///< So one that was not found is not there.
+  std::set<std::string> packaged;   ///< The drivers that have one in the distribution's folder.
+  std::set<std::string> installed;  ///< Those that have one elsewhere.
+};
+
+/// A port on which the P_Key that NCCL would use is not that of a full member. No key is kept.
+struct LimitedPartition {
+  std::string device;
+  unsigned port = 1;
+  std::optional<unsigned> full_index;
 };
 
 /// RDMA as one process of a container or job sees it.
@@ -63,6 +80,8 @@ struct Workload {
   std::vector<HostDevice> devices;
   std::map<std::string, DeviceNode> nodes;  ///< By device. One that has no verbs interface has none.
   std::set<std::string> netdevs;
+  std::optional<VerbsLibraries> libraries;  ///< Nothing if its libraries cannot be seen.
+  std::vector<LimitedPartition> limited_partitions;
   std::vector<CgroupLimit> limits;
   bool has_hidden_cgroups = false;  ///< A cgroup namespace hides those above its own.
 

@@ -81,6 +81,7 @@ FieldTable<EthernetLink> ethernet_link_fields() {
        [](Row link) { return link.fec; }},
       priority_list_field("pause", EthernetScope::pause),
       priority_list_field("discards", EthernetScope::priority),
+      priority_list_field("traffic", EthernetScope::traffic),
       {.spec = {.name = "counters", .uses = In::json},
        .json =
            [](JsonWriter& json, Row link) {

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "analysis/consensus.hpp"
+#include "rules/host/draining.hpp"
 #include "rules/host/families.hpp"
 
 namespace rdmakit {
@@ -24,6 +25,8 @@ constexpr Rule firmware_unexpected_rule{
     .matters = "The host has missed an update, or has not been restarted since.",
     .advice = "Install the expected firmware. A new one runs only after a reset or reboot.",
     .word = word_unexpected_firmware,
+    .drains = is_critical,
+    .needs = Needs::expectations,
 };
 
 Sentences word_mismatched_firmware(const Finding& finding) {
@@ -39,6 +42,7 @@ constexpr Rule firmware_mismatch_rule{
     .matters = "An update has missed it, so it may behave differently.",
     .advice = "Put the same firmware on all of them. A new one runs only after a reset or reboot.",
     .word = word_mismatched_firmware,
+    .drains = never,
 };
 
 bool has_expected_firmware(const HostFacts& facts, const HostDevice& device) {

@@ -23,6 +23,9 @@ constexpr std::array host_families{
     &ethernet_settings_family,
     &flow_control_family,
     &ethernet_errors_family,
+    &modules_family,
+    &addressing_family,
+    &gpudirect_family,
 };
 
 /// An end that is not there, such as an adapter that is gone, may have been of any link layer.
@@ -71,7 +74,7 @@ Findings check_host(const HostEvidence& evidence, std::span<const Acknowledgemen
                               host_rules(),
                               {is_selected},
                               memory.book->advance(evidence.host.time),
-                              host_observer(facts, !memory.selects)});
+                              host_observer(facts, {!memory.selects, memory.is_shared})});
   }
   return conclude(std::move(findings),
                   {.entries = known, .host = facts.whole_host, .covers_info = true, .on_unused = on_unused},

@@ -18,6 +18,8 @@ struct HostMemory {
   FaultBook* book = nullptr;
   /// Whether the check is about that device or port. Null if it is about the whole host.
   std::function<bool(const Place&)> selects;
+  /// Another run keeps the book, so what only that one expects of the host is for it to close.
+  bool is_shared = false;
 
   bool concerns(const Fault& fault) const;
 };

@@ -1,12 +1,11 @@
 #include <algorithm>
-#include <array>
 #include <functional>
-#include <map>
 
 #include "analysis/host/baseline.hpp"
 #include "base/humanize.hpp"
 #include "model/port_counters.hpp"
 #include "rules/grading.hpp"
+#include "rules/host/draining.hpp"
 #include "rules/host/families.hpp"
 #include "rules/host/link_change.hpp"
 
@@ -26,12 +25,15 @@ Sentences word_stuck_counters(const Finding& finding) {
 constexpr Rule counter_stuck_rule{
     .name = "counter_stuck",
     .kind = FindingKind::saturated,
-    .fires = "A counter has stopped at its largest value. It is info unless it counts errors.",
+    .fires = "A counter has stopped at its largest value. It is info unless it counts damage or flaps.",
     .matters = "New errors go unseen until it is cleared.",
     .advice = "Clear the port's counters with ibfabricerr reset, then see whether they rise again.",
     .word = word_stuck_counters,
+    .drains = never,
     .needs = Needs::counters,
 };
+
+struct SinceBoot {};
 
 /// The cause and advice are those of the counter that rose most.
 Sentences word_rises(const Finding& finding) {
@@ -39,6 +41,13 @@ Sentences word_rises(const Finding& finding) {
   rises.reserve(finding.measurements.size());
   for (const Measurement& each : finding.measurements) rises.push_back(count_text(each));
   const Measurement& largest = finding.measurements.front();
+  if (finding.detail_if<SinceBoot>() != nullptr) {
+    return {
+        fmt::format("{} since the boot{}. {}", join(rises, ", "),
+                    largest.seconds ? fmt::format(", {} ago", human_duration(Seconds(*largest.seconds))) : "",
+                    largest.counter->cause),
+        fmt::format("{} After a repair, clear the counters.", largest.counter->advice)};
+  }
   const std::string period =
       largest.seconds ? "in the last " + human_duration(Seconds(*largest.seconds)) : "since the last check";
   return {fmt::format("{} {}. {}", join(rises, ", "), period, largest.counter->cause),
@@ -49,11 +58,14 @@ constexpr Rule bit_errors_rule{
     .name = "bit_errors",
     .kind = FindingKind::physical,
     .fires =
-        "With --state: a counter of damaged data or of adapter failures rose since the last check. It is "
-        "graded like the fabric's bit_errors.",
+        "A counter of damaged data or of adapter failures rose since the last check, and is graded like the "
+        "fabric's bit_errors. Without an earlier check of this boot, it takes 1,000 errors for each day "
+        "since the boot, or 10,000. It drains a host from ten errors, or when they come again.",
     .matters = "Damaged packets are sent again, which stalls jobs, and the link may fail outright.",
     .advice = "Follow the finding's advice, which is that of the counter that rose most.",
     .word = word_rises,
+    .drains = is_more_than_stray,
+    .drains_if_repeated = true,
     .closing = Closing::after_repair,
 };
 
@@ -63,8 +75,9 @@ constexpr Rule link_flap_rule{
     .name = "link_flap",
     .kind = FindingKind::flap,
     .fires =
-        "With --state: a link went down since the last check. It is critical from three times, and info on a "
-        "virtual function.",
+        "A link went down since the last check. It is critical from three times, and info on a virtual "
+        "function. Without an earlier check of this boot, it takes ten times for each day since the boot, or "
+        "100. It drains a host from the second time.",
     .matters = "Each time, the connections on the port stall or break.",
     .advice = "If nobody rebooted or replugged either end, reseat or replace the cable.",
     .word =
@@ -72,16 +85,38 @@ constexpr Rule link_flap_rule{
           return finding.detail_if<InABond>() != nullptr ? Sentences{link_rises(finding)}
                                                          : word_rises(finding);
         },
+    // A switch that restarts takes the links of all its hosts down once.
+    .drains = [](const Finding& finding) { return finding.weight > 1; },
+    .drains_if_repeated = true,
     .closing = Closing::after_repair,
 };
 
 constexpr Rule discards_rule{
     .name = "discards",
     .kind = FindingKind::discard,
-    .fires = "With --state: a counter of dropped packets or failed requests rose since the last check.",
+    .fires =
+        "With --state: a counter of packets that this port dropped, or of failed requests, rose since the "
+        "last check.",
     .matters = "Lost packets are sent again after a timeout, which stalls jobs.",
     .advice = "Follow the finding's advice, which is that of the counter that rose most.",
     .word = word_rises,
+    .drains = never,
+    .closing = Closing::after_a_while,
+};
+
+constexpr Rule retransmissions_rule{
+    .name = "retransmissions",
+    .kind = FindingKind::discard,
+    .fires =
+        "With --state: packets were lost on the way or sent again. It is a warning if at least 1,000, and "
+        "one in 1,000, were lost between hosts that both ran. Timeouts are only info, since every peer of a "
+        "dead process has them.",
+    .matters =
+        "Jobs stall while packets are sent again. This host only witnesses that, and the cause is elsewhere.",
+    .advice = "Look for a host or a link with errors or drops at the same time.",
+    .word = word_rises,
+    .stands_alone = true,
+    .drains = never,
     .closing = Closing::after_a_while,
 };
 
@@ -94,10 +129,11 @@ constexpr Rule config_errors_rule{
     .matters = "The two ends disagree, so some traffic never arrives.",
     .advice = "Follow the finding's advice, which is that of the counter that rose most.",
     .word = word_rises,
+    .drains = never,
     .closing = Closing::after_a_while,
 };
 
-/// A stuck traffic or wait counter is common on a sound port. A stuck fault counter hides new faults.
+/// A stuck counter of traffic, waits or drops is common on a sound port. Others hide a bad cable.
 void add_stuck_counters(const Counters& counters, const Place& place, Findings& findings) {
   Finding finding(counter_stuck_rule, Severity::info, {place});
   for (const Counter& counter : counters) {
@@ -108,37 +144,93 @@ void add_stuck_counters(const Counters& counters, const Place& place, Findings& 
                                     .counter = counter.info,
                                     .is_total = true,
                                     .is_lower_bound = true});
-    if (is_fault(counter.symptom())) finding.severity = Severity::warning;
+    if (tells_of_the_cable(counter.symptom())) finding.severity = Severity::warning;
   }
   if (!finding.measurements.empty()) findings.push_back(std::move(finding));
 }
 
+const Rule& rule_for_rise(const CounterInfo& counter) {
+  if (counter.blame != Blame::port) return retransmissions_rule;
+  const FindingKind kind = kind_of_rise(counter);
+  for (const Rule* rule : {&bit_errors_rule, &link_flap_rule, &config_errors_rule}) {
+    if (rule->kind == kind) return *rule;
+  }
+  return discards_rule;
+}
+
 /// One finding for each rule and severity. The counter that rose most comes first.
+void add_graded_rise(const Rule& rule, Severity severity, Measurement rise, Findings& findings) {
+  const auto is_its = [&](const Finding& each) {
+    return each.rule == &rule && each.severity == severity && each.ends[0].key() == rise.at.key();
+  };
+  const auto known = std::ranges::find_if(findings, is_its);
+  Finding& finding =
+      known != findings.end() ? *known : findings.emplace_back(rule, severity, Places{rise.at});
+  finding.weight = std::max(finding.weight, rise.real());
+  finding.measurements.push_back(std::move(rise));
+  std::ranges::stable_sort(finding.measurements, std::greater(), &Measurement::count);
+}
+
+/// From one loss in a thousand, a connection spends most of its time on sending again.
+bool is_heavy_loss(uint64_t lost, const BaselineEntry& before, const BaselineEntry& now) {
+  constexpr double one_in = 1000;
+  constexpr double largest_payload = 4096;
+  const double packets = std::max(traffic_between(before.packets, now.packets).value_or(0),
+                                  traffic_between(before.bytes, now.bytes).value_or(0) / largest_payload);
+  return packets > 0 && static_cast<double>(lost) >= std::max(one_in, packets / one_in);
+}
+
+Severity grade_own_rise(const Measurement& rise, const BaselineEntry& before, const BaselineEntry& now) {
+  const CounterInfo& counter = *rise.counter;
+  if (counter.blame != Blame::port)
+    return counter.blame == Blame::path && is_heavy_loss(rise.count(), before, now) ? Severity::warning
+                                                                                    : Severity::info;
+  // A VF's link goes down whenever it is handed over or back. A real flap shows on its adapter.
+  if (now.is_virtual && counter.symptom == Symptom::flap) return Severity::info;
+  return grade_between_checks(counter, rise);
+}
+
 void add_rises(const HostFacts& facts, const BaselineEntry& before, const BaselineEntry& now,
                Findings& findings) {
-  std::map<std::pair<FindingKind, Severity>, Measurements> sorts;
-  for (const ErrorRise& rise : rises_between(before, now)) {
-    const FindingKind of_counter = kind_of_rise(*rise.info);
-    const FindingKind kind = of_counter == FindingKind::congestion ? FindingKind::discard : of_counter;
-    // A VF's link goes down whenever it is handed over or back. A real flap shows on its adapter.
-    const bool is_handover = now.is_virtual && kind == FindingKind::flap;
-    const Severity severity =
-        is_handover ? Severity::info : grade_rise(*rise.info, {rise.change.count, false, facts.seconds});
-    sorts[{kind, severity}].push_back({.at = facts.place(now),
-                                       .name = rise.name,
-                                       .value = rise.change.count,
-                                       .counter = rise.info,
-                                       .is_lower_bound = !rise.change.exact(),
-                                       .seconds = facts.seconds});
+  for (const ErrorRise& each : rises_between(before, now)) {
+    const Measurement rise{.at = facts.place(now),
+                           .name = each.name,
+                           .value = each.change.count,
+                           .counter = each.info,
+                           .is_lower_bound = !each.change.exact(),
+                           .seconds = facts.seconds_since(before, each.name)};
+    add_graded_rise(rule_for_rise(*each.info), grade_own_rise(rise, before, now), rise, findings);
   }
-  constexpr std::array rules{&bit_errors_rule, &link_flap_rule, &discards_rule, &config_errors_rule};
-  for (auto& [sort, rises] : sorts) {
-    std::ranges::stable_sort(rises, std::greater(), &Measurement::count);
-    Finding& finding = findings.emplace_back(**std::ranges::find(rules, sort.first, &Rule::kind), sort.second,
-                                             Places{facts.place(now)});
-    finding.weight = rises.front().real();
-    finding.measurements = std::move(rises);
+}
+
+/// Training a link and restarting a switch leave a few counts, so only far more are held against a port.
+void add_totals_since_boot(const HostFacts& facts, const BaselineEntry& now, Findings& findings) {
+  constexpr double day = 86'400;
+  constexpr double most_days = 10;
+  constexpr double flaps_a_day = 10;
+  constexpr double errors_a_day = 1000;
+  const auto uptime = facts.host.uptime_seconds;
+  const double days = std::clamp(uptime.value_or(0) / day, 1.0, most_days);
+  const BaselineEntry* last_boot = facts.earlier.find_of_any_boot(now);
+  Findings own;
+  for (const ErrorRise& total : totals_of(now, last_boot)) {
+    // A counter may have stuck at any time, unless the boot is known to be recent.
+    const bool may_be_old = total.change.stuck && last_boot == nullptr && uptime.value_or(day) >= day;
+    const double daily = total.info->symptom == Symptom::flap ? flaps_a_day : errors_a_day;
+    const auto count = static_cast<double>(total.change.count);
+    if (!tells_of_the_cable(total.info->symptom) || may_be_old || count < daily * days) continue;
+    add_graded_rise(rule_for_rise(*total.info),
+                    count >= daily * most_days ? Severity::critical : Severity::warning,
+                    {.at = facts.place(now),
+                     .name = total.name,
+                     .value = total.change.count,
+                     .counter = total.info,
+                     .is_lower_bound = total.change.stuck,
+                     .seconds = uptime},
+                    own);
   }
+  for (Finding& finding : own) finding.detail = SinceBoot();
+  append(findings, std::move(own));
 }
 
 /// The port's own netdev is judged with its other counters, but a bond stays up while a member flaps.
@@ -146,7 +238,7 @@ void add_flaps_in_a_bond(const LinkChange& change, Findings& findings) {
   const Measurements rises = change.rises_of({{EthernetCounter::link_downs}});
   if (rises.empty() || change.link.netdev == change.port.netdev || change.interval.lost_carrier) return;
   const Severity severity =
-      grade_rise(describe(PortCounter::link_downed).info, {rises[0].count(), false, change.seconds});
+      grade_rise(describe(PortCounter::link_downed).info, {rises[0].count(), false, rises[0].seconds});
   findings.emplace_back(change.finding(link_flap_rule, severity, rises)).detail = InABond();
 }
 
@@ -158,9 +250,12 @@ Findings find_counter_faults(const HostFacts& facts) {
     if (each.port->active() || !facts.is_optional(*each.device))
       add_stuck_counters(each.port->counters, facts.place(each), findings);
   }
-  const EarlierEntries earlier(facts.before, facts.now);
   for (const BaselineEntry& entry : facts.now.entries) {
-    if (const BaselineEntry* then = earlier.find(entry)) add_rises(facts, *then, entry, findings);
+    if (const BaselineEntry* then = facts.earlier.find(entry)) {
+      add_rises(facts, *then, entry, findings);
+    } else if (!entry.is_virtual) {
+      add_totals_since_boot(facts, entry, findings);
+    }
   }
   for (const LinkInterval& interval : facts.link_intervals) add_flaps_in_a_bond({facts, interval}, findings);
   return findings;
@@ -168,8 +263,8 @@ Findings find_counter_faults(const HostFacts& facts) {
 
 }  // namespace
 
-const HostFamily error_counters_family{
-    {&counter_stuck_rule, &bit_errors_rule, &link_flap_rule, &discards_rule, &config_errors_rule},
-    find_counter_faults};
+const HostFamily error_counters_family{{&counter_stuck_rule, &bit_errors_rule, &link_flap_rule,
+                                        &discards_rule, &retransmissions_rule, &config_errors_rule},
+                                       find_counter_faults};
 
 }  // namespace rdmakit

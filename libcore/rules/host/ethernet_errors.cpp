@@ -2,6 +2,7 @@
 
 #include "model/port_counters.hpp"
 #include "rules/grading.hpp"
+#include "rules/host/draining.hpp"
 #include "rules/host/families.hpp"
 #include "rules/host/link_change.hpp"
 
@@ -19,10 +20,13 @@ constexpr Rule fec_errors_rule{
     .kind = FindingKind::physical,
     .fires =
         "With --state: an Ethernet link had errors that forward error correction could not repair. It is "
-        "graded like bit_errors, so a few are only info.",
+        "graded like bit_errors, by blocks where the driver counts those, and is info if the link went down "
+        "meanwhile.",
     .matters = "Damaged packets are sent again, which stalls jobs, and the link may fail outright.",
     .advice = "Reseat and clean both ends of the cable; if it goes on, replace it.",
     .word = word_fec_errors,
+    .drains = is_more_than_stray,
+    .drains_if_repeated = true,
     .closing = Closing::after_repair,
 };
 
@@ -48,25 +52,30 @@ constexpr Rule crc_failures_rule{
     .kind = FindingKind::physical,
     .fires =
         "With --state: an Ethernet port received frames with a bad checksum. It is graded like bit_errors, "
-        "so a few are only info.",
+        "so a few are only info. It drains no host whose own signal is clean.",
     .matters = "Damaged packets are sent again, which stalls jobs.",
     .advice =
         "Look at the switch's counters for where the damage starts. If it starts here, reseat and clean the "
         "cable.",
     .word = word_crc_errors,
+    .drains =
+        [](const Finding& finding) {
+          return is_more_than_stray(finding) && finding.measured("signal_errors").value != Value(false);
+        },
     .closing = Closing::after_repair,
 };
 
 /// A stray error is within the specification, as it is on InfiniBand.
-Severity grade_damage(const LinkChange& change, const Measurements& rises) {
-  if (change.interval.lost_carrier || change.rise_of({EthernetCounter::link_downs}) > 0U ||
-      !change.port.active())
-    return Severity::info;
-  Severity worst = Severity::info;
-  for (const Measurement& rise : rises)
-    worst = std::max(
-        worst, grade_rise(describe(PortCounter::symbol_errors).info, {rise.count(), false, change.seconds}));
-  return worst;
+Severity grade_damage(const Measurement& rise) {
+  return grade_between_checks(describe(PortCounter::symbol_errors).info, rise);
+}
+
+/// A link counts these while it goes down and comes up, when it passes no frames. One block that cannot be
+/// repaired has many symbols.
+Severity grade_signal(const LinkChange& change, const Measurements& blocks_then_symbols) {
+  const bool went_down = change.interval.lost_carrier || change.rise_of({EthernetCounter::link_downs}) > 0U ||
+                         !change.port.active();
+  return went_down ? Severity::info : grade_damage(blocks_then_symbols.front());
 }
 
 void judge_damage(const LinkChange& change, Findings& findings) {
@@ -74,7 +83,7 @@ void judge_damage(const LinkChange& change, Findings& findings) {
   const EthernetKey symbols{EthernetCounter::symbol_errors};
   const Measurements signal = change.rises_of({blocks, symbols});
   if (!signal.empty())
-    findings.push_back(change.finding(fec_errors_rule, grade_damage(change, signal), signal));
+    findings.push_back(change.finding(fec_errors_rule, grade_signal(change, signal), signal));
   const Measurements frames = change.rises_of({{EthernetCounter::crc_errors}});
   if (frames.empty()) return;
   // With FEC off, a driver's count of blocks stays 0 however bad the signal is.
@@ -82,7 +91,7 @@ void judge_damage(const LinkChange& change, Findings& findings) {
       change.rise_of(symbols) || (change.rise_of(blocks) && change.link.fec.value_or("off") != "off");
   const OwnSignal own{sees_signal ? std::optional(!signal.empty()) : std::nullopt};
   findings
-      .emplace_back(change.finding(crc_failures_rule, grade_damage(change, frames), frames,
+      .emplace_back(change.finding(crc_failures_rule, grade_damage(frames[0]), frames,
                                    {{"signal_errors", own.has_errors}}))
       .detail = own;
 }

@@ -20,5 +20,8 @@ extern const HostFamily error_counters_family;
 extern const HostFamily ethernet_settings_family;
 extern const HostFamily flow_control_family;
 extern const HostFamily ethernet_errors_family;
+extern const HostFamily modules_family;
+extern const HostFamily addressing_family;
+extern const HostFamily gpudirect_family;
 
 }  // namespace rdmakit

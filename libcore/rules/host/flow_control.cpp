@@ -1,4 +1,5 @@
 #include "analysis/host/pauses.hpp"
+#include "rules/host/draining.hpp"
 #include "rules/host/families.hpp"
 #include "rules/host/link_change.hpp"
 
@@ -56,6 +57,7 @@ constexpr Rule pause_storm_rule{
     .matters = "Nothing moves on that priority, and the pauses spread from switch to switch to other hosts.",
     .advice = "Look in this host's kernel log for PCIe, IOMMU and firmware errors.",
     .word = word_storm,
+    .drains = is_critical,
     .closing = Closing::after_a_while,
 };
 
@@ -132,8 +134,68 @@ constexpr Rule lossless_discards_rule{
         "Check that the switch port has PFC on the same priority, and that the adapter's buffer suits the "
         "cable's length.",
     .word = word_lossless_drops,
+    .drains = never,
     .closing = Closing::after_a_while,
 };
+
+Sentences word_lossy_priority(const Finding& finding) {
+  const Measurement& priority = finding.measured("priority");
+  const uint64_t dropped = finding.measured("rx_port_discards").count();
+  return {fmt::format("RDMA on {} runs on priority {}, which has no PFC. The priorities with PFC are {}.{}",
+                      netdev_of(finding), priority.value.text(), priority.limit.text(),
+                      dropped > 0 ? fmt::format(" The port dropped {} of it in {}.",
+                                                counted(dropped, "packet"), link_period(finding))
+                                  : "")};
+}
+
+constexpr Rule lossy_priority_rule{
+    .name = "lossy_priority",
+    .kind = FindingKind::config,
+    .fires =
+        "With --state: a port has PFC, and most of at least 1 GB of RDMA traffic took a priority without it. "
+        "It is info unless packets were lost too.",
+    .matters =
+        "That traffic is dropped under load, although the network was set up to be lossless. The cable is "
+        "not at fault.",
+    .advice =
+        "Set the job's traffic class to one that leads to a priority with PFC, with NCCL_IB_TC or "
+        "UCX_IB_TRAFFIC_CLASS. For priority 3 that is often 106.",
+    .word = word_lossy_priority,
+    .drains = never,
+    .closing = Closing::after_a_while,
+};
+
+void judge_priorities(const HostFacts& facts, const LinkChange& change, Findings& findings) {
+  constexpr double least_bytes = 1e9;
+  constexpr double far_more = 4;
+  const BaselineEntry& now = facts.entry_of(change.interval.owner);
+  const double rdma = traffic_between(change.interval.then->bytes, now.bytes).value_or(0);
+  const uint8_t pfc = change.link.pfc.value_or(0);
+  if (pfc == 0 || rdma < least_bytes) return;
+  double lossless = 0;
+  std::pair<double, unsigned> busiest;
+  for (unsigned priority = 0; priority < ethernet_priorities; ++priority) {
+    const auto sent = change.rise_of({EthernetCounter::tx_priority_bytes, priority});
+    const auto received = change.rise_of({EthernetCounter::rx_priority_bytes, priority});
+    const double bytes = static_cast<double>(sent.value_or(0)) + static_cast<double>(received.value_or(0));
+    if ((pfc & 1U << priority) == 0) {
+      busiest = std::max(busiest, {bytes, priority});
+    } else if (sent && received) {
+      lossless += bytes;
+    } else {
+      return;
+    }
+  }
+  // TCP may well fill a priority without PFC. But then those with PFC have room for what RDMA has carried.
+  if (std::min(rdma, busiest.first) <= far_more * lossless || far_more * busiest.first < rdma) return;
+  const Measurements drops = change.rises_of({{EthernetCounter::rx_priority_discards, busiest.second}});
+  const bool has_lost =
+      std::ranges::any_of(rises_between(*change.interval.then, now),
+                          [](const ErrorRise& rise) { return rise.info->blame == Blame::path; });
+  findings.push_back(change.finding(lossy_priority_rule,
+                                    has_lost || !drops.empty() ? Severity::warning : Severity::info, drops,
+                                    {{"priority", busiest.second, priorities_text(pfc)}}));
+}
 
 void judge_storm_events(const LinkChange& change, Findings& findings) {
   const Measurements rises =
@@ -168,7 +230,9 @@ void judge_pauses(const LinkChange& change, const PauseDirection& direction, Fin
   constexpr double shortest_interval = 5;
   const double seconds = change.seconds.value_or(0);
   if (seconds < shortest_interval) return;
-  if (const auto longest = largest_rise(change.delta, direction.time)) {
+  // Broadcom's adapters count a pause only when it ends, so an unbroken one leaves the time standing.
+  const auto longest = largest_rise(change.delta, direction.time);
+  if (longest && longest->count > 0) {
     const double share = longest->share_of(seconds);
     const bool is_storm = share >= storm_share;
     // Far more than the whole interval is a counter that has jumped.
@@ -191,8 +255,8 @@ void judge_pauses(const LinkChange& change, const PauseDirection& direction, Fin
       static_cast<double>(most->count) * (longest_pause_in_bits / (*gbps * 1e9)) <
           heavy_pause_share * seconds)
     return;
-  findings.push_back(change.finding(direction.rule, Severity::info, change.rises_of({most->key}),
-                                    {{"priority", most->key.priority}}));
+  findings.push_back(change.finding(direction.rule, longest ? Severity::warning : Severity::info,
+                                    change.rises_of({most->key}), {{"priority", most->key.priority}}));
   findings.back().detail = Pauses{most->key.priority};
 }
 
@@ -225,6 +289,7 @@ Findings find_flow_control_faults(const HostFacts& facts) {
     judge_pauses(change, pauses_sent, findings);
     judge_pauses(change, pauses_received, findings);
     judge_discards(change, findings);
+    judge_priorities(facts, change, findings);
   }
   return findings;
 }
@@ -232,7 +297,7 @@ Findings find_flow_control_faults(const HostFacts& facts) {
 }  // namespace
 
 const HostFamily flow_control_family{
-    {&pause_storm_rule, &slow_host_rule, &slow_network_rule, &lossless_discards_rule},
+    {&pause_storm_rule, &slow_host_rule, &slow_network_rule, &lossless_discards_rule, &lossy_priority_rule},
     find_flow_control_faults};
 
 }  // namespace rdmakit

@@ -1,3 +1,5 @@
+#include "analysis/consensus.hpp"
+#include "model/host/traffic.hpp"
 #include "rules/host/families.hpp"
 
 namespace rdmakit {
@@ -8,6 +10,7 @@ namespace {
 struct InactivePort {
   bool is_ethernet = false;
   bool is_spare = false;
+  bool seems_uncabled = false;
 };
 
 std::string spare_sentence(const Finding& finding) {
@@ -17,6 +20,9 @@ std::string spare_sentence(const Finding& finding) {
 Sentences word_down_port(const Finding& finding) {
   if (!finding.detail_as<InactivePort>().is_ethernet)
     return {"The port is down: it has found no link partner." + spare_sentence(finding)};
+  if (finding.detail_as<InactivePort>().seems_uncabled)
+    return {"The port is down, and nothing shows that it was ever in use.",
+            "Nothing, if it has no cable. If it should be up, give --expect-ports."};
   return {"The port is down." + spare_sentence(finding),
           "Check that its interface is up, then the cable and the switch port. If it is unused, --exclude "
           "it, or leave it out of the count of --expect-ports."};
@@ -25,7 +31,10 @@ Sentences word_down_port(const Finding& finding) {
 constexpr Rule port_down_rule{
     .name = "port_down",
     .kind = FindingKind::physical,
-    .fires = "A data port has no link. It is critical, or info if the host meets --expect-ports without it.",
+    .fires =
+        "A data port has no link. It is critical, or info if the host meets --expect-ports without it. An "
+        "Ethernet port is also info if it has never been seen up, while another port is, and its identical "
+        "ports do not suggest that it should be.",
     .matters = "The port carries no traffic. A port that was never cabled looks just the same.",
     .advice =
         "Check the cable and the switch port. If it is unused, --exclude it, or leave it out of the count of "
@@ -67,17 +76,45 @@ const Rule& why_inactive(const HostPort& port) {
                                                                                  : port_down_rule;
 }
 
+/// One port of a card with two is often left free, but seldom the only port of a card.
+bool should_be_up_like_its_peers(const HostFacts& facts, const DataPort& port) {
+  const auto card_of = [](const DataPort& each) {
+    const std::string address = each.device->pci_address.value_or(each.device->name);
+    return address.substr(0, address.rfind('.'));
+  };
+  Consensus<bool> are_active;
+  bool shares_its_card = false;
+  for (const DataPort& other : facts.ports) {
+    if (!are_identical(port, other)) continue;
+    are_active.add(other.port->active());
+    shares_its_card = shares_its_card || (other.port != port.port && card_of(other) == card_of(port));
+  }
+  const size_t active = are_active.count_of(true);
+  return active > (shares_its_card ? are_active.count_of(false) : 0);
+}
+
+bool seems_uncabled(const HostFacts& facts, const DataPort& port) {
+  const HostExpectations& expected = facts.expected;
+  if (!port.port->is_ethernet() || port.port->had_link == true || port.port->bond ||
+      facts.is_named(*port.device) || traffic_total(port.port->counters, Traffic::rx_packets) > 0U ||
+      facts.counted.size() < expected.ports.value_or(1))
+    return false;
+  const BaselineEntry* then = facts.earlier.find_of_any_boot(facts.entry_of(port));
+  return (then == nullptr || !then->was_active) && !should_be_up_like_its_peers(facts, port);
+}
+
 Findings find_inactive_ports(const HostFacts& facts) {
   Findings findings;
   for (const DataPort& each : facts.ports) {
     const HostPort& port = *each.port;
     if (port.active() || port.state() == PortState::unknown || facts.is_optional(*each.device)) continue;
     const bool is_spare = port.state() == PortState::down && facts.is_spare(each);
-    Finding finding =
-        finding_at(why_inactive(port), is_spare ? Severity::info : Severity::critical, facts.place(each),
-                   {{"state", to_string(port.state()), "active"}, {"link_layer", port.link_layer}});
+    const bool is_uncabled = port.state() == PortState::down && !is_spare && seems_uncabled(facts, each);
+    Finding finding = finding_at(
+        why_inactive(port), is_spare || is_uncabled ? Severity::info : Severity::critical, facts.place(each),
+        {{"state", to_string(port.state()), "active"}, {"link_layer", port.link_layer}});
     if (is_spare) finding.measure(facts.whole_host, "ports", facts.counted.size(), facts.expected.ports);
-    finding.detail = InactivePort{port.is_ethernet(), is_spare};
+    finding.detail = InactivePort{port.is_ethernet(), is_spare, is_uncabled};
     findings.push_back(std::move(finding));
   }
   return findings;

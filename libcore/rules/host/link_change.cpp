@@ -23,7 +23,7 @@ Measurements LinkChange::rises_of(std::initializer_list<EthernetKey> keys) const
                      .value = rise_of(key),
                      .counter = &info,
                      .is_lower_bound = !delta[key].value_or(Change()).exact(),
-                     .seconds = seconds});
+                     .seconds = facts_.seconds_since(*interval.then, info.name)});
   }
   return rises;
 }
@@ -31,7 +31,7 @@ Measurements LinkChange::rises_of(std::initializer_list<EthernetKey> keys) const
 Finding LinkChange::finding(const Rule& rule, Severity severity, const Measurements& rises,
                             std::vector<Reading> readings) const {
   readings.push_back({"netdev", link.netdev});
-  readings.push_back({"seconds", seconds});
+  readings.push_back({"seconds", rises.empty() ? seconds : rises[0].seconds});
   Finding found = finding_at(rule, severity, place_, std::move(readings));
   found.measurements.insert(found.measurements.begin(), rises.begin(), rises.end());
   found.weight = found.measurements.front().real();

@@ -18,8 +18,9 @@ class LinkChange {
       : interval(of),
         link(*of.link),
         port(*of.owner.port),
-        seconds(facts.seconds),
+        seconds(facts.seconds_since(*of.then)),
         delta(of.before, link.totals),
+        facts_(facts),
         place_(facts.place(of.owner)) {}
 
   const LinkInterval& interval;
@@ -37,6 +38,7 @@ class LinkChange {
                   std::vector<Reading> readings = {}) const;
 
  private:
+  const HostFacts& facts_;
   Place place_;
 };
 

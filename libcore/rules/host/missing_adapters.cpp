@@ -56,6 +56,7 @@ constexpr Rule too_few_ports_rule{
         "log.",
     .word = word_port_count,
     .cover = cover_missing_ports,
+    .needs = Needs::expectations,
 };
 
 Sentences word_bare_adapter(const Finding& finding) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analysis/host/baseline.hpp"
-#include "model/delta.hpp"
 
 namespace rdmakit {
 namespace {
@@ -27,7 +26,8 @@ bool is_new_adapter(const HostFacts& facts, std::optional<Guid> guid) {
 const HostPort* port_at(const HostFacts& facts, const Place& place) {
   const HostDevice* device = device_at(facts, place);
   if (device == nullptr) return nullptr;
-  const auto found = std::ranges::find(device->ports, place.port().value_or(0), &HostPort::number);
+  // The first port's traffic proves a repair of the adapter as a whole.
+  const auto found = std::ranges::find(device->ports, place.port().value_or(1), &HostPort::number);
   return found != device->ports.end() ? &*found : nullptr;
 }
 
@@ -39,6 +39,11 @@ bool could_see_at(const HostFacts& facts, bool is_whole, const Rule& rule, const
   if (is_another && rule.kind == FindingKind::missing && !is_new_adapter(facts, device->guid)) return false;
   if (!place.port()) return true;
   const HostPort* port = port_at(facts, place);
+  if (port != nullptr && rule.needs == Needs::addresses) return port->has_address.has_value();
+  if (port != nullptr && rule.needs == Needs::modules)
+    return port->ethernet && std::ranges::any_of(port->ethernet->links, [](const EthernetLink& link) {
+             return link.module.has_value();
+           });
   // A port that is down has no rate or settings to judge.
   return port != nullptr && port->state_code && (port->active() || rule.kind != FindingKind::degraded);
 }
@@ -59,12 +64,21 @@ LinkReading read_link(const HostFacts& facts, const Places& ends) {
   if (now == facts.now.entries.end() || port->errors_are_partial) return {};
   LinkReading reading{.was_read = true, .has_restarted = rebooted_between(facts.before, facts.now)};
   reading.was_replaced = ends[0].guid() && ends[0].guid() != now->guid && is_new_adapter(facts, now->guid);
-  const BaselineEntry* before = EarlierEntries(facts.before, facts.now).find(*now);
-  if (before == nullptr || !before->bytes || !now->bytes || !facts.seconds) return reading;
-  const Change traffic = change_between(CounterReading{*before->bytes}, {*now->bytes});
-  reading.bytes = traffic.exact() ? static_cast<double>(traffic.count) : 0;
-  reading.period = Seconds(*facts.seconds);
+  if (const BaselineEntry* last = facts.earlier.find_of_any_boot(*now); last != nullptr && ends[0].port()) {
+    const bool are_known = !last->module_serials.empty() && !now->module_serials.empty();
+    reading.was_replaced = reading.was_replaced || (are_known && last->module_serials != now->module_serials);
+  }
+  const BaselineEntry* before = facts.earlier.find(*now);
+  const auto seconds = before != nullptr ? facts.seconds_since(*before) : std::nullopt;
+  if (!seconds) return reading;
+  reading.bytes = traffic_between(before->bytes, now->bytes).value_or(0);
+  reading.period = Seconds(*seconds);
   return reading;
+}
+
+bool is_expected_here(const HostExpectations& expected, const Rule& rule) {
+  if (rule.kind == FindingKind::config) return !expected.firmware.empty();
+  return rule.kind == FindingKind::missing ? expected.ports.has_value() : expected.gbps.has_value();
 }
 
 }  // namespace
@@ -86,8 +100,16 @@ void follow_renames(Faults& faults, const HostFacts& facts) {
   }
 }
 
-Observer host_observer(const HostFacts& facts, bool is_whole) {
-  const auto could_see = [&facts, is_whole](const Rule& rule, const FaultPart& part) {
+Observer host_observer(const HostFacts& facts, HostReach reach) {
+  const auto could_see = [&facts, reach](const Rule& rule, const FaultPart& part) {
+    const bool is_whole = reach.is_whole;
+    if (rule.needs == Needs::expectations && reach.is_shared && !is_expected_here(facts.expected, rule))
+      return false;
+    if (rule.needs == Needs::chassis &&
+        !std::ranges::all_of(facts.host.gpus.paths, &GpuPath::bridges_were_read))
+      return false;
+    // What is about several adapters is judged with all of them.
+    if (!part.members.empty() && rule.kind == FindingKind::config) return is_whole;
     // A run that names some adapters and expects nothing has not counted the ports.
     if (part.ends.empty())
       return is_whole || facts.expected.ports || facts.expected.gbps || facts.expected.link_layer ||

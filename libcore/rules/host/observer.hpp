@@ -5,8 +5,13 @@
 
 namespace rdmakit {
 
+struct HostReach {
+  bool is_whole = true;
+  bool is_shared = false;  ///< As in HostMemory.
+};
+
 /// What a reading of a host shows of the places of earlier faults. It refers to the facts.
-Observer host_observer(const HostFacts& facts, bool is_whole);
+Observer host_observer(const HostFacts& facts, HostReach reach);
 
 /// Gives faults the present names of their adapters.
 void follow_renames(Faults& faults, const HostFacts& facts);

@@ -1,5 +1,8 @@
 #include <map>
 
+#include "model/delta.hpp"
+#include "rules/grading.hpp"
+#include "rules/host/draining.hpp"
 #include "rules/host/families.hpp"
 #include "rules/members_text.hpp"
 
@@ -60,7 +63,69 @@ constexpr Rule pcie_slot_limit_rule{
     .matters = "Nothing is broken, but the port may not reach its full rate.",
     .advice = "Nothing, if the server was built that way. Otherwise move the adapter to a faster slot.",
     .word = word_slot_limit,
+    .drains = never,
 };
+
+Sentences word_pcie_errors(const Finding& finding) {
+  std::vector<std::string> counts;
+  for (const Measurement& each : finding.measurements) {
+    if (each.counter != nullptr)
+      counts.push_back(fmt::format("{} {}", with_commas(each.count()), each.counter->meaning));
+  }
+  return {fmt::format("Its PCIe link has had errors since the {}: {}.",
+                      finding.detail_as<bool>() ? "last check" : "boot", join(counts, ", "))};
+}
+
+constexpr Rule pcie_errors_rule{
+    .name = "pcie_errors",
+    .kind = FindingKind::physical,
+    .fires =
+        "An adapter has counted PCIe errors since the last check, or else since the boot. A fatal one is "
+        "critical, and drains the host. Others are a warning from 100 corrected errors a minute or 10,000, "
+        "or from one that was not corrected and came after the first check.",
+    .matters =
+        "A fatal error resets the adapter, and ends its connections. Corrected ones cost time, and often "
+        "come first.",
+    .advice =
+        "Reseat the adapter and its riser. The kernel log has each error under the adapter's PCI address.",
+    .word = word_pcie_errors,
+    .drains = is_critical,
+    .closing = Closing::after_repair,
+};
+
+void add_pcie_errors(const HostFacts& facts, const BaselineEntry& entry, Findings& findings) {
+  static constexpr CounterInfo fatal{.name = "pcie_fatal", .symptom = Symptom::physical, .meaning = "fatal"};
+  static constexpr CounterInfo non_fatal{
+      .name = "pcie_non_fatal", .symptom = Symptom::physical, .meaning = "non-fatal"};
+  static constexpr CounterInfo corrected{
+      .name = "pcie_corrected", .symptom = Symptom::physical, .meaning = "corrected"};
+  if (!entry.pcie_errors || entry.is_virtual) return;
+  const BaselineEntry* then = facts.earlier.find(entry);
+  const bool has_past = then != nullptr && then->pcie_errors;
+  const PcieErrors before = has_past ? then->pcie_errors.value_or(PcieErrors()) : PcieErrors();
+  Finding finding(pcie_errors_rule, Severity::info, {facts.place(entry)});
+  const auto rise_of = [&](const CounterInfo& info, uint64_t PcieErrors::*member) {
+    Measurement rise{
+        .at = finding.ends[0],
+        .name = std::string(info.name),
+        .value =
+            change_between(CounterReading{before.*member}, {entry.pcie_errors.value_or(PcieErrors()).*member})
+                .count,
+        .counter = &info,
+        .seconds = has_past ? facts.seconds_since(*then) : facts.host.uptime_seconds.value_or(INFINITY)};
+    if (rise.count() > 0) finding.measurements.push_back(rise);
+    return rise;
+  };
+  const bool is_fatal = rise_of(fatal, &PcieErrors::fatal).count() > 0;
+  // The firmware and the kernel probe for what is not there while they boot, which leaves some of these.
+  const bool is_uncorrected = rise_of(non_fatal, &PcieErrors::non_fatal).count() > 0 && has_past;
+  const bool are_many =
+      grade_between_checks(corrected, rise_of(corrected, &PcieErrors::corrected)) == Severity::critical;
+  if (!is_fatal && !is_uncorrected && !are_many) return;
+  finding.severity = is_fatal ? Severity::critical : Severity::warning;
+  finding.detail = has_past;
+  findings.push_back(std::move(finding));
+}
 
 Finding hop_finding(const HostFacts& facts, const Rule& rule, Severity severity, const HostDevice& device,
                     const PcieHop& hop, const PcieLink& link, const PcieLink& better) {
@@ -96,6 +161,7 @@ void add_degraded_hops(const HostFacts& facts, Findings& findings) {
 
 Findings find_pcie_faults(const HostFacts& facts) {
   Findings findings;
+  for (const BaselineEntry& entry : facts.now.entries) add_pcie_errors(facts, entry, findings);
   add_degraded_hops(facts, findings);
   for (const HostDevice* device : facts.devices) {
     const PcieHop* narrowest = nullptr;
@@ -115,6 +181,7 @@ Findings find_pcie_faults(const HostFacts& facts) {
 
 }  // namespace
 
-const HostFamily pcie_family{{&pcie_degraded_rule, &pcie_slot_limit_rule}, find_pcie_faults};
+const HostFamily pcie_family{{&pcie_errors_rule, &pcie_degraded_rule, &pcie_slot_limit_rule},
+                             find_pcie_faults};
 
 }  // namespace rdmakit

@@ -21,6 +21,7 @@ constexpr Rule slow_port_rule{
     .matters = "A job that spans hosts runs at the pace of its slowest link.",
     .advice = "Reseat the cable, and check that it and the switch port are made for the full rate.",
     .word = word_slow_port,
+    .needs = Needs::expectations,
 };
 
 Sentences word_slower_than_peers(const Finding& finding) {
@@ -51,11 +52,12 @@ constexpr Rule front_end_rule{
     .kind = FindingKind::degraded,
     .fires =
         "An Ethernet port is slower than --expect-rate, and so are all identical adapters, while InfiniBand "
-        "ports or another model reach that rate. It is info.",
+        "ports or another model reach that rate. It is info. A port that is asked for by name is never one.",
     .matters =
         "It is assumed to be on the front-end network, for logins and storage, which is slower by design.",
     .advice = "Nothing, unless jobs are meant to use it. Then check it by name, with its own --expect-rate.",
     .word = word_front_end,
+    .drains = never,
 };
 
 Sentences word_unknown_rate(const Finding& finding) {
@@ -74,6 +76,8 @@ constexpr Rule rate_unknown_rule{
         "Compare with ethtool or the switch's view of the port, and look in the kernel log for firmware "
         "errors.",
     .word = word_unknown_rate,
+    .drains = never,
+    .needs = Needs::expectations,
 };
 
 /// A VF runs at its adapter's rate, so a slow link is told once, not once more for each of its VFs.

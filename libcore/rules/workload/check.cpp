@@ -9,7 +9,8 @@
 namespace rdmakit {
 namespace {
 
-constexpr std::array workload_families{&device_access_family, &nccl_family, &resource_limits_family};
+constexpr std::array workload_families{&device_access_family, &libraries_family, &nccl_family,
+                                       &resource_limits_family};
 
 }  // namespace
 

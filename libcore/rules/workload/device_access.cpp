@@ -11,12 +11,13 @@ namespace {
 struct NoDevice {
   std::optional<std::string> nccl_adapters;  ///< If it is NCCL_IB_HCA that leaves none.
   bool netns_exclusive = false;
+  std::string origin;
 };
 
 Sentences word_no_device(const Finding& finding) {
-  const auto& [adapters, netns_exclusive] = finding.detail_as<NoDevice>();
+  const auto& [adapters, netns_exclusive, origin] = finding.detail_as<NoDevice>();
   if (adapters) {
-    return {fmt::format("NCCL_IB_HCA is {}, which leaves none of its ports: {}.", excerpt(*adapters),
+    return {fmt::format("{} is {}, which leaves none of its ports: {}.", origin, excerpt(*adapters),
                         members_text(finding)),
             "Name these devices in NCCL_IB_HCA, or unset it. A VF's name differs from pod to pod."};
   }
@@ -152,7 +153,8 @@ Findings find_access_faults(const WorkloadFacts& facts) {
   if (facts.lacks_nodes) return {lack_of_nodes(facts)};
   Findings findings;
   if (!facts.nccl_uses_any) {
-    const NoDevice lack{facts.given.empty() ? std::nullopt : std::optional(facts.nccl.adapters)};
+    const NoDevice lack{facts.given.empty() ? std::nullopt : std::optional(facts.nccl.adapters), false,
+                        facts.nccl.origin_of("NCCL_IB_HCA")};
     findings.push_back(with_members(
         finding_at(no_device_rule, Severity::critical, facts.whole, {{"NCCL_IB_HCA", lack.nccl_adapters}}),
         facts.given));

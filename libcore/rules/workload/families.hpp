@@ -10,6 +10,7 @@ using WorkloadFamily = Family<WorkloadFacts>;
 
 // Each is in the file of its name.
 extern const WorkloadFamily device_access_family;
+extern const WorkloadFamily libraries_family;
 extern const WorkloadFamily nccl_family;
 extern const WorkloadFamily resource_limits_family;
 

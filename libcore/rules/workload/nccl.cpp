@@ -1,3 +1,4 @@
+#include "rules/members_text.hpp"
 #include "rules/workload/families.hpp"
 
 namespace rdmakit {
@@ -5,16 +6,67 @@ namespace rdmakit {
 // Whether NCCL would use RDMA, and with an address that works.
 namespace {
 
+struct Setting {
+  std::string origin;
+  std::string value;
+};
+
+Sentences word_nccl_disabled(const Finding& finding) {
+  const auto& [origin, network] = finding.detail_as<Setting>();
+  if (network.empty()) return {origin + " is set, so NCCL uses neither InfiniBand nor RoCE."};
+  return {fmt::format("{} is {}, so NCCL uses TCP and no RDMA.", origin, excerpt(network)),
+          "Unset NCCL_NET."};
+}
+
 constexpr Rule nccl_disabled_rule{
     .name = "nccl_disabled",
     .kind = FindingKind::config,
-    .fires = "In rdmans check: NCCL_IB_DISABLE is set in the workload's environment.",
+    .fires =
+        "In rdmans check: the workload's environment or an nccl.conf sets NCCL_NET=Socket, or sets "
+        "NCCL_IB_DISABLE on a host without EFA and names no other network.",
     .matters = "NCCL then uses TCP, without an error.",
-    .advice = "Unset NCCL_IB_DISABLE, unless NCCL is meant to use a plugin such as that for EFA.",
-    .word =
-        [](const Finding&) {
-          return Sentences{"NCCL_IB_DISABLE is set, so NCCL uses neither InfiniBand nor RoCE."};
-        },
+    .advice = "Unset NCCL_IB_DISABLE, unless NCCL is meant to use a plugin.",
+    .word = word_nccl_disabled,
+    .drains = never,
+};
+
+Sentences word_mixed_layers(const Finding& finding) {
+  const auto& [origin, adapters] = finding.detail_as<Setting>();
+  return {fmt::format("{} is {}, which also matches the {} {} {}.", origin, excerpt(adapters),
+                      finding.measured("link_layer").value.text(),
+                      finding.members.size() == 1 ? "port" : "ports", members_text(finding))};
+}
+
+constexpr Rule mixed_link_layers_rule{
+    .name = "mixed_link_layers",
+    .kind = FindingKind::config,
+    .fires = "In rdmans check: NCCL_IB_HCA names both InfiniBand and Ethernet ports.",
+    .matters = "A connection between the two fails, or the slower network sets the pace.",
+    .advice =
+        "Start the list with =, as in NCCL_IB_HCA==mlx5_0,mlx5_1. Without that, mlx5_1 also matches mlx5_10.",
+    .word = word_mixed_layers,
+    .drains = never,
+};
+
+Sentences word_limited_pkey(const Finding& finding) {
+  const Measurement& index = finding.measured("pkey_index");
+  const std::string evidence = fmt::format(
+      "The P_Key at index {} does not make this port a full member of a partition", index.value.text());
+  if (index.limit.absent()) return {evidence + "."};
+  return {fmt::format("{}, and that at index {} does. A limited member reaches no other.", evidence,
+                      index.limit.text()),
+          fmt::format("If that is the job's partition, set NCCL_IB_PKEY={}.", index.limit.text())};
+}
+
+constexpr Rule limited_pkey_rule{
+    .name = "limited_pkey",
+    .kind = FindingKind::config,
+    .fires =
+        "In rdmans check: on an InfiniBand port, the partition key (P_Key) at index 0, or at NCCL_IB_PKEY, "
+        "is a limited member's or is empty. It is only info if nothing is set for NCCL.",
+    .matters = "Two limited members of a partition cannot talk, so connections fail with error 12.",
+    .advice = "Have the subnet manager make the job's hosts full members of one partition.",
+    .word = word_limited_pkey,
     .drains = never,
 };
 
@@ -119,6 +171,43 @@ Finding gid_finding(const WorkloadFacts& facts, const Rule& rule, Severity sever
   return finding;
 }
 
+void judge_network(const WorkloadFacts& facts, Findings& findings) {
+  const NcclSettings& nccl = facts.nccl;
+  const bool wants_tcp = equals_ignoring_case(nccl.network, "Socket");
+  const bool has_plugin = (facts.has_only_efa && !facts.given.empty()) ||
+                          (!nccl.network.empty() && !equals_ignoring_case(nccl.network, "IB"));
+  if (!wants_tcp && (!nccl.is_disabled || has_plugin)) return;
+  findings.emplace_back(finding_at(nccl_disabled_rule, Severity::warning, facts.whole)).detail =
+      wants_tcp ? Setting{nccl.origin_of("NCCL_NET"), nccl.network}
+                : Setting{nccl.origin_of("NCCL_IB_DISABLE")};
+}
+
+void judge_link_layers(const WorkloadFacts& facts, Findings& findings) {
+  const auto infiniband =
+      static_cast<size_t>(std::ranges::count_if(facts.verbs_ports, &HostPort::is_infiniband));
+  const auto ethernet = static_cast<size_t>(std::ranges::count_if(facts.verbs_ports, &HostPort::is_ethernet));
+  const bool are_named = !facts.nccl.adapters.empty() && !facts.nccl.adapters.starts_with('^');
+  if (!are_named || infiniband == 0 || ethernet == 0) return;
+  const std::string odd = ethernet <= infiniband ? "Ethernet" : "InfiniBand";
+  Finding finding = finding_at(mixed_link_layers_rule, Severity::warning, facts.whole, {{"link_layer", odd}});
+  for (const HostPort* port : facts.verbs_ports) {
+    if (port->link_layer == odd) finding.members.push_back({facts.place(*port)});
+  }
+  finding.detail = Setting{facts.nccl.origin_of("NCCL_IB_HCA"), facts.nccl.adapters};
+  findings.push_back(std::move(finding));
+}
+
+void judge_partitions(const WorkloadFacts& facts, Findings& findings) {
+  for (const LimitedPartition& limited : facts.workload.limited_partitions) {
+    for (const HostPort* port : facts.verbs_ports) {
+      if (port->device == limited.device && port->number == limited.port)
+        findings.push_back(
+            finding_at(limited_pkey_rule, facts.nccl.in_use ? Severity::warning : Severity::info,
+                       facts.place(*port), {{"pkey_index", facts.nccl.pkey_index, limited.full_index}}));
+    }
+  }
+}
+
 Findings find_nccl_faults(const WorkloadFacts& facts) {
   Findings findings;
   for (const GidChoice& choice : facts.gids) {
@@ -136,14 +225,16 @@ Findings find_nccl_faults(const WorkloadFacts& facts) {
     findings.push_back(
         gid_finding(facts, is_index_at_fault ? wrong_gid_index_rule : no_gid_rule, severity, choice));
   }
-  if (facts.nccl.is_disabled)
-    findings.push_back(finding_at(nccl_disabled_rule, Severity::warning, facts.whole));
+  judge_network(facts, findings);
+  judge_link_layers(facts, findings);
+  judge_partitions(facts, findings);
   return findings;
 }
 
 }  // namespace
 
-const WorkloadFamily nccl_family{
-    {&nccl_disabled_rule, &no_gid_rule, &wrong_gid_index_rule, &foreign_gid_rule}, find_nccl_faults};
+const WorkloadFamily nccl_family{{&nccl_disabled_rule, &no_gid_rule, &wrong_gid_index_rule, &foreign_gid_rule,
+                                  &mixed_link_layers_rule, &limited_pkey_rule},
+                                 find_nccl_faults};
 
 }  // namespace rdmakit

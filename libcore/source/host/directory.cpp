@@ -109,6 +109,15 @@ std::optional<std::string> Directory::value(const std::string& name) const {
   return text.empty() ? std::nullopt : std::optional<std::string>(text);
 }
 
+FileText Directory::read_regular(const std::string& name, size_t limit) const {
+  if (!fd_) return {{}, error_};
+  const Fd handle(::openat(fd_.get(), name.c_str(), O_PATH | O_CLOEXEC));
+  struct stat status {};
+  if (!handle || ::fstat(handle.get(), &status) != 0) return {{}, errno};
+  if (!S_ISREG(status.st_mode)) return {{}, EINVAL};
+  return read_at(AT_FDCWD, "/proc/self/fd/" + std::to_string(handle.get()), limit, true);
+}
+
 FileText Directory::fetch(const std::string& name, size_t limit, bool to_end) const {
   if (!fd_) return {{}, error_};
   // It takes copies, because a call that hangs may outlive what it was given.

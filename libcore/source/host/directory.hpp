@@ -58,6 +58,10 @@ class Directory {
   FileText read(const std::string& name) const { return fetch(name, attribute_limit, false); }
   /// A file of any kind. One that is larger than `limit` fails with EFBIG.
   FileText read_all(const std::string& name, size_t limit) const { return fetch(name, limit, true); }
+  /// The same for a path that a workload has chosen. A device or a pipe is not even opened.
+  FileText read_regular(const std::string& name, size_t limit) const;
+  /// What one read gives of a file that is slow to read whole.
+  FileText read_start(const std::string& name) const { return fetch(name, 4 * attribute_limit, false); }
   /// The trimmed text, for a file whose absence or failure needs no telling.
   std::optional<std::string> value(const std::string& name) const;
 

@@ -10,6 +10,7 @@
 #include "source/host/device_list.hpp"
 #include "source/host/ethtool_text.hpp"
 #include "source/host/interfaces.hpp"
+#include "source/host/module_pages.hpp"
 #include "source/host/sysfs_text.hpp"
 #include "source/netlink/ethtool.hpp"
 
@@ -30,15 +31,6 @@ bool first_gid_is_anothers(const Directory& port, const Directory& netdev) {
   if (!mac || !gid) return false;
   const uint64_t eui = (*mac >> 24 << 40 | uint64_t{0xfffe} << 24 | (*mac & 0xffffff)) ^ local_bit;
   return parse_colon_guid(*gid) != eui && parse_colon_guid(gid->substr(0, gid->size() / 2)) != *mac << 16;
-}
-
-/// A device such as mlx5_bond_0 uses every member of its bond, even where it names only one.
-std::string top_netdev(const Sysroot& sysroot, const std::string& device, const std::string& name,
-                       Watch& watch) {
-  if (device.find("bond") == std::string::npos) return name;
-  const Directory netdev = open_netdev(sysroot, name, &watch);
-  const auto master = netdev.has("bonding_slave") ? netdev.link_target("master") : std::nullopt;
-  return master ? std::string(base_name(*master)) : name;
 }
 
 std::optional<std::string_view> fec_name(uint64_t link_mode) {
@@ -115,6 +107,19 @@ class EthernetReader {
     if (const auto count = plan_.wanted(downs) ? parse_counter_text(netdev.read(downs).text) : std::nullopt)
       with_standard.emplace_back(downs, *count);
     if (!is_blind) link.totals = normalise(with_standard);
+    if (plan_.modules && port_.active())
+      link.module =
+          decode_module([&](std::optional<uint8_t> page) { return module_page(netdev, link.netdev, page); });
+  }
+
+  std::string module_page(const Directory& netdev, const std::string& name, std::optional<uint8_t> page) {
+    const std::string file = page ? fmt::format("module_page_{:02x}", *page) : "module_lower";
+    if (!sysroot_.live()) return netdev.read(file).text;
+    std::string bytes =
+        watch_.blocking(netdev.path_of(file), [name, page] { return ask_module_page(name, page); });
+    if (Recording* recording = sysroot_.recording(); recording && !bytes.empty())
+      recording->add_file(netdev.path_of(file), bytes);
+    return bytes;
   }
 
   Statistics fetch(const Directory& netdev, const std::string& file, const std::string& name,
@@ -163,7 +168,7 @@ void read_port_ethernet(const Sysroot& sysroot, const EthernetPlan& plan, HostPo
   Ethernet& ethernet = port.ethernet.emplace();
   if (port.netdev && port.role == PortRole::data && plan.wanted)
     EthernetReader(sysroot, plan, port, problems, watch)
-        .read(top_netdev(sysroot, port.device, *port.netdev, watch), ethernet);
+        .read(top_netdev(sysroot, port.device, *port.netdev, &watch), ethernet);
 }
 
 }  // namespace rdmakit

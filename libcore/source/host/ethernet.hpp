@@ -12,6 +12,7 @@ struct EthernetPlan {
   /// Which of the drivers' statistics to keep. Only those give normalised counters. Null asks for nothing.
   std::function<bool(const std::string& name)> wanted;
   bool settings = true;  ///< PFC, pause and FEC, and the kernel's standard statistics.
+  bool modules = false;  ///< With the settings. Each takes several transfers on a slow bus.
 };
 
 /// Follows an Ethernet port's netdev down to its physical ports, and reads those. The live host is asked

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "source/host/attributes.hpp"
 #include "source/host/gids.hpp"
 #include "source/host/interfaces.hpp"
 #include "source/host/netlink_counters.hpp"
 #include "source/host/pci.hpp"
 #include "source/host/roles.hpp"
+#include "source/host/subnets.hpp"
 #include "source/host/sysfs_text.hpp"
 
 namespace rdmakit {
@@ -86,6 +88,7 @@ class HostReader {
       const Directory devices = sysroot_.open(device_class_path, &watch);
       read_device_placement(devices, *part.device);
       if (plan_.surroundings) part.device->pcie_path = read_pcie_path(devices, *part.device);
+      if (plan_.surroundings) part.device->pcie_errors = read_pcie_errors(directory.open("device"));
     }
     if (!plan_.counters) return;
     read_counter_group(directory, CounterGroup::hardware, part.owner(), plan_.counters, part.device->counters,
@@ -111,6 +114,9 @@ class HostReader {
     if (plan_.counters && (port.role == PortRole::data || !plan_.data_counters_only))
       read_port_counters(directory, part, owner, use);
     if (plan_.gids) read_port_gids(directory, device, port, part.problems);
+    if (plan_.surroundings && port.role == PortRole::data && port.active() && port.is_ethernet() &&
+        port.netdev && open_netdev(sysroot_, *port.netdev, &watch) && !is_iwarp(device))
+      port.has_address = has_configured_address(directory, port);
     // It comes last, since it waits for a lock that the whole network stack shares.
     if (plan_.ethernet) read_port_ethernet(sysroot_, *plan_.ethernet, port, part.problems, watch);
   }
@@ -148,6 +154,11 @@ HostSnapshot read_host(const Sysroot& sysroot, DeviceList list, const HostReadPl
     for (HostPort& port : device.ports) parts.push_back({&device, &port});
   }
   HostReader(sysroot, plan).read(parts);
+  if (plan.surroundings) {
+    read_subnets(sysroot, snapshot.devices);
+    const std::string uptime = sysroot.open("proc").value("uptime").value_or("");
+    snapshot.uptime_seconds = parse_real(uptime.substr(0, uptime.find(' ')));
+  }
   for (const HostPart& part : parts) {
     for (const Problem& problem : part.problems) {
       // Every part of a device that vanished says so.

@@ -14,7 +14,7 @@ constexpr std::chrono::milliseconds default_device_timeout{2000};
 /// What to read beyond each device's identity and each port's state, rate, netdev and role.
 struct HostReadPlan {
   bool inventory = false;     ///< PCI placement, port GUIDs and LIDs.
-  bool surroundings = false;  ///< With the inventory: PCIe bridges, bonds, IPoIB, and every sign of a role.
+  bool surroundings = false;  ///< With the inventory: all else that a check needs, such as bridges and bonds.
   bool history = false;       ///< The boot id and carrier losses, to compare runs.
   CounterFilter counters = every_counter;  ///< Null for none. Several threads call it.
   bool data_counters_only = false;         ///< No counters of ports that have another role.

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "model/host/drivers.hpp"
+#include "source/host/device_list.hpp"
 
 namespace rdmakit {
 namespace {
@@ -56,6 +57,14 @@ Directory open_netdev(const Sysroot& sysroot, const std::string& name, Watch* wa
   return sysroot.open("sys/class/net/" + name, watch);
 }
 
+std::string top_netdev(const Sysroot& sysroot, const std::string& device, const std::string& name,
+                       Watch* watch) {
+  if (device.find("bond") == std::string::npos) return name;
+  const Directory netdev = open_netdev(sysroot, name, watch);
+  const auto master = netdev.has("bonding_slave") ? netdev.link_target("master") : std::nullopt;
+  return master ? std::string(base_name(*master)) : name;
+}
+
 std::set<std::string> netdev_stack(const Sysroot& sysroot, const std::string& top, Watch* watch) {
   std::set<std::string> stack{top};
   for (std::vector<std::string> pending{top}; !pending.empty();) {
@@ -91,10 +100,17 @@ void correct_port_rate(const Sysroot& sysroot, std::string_view driver, HostPort
     if (version && efa_always_reports_filler(*version)) port.rate_trust = RateTrust::made_up;
   }
   port.netdev_gbps.reset();
-  if (!port.netdev || port.state() == PortState::down || !takes_rate_from_netdev(driver)) return;
+  if (!port.netdev || port.state() == PortState::down) return;
+  const std::string netdev = top_netdev(sysroot, port.device, *port.netdev, watch);
+  if (!takes_rate_from_netdev(driver)) {
+    if (!port.is_ethernet() || !has_doubtful_ethernet_rate(driver)) return;
+    // The name may be that of an interface in another namespace.
+    const Directory own = sysroot.open(device_path(port.device) + "/device/net", watch);
+    if (port.device.find("bond") == std::string::npos && !own.has(netdev)) return;
+  }
   // An unknown speed is -1, which older kernels print without its sign.
   const auto megabits =
-      parse_integer<int32_t>(open_netdev(sysroot, *port.netdev, watch).value("speed").value_or(""));
+      parse_integer<int32_t>(open_netdev(sysroot, netdev, watch).value("speed").value_or(""));
   if (!megabits || *megabits <= 0) return;
   port.netdev_gbps = *megabits / 1000.0;
   port.rate_trust = RateTrust::exact;
@@ -108,6 +124,11 @@ void read_port_interface(const Sysroot& sysroot, HostPort& port, Watch* watch) {
     if (const auto running = is_running(netdev))
       port.ipoib = {(flags.value_or(IFF_UP) & IFF_UP) != 0, *running};
     return;
+  }
+  if (port.state() == PortState::down) {
+    // An interface counts one loss when it is set up without a cable.
+    const auto ups = read_number(netdev, "carrier_up_count");
+    port.had_link = ups ? ups > 0U : read_number(netdev, "carrier_down_count") > 1U;
   }
   port.bond = read_bond(sysroot, *port.netdev, watch);
   if (port.bond) return;

@@ -12,16 +12,6 @@
 namespace rdmakit {
 namespace {
 
-/// The bridges above `address` in a path, nearest first. The run ends at the root's own directory.
-std::vector<std::string> bridges_in_path(std::string_view path, const std::string& address) {
-  const auto parts = split(path, '/');
-  std::vector<std::string> bridges;
-  auto part = std::find(parts.rbegin(), parts.rend(), address);
-  if (part == parts.rend()) return bridges;
-  while (++part != parts.rend() && find_pci_address(*part)) bridges.emplace_back(*part);
-  return bridges;
-}
-
 /// Any other driver, such as vfio-pci, has taken the function for a use without an RDMA device.
 bool is_meant_for_rdma(const std::optional<std::string>& driver) {
   constexpr std::array<std::string_view, 6> drivers{"mlx5_core", "mlx4_core", "ib_mthca",
@@ -74,6 +64,29 @@ PcieLink read_pcie_link(const Directory& function, const std::string& which) {
           width > 0U && width < unknown_width ? width : std::nullopt};
 }
 
+std::vector<std::string> bridges_in_path(std::string_view path, const std::string& address) {
+  const auto parts = split(path, '/');
+  std::vector<std::string> bridges;
+  auto part = std::find(parts.rbegin(), parts.rend(), address);
+  if (part == parts.rend()) return bridges;
+  while (++part != parts.rend() && find_pci_address(*part)) bridges.emplace_back(*part);
+  return bridges;
+}
+
+std::optional<PcieErrors> read_pcie_errors(const Directory& function) {
+  // Each file ends with a line such as TOTAL_ERR_COR 12.
+  const auto total = [&](const std::string& file) {
+    const std::string text = function.value(file).value_or("");
+    return text.find("TOTAL_ERR_") != std::string::npos ? parse_integer(text.substr(text.rfind(' ') + 1))
+                                                        : std::nullopt;
+  };
+  const auto corrected = total("aer_dev_correctable");
+  const auto non_fatal = total("aer_dev_nonfatal");
+  const auto fatal = total("aer_dev_fatal");
+  if (!corrected && !non_fatal && !fatal) return std::nullopt;
+  return PcieErrors{corrected.value_or(0), non_fatal.value_or(0), fatal.value_or(0)};
+}
+
 std::vector<PcieHop> read_pcie_path(const Directory& devices, const HostDevice& device) {
   // A VF has no link of its own, and the bridges above a guest's are invented.
   if (device.function.value_or(PciFunction::physical) != PciFunction::physical) return {};
@@ -112,14 +125,16 @@ std::vector<Directory> functions_in_slot(const Directory& function, const std::s
   return functions;
 }
 
-std::vector<BareAdapter> find_bare_adapters(const Sysroot& sysroot) {
+PciBus::PciBus(const Sysroot& sysroot) : directory(sysroot.open("sys/bus/pci/devices")) {
+  for (const std::string& address : directory.list())
+    classes.emplace_back(address, directory.value(address + "/class").value_or(""));
+}
+
+std::vector<BareAdapter> find_bare_adapters(const Sysroot& sysroot, const PciBus& bus) {
   std::vector<BareAdapter> adapters;
-  const Directory bus = sysroot.open("sys/bus/pci/devices");
-  for (const std::string& address : bus.list()) {
-    // Most of a host's hundreds of functions are no network controllers, and cost only this read.
-    const std::string pci_class = bus.value(address + "/class").value_or("");
+  for (const auto& [address, pci_class] : bus.classes) {
     if (!pci_class.empty() && !pci_class.starts_with("0x02") && !pci_class.starts_with("0x0c06")) continue;
-    const Directory function = bus.open(address);
+    const Directory function = bus.directory.open(address);
     const auto kind = rdma_adapter_kind(pci_class, read_pci_id(function).value_or(""));
     if (!kind || first_rdma_device(function) || function.has("physfn")) continue;
     std::optional<std::string> driver;

@@ -11,6 +11,13 @@
 namespace rdmakit {
 namespace {
 
+/// AWS offers no InfiniBand, so such a port beside EFA is NVLink's, whoever may read its mark.
+bool has_efa(const Directory& devices) {
+  return std::ranges::any_of(devices.list(), [&](const std::string& name) {
+    return base_name(devices.link_target(name + "/device/driver").value_or("")) == "efa";
+  });
+}
+
 /// Only some functions of the chip carry the mark, so the whole slot goes by any of them.
 bool manages_nvlink(const Directory& devices, const std::string& device, bool any_chip) {
   constexpr std::string_view connectx_7 = "15b3:1021";
@@ -27,7 +34,7 @@ bool manages_nvlink(const Directory& devices, const std::string& device, bool an
     if (vpd.error == EACCES && mate.value("class").value_or("").starts_with("0x0207")) ++refused;
   }
   // Only root may read the mark. The chip also shows by its functions: no InfiniBand adapter has so many.
-  return refused >= management_functions;
+  return refused >= management_functions || (refused > 0 && has_efa(devices));
 }
 
 std::optional<bool> offers_connections(const Directory& devices, const std::string& device, unsigned port) {

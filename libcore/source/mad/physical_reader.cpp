@@ -142,7 +142,7 @@ void PhysicalReader::read_module(Target& target, PortRef port, uint32_t local_po
     Module& kept = layer_.ports[port.id()].module.emplace(module);
     kept.received.dbm = lanes_of(module.received.dbm, lanes.receiving);
     kept.sent.dbm = lanes_of(module.sent.dbm, lanes.sending);
-    kept.drop_meaningless(*port);
+    drop_meaningless(kept, *port);
   };
   if (module.is_optical != true || (module.received.dbm.empty() && module.sent.dbm.empty())) return keep({});
   ask(target, attribute::lane_mapping, local_port, keep, [keep](bool was_refused) {

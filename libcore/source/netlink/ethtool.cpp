@@ -103,7 +103,36 @@ class LinkQuery {
     return std::move(answer_);
   }
 
+  std::string module_page(std::optional<uint8_t> page) {
+    constexpr uint32_t half = 128;
+    constexpr uint8_t i2c_address = 0x50;
+    std::string bytes;
+    attempt([&] {
+      NetlinkChannel channel(open_netlink_socket(NETLINK_GENERIC));
+      const auto fill = [&](nlmsghdr* message) {
+        put_header(message, ETHTOOL_A_MODULE_EEPROM_HEADER, 0);
+        mnl_attr_put_u32(message, ETHTOOL_A_MODULE_EEPROM_OFFSET, page ? half : 0);
+        mnl_attr_put_u32(message, ETHTOOL_A_MODULE_EEPROM_LENGTH, half);
+        mnl_attr_put_u8(message, ETHTOOL_A_MODULE_EEPROM_PAGE, page.value_or(0));
+        mnl_attr_put_u8(message, ETHTOOL_A_MODULE_EEPROM_I2C_ADDRESS, i2c_address);
+      };
+      channel.ask(find_family(channel),
+                  bytes_of(genlmsghdr{ETHTOOL_MSG_MODULE_EEPROM_GET, ETHTOOL_GENL_VERSION}), fill,
+                  [&](const NetlinkAttributes& reply) {
+                    bytes = reply.payload_of(ETHTOOL_A_MODULE_EEPROM_DATA).value_or("");
+                  });
+    });
+    return bytes;
+  }
+
  private:
+  void put_header(nlmsghdr* message, uint16_t header, uint32_t flags) const {
+    nlattr* nest = mnl_attr_nest_start(message, header);
+    mnl_attr_put_strz(message, ETHTOOL_A_HEADER_DEV_NAME, netdev_.c_str());
+    mnl_attr_put_u32(message, ETHTOOL_A_HEADER_FLAGS, flags);
+    mnl_attr_nest_end(message, nest);
+  }
+
   void attempt(const std::function<void()>& request) {
     try {
       request();
@@ -141,10 +170,7 @@ class LinkQuery {
   void ask_ethtool(NetlinkChannel& channel, uint16_t family, uint8_t command, uint16_t header,
                    const NetlinkChannel::Handler& handle) const {
     const auto fill = [&](nlmsghdr* message) {
-      nlattr* nest = mnl_attr_nest_start(message, header);
-      mnl_attr_put_strz(message, ETHTOOL_A_HEADER_DEV_NAME, netdev_.c_str());
-      mnl_attr_put_u32(message, ETHTOOL_A_HEADER_FLAGS, ETHTOOL_FLAG_STATS | ETHTOOL_FLAG_COMPACT_BITSETS);
-      mnl_attr_nest_end(message, nest);
+      put_header(message, header, ETHTOOL_FLAG_STATS | ETHTOOL_FLAG_COMPACT_BITSETS);
     };
     channel.ask(family, bytes_of(genlmsghdr{command, ETHTOOL_GENL_VERSION}), fill, handle);
   }
@@ -194,6 +220,10 @@ EthtoolAnswer ask_driver_statistics(const std::string& netdev) {
     answer.error = try_statistics(socket, netdev, answer.values);
   if (means_not_offered(answer.error)) answer.error = 0;
   return answer;
+}
+
+std::string ask_module_page(const std::string& netdev, std::optional<uint8_t> page) {
+  return LinkQuery(netdev).module_page(page);
 }
 
 EthtoolAnswer ask_link_settings(const std::string& netdev) {

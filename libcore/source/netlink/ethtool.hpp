@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <optional>
 #include "model/host/ethernet_counters.hpp"
 
 /// What the kernel tells of a netdev in the calling thread's network namespace. None of it needs privileges
@@ -21,6 +22,10 @@ EthtoolAnswer ask_driver_statistics(const std::string& netdev);
 
 /// Pause, FEC and PFC from netlink, under the names below and the kernel's standard statistics as standard_*.
 EthtoolAnswer ask_link_settings(const std::string& netdev);
+
+/// 128 bytes of its module's memory: that page, or else the lower half. It is empty if there is no module, or
+/// without CAP_NET_ADMIN, which only this request needs.
+std::string ask_module_page(const std::string& netdev, std::optional<uint8_t> page);
 
 namespace link_setting {
 constexpr const char* pfc = "pfc_priority_bits";

@@ -140,6 +140,7 @@ DeviceNodes find_device_nodes(const Sysroot& view, const Directory& root) {
     const bool may_exist = files ? files.has(name) : !files.missing();
     nodes[*device] = {name, verbs.value(name + "/dev").value_or(""),
                       may_exist ? NodeAccess::untried : NodeAccess::missing};
+    nodes[*device].abi_version = parse_integer<unsigned>(verbs.value(name + "/abi_version").value_or(""));
   }
   return nodes;
 }

@@ -6,7 +6,7 @@
 #include <cerrno>
 
 #include "base/text.hpp"
-#include "source/host/gids.hpp"
+#include "source/host/nccl_settings.hpp"
 #include "source/owners/processes.hpp"
 
 namespace rdmakit {
@@ -85,7 +85,8 @@ std::optional<WorkloadProcess> read_workload_process(const Sysroot& sysroot, std
     return std::move(file.text);
   };
   WorkloadProcess process{pid, directory.value("comm"), parse_start_ticks(directory.read("stat").text)};
-  process.nccl = pid ? parse_nccl_settings(read("environ", environment_limit)) : own_nccl_settings();
+  process.variables = pid ? variables_of_interest(read("environ", environment_limit)) : own_variables();
+  process.nccl = parse_nccl_settings(process.variables);
   parse_memlock_limits(read("limits", mebibyte), process);
   if (!pinned_kibibytes.empty()) process.pinned_bytes = parse_integer(pinned_kibibytes[0]).value_or(0) * 1024;
   process.may_lock_any = is_capable(directory, CAP_IPC_LOCK);

@@ -3,16 +3,57 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/text.hpp"
 #include "source/host/host_reader.hpp"
+#include "source/host/nccl_settings.hpp"
 #include "source/owners/cgroup_text.hpp"
 #include "source/owners/cgroup_use.hpp"
 #include "source/owners/device_nodes.hpp"
 #include "source/owners/namespace_entry.hpp"
 #include "source/owners/process_rights.hpp"
 #include "source/owners/processes.hpp"
+#include "source/owners/verbs_libraries.hpp"
 
 namespace rdmakit {
 namespace {
+
+/// Each read is a command to the firmware, and a subnet manager fills the table from its start.
+void note_limited_partition(const Sysroot& view, const HostPort& port, Workload& workload) {
+  constexpr unsigned most_searched = 32;
+  constexpr uint64_t full_member = 0x8000;
+  const Directory table = view.open(port_path(port) + "/pkeys");
+  const auto is_full = [&](unsigned index) {
+    const auto key = parse_unsigned(table.value(std::to_string(index)).value_or(""));
+    return key ? std::optional(*key > full_member) : std::nullopt;
+  };
+  if (is_full(workload.process.nccl.pkey_index) != false) return;
+  LimitedPartition& limited =
+      workload.limited_partitions.emplace_back(LimitedPartition{port.device, port.number});
+  for (unsigned index = 0; index < most_searched && !limited.full_index; ++index) {
+    if (is_full(index) == true) limited.full_index = index;
+  }
+}
+
+/// A home directory may be on a file server that does not answer.
+void read_workload_files(const Sysroot& sysroot, const WorkloadPlan& plan, Workload& workload,
+                         Problems& problems) {
+  const auto pid = workload.process.pid;
+  const auto read = [sysroot, pid, variables = workload.process.variables] {
+    const Directory root = pid ? open_process(sysroot, pid).open("root") : sysroot.open("");
+    // An image without a shell holds only this check, and is not the workload's.
+    const bool is_its_image = pid || root.has("bin/sh");
+    return std::pair(
+        read_nccl_settings(variables, root),
+        is_its_image ? find_verbs_libraries(root, variable_in(variables, "LD_LIBRARY_PATH")) : std::nullopt);
+  };
+  const WatchedJob job = [&workload, read](Watch& watch) {
+    auto [settings, libraries] = watch.blocking("its files", read);
+    workload.process.nccl = std::move(settings);
+    workload.libraries = std::move(libraries);
+  };
+  if (run_watched({job}, plan.timeout)[0])
+    problems.push_back({fmt::format("reading nccl.conf and the libraries of {} timed out", workload.owner)});
+}
 
 /// NVIDIA's drivers hide the GIDs of other namespaces from the reading thread, so this runs in the
 /// workload's.
@@ -34,6 +75,10 @@ void look_as_workload(const Sysroot& view, const Directory& root, const Workload
   HostSnapshot host =
       read_host(view, std::move(list), {.counters = nullptr, .gids = true, .timeout = plan.timeout});
   problems.insert(problems.end(), host.problems.begin(), host.problems.end());
+  for (const HostPort* port : all_ports(host)) {
+    if (port->is_infiniband() && port->active() && port->role == PortRole::data)
+      note_limited_partition(view, *port, workload);
+  }
   workload.devices = std::move(host.devices);
   workload.devices.insert(workload.devices.end(), unread.begin(), unread.end());
   for (std::string& name : view.open("sys/class/net").list()) workload.netdevs.insert(std::move(name));
@@ -69,6 +114,7 @@ Workload read_workload(const Sysroot& sysroot, const Census& census, std::string
   Workload workload{.owner = std::move(owner),
                     .process = std::move(process),
                     .netns_exclusive = devices_are_exclusive(sysroot)};
+  read_workload_files(sysroot, plan, workload, problems);
   read_workload_devices(sysroot, census, plan, workload, problems);
   const FileText cgroups = open_process(sysroot, workload.process.pid).read_all("cgroup", mebibyte);
   if (const auto directory = find_cgroup_directory(cgroups.text, "rdma"))

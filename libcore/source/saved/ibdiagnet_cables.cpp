@@ -78,7 +78,7 @@ std::optional<Module> module_in(const CableRecord& record) {
   constexpr double longest_m = 100'000;
   if (const auto metres = leading_number(record_text(record, "length")); metres > 0 && metres < longest_m)
     module.length_m = to_hundredths(*metres);
-  module.drop_meaningless(Port());
+  drop_meaningless(module, Port());
   return module.serial.empty() && module.part_number.empty() && !module.is_optical ? std::nullopt
                                                                                    : std::optional(module);
 }

@@ -54,11 +54,6 @@ PortSample read_counter_list(Scanner& scanner) {
   return values;
 }
 
-bool tells_of_the_cable(PortCounter counter) {
-  const Symptom symptom = describe(counter).info.symptom;
-  return symptom == Symptom::physical || symptom == Symptom::flap;
-}
-
 bool starts_like_counter_row(std::string_view line) {
   Scanner scanner(line);
   return scanner.skip("GUID") && (scanner.skip("0x") || scanner.skip_past("port") || scanner.rest().empty());
@@ -151,7 +146,7 @@ void QueryErrorsReader::read_port(Scanner& scanner) {
   port_ = {};
   ++rows_;
   for (const PortSample::Entry& entry : values.entries()) {
-    if (!entry.known || entry.value == 0 || !tells_of_the_cable(entry.key)) continue;
+    if (!entry.known || entry.value == 0 || !tells_of_the_cable(describe(entry.key).info.symptom)) continue;
     if (is_sum) {
       only_in_sums_.emplace(heading_->name, entry.key);
     } else {
@@ -218,7 +213,8 @@ void QueryErrorsReader::read_left_out(Scanner& scanner) {
     if (name.empty()) break;
     const auto threshold = scanner.skip("=") ? scanner.decimal() : std::nullopt;
     const auto counter = find_port_counter(name);
-    if (counter && tells_of_the_cable(*counter) && (!threshold || *threshold > highest_harmless))
+    if (counter && tells_of_the_cable(describe(*counter).info.symptom) &&
+        (!threshold || *threshold > highest_harmless))
       names.emplace_back(name);
   }
   if (!names.empty())

@@ -55,7 +55,7 @@ size_t add_readings(Sweep& sweep, const Sweep& more) {
     if (!port) ++strangers;
     const PortReadings& readings = readings_of(more, listed);
     if (port && readings.module)
-      layer.ports[port.id()].module.emplace(*readings.module).drop_meaningless(*port);
+      drop_meaningless(layer.ports[port.id()].module.emplace(*readings.module), *port);
     if (port && readings.errors) layer.ports[port.id()].errors = readings.errors;
     if (port && readings.fec) layer.ports[port.id()].fec = readings.fec;
   }

@@ -44,6 +44,18 @@ void write_saved_links(JsonWriter& json, const LinkSamples& links) {
   });
 }
 
+bool saved_flag(const Json& row, const char* name) {
+  const Json* flag = optional_member(row, name);
+  if (flag != nullptr && !flag->is_boolean()) throw UsageError("\"{}\" is not true or false", name);
+  return flag != nullptr && flag->get<bool>();
+}
+
+double saved_age(const Json& seconds) {
+  if (!seconds.is_number() || seconds.get<double>() < 0)
+    throw UsageError("an age is not a number of seconds");
+  return seconds.get<double>();
+}
+
 BaselineEntry parse_baseline_entry(const Json& row) {
   BaselineEntry entry{as_text(required_member(row, "device"), "device")};
   if (const Json* port = optional_member(row, "port")) {
@@ -53,14 +65,24 @@ BaselineEntry parse_baseline_entry(const Json& row) {
     entry.guid = parse_hex(as_text(*guid, "guid"));
     if (!entry.guid) throw UsageError("\"guid\" is not a GUID");
   }
-  if (const Json* is_virtual = optional_member(row, "virtual")) {
-    if (!is_virtual->is_boolean()) throw UsageError("\"virtual\" is not true or false");
-    entry.is_virtual = is_virtual->get<bool>();
-  }
+  entry.is_virtual = saved_flag(row, "virtual");
+  entry.was_active = saved_flag(row, "was_active");
+  entry.had_address = saved_flag(row, "had_address");
   if (const Json* losses = optional_member(row, "carrier_losses")) {
     entry.carrier_losses = as_unsigned(*losses, "carrier_losses");
   }
   if (const Json* bytes = optional_member(row, "bytes")) entry.bytes = as_unsigned(*bytes, "bytes");
+  if (const Json* packets = optional_member(row, "packets")) entry.packets = as_unsigned(*packets, "packets");
+  if (const Json* serials = optional_member(row, "modules"))
+    entry.module_serials = as_text(*serials, "modules");
+  if (const Json* errors = optional_member(row, "pcie_errors")) {
+    const auto count = [&](const char* name) { return as_unsigned(required_member(*errors, name), name); };
+    entry.pcie_errors = PcieErrors{count("corrected"), count("non_fatal"), count("fatal")};
+  }
+  if (const Json* age = optional_member(row, "age")) entry.age = saved_age(*age);
+  if (const Json* ages = optional_member(row, "counter_ages")) {
+    for (const auto& item : ages->items()) entry.counter_ages[item.key()] = saved_age(item.value());
+  }
   Counters counters;
   for (const CounterGroup group : counter_groups) parse_saved_counters(row, group, counters);
   entry.errors = error_sample(counters);
@@ -112,6 +134,22 @@ void write_host_state(JsonWriter& json, const HostBaseline& baseline, const Faul
       });
     }
     if (entry.bytes) json.member("bytes", entry.bytes);
+    if (entry.packets) json.member("packets", entry.packets);
+    if (entry.was_active) json.member("was_active", true);
+    if (entry.had_address) json.member("had_address", true);
+    if (!entry.module_serials.empty()) json.member("modules", entry.module_serials);
+    if (const auto& errors = entry.pcie_errors) {
+      json.key("pcie_errors").object([&] {
+        json.members(
+            {{"corrected", errors->corrected}, {"non_fatal", errors->non_fatal}, {"fatal", errors->fatal}});
+      });
+    }
+    if (entry.age > 0) json.member("age", entry.age);
+    if (!entry.counter_ages.empty()) {
+      json.key("counter_ages").object([&] {
+        for (const auto& counter : entry.counter_ages) json.member(counter.first, counter.second);
+      });
+    }
     if (!entry.links.empty()) write_saved_links(json.key("ethernet"), entry.links);
   });
 }

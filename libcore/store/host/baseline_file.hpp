@@ -10,6 +10,10 @@ namespace rdmakit {
 /// For StateFile.
 constexpr const char* baseline_kind = "rdmastat check";
 constexpr unsigned baseline_version = 1;
+/// The timer, the gates of jobs that start together, and whoever closes a fault take turns with one file.
+constexpr Seconds baseline_patience{5};
+/// Within a sysroot.
+constexpr const char* usual_host_state = "var/lib/rdmakit/host-check.json";
 
 struct HostState {
   HostBaseline baseline;

@@ -17,6 +17,15 @@ module_param(scale, uint, 0644);
 static bool growing;
 module_param(growing, bool, 0644);
 
+// The memory of both ports' module: its lower half, then pages 0 to 0x11. A test fills it by writing this parameter.
+static u8 memory[19 * 128];
+static int set_memory(const char *hex, const struct kernel_param *parameter) {
+  u8 half;
+  if (hex2bin(&half, hex, 1) || half >= 19) return -EINVAL;
+  return hex2bin(memory + 128 * half, hex + 2, 128);
+}
+module_param_call(half_page, set_memory, NULL, NULL, 0200);
+
 struct port {
   u64 number;
   u8 pfc;
@@ -73,6 +82,13 @@ static void get_fec_stats(struct net_device *netdev, struct ethtool_fec_stats *s
   stats->uncorrectable_blocks.total = count(netdev, 203);
 }
 
+static int get_module_page(struct net_device *netdev, const struct ethtool_module_eeprom *request,
+                           struct netlink_ext_ack *ack) {
+  if (!memory[0] || request->page > 0x11) return -EIO;
+  memcpy(request->data, memory + 128 * request->page + request->offset, request->length);
+  return request->length;
+}
+
 static int get_pfc(struct net_device *netdev, struct ieee_pfc *pfc) {
   pfc->pfc_cap = 8;
   pfc->pfc_en = port_of(netdev)->pfc;
@@ -98,6 +114,7 @@ static const struct ethtool_ops ethtool = {
     .get_pause_stats = get_pause_stats,
     .get_fecparam = get_fecparam,
     .get_fec_stats = get_fec_stats,
+    .get_module_eeprom_by_page = get_module_page,
 };
 static const struct dcbnl_rtnl_ops dcb = {.ieee_getpfc = get_pfc, .ieee_setpfc = set_pfc};
 static const struct net_device_ops operations = {.ndo_start_xmit = drop, .ndo_set_mac_address = eth_mac_addr};

@@ -57,7 +57,7 @@ tests:
             exp_annotations:
               since: ""
               summary: The fault slow_port on gpu61, mlx5_0
-              action: The evidence is in rdmastat faults there.
+              action: The evidence is in rdmastat faults there. Under Kubernetes, run that in the container check of the node's rdmakit pod, or read its log.
 
   - name: the victims of a pause storm share one alert
     interval: 1m
@@ -76,6 +76,20 @@ tests:
           - exp_annotations:
               summary: "Hosts that the switches pause for much of the time: 2"
               action: Look for a host with the finding slow_host or pause_storm, and at the switches' PFC counters.
+
+  - name: so do the hosts that lose packets, and timeouts raise none
+    interval: 1m
+    input_series:
+      - {series: 'rdma_check_finding{instance="gpu1", severity="warning", rule="retransmissions"}', values: 1 1 1}
+      - {series: 'rdma_check_finding{instance="gpu2", severity="info", rule="retransmissions"}', values: 1 1 1}
+    alert_rule_test:
+      - {alertname: RdmaHostFault, eval_time: 2m, exp_alerts: []}
+      - alertname: RdmaPacketLoss
+        eval_time: 2m
+        exp_alerts:
+          - exp_annotations:
+              summary: "Hosts that lose one RDMA packet in a thousand or more: 1"
+              action: Look for a host or a link with a fault of its own, and for drops on the switches.
 
   - name: a cable has one alert, and so have the links of a host
     interval: 1m
@@ -170,7 +184,7 @@ tests:
           - exp_labels: {instance: gpu61, severity: warning}
             exp_annotations:
               summary: Some RDMA counters of gpu61 cannot be read
-              action: Run rdmastat there; it names them.
+              action: Run rdmastat there, or read the log of the node's rdmakit pod; both name them.
       - {alertname: RdmakitFileStale, eval_time: 9m, exp_alerts: []}
       - alertname: RdmakitFileStale
         eval_time: 12m

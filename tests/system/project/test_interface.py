@@ -25,6 +25,7 @@ TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
 MORE_PAGES = {"ibfabricerr": ["ibfabricerr-output.md", "bring-up.md"], "rdmastat": ["rdmastat-output.md"]}
 # Metrics that the manual may name although no scenario here prints them. Most need a real kernel's netlink.
 ONLY_IN_OTHER_SCENARIOS = {
+    "rdma_explain_status",
     *(f"{prefix}_{count}" for prefix in ("rdma_owner", "rdma_owner_show", "rdma_process")
       for count in ("qps", "cqs", "mrs", "pds", "contexts", "registered_bytes", "qps_in_state")),
     *(f"rdma_owner_show_cgroup_{name}" for name in ("handles", "objects", "handle_limit", "object_limit")),
@@ -74,6 +75,7 @@ def printed(tmp_path_factory):
         "rdmastat show": host, "rdmastat list": host, "rdmastat check": host, "rdmastat explain": ["symbol_error"],
         "rdmans list": host, "rdmans show": [*host, "pod:ml/train-0"], "rdmans ps": host,
         "rdmans check": [*host, "pod:ml/train-0"], "rdmastat gids": host,
+        "rdmastat gate": [*host, "--state", scratch / "gate.json"],
         "ibkv bench": [address, "--transport", "tcp", "--ops", 100, "--keys", 10, "-d", "mlx5_0", *host],
     }
     found = {}

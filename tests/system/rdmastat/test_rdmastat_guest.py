@@ -4,6 +4,7 @@ import pytest
 from support.tools import KEEP, SOFT_ROCE, guest, kept
 
 SCRIPT = SOFT_ROCE + KEEP + r"""
+mount -t tmpfs none /var/lib
 cp "$(command -v rdmastat)" /tmp/rdmastat
 nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups /tmp/rdmastat "$@"; }
 contained() { unshare --net --mount bash -c 'mount -t sysfs sysfs /sys && "$@"' - "$@"; }
@@ -18,6 +19,21 @@ keep contained contained setpriv --reuid 65534 /tmp/rdmastat -J
 keep contained_table contained rdmastat
 rdmastat capture /tmp/host && keep replay rdmastat -J --sysroot /tmp/host
 contained rdmastat capture /tmp/inside && keep contained_replay rdmastat -J --sysroot /tmp/inside
+
+rdmastat gate >/dev/null
+ib_write_bw -d rxe0 -x 1 -D 8 -u 10 >/dev/null 2>&1 & peer=$!
+until grep -qs ':4853 [0:]* 0A' /proc/net/tcp{,6}; do sleep .1; done
+ib_write_bw -d rxe0 -x 1 -D 8 -u 10 127.0.0.1 >/dev/null 2>&1 & victim=$!
+counter() { cat /sys/class/infiniband/rxe0/ports/1/hw_counters/$1; }
+until [ "$(counter sent_pkts)" -gt 5000 ]; do sleep .1; done
+kill -9 $peer; wait $victim
+keep victim rdmastat gate -J
+ip address flush dev d0
+while grep -q ffff /sys/class/infiniband/rxe0/ports/1/gids/1; do sleep .1; done
+keep no_address rdmastat gate
+ip address add 192.0.2.1/24 dev d0
+until grep -q ffff /sys/class/infiniband/rxe0/ports/1/gids/1; do sleep .1; done
+keep address_is_back rdmastat gate -J
 
 keep healthy nobody check --state /tmp/state --expect-ports 1 -J
 ip link set d0 down && ip link set d0 up
@@ -93,3 +109,15 @@ def test_check_names_the_member_that_a_real_bond_has_lost(out):
 def test_the_tool_ends_although_a_thread_cannot(out):
     assert "timed out" in kept(out, "stuck", exit=4)["problems"][0]["error"]
     assert (out / "left_behind").read_text().strip()
+
+
+def test_the_victim_of_a_killed_peer_takes_the_next_job(out):
+    report = kept(out, "victim")
+    assert report["fit"] and {finding["severity"] for finding in report["findings"]} == {"info"}
+    assert any("completer_retry_err" in finding["evidence"] for finding in report["findings"])
+
+
+def test_a_rail_that_loses_its_address_takes_no_job_until_it_is_back(out):
+    assert (out / "no_address.exit").read_text() == "1\n"
+    assert (out / "no_address").read_text().startswith("rxe0/1 no_address: Its interface d0 has no usable IP address")
+    assert kept(out, "address_is_back")["fit"]

@@ -223,7 +223,7 @@ def test_a_wrap_is_an_exact_rise(host, tmp_path):
     broadcom = host.add("bnxt_re0", "bnxt_en", counters={"port_rcv_errors": 65535})
     mellanox = host.add_mlx5("mlx5_0").set_hw_counters(out_of_buffer=2**32 - 3)
     words = ["rdmastat", "check", "--sysroot", host, "--state", tmp_path / "state"]
-    assert run_json(*words)["findings"] == []
+    assert [finding["rule"] for finding in run_json(*words, exit=1)["findings"]] == ["bit_errors"]
     broadcom.set_counters(port_rcv_errors=4)
     mellanox.set_hw_counters(out_of_buffer=4)
     found = run_json(*words, exit=1)["findings"]

@@ -114,7 +114,7 @@ def test_every_explained_name_gives_its_metric(host):
                if entry["group"] in ("ethtool", "ethernet")]
     Port(host, 0, {entry["counter"]: 1 for entry in entries if entry["group"] == "ethtool"})
     names = {entry["metric"] for entry in entries}
-    assert len(names) == 20 and names <= metrics(host).names
+    assert len(names) == 22 and names <= metrics(host).names
     assert all(f"`{name}`" in (ROOT / "docs/rdmastat-output.md").read_text() for name in names)
     [entry] = run_json("rdmastat", "explain", "pfc_pri3_rx_duration_us")["counters"]
     assert (entry["drivers"], entry["unit"]) == ("bnxt_en", "microseconds")
@@ -235,7 +235,7 @@ def busy(host):
     ({"rx_prio3_pause_duration": 4 * 10 ** 8}, "slow_network", "warning", "priority 3 of eth0 for 4"),
     ({"rx_prio3_buf_discard": 1}, "lossless_discards", "warning", "priority 3, which has PFC"),
     ({"rx_crc_errors_phy": 5000}, "crc_failures", "critical", "crc_errors +5,002"),
-    ({"rx_pcs_symbol_err_phy": 20}, "fec_errors", "warning", "symbol_errors +23")])
+    ({"rx_pcs_symbol_err_phy": 50}, "fec_errors", "warning", "symbol_errors +53")])
 def test_one_fault_on_a_busy_host(busy, rises, rule, severity, words):
     [finding] = busy(**rises)
     assert (finding["rule"], finding["severity"], finding["ends"][0]["device"]) == (rule, severity, "mlx5_0")
@@ -264,7 +264,7 @@ def test_a_member_of_a_bond_that_flaps_or_lacks_pfc(host, tmp_path):
     ports = [Port(host, number, settings={"pfc_priority_bits": 0 if number else 8}) for number in range(4)]
     stack(host, "bond0", ["eth0", "eth1"])
     for port in ports[:2]:
-        port.set_gids({0: ("fe80::1", 2)}, "bond0").write({"carrier_down_count": 1})
+        port.set_gids({0: ("fe80::1", 2), 1: ("192.0.2.1", 2)}, "bond0").write({"carrier_down_count": 1})
     check = ["check", "--state", tmp_path / "state", "--exclude", "mlx5_1", "-J"]
     rdmastat(host, *check, exit=1)
     age_state(tmp_path / "state", 60)

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from support.metrics import checked_metrics
+from support.optics import cmis_module, qsfp_module
 from support.tools import KEEP, ROOT, SOFT_ROCE, guest, kept, run
 
 ETHERNET = r"""
@@ -29,11 +30,18 @@ cp /tmp/capture/sys/class/net/fake0/ethtool_stats "$OUT/captured.statistics"
 keep same_name unshare --net --mount bash -c \
   'mount -t sysfs sysfs /sys && ip link add fake0 type veth peer name other && rdmastat rxe1 -J -t 60000'
 
-nobody rdmastat check rxe1 --state /tmp/state >/dev/null
+echo 0 >$knobs/scale && nobody rdmastat check rxe1 --state /tmp/state >/dev/null
 keep quiet nobody rdmastat check rxe1 --state /tmp/state -J
 echo 2 >$knobs/scale
 keep risen nobody rdmastat check rxe1 --state /tmp/state -J
 echo 1 >$knobs/growing && keep growing nobody rdmastat -J && echo 0 >$knobs/growing
+
+for kind in cmis qsfp; do
+  for half in ${!kind}; do echo $half >$knobs/half_page; done
+  keep $kind rdmastat check rxe1 -J -t 60000 && ethtool -m fake0 >"$OUT/$kind.ethtool"
+done
+keep unseen_module nobody rdmastat check rxe1 -J
+rdmastat capture /tmp/module rxe1 -t 60000 && keep module_replay rdmastat check rxe1 -J --sysroot /tmp/module
 
 rdma link delete rxe1 && rdma link delete rxe2 && ip link set fake0 down
 ip link add bond0 type bond mode active-backup miimon 100 && ip link set bond0 mtu 9000 up
@@ -102,11 +110,17 @@ cp /run/results/*.* "$OUT"
 """
 
 
+def half_pages(module):
+    pages = module(rx=(-1, -12, -1, -1), celsius=81)
+    return " ".join(f"{0 if name == 'module_lower' else int(name[-2:], 16) + 1:02x}{page.hex()}"
+                    for name, page in pages.items())
+
+
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):
     directory, module = tmp_path_factory.mktemp("guest"), tmp_path_factory.mktemp("module")
     run(ROOT / "tests/lab/fake_nic/build", module, timeout=600)
-    guest(f"MODULE={module}/fake_nic.ko" + SOFT_ROCE + KEEP + ETHERNET + CONTAINERS, directory, timeout=900)
+    guest(f"MODULE={module}/fake_nic.ko cmis='{half_pages(cmis_module)}' qsfp='{half_pages(qsfp_module)}'" + SOFT_ROCE + KEEP + ETHERNET + CONTAINERS, directory, timeout=900)
     return directory
 
 
@@ -241,3 +255,22 @@ def test_anothers_workload_needs_root(out):
     report = kept(out, "unprivileged", exit=4)
     assert report["workloads"][0]["usable_ports"] is None and report["findings"] == []
     assert all("root" in problem["error"] for problem in report["problems"])
+
+
+@pytest.mark.parametrize("kind", ["cmis", "qsfp"])
+def test_a_module_reads_as_ethtool_has_it(out, kind):
+    ours = {each["name"]: (each["value"], each["limit"]) for finding in kept(out, kind, exit=1)["findings"]
+            for each in finding["measurements"] if each["name"] != "netdev"}
+    text = (out / f"{kind}.ethtool").read_text()
+
+    def theirs(label, unit):
+        return float(re.search(rf"{label}\s*:.*?(-?[\d.]+) {unit}", text)[1])
+
+    assert ours == {
+        "rx_dbm_lane_2": (theirs(r"R\w+ signal .*\(Channel 2\)", "dBm"), theirs("rx power low alarm threshold", "dBm")),
+        "celsius": (theirs("Module temperature", "degrees"), theirs("temperature high alarm threshold", "degrees"))}
+
+
+def test_a_module_needs_privileges_and_is_in_a_capture(out):
+    assert kept(out, "unseen_module")["findings"] == []
+    assert kept(out, "module_replay", exit=1)["findings"] == kept(out, "qsfp", exit=1)["findings"]

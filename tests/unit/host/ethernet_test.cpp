@@ -4,6 +4,7 @@
 #include "analysis/traffic/rates.hpp"
 #include "source/host/ethtool_text.hpp"
 #include "source/host/gids.hpp"
+#include "source/host/nccl_settings.hpp"
 #include "unit/catch.hpp"
 
 using namespace rdmakit;

@@ -15,6 +15,19 @@ TEST_CASE("host rules: error counters") {
   check_family<HostScene>(
       error_counters_family,
       {
+          {"retransmissions", Severity::info,
+           [](HostScene& s) {
+             s.port(0).counters = {
+                 make_counter("mlx5", CounterGroup::hardware, "local_ack_timeout_err", 0).value()};
+             s.remember();
+             s.port(0).counters[0].value = 5000;
+           },
+           [](HostScene& s) {
+             s.port(0).counters = {
+                 make_counter("mlx5", CounterGroup::hardware, "rx_write_requests", 0).value()};
+             s.remember();
+             s.port(0).counters[0].value = 5000;
+           }},
           {"counter_stuck", Severity::warning, [](HostScene& s) { s.set_counter("port_rcv_errors", 65535); },
            [](HostScene& s) { s.set_counter("port_rcv_errors", 65534); }},
           {"bit_errors", Severity::critical, [](HostScene& s) { s.raise("symbol_error", 500); },
@@ -37,12 +50,13 @@ TEST_CASE("host rules: error counters") {
 
 TEST_CASE("a counter at its top is stuck, unless its driver lets it wrap") {
   CHECK(judged(BuiltHost().set_counter("port_rcv_errors", 65535)) == Verdicts{"warning counter_stuck a0/1"});
-  CHECK(judged(BuiltHost().set_counter("port_rcv_errors", 65534)).empty());
-  CHECK(judged(BuiltHost().set_counter("port_rcv_errors", 65535, "bnxt_re")).empty());
+  CHECK(judged(BuiltHost().set_counter("port_rcv_errors", 65534)) == Verdicts{"critical bit_errors a0/1"});
+  CHECK(judged(BuiltHost().set_counter("port_rcv_errors", 65535, "bnxt_re")) ==
+        Verdicts{"critical bit_errors a0/1"});
 }
 
 TEST_CASE("a rise goes to the rule for its counter") {
-  for (const auto& [counter, rule] : {std::pair{"symbol_error", "bit_errors"},
+  for (const auto& [counter, rule] : {std::pair{"port_rcv_errors", "bit_errors"},
                                       {"link_downed", "link_flap"},
                                       {"port_xmit_discards", "discards"},
                                       {"port_rcv_constraint_errors", "config_errors"}}) {

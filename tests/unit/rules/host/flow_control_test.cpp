@@ -3,37 +3,55 @@
 namespace rdmakit::testing {
 
 TEST_CASE("host rules: flow control") {
-  check_family<HostScene>(flow_control_family,
-                          {
-                              {"pause_storm", Severity::critical,
-                               [](HostScene& s) {
-                                 s.raise_on_link({{"tx_prio3_pause_duration", 95'000'000}});
-                               },
-                               [](HostScene& s) {
-                                 s.raise_on_link({{"rx_prio3_pause_duration", 95'000'000}});
-                               }},
-                              {"slow_host", Severity::warning,
-                               [](HostScene& s) {
-                                 s.raise_on_link({{"tx_prio3_pause_duration", 25'000'000}});
-                               },
-                               [](HostScene& s) {
-                                 s.raise_on_link({{"tx_prio3_pause_duration", 4'999'999}});
-                               }},
-                              {"slow_network", Severity::warning,
-                               [](HostScene& s) {
-                                 s.raise_on_link({{"rx_prio3_pause_duration", 25'000'000}});
-                               },
-                               [](HostScene& s) {
-                                 s.raise_on_link({{"rx_prio3_pause_duration", 4'999'999}});
-                               }},
-                              {"lossless_discards", Severity::warning,
-                               [](HostScene& s) {
-                                 s.raise_on_link({{"rx_prio3_discards", 9}});
-                               },
-                               [](HostScene& s) {
-                                 s.raise_on_link({{"rx_prio0_discards", 9}});
-                               }},
-                          });
+  check_family<HostScene>(
+      flow_control_family,
+      {
+          {"lossy_priority", Severity::info,
+           [](HostScene& s) {
+             s.raise_on_link(
+                 {{"tx_prio0_bytes", 8'000'000'000}, {"tx_prio3_bytes", 0}, {"rx_prio3_bytes", 0}});
+             s.before.value().entries[1].bytes = 0;
+             for (const char* name : {"port_xmit_data", "port_rcv_data"})
+               s.port(0).counters.push_back(
+                   make_counter("mlx5", CounterGroup::standard, name, 1'000'000'000).value());
+           },
+           [](HostScene& s) {
+             s.raise_on_link(
+                 {{"tx_prio0_bytes", 0}, {"tx_prio3_bytes", 8'000'000'000}, {"rx_prio3_bytes", 0}});
+             s.before.value().entries[1].bytes = 0;
+             for (const char* name : {"port_xmit_data", "port_rcv_data"})
+               s.port(0).counters.push_back(
+                   make_counter("mlx5", CounterGroup::standard, name, 1'000'000'000).value());
+           }},
+          {"pause_storm", Severity::critical,
+           [](HostScene& s) {
+             s.raise_on_link({{"tx_prio3_pause_duration", 95'000'000}});
+           },
+           [](HostScene& s) {
+             s.raise_on_link({{"rx_prio3_pause_duration", 95'000'000}});
+           }},
+          {"slow_host", Severity::warning,
+           [](HostScene& s) {
+             s.raise_on_link({{"tx_prio3_pause_duration", 25'000'000}});
+           },
+           [](HostScene& s) {
+             s.raise_on_link({{"tx_prio3_pause_duration", 4'999'999}});
+           }},
+          {"slow_network", Severity::warning,
+           [](HostScene& s) {
+             s.raise_on_link({{"rx_prio3_pause_duration", 25'000'000}});
+           },
+           [](HostScene& s) {
+             s.raise_on_link({{"rx_prio3_pause_duration", 4'999'999}});
+           }},
+          {"lossless_discards", Severity::warning,
+           [](HostScene& s) {
+             s.raise_on_link({{"rx_prio3_discards", 9}});
+           },
+           [](HostScene& s) {
+             s.raise_on_link({{"rx_prio0_discards", 9}});
+           }},
+      });
 }
 
 TEST_CASE("pauses are graded by their share of the interval") {

@@ -23,6 +23,8 @@ TEST_CASE("an inactive port is diagnosed by its states, unless it carries no dat
   host.port(0).physical_state_code = 3;
   CHECK(judged(host) == Verdicts{"critical port_disabled a0/1"});
   host.port(0).link_layer = "Ethernet";
+  CHECK(judged(host) == Verdicts{"info port_down a0/1"});
+  host.port(0).had_link = true;
   CHECK(judged(host) == Verdicts{"critical port_down a0/1"});
   host.port(0).state_code = 2;
   CHECK(judged(host) == Verdicts{"critical no_subnet_manager a0/1"});

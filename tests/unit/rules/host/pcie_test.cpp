@@ -6,6 +6,22 @@ TEST_CASE("host rules: pcie") {
   check_family<HostScene>(
       pcie_family,
       {
+          {"pcie_errors", Severity::critical,
+           [](HostScene& s) { s.devices[0].pcie_errors = PcieErrors{.fatal = 1}; },
+           [](HostScene& s) {
+             s.devices[0].pcie_errors = PcieErrors{9000, 2};
+           }},
+          {"pcie_errors", Severity::warning,
+           [](HostScene& s) {
+             s.devices[0].pcie_errors = PcieErrors();
+             s.remember(60);
+             s.devices[0].pcie_errors = PcieErrors{100};
+           },
+           [](HostScene& s) {
+             s.devices[0].pcie_errors = PcieErrors{.fatal = 1};
+             s.remember(60);
+             s.devices[0].pcie_errors = PcieErrors{99, 0, 1};
+           }},
           {"pcie_degraded", Severity::warning, [](HostScene& s) { s.devices[0].pcie_path[0].current = gen4; },
            [](HostScene& s) {
              s.devices[0].pcie_path[0].current = s.devices[0].pcie_path[0].bridge_max = gen4;

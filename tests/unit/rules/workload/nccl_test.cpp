@@ -6,6 +6,28 @@ TEST_CASE("workload rules: nccl") {
   check_family<WorkloadScene>(
       nccl_family,
       {
+          {"mixed_link_layers", Severity::warning,
+           [](WorkloadScene& s) {
+             s.devices.push_back(
+                 {.name = "mlx5_1",
+                  .ports = {{.device = "mlx5_1", .state_code = 4, .link_layer = "InfiniBand"}}});
+             s.nodes["mlx5_1"] = {.access = NodeAccess::opens};
+             s.process.nccl.adapters = "mlx5";
+           },
+           [](WorkloadScene& s) {
+             s.devices.push_back(
+                 {.name = "mlx5_1",
+                  .ports = {{.device = "mlx5_1", .state_code = 4, .link_layer = "InfiniBand"}}});
+             s.nodes["mlx5_1"] = {.access = NodeAccess::opens};
+             s.process.nccl.adapters = "mlx5_1";
+           }},
+          {"limited_pkey", Severity::warning,
+           [](WorkloadScene& s) {
+             s.limited_partitions = {{"mlx5_0", 1, 1}};
+           },
+           [](WorkloadScene& s) {
+             s.limited_partitions = {{"mlx5_7", 1, 1}};
+           }},
           {"nccl_disabled", Severity::warning,
            [](WorkloadScene& s) { s.process.nccl = parse_nccl_settings("NCCL_IB_DISABLE=1"); },
            [](WorkloadScene& s) { s.process.nccl = parse_nccl_settings("NCCL_IB_DISABLE=0"); }},

@@ -3,6 +3,7 @@
 #include "rules/workload/check.hpp"
 #include "rules/workload/families.hpp"
 #include "source/host/gids.hpp"
+#include "source/host/nccl_settings.hpp"
 #include "unit/rules/rule_case.hpp"
 
 namespace rdmakit::testing {
