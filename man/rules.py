@@ -62,9 +62,9 @@ def lines(directory: Path) -> Iterator[str]:
     yield from ("```console", "$ " + " ".join(EXAMPLE), output_of(directory, *EXAMPLE).rstrip(), "```")
     for section in SECTIONS:
         yield from ("", f"## {section.title}", "", section.introduction, "")
-        yield from ("| Rule | Kind | Ends | Fires when |", "|---|---|---|---|")
+        yield from ("| Rule | Kind | Ends | Drains | Fires when |", "|---|---|---|---|---|")
         for rule in json.loads(output_of(directory, *section.command, "--json"))["rules"]:
-            yield f"| `{rule['rule']}` | `{rule['kind']}` | {rule['ends']} | {cell(rule['fires'])} |"
+            yield f"| `{rule['rule']}` | `{rule['kind']}` | {rule['ends']} | {rule['drains']} | {cell(rule['fires'])} |"
 
 
 def main() -> None:
