@@ -216,8 +216,10 @@ void Tracker::watch_repair(Fault& fault) {
     fault.down_alone =
         link.is_down_alone ? std::optional(fault.down_alone.value_or(Seconds())) : std::nullopt;
   if (!link.was_read) return;
+  constexpr uint64_t often = 3;
+  const bool drops_out = link.drops_out.value_or(fault.times_opened >= often);
   const bool was_repaired = link.was_replaced || (fault.down_alone >= FaultLimits::shortest_repair &&
-                                                  !link.has_restarted && !link.drops_out);
+                                                  !link.has_restarted && !drops_out);
   fault.down_alone.reset();
   if (was_repaired) {
     // What was counted up to now is the old cable's, or comes from plugging in the new one.

@@ -15,9 +15,10 @@ struct LinkReading {
   bool is_down_alone = false;  ///< The nodes at its ends are running.
   bool was_read = false;       ///< It is up, and the errors of its ends are known. The rest needs this.
   bool has_restarted = false;  ///< One of its nodes.
-  bool drops_out = false;      ///< It is often down, so that says nothing of a repair.
-  bool was_replaced = false;   ///< It has another serial number, or another adapter.
-  double bytes = 0;            ///< Carried in both directions, while any error would have been seen.
+  /// It is often down, so that says nothing of a repair. Without a history, its fault's openings tell.
+  std::optional<bool> drops_out;
+  bool was_replaced = false;  ///< It has another serial number, or another adapter.
+  double bytes = 0;           ///< Carried in both directions, while any error would have been seen.
   std::optional<Seconds> period;
 };
 

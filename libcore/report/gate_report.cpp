@@ -13,13 +13,19 @@ std::string gate_label(const FindingRow& row) {
   return fmt::format("{}{}{}", row.where, row.where.empty() ? "" : " ", row->rule->name);
 }
 
+/// A reason stands for hours, and its evidence speaks of the last minute.
+std::string dated_evidence(const FindingRow& row) {
+  if (row->part == nullptr || row->rule->closing == Closing::when_right) return row.evidence;
+  return fmt::format("{} Last seen {}.", row.evidence, to_local_text(row->part->last_seen));
+}
+
 std::string gate_line(const FindingRows& rows) {
   std::vector<std::string> reasons;
   std::vector<std::string> others;
   for (const FindingRow& row : rows) {
     const bool is_proving = row->part != nullptr && row->part->status == FaultStatus::proving;
     if (drains_host(*row.finding)) {
-      reasons.push_back(gate_label(row) + (reasons.empty() ? ": " + row.evidence : ""));
+      reasons.push_back(gate_label(row) + (reasons.empty() ? ": " + dated_evidence(row) : ""));
     } else if (!row->is_harmless() || is_proving) {
       others.push_back(gate_label(row) + (is_proving          ? " (proving)"
                                           : row->acknowledged ? " (acknowledged)"

@@ -97,6 +97,7 @@ struct HostPort {
   std::optional<GidTable> gids;
   /// Whether an active RoCE port has a configured address. Nothing if its interface is in another namespace.
   std::optional<bool> has_address;
+  bool has_fallback_address = false;  ///< It asked for one, got none, and took one in 169.254.0.0/16.
   std::vector<Subnet> subnets;
   bool is_iwarp = false;  ///< Read with the GIDs, which on iWARP are no IP addresses.
 

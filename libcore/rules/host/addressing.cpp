@@ -10,8 +10,9 @@ namespace {
 
 Sentences word_no_address(const Finding& finding) {
   const uint64_t peers = finding.measured("peers").count();
-  const std::string contrast =
-      peers > 0 ? ", unlike " + counted(peers, "identical port") : ", and it had one before";
+  const std::string contrast = peers > 0                   ? ", unlike " + counted(peers, "identical port")
+                               : finding.detail_as<bool>() ? ", and it had one before"
+                                                           : ", only one that it gave itself";
   return {fmt::format("Its interface {} has no usable IP address{}.", finding.measured("netdev").value.text(),
                       contrast)};
 }
@@ -20,9 +21,10 @@ constexpr Rule no_address_rule{
     .name = "no_address",
     .kind = FindingKind::config,
     .fires =
-        "An active RoCE port has only link-local addresses, such as those in 169.254.0.0/16. It is a warning "
-        "if at least half of the identical ports have a better one, or if an earlier check saw one. It is "
-        "info if fewer have one.",
+        "An active RoCE port has only link-local addresses. It is a warning if an earlier check saw a better "
+        "one. Unless the port is on a front end, it is also one if its address is in 169.254.0.0/16, or if "
+        "half of the identical ports have a better one. One such port is enough with --expect-ports or "
+        "--link-layer, or for a port that is named.",
     .matters =
         "The link looks healthy, but connections over it fail, and with them every job that uses all rails.",
     .advice =
@@ -61,6 +63,14 @@ bool is_addressed(const HostFacts& facts, const HostPort& port) {
          });
 }
 
+/// A front end often has a port to spare.
+bool is_beside_rails(const HostFacts& facts, const DataPort& port) {
+  return std::ranges::any_of(facts.counted, [&](const DataPort& other) {
+    return !other.port->is_ethernet() ||
+           (!are_identical(port, other) && other.exact_gbps() > port.port->gbps());
+  });
+}
+
 /// Where pods or virtual machines have the addresses, no port of the host has one.
 void judge_address(const HostFacts& facts, const DataPort& port, Findings& findings) {
   if (port.port->has_address != false || facts.is_optional(*port.device) || is_addressed(facts, *port.port))
@@ -71,11 +81,17 @@ void judge_address(const HostFacts& facts, const DataPort& port, Findings& findi
   }
   const BaselineEntry* then = facts.earlier.find_of_any_boot(facts.entry_of(port));
   const bool had_one = then != nullptr && then->had_address;
-  const bool is_due = had_one || peers.count_of(true) >= peers.count_of(false);
-  if (!is_due && peers.count_of(true) == 0) return;
+  const bool is_wanted = facts.is_named(*port.device) || facts.expected.link_layer || facts.expected.ports;
+  const bool lacks_one = port.port->has_fallback_address || peers.count_of(true) > 0;
+  if (!had_one && !lacks_one) return;
+  const bool stands_out =
+      port.port->has_fallback_address || is_wanted || peers.count_of(true) >= peers.count_of(false);
+  const bool is_due =
+      had_one || (stands_out && (facts.is_named(*port.device) || !is_beside_rails(facts, port)));
   findings.push_back(finding_at(no_address_rule, is_due ? Severity::warning : Severity::info,
                                 facts.place(port),
                                 {{"netdev", port.port->netdev}, {"peers", peers.count_of(true)}}));
+  findings.back().detail = had_one;
 }
 
 void judge_subnets(const HostFacts& facts, Findings& findings) {

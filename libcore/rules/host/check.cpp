@@ -56,11 +56,15 @@ Findings check_host(const HostEvidence& evidence, std::span<const Acknowledgemen
                     const HostMemory& memory) {
   const HostFacts facts(evidence);
   Findings findings = find_all(host_families, facts);
-  const auto is_elsewhere = [&](const Places& ends) { return is_on_other_layer(facts, ends); };
-  for (Finding& finding : findings) {
-    if (is_elsewhere(finding.ends) && std::ranges::all_of(finding.members, is_elsewhere))
-      finding.severity = Severity::info;
-  }
+  const auto excuse_other_layers = [&] {
+    const auto is_elsewhere = [&](const Places& ends) { return is_on_other_layer(facts, ends); };
+    for (Finding& finding : findings) {
+      if (is_elsewhere(finding.ends) && std::ranges::all_of(finding.members, is_elsewhere))
+        finding.severity = Severity::info;
+    }
+  };
+  // The keeper of a shared book may well care for them.
+  if (!memory.is_shared) excuse_other_layers();
   const auto on_unused = [&](const Acknowledgement& entry) {
     if (warn)
       warn(
@@ -76,9 +80,12 @@ Findings check_host(const HostEvidence& evidence, std::span<const Acknowledgemen
                               memory.book->advance(evidence.host.time),
                               host_observer(facts, {!memory.selects, memory.is_shared})});
   }
-  return conclude(std::move(findings),
-                  {.entries = known, .host = facts.whole_host, .covers_info = true, .on_unused = on_unused},
-                  {}, tracking ? &*tracking : nullptr);
+  findings =
+      conclude(std::move(findings),
+               {.entries = known, .host = facts.whole_host, .covers_info = true, .on_unused = on_unused}, {},
+               tracking ? &*tracking : nullptr);
+  if (memory.is_shared) excuse_other_layers();
+  return findings;
 }
 
 }  // namespace rdmakit

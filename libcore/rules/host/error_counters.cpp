@@ -33,6 +33,10 @@ constexpr Rule counter_stuck_rule{
     .needs = Needs::counters,
 };
 
+// What a sound link may count for each day since the boot.
+constexpr double flaps_a_day = 10;
+constexpr double errors_a_day = 1000;
+
 struct SinceBoot {};
 
 /// The cause and advice are those of the counter that rose most.
@@ -75,9 +79,10 @@ constexpr Rule link_flap_rule{
     .name = "link_flap",
     .kind = FindingKind::flap,
     .fires =
-        "A link went down since the last check. It is critical from three times, and info on a virtual "
-        "function. Without an earlier check of this boot, it takes ten times for each day since the boot, or "
-        "100. It drains a host from the second time.",
+        "A link went down since the last check. It is critical from three times. It is info on a virtual "
+        "function, while the host boots, or if all its links went down once. Without an earlier check of "
+        "this boot, it takes ten times for each day since the boot, or 100. It drains a host from the second "
+        "time.",
     .matters = "Each time, the connections on the port stall or break.",
     .advice = "If nobody rebooted or replugged either end, reseat or replace the cable.",
     .word =
@@ -180,13 +185,29 @@ bool is_heavy_loss(uint64_t lost, const BaselineEntry& before, const BaselineEnt
   return packets > 0 && static_cast<double>(lost) >= std::max(one_in, packets / one_in);
 }
 
-Severity grade_own_rise(const Measurement& rise, const BaselineEntry& before, const BaselineEntry& now) {
+/// Setting up its network bounces a host's links as it boots, and links that all go down together share a
+/// cause that is none of their cables.
+bool is_no_flap_of_its_own(const HostFacts& facts, uint64_t downs) {
+  if (facts.host.uptime_seconds.value_or(INFINITY) < FaultLimits::time_to_boot.count())
+    return static_cast<double>(downs) < flaps_a_day;
+  const auto went_down = [&](const DataPort& port) {
+    const BaselineEntry* then = facts.earlier.find(facts.entry_of(port));
+    return then != nullptr &&
+           std::ranges::any_of(rises_between(*then, facts.entry_of(port)),
+                               [](const ErrorRise& rise) { return rise.info->symptom == Symptom::flap; });
+  };
+  return downs == 1 && facts.counted.size() > 1 && std::ranges::all_of(facts.counted, went_down);
+}
+
+Severity grade_own_rise(const HostFacts& facts, const Measurement& rise, const BaselineEntry& before,
+                        const BaselineEntry& now) {
   const CounterInfo& counter = *rise.counter;
   if (counter.blame != Blame::port)
     return counter.blame == Blame::path && is_heavy_loss(rise.count(), before, now) ? Severity::warning
                                                                                     : Severity::info;
   // A VF's link goes down whenever it is handed over or back. A real flap shows on its adapter.
-  if (now.is_virtual && counter.symptom == Symptom::flap) return Severity::info;
+  if (counter.symptom == Symptom::flap && (now.is_virtual || is_no_flap_of_its_own(facts, rise.count())))
+    return Severity::info;
   return grade_between_checks(counter, rise);
 }
 
@@ -199,7 +220,7 @@ void add_rises(const HostFacts& facts, const BaselineEntry& before, const Baseli
                            .counter = each.info,
                            .is_lower_bound = !each.change.exact(),
                            .seconds = facts.seconds_since(before, each.name)};
-    add_graded_rise(rule_for_rise(*each.info), grade_own_rise(rise, before, now), rise, findings);
+    add_graded_rise(rule_for_rise(*each.info), grade_own_rise(facts, rise, before, now), rise, findings);
   }
 }
 
@@ -207,8 +228,6 @@ void add_rises(const HostFacts& facts, const BaselineEntry& before, const Baseli
 void add_totals_since_boot(const HostFacts& facts, const BaselineEntry& now, Findings& findings) {
   constexpr double day = 86'400;
   constexpr double most_days = 10;
-  constexpr double flaps_a_day = 10;
-  constexpr double errors_a_day = 1000;
   const auto uptime = facts.host.uptime_seconds;
   const double days = std::clamp(uptime.value_or(0) / day, 1.0, most_days);
   const BaselineEntry* last_boot = facts.earlier.find_of_any_boot(now);

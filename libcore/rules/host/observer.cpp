@@ -52,10 +52,15 @@ LinkReading read_link(const HostFacts& facts, const Places& ends) {
   const HostPort* port = ends.empty() ? nullptr : port_at(facts, ends[0]);
   if (port == nullptr || !port->state_code) return {};
   const auto is_down = [](const HostPort& each) { return each.state() == PortState::down; };
+  // A cable is no remedy for a fault of the adapter as a whole.
+  const bool is_of_link = ends[0].port().has_value();
+  const auto has_lost_link = [](const BondMember& member) { return member.has_link == false; };
+  if (is_of_link && port->active() && port->bond && std::ranges::any_of(port->bond->members, has_lost_link))
+    return {.is_down = true, .is_down_alone = true};
   if (is_down(*port)) {
     const auto others =
         std::ranges::count_if(facts.ports, [&](DataPort each) { return !is_down(*each.port); });
-    return {.is_down = true, .is_down_alone = others > 0 || facts.ports.size() == 1};
+    return {.is_down = true, .is_down_alone = is_of_link && (others > 0 || facts.ports.size() == 1)};
   }
   const auto is_own = [&](const BaselineEntry& each) {
     return each.device == port->device && each.port == port->number;
@@ -64,13 +69,16 @@ LinkReading read_link(const HostFacts& facts, const Places& ends) {
   if (now == facts.now.entries.end() || port->errors_are_partial) return {};
   LinkReading reading{.was_read = true, .has_restarted = rebooted_between(facts.before, facts.now)};
   reading.was_replaced = ends[0].guid() && ends[0].guid() != now->guid && is_new_adapter(facts, now->guid);
-  if (const BaselineEntry* last = facts.earlier.find_of_any_boot(*now); last != nullptr && ends[0].port()) {
+  if (const BaselineEntry* last = facts.earlier.find_of_any_boot(*now); last != nullptr && is_of_link) {
     const bool are_known = !last->module_serials.empty() && !now->module_serials.empty();
     reading.was_replaced = reading.was_replaced || (are_known && last->module_serials != now->module_serials);
   }
   const BaselineEntry* before = facts.earlier.find(*now);
   const auto seconds = before != nullptr ? facts.seconds_since(*before) : std::nullopt;
-  if (!seconds) return reading;
+  const auto is_blind = [](const Counter& counter) {
+    return counter.saturated && tells_of_the_cable(counter.symptom());
+  };
+  if (!seconds || std::ranges::any_of(port->counters, is_blind)) return reading;
   reading.bytes = traffic_between(before->bytes, now->bytes).value_or(0);
   reading.period = Seconds(*seconds);
   return reading;

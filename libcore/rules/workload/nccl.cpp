@@ -14,7 +14,7 @@ struct Setting {
 Sentences word_nccl_disabled(const Finding& finding) {
   const auto& [origin, network] = finding.detail_as<Setting>();
   if (network.empty()) return {origin + " is set, so NCCL uses neither InfiniBand nor RoCE."};
-  return {fmt::format("{} is {}, so NCCL uses TCP and no RDMA.", origin, excerpt(network)),
+  return {fmt::format("{} is {}, so NCCL will not use RDMA here.", origin, excerpt(network)),
           "Unset NCCL_NET."};
 }
 
@@ -22,9 +22,10 @@ constexpr Rule nccl_disabled_rule{
     .name = "nccl_disabled",
     .kind = FindingKind::config,
     .fires =
-        "In rdmans check: the workload's environment or an nccl.conf sets NCCL_NET=Socket, or sets "
+        "In rdmans check: the workload's environment or an nccl.conf sets NCCL_NET to Socket, or to IB on "
+        "EFA, or sets "
         "NCCL_IB_DISABLE on a host without EFA and names no other network.",
-    .matters = "NCCL then uses TCP, without an error.",
+    .matters = "NCCL then uses TCP without an error, or finds no network.",
     .advice = "Unset NCCL_IB_DISABLE, unless NCCL is meant to use a plugin.",
     .word = word_nccl_disabled,
     .drains = never,
@@ -32,7 +33,7 @@ constexpr Rule nccl_disabled_rule{
 
 Sentences word_mixed_layers(const Finding& finding) {
   const auto& [origin, adapters] = finding.detail_as<Setting>();
-  return {fmt::format("{} is {}, which also matches the {} {} {}.", origin, excerpt(adapters),
+  return {fmt::format("{} is {}, which also lets NCCL use the {} {} {}.", origin, excerpt(adapters),
                       finding.measured("link_layer").value.text(),
                       finding.members.size() == 1 ? "port" : "ports", members_text(finding))};
 }
@@ -40,7 +41,7 @@ Sentences word_mixed_layers(const Finding& finding) {
 constexpr Rule mixed_link_layers_rule{
     .name = "mixed_link_layers",
     .kind = FindingKind::config,
-    .fires = "In rdmans check: NCCL_IB_HCA names both InfiniBand and Ethernet ports.",
+    .fires = "In rdmans check: NCCL_IB_HCA is set, and leaves both InfiniBand and Ethernet ports.",
     .matters = "A connection between the two fails, or the slower network sets the pace.",
     .advice =
         "Start the list with =, as in NCCL_IB_HCA==mlx5_0,mlx5_1. Without that, mlx5_1 also matches mlx5_10.",
@@ -173,21 +174,21 @@ Finding gid_finding(const WorkloadFacts& facts, const Rule& rule, Severity sever
 
 void judge_network(const WorkloadFacts& facts, Findings& findings) {
   const NcclSettings& nccl = facts.nccl;
-  const bool wants_tcp = equals_ignoring_case(nccl.network, "Socket");
-  const bool has_plugin = (facts.has_only_efa && !facts.given.empty()) ||
-                          (!nccl.network.empty() && !equals_ignoring_case(nccl.network, "IB"));
-  if (!wants_tcp && (!nccl.is_disabled || has_plugin)) return;
+  const bool is_on_efa = facts.has_only_efa && !facts.given.empty();
+  const bool misses_rdma =
+      equals_ignoring_case(nccl.network, "Socket") || (is_on_efa && equals_ignoring_case(nccl.network, "IB"));
+  const bool has_plugin = is_on_efa || (!nccl.network.empty() && !equals_ignoring_case(nccl.network, "IB"));
+  if (!misses_rdma && (!nccl.is_disabled || has_plugin)) return;
   findings.emplace_back(finding_at(nccl_disabled_rule, Severity::warning, facts.whole)).detail =
-      wants_tcp ? Setting{nccl.origin_of("NCCL_NET"), nccl.network}
-                : Setting{nccl.origin_of("NCCL_IB_DISABLE")};
+      misses_rdma ? Setting{nccl.origin_of("NCCL_NET"), nccl.network}
+                  : Setting{nccl.origin_of("NCCL_IB_DISABLE")};
 }
 
 void judge_link_layers(const WorkloadFacts& facts, Findings& findings) {
   const auto infiniband =
       static_cast<size_t>(std::ranges::count_if(facts.verbs_ports, &HostPort::is_infiniband));
   const auto ethernet = static_cast<size_t>(std::ranges::count_if(facts.verbs_ports, &HostPort::is_ethernet));
-  const bool are_named = !facts.nccl.adapters.empty() && !facts.nccl.adapters.starts_with('^');
-  if (!are_named || infiniband == 0 || ethernet == 0) return;
+  if (facts.nccl.adapters.empty() || infiniband == 0 || ethernet == 0) return;
   const std::string odd = ethernet <= infiniband ? "Ethernet" : "InfiniBand";
   Finding finding = finding_at(mixed_link_layers_rule, Severity::warning, facts.whole, {{"link_layer", odd}});
   for (const HostPort* port : facts.verbs_ports) {

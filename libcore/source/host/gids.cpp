@@ -36,14 +36,15 @@ bool is_iwarp(const Directory& device) {
   return parse_state_code(device.value("node_type").value_or("")) == iwarp_node_type;
 }
 
-std::optional<bool> has_configured_address(const Directory& directory, const HostPort& port) {
+void look_for_address(const Directory& directory, HostPort& port) {
   const Directory slots = directory.open("gids");
-  if (!slots) return std::nullopt;
   for (const std::string& slot : slots.list()) {
     const auto gid = parse_gid(slots.read(slot).text);
-    if (gid && !is_empty_slot(port, *gid) && !gid->is_link_local()) return true;
+    if (!gid) continue;
+    port.has_address = !is_empty_slot(port, *gid) && !gid->is_link_local();
+    if (port.has_address == true) return;
+    port.has_fallback_address = port.has_fallback_address || gid->is_ipv4();
   }
-  return false;
 }
 
 void read_port_gids(const Directory& directory, const Directory& device, HostPort& port, Problems& problems) {

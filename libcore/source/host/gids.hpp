@@ -13,8 +13,8 @@ void read_port_gids(const Directory& directory, const Directory& device, HostPor
 
 /// Its GIDs are no IP addresses.
 bool is_iwarp(const Directory& device);
-/// Whether any entry is a configured address. It reads no further than to the first.
-std::optional<bool> has_configured_address(const Directory& directory, const HostPort& port);
+/// Notes whether any entry is a configured address. It reads no further than to the first.
+void look_for_address(const Directory& directory, HostPort& port);
 
 /// What a file in gids/ holds. Nothing if that is no GID.
 std::optional<GidEntry> parse_gid(std::string_view text);

@@ -116,7 +116,7 @@ class HostReader {
     if (plan_.gids) read_port_gids(directory, device, port, part.problems);
     if (plan_.surroundings && port.role == PortRole::data && port.active() && port.is_ethernet() &&
         port.netdev && open_netdev(sysroot_, *port.netdev, &watch) && !is_iwarp(device))
-      port.has_address = has_configured_address(directory, port);
+      look_for_address(directory, port);
     // It comes last, since it waits for a lock that the whole network stack shares.
     if (plan_.ethernet) read_port_ethernet(sysroot_, *plan_.ethernet, port, part.problems, watch);
   }

@@ -37,16 +37,16 @@ std::optional<VerbsLibraries> find_verbs_libraries(const Directory& root, std::s
     if (!folder && !folder.missing()) return std::nullopt;
     for (const std::string& file : folder.list()) note(file);
     const Directory providers = folder.open("libibverbs");
-    found.shows_providers = found.shows_providers || providers;
     const bool is_packaged = !name.starts_with("usr/local/") && !name.starts_with("./");
     for (const std::string& file : providers.list()) {
       if (const auto driver = driver_of_provider(file))
         (is_packaged ? found.packaged : found.installed).insert(*driver);
     }
   }
-  // The linker's cache names the libraries of all other folders that it has been told of.
+  found.shows_providers = found.has_libibverbs;
+  // The linker's cache names the libraries of all other folders that it has been told of, but not their
+  // providers.
   const FileText cache = root.read_regular("etc/ld.so.cache", 16 * mebibyte);
-  found.shows_providers = found.shows_providers || cache;
   for (const std::string_view text : split(cache.text, '\0')) note(base_name(text));
   return has_libc || found.has_libibverbs ? std::optional(found) : std::nullopt;
 }

@@ -238,3 +238,71 @@ def test_a_rise_is_graded_over_its_own_interval(node, rails, passed_over):
     (finding,) = node.timer()
     assert finding["severity"] == "info" and "+150 in the last 7 days" in finding["evidence"]
     assert "age" not in json.dumps(json.loads(node.state.read_text())["entries"])
+
+
+def outage(node, rails, count):
+    """The timer sees them down for minutes, and then up with that many link-downs."""
+    for rail in rails:
+        rail.take_down()
+    for _ in range(4):
+        node.timer()
+    for rail in rails:
+        rail.write_port({"state": "4: ACTIVE", "phys_state": "5: LinkUp", "rate": "400 Gb/sec (4X NDR)"})
+        rail.set_counters(link_downed=count)
+    node.timer()
+
+
+def test_the_third_outage_is_no_repair(node, rails):
+    node.timer()
+    for count in (1, 2, 3):
+        outage(node, rails[:1], count)
+        assert bool(node.drains()) == (count == 3)
+
+
+def test_an_outage_of_all_links_ends_with_it(node, rails):
+    node.timer()
+    outage(node, rails, 1)
+    assert node.faults() == [] and not node.drains()
+
+
+def test_links_may_bounce_while_the_host_boots(node, rails):
+    node.write({"proc/uptime": "30.00 1.00"})
+    node.timer()
+    rails[0].set_counters(link_downed=2)
+    assert not node.drains() and node.faults() == []
+
+
+def test_an_outage_does_not_repair_pcie(node, rails):
+    rails[0].write({"device/aer_dev_fatal": "DLP 1\nTOTAL_ERR_FATAL 1"})
+    node.timer()
+    outage(node, rails[:1], 1)
+    assert "pcie_errors" in node.drains()
+
+
+@pytest.mark.parametrize("errors, drains", [(60000, False), (65535, True)])
+def test_a_day_of_traffic_proves_nothing_to_a_stuck_counter(node, rails, errors, drains):
+    node.timer()
+    rails[0].set_counters(symbol_error=errors)
+    assert "Last seen" in node.drains()
+    rails[0].set_counters(port_xmit_data=10**14)
+    assert bool(node.drains(later=25 * 60)) == drains
+
+
+def test_a_front_end_is_the_timers_to_page_for_and_drains_nothing(node, rails):
+    front, spare = Port(node, 8), Port(node, 9).set_gids({0: ("fe80::9", 2)})
+    assert not node.drains("--expect-ports", 4)
+    front.add(rx_crc_errors_phy=5000, rx_pcs_symbol_err_phy=9000)
+    spare.device.take_down()
+    for _ in range(2):
+        assert not node.drains("--link-layer", "infiniband", "--expect-ports", 4)
+        assert [status for status, _ in node.faults()] == ["open"]
+        node.timer()
+
+
+@pytest.mark.parametrize("lacking, left, options, drains", [
+    (5, "fe80::9", [], False), (5, "fe80::9", ["--expect-ports", 8], True), (8, "169.254.1.1", [], True),
+    (8, "fe80::9", ["--expect-ports", 8], False)])
+def test_when_most_rails_lack_an_address(node, lacking, left, options, drains):
+    for port in [Port(node, number) for number in range(8)][:lacking]:
+        port.set_gids({0: (left, 2)})
+    assert bool(node.drains(*options)) == drains

@@ -177,10 +177,11 @@ def test_light_and_heat(tmp_path, module, readings, expected):
 @pytest.mark.parametrize("name, rule, said, cure", [
     ("limited-pkey", "limited_pkey", "that at index 1 does", environ(NCCL_IB_PKEY=1)),
     ("mixed-link-layers", "mixed_link_layers", "Ethernet port mlx5_10/1", environ(NCCL_IB_HCA="=mlx5_0,mlx5_1")),
-    ("nccl-net-socket", "nccl_disabled", "uses TCP", environ(NCCL_NET="IB")),
+    ("nccl-net-socket", "nccl_disabled", "will not use RDMA", environ(NCCL_NET="IB")),
     ("no-libibverbs", "no_verbs_library", "will not use RDMA", {f"{LIBRARIES}/libc.so.6": None}),
     ("no-libibverbs", "no_verbs_library", "will not use RDMA",
-     {**environ(LD_LIBRARY_PATH="/opt/x:/opt/verbs"), "proc/70/root/opt/verbs/libibverbs.so.1": b""}),
+     {**environ(LD_LIBRARY_PATH="/opt/x:/opt/verbs"), "proc/70/root/opt/verbs/libibverbs.so.1": b"",
+      "proc/70/root/opt/verbs/libibverbs/libmlx5-rdmav34.so": b""}),
     ("provider-abi", "unfit_provider", "ABI 6", {"sys/class/infiniband_verbs/uverbs0/abi_version": 1}),
     ("provider-abi", "unfit_provider", "ABI 6", {"proc/70/root/usr/local/lib/libbnxt_re-rdmav34.so": b""}),
 ])
@@ -191,17 +192,18 @@ def test_why_a_job_would_not_use_rdma(case, name, rule, said, cure):
 
 
 def test_a_library_without_the_adapters_provider(case):
-    root = case("no-libibverbs", {f"{LIBRARIES}/libibverbs.so.1": b"", f"{LIBRARIES}/libibverbs/libefa-rdmav34.so": b""})
+    root = case("no-libibverbs", {f"{LIBRARIES}/libibverbs.so.1": b""})
     assert "no provider for mlx5" in ns(root)["no_verbs_library"]
 
 
 def test_nccl_conf_fills_in_what_the_environment_leaves_open(case):
-    root = case("nccl-net-socket", {**environ(HOME="/home/a"), "proc/70/root/etc/nccl.conf": "# NCCL_NET=IB\r\nNCCL_NET=Socket"})
+    root = case("nccl-net-socket", environ(HOME="/home/a"))
+    write_files(root, {"proc/70/root/etc/nccl.conf": "# NCCL_NET=IB\r\nNCCL_NET=Socket"})
     assert "NCCL_NET in /etc/nccl.conf is 'Socket'" in ns(root)["nccl_disabled"]
     write_files(root, {"proc/70/root/home/a/.nccl.conf": "NCCL_NET=IB"})
     assert ns(root) == {}
-    write_files(root, {**environ(HOME="/home/a", NCCL_CONF_FILE="/job.conf"), "proc/70/root/job.conf": "NCCL_IB_HCA=ib"})
-    assert "NCCL_IB_HCA in /job.conf" in ns(root)["no_device"]
+    write_files(root, {**environ(HOME="/home/a", NCCL_CONF_FILE="/a.conf"), "proc/70/root/a.conf": "NCCL_IB_HCA=ib"})
+    assert "NCCL_IB_HCA in /a.conf" in ns(root)["no_device"]
     write_files(root, environ(NCCL_NET="IB", NCCL_CONF_FILE="/pipe"))
     os.mkfifo(root / "proc/70/root/pipe")
     assert ns(root) == {}
@@ -209,7 +211,8 @@ def test_nccl_conf_fills_in_what_the_environment_leaves_open(case):
 
 def test_efa_ignores_the_settings_of_verbs_but_not_the_choice_of_tcp(case):
     assert ns(case("ok-p5-efa", environ(NCCL_IB_HCA="mlx5", NCCL_IB_GID_INDEX=3, NCCL_IB_DISABLE=1))) == {}
-    assert list(ns(case("ok-p5-efa", environ(NCCL_NET="Socket")))) == ["nccl_disabled"]
+    for network in ("Socket", "IB"):
+        assert list(ns(case("ok-p5-efa", environ(NCCL_NET=network)))) == ["nccl_disabled"]
 
 
 def test_every_completion_status_of_libibverbs_is_explained():

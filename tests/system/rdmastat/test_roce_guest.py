@@ -120,7 +120,8 @@ def half_pages(module):
 def out(tmp_path_factory):
     directory, module = tmp_path_factory.mktemp("guest"), tmp_path_factory.mktemp("module")
     run(ROOT / "tests/lab/fake_nic/build", module, timeout=600)
-    guest(f"MODULE={module}/fake_nic.ko cmis='{half_pages(cmis_module)}' qsfp='{half_pages(qsfp_module)}'" + SOFT_ROCE + KEEP + ETHERNET + CONTAINERS, directory, timeout=900)
+    settings = f"MODULE={module}/fake_nic.ko cmis='{half_pages(cmis_module)}' qsfp='{half_pages(qsfp_module)}'"
+    guest(settings + SOFT_ROCE + KEEP + ETHERNET + CONTAINERS, directory, timeout=900)
     return directory
 
 
