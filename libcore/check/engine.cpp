@@ -108,8 +108,9 @@ bool needs_attention(const Findings& findings) {
 }
 
 bool drains_host(const Finding& finding) {
-  const bool is_open = finding.part == nullptr || finding.part->status == FaultStatus::open;
-  return is_open && is_reason_to_drain(finding);
+  // A fault may wait before it pages, but a job would meet it now.
+  const bool stands = finding.part == nullptr || finding.part->status <= FaultStatus::open;
+  return stands && is_reason_to_drain(finding);
 }
 
 Places places_to_drain(const Findings& findings, bool only_faults) {

@@ -61,6 +61,9 @@ until grep -q pause_storm $files/rdmakit-host-check.prom; do sleep 1; done
 mkdir "$OUT/textfile" && cp $files/* "$OUT/textfile"
 podman pod stop -t 60 rdmakit
 keep stopped podman inspect rdmakit-{counters,check}
+podman pod rm rdmakit && podman kube play --log-driver k8s-file "$WORK/pod.yaml" || exit
+keep rolled_out podman exec rdmakit-check rdmastat faults -J
+podman pod stop -t 60 rdmakit
 tool() { podman run --rm --network host --log-driver k8s-file "$@"; }
 keep given tool --device /dev/infiniband/uverbs0 "$IMAGE" rdmans check -J
 keep not_given tool "$IMAGE" rdmans check -J
@@ -87,6 +90,10 @@ def test_the_pod_writes_files_that_promtool_and_node_exporter_accept(out):
     assert counters.value("rdma_port_ethernet_fec_uncorrectable_blocks_total", netdev="fake0") > 0
     assert findings.value("rdma_check_finding", rule="pause_storm", device="rxe1") == 1
     assert_served_whole(out / "textfile")
+
+
+def test_a_new_pod_knows_the_faults_of_the_old_one(out):
+    assert "pause_storm" in [fault["rule"] for fault in kept(out, "rolled_out", exit=1)["faults"]]
 
 
 def test_the_pod_has_no_capability_and_ends_on_sigterm(out):

@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "analysis/host/baseline.hpp"
 #include "base/text.hpp"
 #include "check/acknowledge.hpp"
 #include "check/close_by_hand.hpp"
@@ -35,6 +36,7 @@ void faults(const FaultsSettings& settings, Output& output) {
         state.book, settings.close, settings.reason, WallClock::now(), [](const std::string& name) {
           return [lower = to_lower(name)](const Place& place) { return names_place(lower, place); };
         });
+    for (const Fault& fault : closed) forget_use(state.baseline, fault.places());
     file.save([&](JsonWriter& json) { write_host_state(json, state.baseline, state.book); });
     return output.publish(closing_report(closed, faults_prefix));
   }

@@ -108,6 +108,15 @@ LinkSamples without_pauses(const LinkSamples& links) {
   return errors;
 }
 
+void forget_use(HostBaseline& baseline, const Places& ports) {
+  for (BaselineEntry& entry : baseline.entries) {
+    const auto is_it = [&](const Place& port) {
+      return port.device() == entry.device && port.port() == entry.port;
+    };
+    if (std::ranges::any_of(ports, is_it)) entry.was_active = entry.had_address = false;
+  }
+}
+
 void carry_over_unread(const HostBaseline& before, HostBaseline& now) {
   const EarlierEntries earlier(before, now);
   const double seconds = seconds_between(before.time, now.time).value_or(0);

@@ -8,6 +8,7 @@
 #include "analysis/host/error_rises.hpp"
 #include "model/host/baseline.hpp"
 #include "model/host/host.hpp"
+#include "model/place.hpp"
 
 namespace rdmakit {
 
@@ -46,6 +47,9 @@ std::vector<ErrorRise> totals_of(const BaselineEntry& now, const BaselineEntry* 
 /// For an entry that is saved again without being read. Pauses are held against the time since the last
 /// check, so an older count would look like a storm.
 LinkSamples without_pauses(const LinkSamples& links);
+
+/// So that a port which was retired on purpose is not missed.
+void forget_use(HostBaseline& baseline, const Places& ports);
 
 /// Keeps the earlier value of each counter that could not be read now, so that its rise is found later,
 /// and what outlasts a boot.

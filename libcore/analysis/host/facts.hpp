@@ -68,6 +68,11 @@ class HostFacts {
   /// Since that counter, or else the entry as a whole, was last read.
   std::optional<double> seconds_since(const BaselineEntry& then, std::string_view counter = {}) const;
 
+  /// Its network may not be set up yet.
+  bool is_booting() const {
+    constexpr double time_to_set_up = 600;
+    return host.uptime_seconds && *host.uptime_seconds < time_to_set_up;
+  }
   bool is_named(const HostDevice& device) const { return expected.named_devices.contains(device.name); }
   /// A VF that nobody asked for, and that may well be idle.
   bool is_optional(const HostDevice& device) const;

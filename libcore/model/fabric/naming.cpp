@@ -13,7 +13,7 @@ namespace {
 /// A file has not given its GUID.
 std::string stand_in_text(NodeRef node) {
   const auto lid = node.port_count() > 0 ? node.ports()[0]->lid : std::nullopt;
-  const std::string name = node->name.empty() ? "a node without a name" : node->name;
+  std::string name = node->name.empty() ? "a node without a name" : node->name;
   if (!lid || !(node->name_is_shared || has_factory_name(*node))) return name;
   return fmt::format("{} (LID {})", node->is_switch() && has_factory_name(*node) ? "switch" : name, *lid);
 }

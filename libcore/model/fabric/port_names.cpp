@@ -148,7 +148,7 @@ std::string short_name_of(const Node& node) {
 }
 
 std::string short_title_of(const Place& place) {
-  const std::string title = place.whole().text();
+  std::string title = place.whole().text();
   if (!place.is_switch() || !title.starts_with(place.name())) return title;
   const Node node{.type = NodeType::switch_, .name = place.name()};
   // Each chip of a larger switch has the same name before the colon.

@@ -132,7 +132,7 @@ std::string BriefWriter::evidence(const Paragraph& paragraph, size_t room) const
     // Kept short, a second finding is still named.
     const std::string shorter = words.substr(0, std::min(words.find(" ("), words.find(", ")));
     for (const std::string& form : {words, shorter}) {
-      if (display_width(text + "; " + form + standing) > room) continue;
+      if (display_width(fmt::format("{}; {}{}", text, form, standing)) > room) continue;
       text += "; " + form;
       break;
     }

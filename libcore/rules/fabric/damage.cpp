@@ -14,10 +14,8 @@ constexpr Rule bit_errors_rule{
     .kind = FindingKind::physical,
     .fires =
         "A port counted symbol, receive, link recovery or link integrity errors. It is critical for any "
-        "integrity "
-        "error, from 100 errors a minute, and from 10,000 in any time. It is info for symbol errors at no "
-        "more than "
-        "120 an hour, and for a small old total.",
+        "integrity error, from 100 errors a minute, and from 10,000 in any time. It is info for symbol "
+        "errors at no more than 120 an hour, and for a small old total.",
     .matters =
         "Each damaged packet is sent again after a timeout, and every process of a parallel job waits for "
         "it.",

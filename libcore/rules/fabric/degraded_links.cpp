@@ -113,10 +113,8 @@ constexpr Rule link_degraded_rule{
     .kind = FindingKind::degraded,
     .fires =
         "A link has fewer lanes or a lower speed than both ends have enabled, than a cable plan or "
-        "--expect-rate says, or "
-        "than it had before. Or it is slower than the links like it on its switch, on its host or on the "
-        "whole fabric. It "
-        "is info where that looks deliberate.",
+        "--expect-rate says, or than it had before. Or it is slower than the links like it on its switch, on "
+        "its host or on the whole fabric. It is info where that looks deliberate.",
     .matters = "A job runs at the pace of its slowest link.",
     .advice = "Check that the cable is rated for that speed and both ports allow it; then reseat it.",
     .word = word_degraded,

@@ -107,10 +107,8 @@ constexpr Rule silent_manager_rule{
     .kind = FindingKind::subnet_manager,
     .fires =
         "A port says that it runs a subnet manager, but that manager does not answer within about 5 seconds. "
-        "It is "
-        "a warning, since one that is computing routes may be as slow. It is critical if it was silent at "
-        "the "
-        "baseline too, and no other answers as master.",
+        "It is a warning, since one that is computing routes may be as slow. It is critical if it was silent "
+        "at the baseline too, and no other answers as master.",
     .matters =
         "A hung manager repairs nothing. A healthy one may also stay silent if it is protected by an M_Key, "
         "the password for subnet management.",

@@ -59,8 +59,7 @@ constexpr Rule missing_rail_rule{
         "A job that uses every rail fails on this host, or runs at the pace of the rails that are left.",
     .advice =
         "Run 'rdmastat check' on the host, and check that adapter's cable. If the host is meant to have "
-        "fewer, save the "
-        "cabling and give it to --expect.",
+        "fewer, save the cabling and give it to --expect.",
     .word = word_missing_rail,
     .groups = {by_missing_rail},
     .patience = once_booted,

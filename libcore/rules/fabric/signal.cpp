@@ -70,14 +70,11 @@ constexpr Rule high_ber_rule{
     .kind = FindingKind::physical,
     .fires =
         "The bit error rate (BER) after correction is too high. On NDR and faster links, the symbol BER is a "
-        "warning "
-        "above 5e-15 and critical above 1e-14. On HDR it is critical only above 1e-12. The same limits apply "
-        "to the "
-        "effective BER under RS(544,514) without retransmission. Any other effective BER is a warning above "
-        "5e-12, or "
-        "above 1e-12 on EDR and slower links, and critical above 1e-11. It is info until the port has "
-        "counted for 125 minutes, or if it has been within the limit since the baseline, for long enough to "
-        "tell.",
+        "warning above 5e-15 and critical above 1e-14. On HDR it is critical only above 1e-12. The same "
+        "limits apply to the effective BER under RS(544,514) without retransmission. Any other effective BER "
+        "is a warning above 5e-12, or above 1e-12 on EDR and slower links, and critical above 1e-11. It is "
+        "info until the port has counted for 125 minutes, or if it has been within the limit since the "
+        "baseline, for long enough to tell.",
     .matters = "Error correction hides a failing link from the standard counters until it is nearly dead.",
     .advice =
         "Clean and reseat both ends; if errors go on, replace the cable or the modules. The rate is an "
@@ -99,9 +96,9 @@ constexpr Rule weak_lane_rule{
     .name = "weak_lane",
     .kind = FindingKind::physical,
     .fires =
-        "After 125 minutes, one lane has 100 times the raw errors of the next worst. It is a "
-        "warning if that lane's raw bit error rate is 1e-6 or more, and info from 1e-8. A lane that receives "
-        "6 dB less light than any other is info too.",
+        "After 125 minutes, one lane has 100 times the raw errors of the next worst. It is a warning if that "
+        "lane's raw bit error rate is 1e-6 or more, and info from 1e-8. A lane that receives 6 dB less light "
+        "than any other is info too.",
     .matters = "Error correction still copes, but one fibre, laser or contact has little margin left.",
     .advice =
         "Clean and reseat both ends when no job needs the link; if that lane stays weak, replace the cable.",

@@ -56,10 +56,9 @@ constexpr Rule uplinks_rule{
     .fires =
         "A switch has fewer uplinks than most switches of its tier and model, or they are spread less evenly "
         "over the switches above. It is a warning if at least four of those switches agree, and this one has "
-        "at most half as many "
-        "uplinks and less bandwidth for each downlink. If nine in ten agree, it is also a warning for an "
-        "uneven spread, or for "
-        "two missing uplinks. Otherwise it is info. Uplinks that --expect lists are not compared.",
+        "at most half as many uplinks and less bandwidth for each downlink. If nine in ten agree, it is also "
+        "a warning for an uneven spread, or for two missing uplinks. Otherwise it is info. Uplinks that "
+        "--expect lists are not compared.",
     .matters = "Its hosts share less bandwidth than the others, or have it toward only some spines.",
     .advice =
         "Look for unplugged or misplaced uplinks. If it is cabled like this on purpose, save the cabling and "

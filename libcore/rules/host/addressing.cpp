@@ -8,11 +8,16 @@
 namespace rdmakit {
 namespace {
 
+struct NoAddress {
+  bool had_one = false;
+  bool is_booting = false;  ///< Then it may still be waiting for one.
+};
+
 Sentences word_no_address(const Finding& finding) {
   const uint64_t peers = finding.measured("peers").count();
-  const std::string contrast = peers > 0                   ? ", unlike " + counted(peers, "identical port")
-                               : finding.detail_as<bool>() ? ", and it had one before"
-                                                           : ", only one that it gave itself";
+  const std::string contrast = peers > 0 ? ", unlike " + counted(peers, "identical port")
+                               : finding.detail_as<NoAddress>().had_one ? ", and it had one before"
+                                                                        : ", only one that it gave itself";
   return {fmt::format("Its interface {} has no usable IP address{}.", finding.measured("netdev").value.text(),
                       contrast)};
 }
@@ -32,6 +37,10 @@ constexpr Rule no_address_rule{
         "--exclude it.",
     .word = word_no_address,
     .needs = Needs::addresses,
+    .patience =
+        [](const Finding& finding) {
+          return finding.detail_as<NoAddress>().is_booting ? once_settled(finding) : Seconds();
+        },
 };
 
 Sentences word_shared_subnet(const Finding& finding) {
@@ -91,7 +100,7 @@ void judge_address(const HostFacts& facts, const DataPort& port, Findings& findi
   findings.push_back(finding_at(no_address_rule, is_due ? Severity::warning : Severity::info,
                                 facts.place(port),
                                 {{"netdev", port.port->netdev}, {"peers", peers.count_of(true)}}));
-  findings.back().detail = had_one;
+  findings.back().detail = NoAddress{had_one, facts.is_booting()};
 }
 
 void judge_subnets(const HostFacts& facts, Findings& findings) {

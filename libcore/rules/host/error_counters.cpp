@@ -80,9 +80,9 @@ constexpr Rule link_flap_rule{
     .kind = FindingKind::flap,
     .fires =
         "A link went down since the last check. It is critical from three times. It is info on a virtual "
-        "function, while the host boots, or if all its links went down once. Without an earlier check of "
-        "this boot, it takes ten times for each day since the boot, or 100. It drains a host from the second "
-        "time.",
+        "function, or if all links of the host went down once, or a few times while it boots. Without an "
+        "earlier check of this boot, it takes ten times for each day since the boot, or 100. It drains a "
+        "host from the second time.",
     .matters = "Each time, the connections on the port stall or break.",
     .advice = "If nobody rebooted or replugged either end, reseat or replace the cable.",
     .word =
@@ -185,18 +185,17 @@ bool is_heavy_loss(uint64_t lost, const BaselineEntry& before, const BaselineEnt
   return packets > 0 && static_cast<double>(lost) >= std::max(one_in, packets / one_in);
 }
 
-/// Setting up its network bounces a host's links as it boots, and links that all go down together share a
-/// cause that is none of their cables.
+/// Links that all go down together share a cause that is none of their cables. As a host boots, setting up
+/// its network does that several times.
 bool is_no_flap_of_its_own(const HostFacts& facts, uint64_t downs) {
-  if (facts.host.uptime_seconds.value_or(INFINITY) < FaultLimits::time_to_boot.count())
-    return static_cast<double>(downs) < flaps_a_day;
   const auto went_down = [&](const DataPort& port) {
     const BaselineEntry* then = facts.earlier.find(facts.entry_of(port));
     return then != nullptr &&
            std::ranges::any_of(rises_between(*then, facts.entry_of(port)),
                                [](const ErrorRise& rise) { return rise.info->symptom == Symptom::flap; });
   };
-  return downs == 1 && facts.counted.size() > 1 && std::ranges::all_of(facts.counted, went_down);
+  const bool are_few = downs == 1 || (facts.is_booting() && static_cast<double>(downs) < flaps_a_day);
+  return are_few && facts.counted.size() > 1 && std::ranges::all_of(facts.counted, went_down);
 }
 
 Severity grade_own_rise(const HostFacts& facts, const Measurement& rise, const BaselineEntry& before,

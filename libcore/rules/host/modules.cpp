@@ -10,7 +10,7 @@ Sentences word_module(const Finding& finding) {
                       join(finding.detail_as<std::vector<std::string>>(), ", and "))};
 }
 
-constexpr Rule host_weak_light_rule{
+constexpr Rule weak_light_rule{
     .name = "weak_light",
     .kind = FindingKind::physical,
     .fires =
@@ -26,7 +26,7 @@ constexpr Rule host_weak_light_rule{
     .needs = Needs::modules,
 };
 
-constexpr Rule host_strong_light_rule{
+constexpr Rule strong_light_rule{
     .name = "strong_light",
     .kind = FindingKind::physical,
     .fires =
@@ -39,7 +39,7 @@ constexpr Rule host_strong_light_rule{
     .needs = Needs::modules,
 };
 
-constexpr Rule host_hot_module_rule{
+constexpr Rule hot_module_rule{
     .name = "hot_module",
     .kind = FindingKind::environment,
     .fires = "The optical module of an active Ethernet port is hotter than its own alarm limit.",
@@ -71,13 +71,13 @@ void judge_module(const Module& module, const std::string& netdev, const Place& 
       const double dbm = light.dbm[lane - 1];
       const auto [low, high] = *light.limits;
       if (dbm <= unused_dbm || (dbm >= low && dbm <= high)) continue;
-      add(dbm < low ? host_weak_light_rule : host_strong_light_rule,
+      add(dbm < low ? weak_light_rule : strong_light_rule,
           fmt::format("{}_dbm_lane_{}", is_sent ? "tx" : "rx", lane), dbm, dbm < low ? low : high,
           fmt::format("{} {:g} dBm on lane {}", is_sent ? "sends" : "receives", dbm, lane));
     }
   }
   if (module.celsius && module.highest_celsius && *module.celsius > *module.highest_celsius)
-    add(host_hot_module_rule, "celsius", *module.celsius, *module.highest_celsius,
+    add(hot_module_rule, "celsius", *module.celsius, *module.highest_celsius,
         fmt::format("is at {:g} C", *module.celsius));
   append(all, std::move(findings));
 }
@@ -96,7 +96,6 @@ Findings find_module_faults(const HostFacts& facts) {
 
 }  // namespace
 
-const HostFamily modules_family{{&host_weak_light_rule, &host_strong_light_rule, &host_hot_module_rule},
-                                find_module_faults};
+const HostFamily modules_family{{&weak_light_rule, &strong_light_rule, &hot_module_rule}, find_module_faults};
 
 }  // namespace rdmakit

@@ -12,6 +12,17 @@ namespace {
 constexpr std::array workload_families{&device_access_family, &libraries_family, &nccl_family,
                                        &resource_limits_family};
 
+Places with_a_library(Places ports, const Findings& findings) {
+  for (const Finding& finding : findings) {
+    if (std::ranges::count(libraries_family.rules, finding.rule) == 0) continue;
+    const Places devices = finding.first_ends_of_members();
+    std::erase_if(ports, [&](const Place& port) {
+      return devices.empty() || std::ranges::count(devices, port.device(), &Place::device) > 0;
+    });
+  }
+  return ports;
+}
+
 }  // namespace
 
 Rules workload_rules() {
@@ -31,8 +42,8 @@ WorkloadVerdict check_workloads(const std::vector<Workload>& workloads, const Wo
     std::ranges::stable_sort(found, {}, [&](const Finding& finding) {
       return std::ranges::find(workload.devices, finding.ends[0].device(), &HostDevice::name);
     });
+    verdict.workloads.push_back({&workload, with_a_library(facts.usable, found)});
     append(verdict.findings, std::move(found));
-    verdict.workloads.push_back({&workload, facts.usable});
   }
   verdict.findings = conclude(std::move(verdict.findings));
   return verdict;

@@ -23,8 +23,7 @@ constexpr Rule nccl_disabled_rule{
     .kind = FindingKind::config,
     .fires =
         "In rdmans check: the workload's environment or an nccl.conf sets NCCL_NET to Socket, or to IB on "
-        "EFA, or sets "
-        "NCCL_IB_DISABLE on a host without EFA and names no other network.",
+        "EFA, or sets NCCL_IB_DISABLE on a host without EFA and names no other network.",
     .matters = "NCCL then uses TCP without an error, or finds no network.",
     .advice = "Unset NCCL_IB_DISABLE, unless NCCL is meant to use a plugin.",
     .word = word_nccl_disabled,

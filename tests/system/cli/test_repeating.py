@@ -29,7 +29,7 @@ def test_the_daemon_sets_commands_repeat_as_a_containers_first_process(host, tmp
     pod = yaml.safe_load((ROOT / "contrib/kubernetes/daemonset.yaml").read_text())["spec"]["template"]["spec"]
     for container, sign in zip(pod["containers"], ('crc_errors_total{device="mlx5_0",port="1",netdev="eth0"} [1-9]',
                                                    "crc_failures")):
-        tool, *words = [re.sub("=/(textfile|state)", f"={tmp_path}", word) for word in container["command"]]
+        tool, *words = [re.sub("=/(textfile|var/lib/rdmakit)", f"={tmp_path}", word) for word in container["command"]]
         path = tmp_path / words[-1].split("/")[-1]
         with background("unshare", "--user", "--map-root-user", "--pid", "--kill-child", BIN / tool, *words,
                         "--every=0.1", "--sysroot", host, stderr=subprocess.DEVNULL) as process:

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from support.metrics import checked_metrics
 from support.optics import cmis_module
-from support.roce import Port
-from support.sysfs import Sysfs
+from support.roce import Port, stack
+from support.sysfs import Sysfs, link
 from support.timer import stamp, with_clock
 from support.tools import BIN, ROOT, run, run_json
 
@@ -268,8 +268,24 @@ def test_an_outage_of_all_links_ends_with_it(node, rails):
 def test_links_may_bounce_while_the_host_boots(node, rails):
     node.write({"proc/uptime": "30.00 1.00"})
     node.timer()
-    rails[0].set_counters(link_downed=2)
+    for rail in rails:
+        rail.set_counters(link_downed=2)
     assert not node.drains() and node.faults() == []
+    rails[0].set_counters(link_downed=4)
+    assert node.drains()
+
+
+def test_an_address_that_is_late_after_a_boot_stops_jobs_and_pages_nobody(node):
+    port = Port(node, 0)
+    node.timer()
+    node.reboot()
+    node.write({"proc/uptime": "20.00 1.00"})
+    port.set_gids({0: ("fe80::1", 2)})
+    assert "no_address" in node.drains(later=5) and node.faults() == []
+    node.timer(later=3)
+    assert node.faults() == [("open", "no_address")]
+    run("rdmastat", "faults", "--state", node.state, "--close", "mlx5_0", "--reason", "retired", env=node.at(1))
+    assert not node.drains()
 
 
 def test_an_outage_does_not_repair_pcie(node, rails):
@@ -306,3 +322,19 @@ def test_when_most_rails_lack_an_address(node, lacking, left, options, drains):
     for port in [Port(node, number) for number in range(8)][:lacking]:
         port.set_gids({0: (left, 2)})
     assert bool(node.drains(*options)) == drains
+
+
+def test_a_repaired_member_of_a_bond_is_proving(node):
+    port = Port(node, 0)
+    stack(node, "bond0", ["eth0"])
+    port.write({"bonding_slave/mii_status": "up"})
+    link(port.path.resolve() / "master", node.root / "sys/devices/virtual/net/bond0")
+    node.write({"sys/class/net/bond0/bonding/slaves": "eth0 eth1", "sys/class/net/eth1/operstate": "up"})
+    node.timer()
+    port.add(rx_pcs_symbol_err_phy=9000)
+    assert "fec_errors" in node.drains()
+    port.write({"bonding_slave/mii_status": "down"})
+    for _ in range(4):
+        node.timer()
+    port.write({"bonding_slave/mii_status": "up"})
+    assert not node.drains() and node.faults() == [("proving", "fec_errors")]

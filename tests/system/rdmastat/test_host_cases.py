@@ -194,6 +194,7 @@ def test_why_a_job_would_not_use_rdma(case, name, rule, said, cure):
 def test_a_library_without_the_adapters_provider(case):
     root = case("no-libibverbs", {f"{LIBRARIES}/libibverbs.so.1": b""})
     assert "no provider for mlx5" in ns(root)["no_verbs_library"]
+    assert "mlx5_0/1" not in run("rdmans", "check", "job:7", "--sysroot", root, exit=1).stdout
 
 
 def test_nccl_conf_fills_in_what_the_environment_leaves_open(case):
