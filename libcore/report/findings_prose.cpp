@@ -73,6 +73,10 @@ void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
   page.end_line();
 }
 
+void write_short_paragraphs(Page& page, const std::vector<Paragraph>& paragraphs) {
+  write_some_of(page, paragraphs, [&](const Paragraph& each) { write_paragraph(page, each, false); });
+}
+
 }  // namespace
 
 Tone tone_of(Severity severity) {
@@ -145,8 +149,7 @@ void write_some_of(Page& page, const std::vector<Paragraph>& paragraphs,
 }
 
 void write_finding_paragraphs(Page& page, const FindingRows& findings) {
-  write_some_of(page, paragraphs_of(findings, false),
-                [&](const Paragraph& each) { write_paragraph(page, each, false); });
+  write_short_paragraphs(page, paragraphs_of(findings, false));
 }
 
 void write_findings_prose(Page& page, const FindingRows& findings, const std::string& scope, bool verbose) {
@@ -154,7 +157,7 @@ void write_findings_prose(Page& page, const FindingRows& findings, const std::st
   if (verbose) {
     for (const Paragraph& paragraph : paragraphs) write_paragraph(page, paragraph, true);
   } else {
-    write_finding_paragraphs(page, findings);
+    write_short_paragraphs(page, paragraphs);
   }
   const bool has_info = !findings.empty() && findings.back()->severity == Severity::info;
   if (!verbose && !paragraphs.empty() && paragraphs.back()[0]->finding->severity == Severity::info)

@@ -52,15 +52,18 @@ std::optional<UsualRates::Models> UsualRates::models_of(const Link& link) {
               : std::nullopt;
 }
 
-RateComparison UsualRates::on_fabric(const Link& link, LinkRate rate) {
-  for (const PortRef port :
-       std::exchange(has_counted_, true) ? std::vector<PortRef>() : facts_.sweep.topology->ports()) {
+void UsualRates::count_links() {
+  for (const PortRef port : facts_.sweep.topology->ports()) {
     if (!port.peer() || port.peer() < port) continue;
     const Link each = link_of(port);
     const auto models = models_of(each);
     if (const auto its = each.rate(); its && models)
       by_models_[*models].add(std::pair(its->width, its->speed));
   }
+}
+
+RateComparison UsualRates::on_fabric(const Link& link, LinkRate rate) {
+  if (!std::exchange(has_counted_, true)) count_links();
   RateComparison all{.best = rate};
   if (const auto models = models_of(link)) {
     for (const auto& [other, links] : by_models_[*models].counts())

@@ -36,6 +36,7 @@ class UsualRates {
  private:
   using Models = std::tuple<uint16_t, uint16_t, std::string>;
   static std::optional<Models> models_of(const Link& link);
+  void count_links();
 
   const Facts& facts_;
   /// Counted when they are first needed.

@@ -169,11 +169,6 @@ constexpr auto native_names = std::to_array<NativeName>({
     {"any", "carrier_down_count", Id::link_downs},
 });
 
-std::string with_mark_replaced(std::string text, char mark, std::string_view replacement) {
-  const size_t at = text.find(mark);
-  return at == std::string::npos ? text : text.replace(at, 1, replacement);
-}
-
 /// The patterns, spelt out. It is built only once an Ethernet port needs it.
 struct NativeIndex {
   std::vector<NativeCounter> counters;
@@ -183,10 +178,10 @@ struct NativeIndex {
   NativeIndex() {
     for (const NativeName& row : native_names) {
       const std::string pattern(row.pattern);
-      add(row, with_mark_replaced(pattern, '*', "tx"), row.counter);
+      add(row, replaced(pattern, "*", "tx"), row.counter);
       // Each counter for rx follows its twin.
       if (pattern.find('*') != std::string::npos)
-        add(row, with_mark_replaced(pattern, '*', "rx"), static_cast<Id>(static_cast<int>(row.counter) + 1));
+        add(row, replaced(pattern, "*", "rx"), static_cast<Id>(static_cast<int>(row.counter) + 1));
     }
     for (size_t i = 0; i < counters.size(); ++i) by_name.emplace(counters[i].name, i);
   }
@@ -196,8 +191,7 @@ struct NativeIndex {
       counters.push_back({name, {counter}, row.drivers});
     } else {
       for (unsigned priority = 0; priority < ethernet_priorities; ++priority)
-        counters.push_back(
-            {with_mark_replaced(name, '#', std::to_string(priority)), {counter, priority}, row.drivers});
+        counters.push_back({replaced(name, "#", std::to_string(priority)), {counter, priority}, row.drivers});
     }
     merges.resize(counters.size(), row.merge);
   }

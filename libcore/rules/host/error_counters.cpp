@@ -255,8 +255,7 @@ void add_totals_since_boot(const HostFacts& facts, const BaselineEntry& now, Fin
 void add_flaps_in_a_bond(const LinkChange& change, Findings& findings) {
   const Measurements rises = change.rises_of({{EthernetCounter::link_downs}});
   if (rises.empty() || change.link.netdev == change.port.netdev || change.interval.lost_carrier) return;
-  const Severity severity =
-      grade_rise(describe(PortCounter::link_downed).info, {rises[0].count(), false, rises[0].seconds});
+  const Severity severity = grade_between_checks(describe(PortCounter::link_downed).info, rises[0]);
   findings.emplace_back(change.finding(link_flap_rule, severity, rises)).detail = InABond();
 }
 

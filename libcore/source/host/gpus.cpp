@@ -40,7 +40,9 @@ class PathReader {
  public:
   explicit PathReader(const PciBus& bus) : bus_(bus.directory) {}
 
-  std::optional<GpuPath> between(const std::string& adapter, const std::string& gpu) {
+  /// The bridges on the way from one to the other. Nothing unless they are under one switch.
+  std::optional<std::vector<std::string>> bridges_between(const std::string& adapter,
+                                                          const std::string& gpu) {
     std::vector<std::string> near = bridges_above(adapter);
     std::vector<std::string> far = bridges_above(gpu);
     size_t shared = 0;
@@ -50,11 +52,18 @@ class PathReader {
     }
     // A root port, and the switch's own port toward it.
     if (shared < 2) return std::nullopt;
-    GpuPath path{
-        .gpu = gpu, .bridges_were_read = true, .is_translated = is_translated(adapter) || is_translated(gpu)};
     near.insert(near.end(), far.begin(), far.end());
-    for (const std::string& bridge : near) {
-      const FileText config = bus_.read(bridge + "/config");
+    return near;
+  }
+
+  GpuPath read_path(const HostDevice& adapter, const std::string& gpu,
+                    const std::vector<std::string>& bridges) {
+    GpuPath path{.device = adapter.name,
+                 .gpu = gpu,
+                 .bridges_were_read = true,
+                 .is_translated = is_translated(adapter.pci_address.value_or("")) || is_translated(gpu)};
+    for (const std::string& bridge : bridges) {
+      const FileText& config = config_of(bridge);
       const auto redirects = acs_redirects(config.text);
       if (!redirects && !config.missing()) path.bridges_were_read = false;
       if (redirects == true) path.redirecting_bridges.push_back(bridge);
@@ -63,6 +72,12 @@ class PathReader {
   }
 
  private:
+  /// The kernel fetches it from the bridge word by word, and several paths cross one bridge.
+  const FileText& config_of(const std::string& bridge) {
+    const auto [entry, is_new] = configs_.try_emplace(bridge);
+    if (is_new) entry->second = bus_.read(bridge + "/config");
+    return entry->second;
+  }
   const std::vector<std::string>& bridges_above(const std::string& address) {
     const auto [entry, is_new] = bridges_.try_emplace(address);
     if (is_new) entry->second = bridges_in_path(bus_.link_target(address).value_or(""), address);
@@ -75,6 +90,7 @@ class PathReader {
 
   const Directory& bus_;
   std::map<std::string, std::vector<std::string>> bridges_;
+  std::map<std::string, FileText> configs_;
 };
 
 std::optional<std::string> why_no_gpudirect(const Sysroot& sysroot) {
@@ -133,11 +149,10 @@ GpuAccess read_gpu_access(const Sysroot& sysroot, const PciBus& bus, const std::
       continue;
     serves_gpus = serves_gpus || std::ranges::any_of(device.ports, &HostPort::is_infiniband);
     for (const std::string& gpu : gpus) {
-      auto path = reader.between(*device.pci_address, gpu);
-      if (!path) continue;
+      const auto bridges = reader.bridges_between(*device.pci_address, gpu);
+      if (!bridges) continue;
       serves_gpus = true;
-      path->device = device.name;
-      if (!is_isolated) access.paths.push_back(std::move(*path));
+      if (!is_isolated) access.paths.push_back(reader.read_path(device, gpu, *bridges));
     }
   }
   if (has_nvidia && serves_gpus) access.why_no_dma_buf = why_no_gpudirect(sysroot);

@@ -87,8 +87,10 @@ class HostReader {
     if (plan_.inventory) {
       const Directory devices = sysroot_.open(device_class_path, &watch);
       read_device_placement(devices, *part.device);
-      if (plan_.surroundings) part.device->pcie_path = read_pcie_path(devices, *part.device);
-      if (plan_.surroundings) part.device->pcie_errors = read_pcie_errors(directory.open("device"));
+      if (plan_.surroundings) {
+        part.device->pcie_path = read_pcie_path(devices, *part.device);
+        part.device->pcie_errors = read_pcie_errors(directory.open("device"));
+      }
     }
     if (!plan_.counters) return;
     read_counter_group(directory, CounterGroup::hardware, part.owner(), plan_.counters, part.device->counters,

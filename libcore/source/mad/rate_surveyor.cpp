@@ -73,9 +73,9 @@ std::vector<PortGroup> RateSurveyor::groups_to_read() const {
 /// Whether it is worth asking more.
 bool RateSurveyor::is_answered() {
   // It may have been no node's turn.
-  for (const PortGroup& group :
-       first_asked_ ? std::vector<PortGroup>() : selected_port_groups(builder_.sweep()))
-    ask_in_passing(group);
+  if (!first_asked_) {
+    for (const PortGroup& group : selected_port_groups(builder_.sweep())) ask_in_passing(group);
+  }
   if (!first_asked_) return true;
   const SteadyTime enough = *first_asked_ + engine_.options().timeout / 2;
   engine_.run([&] { return !has_any_answered_ && engine_.now() < enough; });
