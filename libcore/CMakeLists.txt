@@ -24,15 +24,13 @@ pkg_check_modules(zlib REQUIRED IMPORTED_TARGET GLOBAL zlib)
 target_link_libraries(rdmakit_core PRIVATE PkgConfig::utf8proc PkgConfig::zlib)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RDMAKIT_VERSION="${PROJECT_VERSION}")
 
-# Cable plans and ibkv's traces share the table reader, and either tool can be built without the other.
-if(RDMAKIT_FABRIC OR RDMAKIT_IBKV)
-  find_library(CSV_LIBRARY csv REQUIRED)
-  find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
-  add_library(rdmakit_csv STATIC source/input/table_reader.cpp)
-  set_target_properties(rdmakit_csv PROPERTIES UNITY_BUILD OFF)
-  target_include_directories(rdmakit_csv SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
-  target_link_libraries(rdmakit_csv PUBLIC rdmakit_core PRIVATE ${CSV_LIBRARY})
-endif()
+# For the tools that read cable plans or traces.
+find_library(CSV_LIBRARY csv REQUIRED)
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+add_library(rdmakit_csv STATIC source/input/table_reader.cpp source/input/cable_plan_csv.cpp)
+set_target_properties(rdmakit_csv PROPERTIES UNITY_BUILD OFF)
+target_include_directories(rdmakit_csv SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
+target_link_libraries(rdmakit_csv PUBLIC rdmakit_core PRIVATE ${CSV_LIBRARY})
 
 if(RDMAKIT_FABRIC)
   pkg_check_modules(mad REQUIRED IMPORTED_TARGET GLOBAL libibumad libibmad libibnetdisc)

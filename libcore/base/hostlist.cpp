@@ -136,4 +136,33 @@ std::string fold_hostlist(std::vector<std::string> names) {
   return join(entries, ",");
 }
 
+std::string short_hostlist(std::vector<std::string> hosts, size_t longest) {
+  std::sort(hosts.begin(), hosts.end(), natural_less);
+  hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
+  const size_t all = hosts.size();
+  while (hosts.size() > 1 && fold_hostlist(hosts).size() > longest) hosts.resize(hosts.size() * 2 / 3);
+  return fold_hostlist(hosts) +
+         (hosts.size() < all ? fmt::format(" and {} more", with_commas(all - hosts.size())) : "");
+}
+
+bool is_host_name(std::string_view name) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' || c == '_';
+  };
+  // To scontrol, ALL is every node. The other is what a host is called before it has a name.
+  return !name.empty() && name[0] != '-' && std::ranges::all_of(name, is_plain) &&
+         !equals_ignoring_case(name, "all") && name != "localhost";
+}
+
+std::string kind_of_name(std::string_view name) {
+  constexpr size_t shortest_id = 5;
+  std::string kind = to_lower(name);
+  // Clouds count their hosts in hexadecimal.
+  const size_t last_word = kind.find_last_not_of("0123456789abcdef") + 1;
+  const bool is_an_id = kind.size() - last_word >= shortest_id && last_word > 0 && kind[last_word - 1] == '-';
+  kind.resize(std::min(kind.size(), is_an_id ? last_word : kind.find_first_of("0123456789", last_word)));
+  std::erase_if(kind, [](char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; });
+  return kind;
+}
+
 }  // namespace rdmakit

@@ -21,5 +21,12 @@ class HostlistTally {
 
 /// The other way: each name once, with its last number folded into ranges.
 std::string fold_hostlist(std::vector<std::string> names);
+/// A hostlist that fits into a sentence. It is cut between names: "gpu[1-9] and 30 more".
+std::string short_hostlist(std::vector<std::string> hosts, size_t longest = 36);
+
+/// Whether a name without its domain is safe to hand to scontrol or a shell.
+bool is_host_name(std::string_view name);
+/// "gpu" for gpu017, which tells one kind of device from another.
+std::string kind_of_name(std::string_view name);
 
 }  // namespace rdmakit

@@ -3,7 +3,7 @@
 #include "report/fabric/check_report.hpp"
 #include "report/fabric/recable_report.hpp"
 #include "report/fabric/topology_report.hpp"
-#include "source/saved/cable_plan_csv.hpp"
+#include "source/input/cable_plan_csv.hpp"
 #include "source/saved/saved_fabric.hpp"
 #include "unit/support/hand_built.hpp"
 

@@ -6,7 +6,7 @@
 #include "ibfabricerr/options.hpp"
 #include "ibfabricerr/readings.hpp"
 #include "ibfabricerr/setbacks.hpp"
-#include "model/fabric/cable_plan.hpp"
+#include "model/cable_plan.hpp"
 
 namespace rdmakit::ibfabricerr {
 

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "analysis/plan/planned_cabling.hpp"
+#include "base/disjoint_sets.hpp"
 #include "base/text.hpp"
-#include "model/fabric/disjoint_sets.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/port_names.hpp"
 

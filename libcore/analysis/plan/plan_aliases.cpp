@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/place.hpp"

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "model/fabric/cable_plan.hpp"
+#include "model/cable_plan.hpp"
 #include "model/fabric/name_index.hpp"
 #include "model/fabric/port_names.hpp"
 

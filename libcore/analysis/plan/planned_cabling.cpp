@@ -4,6 +4,7 @@
 
 #include "analysis/plan/plan_aliases.hpp"
 #include "base/error.hpp"
+#include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "model/fabric/sweep_builder.hpp"
 

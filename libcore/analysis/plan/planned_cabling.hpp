@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "analysis/plan/planned_rate.hpp"
-#include "model/fabric/cable_plan.hpp"
+#include "analysis/cabling/planned_rate.hpp"
+#include "model/cable_plan.hpp"
 #include "model/fabric/sweep.hpp"
 #include "model/problem.hpp"
 

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <set>
 
 #include "analysis/consensus.hpp"
-#include "analysis/shape/rail_pattern.hpp"
+#include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "model/fabric/hosts.hpp"
+#include "model/fabric/naming.hpp"
 #include "model/fabric/tiers.hpp"
 
 namespace rdmakit {

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "base/text.hpp"
-#include "model/fabric/disjoint_sets.hpp"
+#include "analysis/cabling/leaf_groups.hpp"
+#include "base/disjoint_sets.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"
 #include "model/fabric/tiers.hpp"
@@ -12,58 +12,19 @@
 namespace rdmakit {
 namespace {
 
-/// For each host, the switch of each of its adapters, in the order of their names.
-using HostSwitches = std::map<std::string, std::vector<NodeRef>>;
-
-HostSwitches switches_by_host(const Sweep& sweep) {
-  HostSwitches hosts;
+std::vector<HostBranch> lowest_branches(const Sweep& sweep) {
+  HostLeaves hosts;
   for (const PortRef port : listed_ports(sweep)) {
     const auto host = certain_host_of(*port.node());
-    if (host && port.peer() && port.peer().node()->is_switch()) hosts[*host].push_back(port.peer().node());
-  }
-  return hosts;
-}
-
-/// Two leaves are rails of one group if most hosts of each are on the other too. A stray cable joins nothing.
-DisjointSets rail_groups(const HostSwitches& hosts, size_t node_count) {
-  std::map<std::pair<NodeRef, NodeRef>, size_t> shared;
-  for (const auto& [name, switches] : hosts) {
-    constexpr size_t most_rails = 64;
-    const std::set leaves(switches.begin(),
-                          switches.begin() + std::min<ptrdiff_t>(std::ssize(switches), most_rails));
-    for (const NodeRef a : leaves) {
-      for (const NodeRef b : leaves) ++shared[{a, b}];
-    }
-  }
-  DisjointSets groups(node_count);
-  for (const auto& [pair, count] : shared) {
-    const auto [a, b] = pair;
-    if (2 * count > std::max(shared.at({a, a}), shared.at({b, b})))
-      groups.join(index_of(a.id()), index_of(b.id()));
-  }
-  return groups;
-}
-
-/// A host goes where most of its adapters are, or else where its first one is.
-std::vector<HostBranch> lowest_branches(const Sweep& sweep) {
-  const HostSwitches hosts = switches_by_host(sweep);
-  DisjointSets groups = rail_groups(hosts, sweep.topology->node_count());
-  const auto group_of = [&](NodeRef node) { return groups.leader_of(index_of(node.id())); };
-  std::map<size_t, HostBranch> by_group;
-  for (const auto& [name, switches] : hosts) {
-    std::map<size_t, size_t> votes;
-    for (const NodeRef node : switches) ++votes[group_of(node)];
-    const NodeRef home =
-        std::ranges::max(switches, {}, [&](NodeRef node) { return votes.at(group_of(node)); });
-    by_group[group_of(home)].hosts.push_back(name);
-  }
-  for (const NodeRef node : sweep.topology->nodes()) {
-    if (by_group.contains(group_of(node))) by_group.at(group_of(node)).switches.push_back(node);
+    if (host && port.peer() && port.peer().node()->is_switch())
+      hosts[*host].push_back(index_of(port.peer().node().id()));
   }
   std::vector<HostBranch> branches;
-  for (auto& [group, branch] : by_group) {
+  for (LeafGroup& group : leaf_groups(hosts, sweep.topology->node_count())) {
+    HostBranch& branch = branches.emplace_back(HostBranch{.hosts = std::move(group.hosts)});
+    for (const Leaf leaf : group.leaves)
+      branch.switches.emplace_back(*sweep.topology, static_cast<NodeId>(leaf));
     sort_as_listed(branch.switches);
-    branches.push_back(std::move(branch));
   }
   std::ranges::sort(branches, [](const HostBranch& a, const HostBranch& b) {
     return listed_before(a.switches[0], b.switches[0]);

@@ -1,7 +1,8 @@
 #include "analysis/shape/usual_rates.hpp"
 
-#include "analysis/shape/rail_pattern.hpp"
+#include "base/hostlist.hpp"
 #include "model/fabric/hosts.hpp"
+#include "model/fabric/naming.hpp"
 #include "model/fabric/physical.hpp"
 
 namespace rdmakit {

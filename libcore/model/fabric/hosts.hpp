@@ -19,9 +19,6 @@ inline std::optional<std::string> certain_host_of(const Node& node) {
   return node.name_is_shared ? std::nullopt : host_of(node);
 }
 
-/// "gpu" for gpu017, which tells one kind of device from another.
-std::string kind_of_name(std::string_view name);
-
 /// A SHARP aggregation node, which sits inside its switch and has no cable.
 bool is_aggregation_node(const Node& node);
 

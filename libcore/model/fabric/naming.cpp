@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/place.hpp"
@@ -87,13 +86,9 @@ std::string manager_text(const SubnetManager& manager) {
   return details.empty() ? name : fmt::format("{} ({})", name, join(details, ", "));
 }
 
-std::string short_hostlist(std::vector<std::string> hosts, size_t longest) {
-  std::sort(hosts.begin(), hosts.end(), natural_less);
-  hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
-  const size_t all = hosts.size();
-  while (hosts.size() > 1 && fold_hostlist(hosts).size() > longest) hosts.resize(hosts.size() * 2 / 3);
-  return fold_hostlist(hosts) +
-         (hosts.size() < all ? fmt::format(" and {} more", with_commas(all - hosts.size())) : "");
+std::string rail_name(PortRef port) {
+  const std::string device(NodeName(port.node()->name).device);
+  return port->number > 1 ? fmt::format("{}/{}", device, port->number) : device;
 }
 
 }  // namespace rdmakit

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/hostlist.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/naming.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "model/fabric/disjoint_sets.hpp"
+#include "base/disjoint_sets.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"
 #include "model/fabric/port_names.hpp"

@@ -1,5 +1,6 @@
 #include "report/fabric/nodes_report.hpp"
 
+#include "base/hostlist.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
 #include "model/fabric/hosts.hpp"

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"

@@ -5,6 +5,7 @@
 #include "analysis/counters/link_down_limits.hpp"
 #include "analysis/plan/absent_parts.hpp"
 #include "analysis/plan/planned_cabling.hpp"
+#include "base/hostlist.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/naming.hpp"
 #include "model/fabric/port_names.hpp"

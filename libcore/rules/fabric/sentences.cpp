@@ -1,5 +1,6 @@
 #include "rules/fabric/sentences.hpp"
 
+#include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "model/fabric/naming.hpp"
 

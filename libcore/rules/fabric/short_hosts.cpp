@@ -1,7 +1,7 @@
 // Hosts with fewer links than their peers have, or than the operator expects.
 #include "analysis/shape/host_peers.hpp"
-#include "analysis/shape/rail_pattern.hpp"
 #include "analysis/share.hpp"
+#include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "check/group.hpp"
 #include "model/fabric/hosts.hpp"

@@ -3,7 +3,8 @@
 
 #include "analysis/consensus.hpp"
 #include "analysis/share.hpp"
-#include "model/fabric/disjoint_sets.hpp"
+#include "base/disjoint_sets.hpp"
+#include "base/hostlist.hpp"
 #include "model/fabric/naming.hpp"
 #include "model/fabric/port_names.hpp"
 #include "model/fabric/tiers.hpp"

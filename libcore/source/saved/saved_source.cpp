@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "model/fabric/physical.hpp"
 #include "model/fabric/port_lookup.hpp"
-#include "source/saved/cable_plan_csv.hpp"
+#include "source/input/cable_plan_csv.hpp"
 #include "source/saved/ibdiagnet_folder.hpp"
 #include "source/saved/text_formats.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/warn.hpp"
-#include "model/fabric/cable_plan.hpp"
+#include "model/cable_plan.hpp"
 #include "source/source.hpp"
 
 namespace rdmakit {

@@ -2,7 +2,7 @@
 
 #include "base/input_file.hpp"
 #include "base/warn.hpp"
-#include "model/fabric/cable_plan.hpp"
+#include "model/cable_plan.hpp"
 
 namespace rdmakit {
 

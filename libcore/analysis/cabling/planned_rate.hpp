@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/fabric/cable_plan.hpp"
+#include "model/cable_plan.hpp"
 #include "model/fabric/hardware.hpp"
 
 namespace rdmakit {

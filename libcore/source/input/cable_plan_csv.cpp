@@ -1,4 +1,4 @@
-#include "source/saved/cable_plan_csv.hpp"
+#include "source/input/cable_plan_csv.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "analysis/plan/planned_rate.hpp"
+#include "analysis/cabling/planned_rate.hpp"
 
 #include <algorithm>
 

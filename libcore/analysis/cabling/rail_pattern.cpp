@@ -1,4 +1,4 @@
-#include "analysis/shape/rail_pattern.hpp"
+#include "analysis/cabling/rail_pattern.hpp"
 
 #include <algorithm>
 #include <map>
@@ -15,11 +15,6 @@ constexpr Share usual_on_leaf{1, 2};
 constexpr Share rare_on_leaf{1, 3};
 
 }  // namespace
-
-std::string rail_name(PortRef port) {
-  const std::string device(NodeName(port.node()->name).device);
-  return port->number > 1 ? fmt::format("{}/{}", device, port->number) : device;
-}
 
 bool LeafPattern::is_usual(const std::string& name) const {
   return usual_on_leaf.is_exceeded(adapters.count_of(name), adapters.agreeing());
@@ -41,50 +36,43 @@ bool LeafPattern::is_orderly(size_t rails) const {
   return in_order.is_reached(usual, adapters.size()) && usual_names < rails;
 }
 
-std::vector<NodeRef> LeafPattern::fellow_leaves() const {
-  std::vector<NodeRef> fellows;
+std::vector<Leaf> LeafPattern::fellow_leaves() const {
+  std::vector<Leaf> fellows;
   for (const auto& [other, count] : shared_hosts) {
     if (usual_on_leaf.is_exceeded(count, adapters.agreeing())) fellows.push_back(other);
   }
   return fellows;
 }
 
-RailPattern::RailPattern(const Facts& facts) {
-  for (const auto& [name, ports] : facts.rails_by_host()) {
-    if (ports.size() < 2) continue;
-    HostRails& host = hosts_.emplace_back();
-    for (const PortRef port : ports) host.push_back({port, port.peer().node(), rail_name(port)});
+RailPattern::RailPattern(std::vector<HostRails> hosts) : hosts_(std::move(hosts)) {
+  std::erase_if(hosts_, [](const HostRails& host) { return host.size() < 2; });
+  for (HostRails& host : hosts_) {
     std::ranges::sort(host, natural_less, &Rail::name);
-  }
-  for (const HostRails& host : hosts_) {
-    std::set<NodeRef> leaves;
+    std::set<Leaf> leaves;
     for (const Rail& rail : host) {
       leaves_[rail.leaf].adapters.add(rail.name);
       leaves_[rail.leaf].hosts.insert(&host);
       leaves.insert(rail.leaf);
     }
-    // No host has so many, and the pairs of them would be many more.
-    constexpr size_t most_rails = 64;
     if (leaves.size() > most_rails) continue;
-    for (const NodeRef leaf : leaves) {
+    for (const Leaf leaf : leaves) {
       auto& shared = leaves_[leaf].shared_hosts;
-      for (const NodeRef other : leaves) shared[other] += other != leaf ? 1U : 0U;
+      for (const Leaf other : leaves) shared[other] += other != leaf ? 1U : 0U;
     }
   }
 }
 
-NodeRef RailPattern::leaf_for(const std::string& name, NodeRef leaf) const {
-  std::pair<size_t, NodeRef> best;
-  for (const NodeRef other : of(leaf).fellow_leaves()) {
+std::optional<Leaf> RailPattern::leaf_for(const std::string& name, Leaf leaf) const {
+  std::pair<size_t, std::optional<Leaf>> best;
+  for (const Leaf other : of(leaf).fellow_leaves()) {
     if (of(other).is_usual(name)) best = std::max(best, {of(leaf).shared_hosts.at(other), other});
   }
   return best.second;
 }
 
-Consensus<bool> RailPattern::cabled_like(const HostRails& model, const HostRails& itself,
-                                         NodeRef leaf) const {
-  std::map<std::string_view, NodeRef> leaf_by_name;
-  std::set<NodeRef> leaves;
+Consensus<bool> RailPattern::cabled_like(const HostRails& model, const HostRails& itself, Leaf leaf) const {
+  std::map<std::string_view, Leaf> leaf_by_name;
+  std::set<Leaf> leaves;
   for (const Rail& rail : model) {
     leaf_by_name.emplace(rail.name, rail.leaf);
     leaves.insert(rail.leaf);
