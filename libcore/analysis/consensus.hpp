@@ -15,6 +15,11 @@ enum class Agreement {
   majority,
 };
 
+/// Whether so few stand against so many that the few are the odd ones, and not the start of a change.
+constexpr bool are_outnumbered(size_t few, size_t many) {
+  return many >= (few <= 2 ? 2 : 3) * few;
+}
+
 /// Finds what is usual among things that should be alike, so that a rule can name the odd one.
 template <class Value, class Less = std::less<>>
 class Consensus {

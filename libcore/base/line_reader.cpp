@@ -18,7 +18,8 @@ std::optional<std::string_view> LineReader::next_untrimmed() {
   const size_t end = find_line_end();
   if (unread_.empty()) return std::nullopt;
   ++number_;
-  if (end > longest_line) throw error("the line is longer than the limit of {} KiB", longest_line / 1024);
+  if (end > longest_)
+    throw error("the line is longer than the limit of {} KiB", with_commas(longest_ / 1024));
   const std::string_view line = unread_.substr(0, end);
   is_cut_ = end == unread_.size();
   unread_.remove_prefix(end);
@@ -35,7 +36,7 @@ std::optional<std::string_view> LineReader::next_untrimmed() {
 size_t LineReader::find_line_end() {
   constexpr size_t longest_line_end = 3;
   for (;;) {
-    const std::string_view window = unread_.substr(0, longest_line + 1);
+    const std::string_view window = unread_.substr(0, longest_ + 1);
     const auto end = static_cast<size_t>(
         std::ranges::find_if(window, [](char c) { return c == '\n' || c == '\r'; }) - window.begin());
     if (!stream_ || end + longest_line_end <= unread_.size()) return end;

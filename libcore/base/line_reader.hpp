@@ -14,7 +14,8 @@ class LineReader {
  public:
   static constexpr size_t longest_line = 64 * 1024;
 
-  explicit LineReader(const InputFile& file) : name_(file.name), unread_(file.text), stream_(file.rest) {}
+  explicit LineReader(const InputFile& file, size_t longest = longest_line)
+      : name_(file.name), unread_(file.text), stream_(file.rest), longest_(longest) {}
   /// Reads only this text.
   LineReader(std::string_view name, std::string_view text) : name_(name), unread_(text) {}
   LineReader(const LineReader&) = delete;
@@ -52,6 +53,7 @@ class LineReader {
   std::string_view name_;
   std::string_view unread_;
   std::shared_ptr<FileStream> stream_;
+  size_t longest_ = longest_line;
   std::string pieces_;
   std::string cleaned_;
   size_t number_ = 0;

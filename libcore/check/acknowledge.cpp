@@ -23,8 +23,8 @@ bool names_node(std::string_view name, const Place& place) {
   const NodeName words(name);
   // A host need not know its own domain.
   const std::string& domain = place.names().domain;
-  const bool fits_domain =
-      words.domain.empty() || glob_names(words.domain, domain) || (domain.empty() && is_own_host);
+  const bool fits_domain = words.domain.empty() || glob_names(words.domain, domain) ||
+                           (domain.empty() && place.names().seen_from != Place::SeenFrom::fabric);
   return fits_domain && glob_names(words.host, place.host()) &&
          (words.words == 1 || (words.words == 2 && glob_names(words.device, place.device())));
 }

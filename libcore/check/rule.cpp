@@ -2,15 +2,25 @@
 
 #include <array>
 
+#include "base/text.hpp"
 #include "check/finding.hpp"
 
 namespace rdmakit {
 
+namespace {
+
+constexpr std::array<std::string_view, 14> finding_kind_names{
+    "subnet_manager", "unreachable", "missing", "physical", "flap",    "environment", "miscabled",
+    "degraded",       "config",      "drift",   "routing",  "discard", "saturated",   "congestion"};
+
+}  // namespace
+
 std::string_view to_string(FindingKind kind) {
-  constexpr std::array<std::string_view, 13> names{
-      "subnet_manager", "unreachable", "missing", "physical", "flap",      "environment", "miscabled",
-      "degraded",       "config",      "routing", "discard",  "saturated", "congestion"};
-  return names[static_cast<size_t>(kind)];
+  return finding_kind_names[static_cast<size_t>(kind)];
+}
+
+std::optional<FindingKind> finding_kind_named(std::string_view name) {
+  return enumerator_named<FindingKind>(finding_kind_names, name);
 }
 
 Cover cover_by_cable(const Finding& finding) {

@@ -23,6 +23,7 @@ enum class FindingKind {
   miscabled,
   degraded,
   config,
+  drift,
   routing,
   discard,
   saturated,
@@ -30,6 +31,7 @@ enum class FindingKind {
 };
 
 std::string_view to_string(FindingKind kind);
+std::optional<FindingKind> finding_kind_named(std::string_view name);
 
 struct Finding;
 

@@ -56,7 +56,11 @@ Options CommonOptions::for_command(const Command& command) {
       flag_option("-V,--version", "Print the version", version),
       flag_option("-h,--help", "Print this help", help),
   };
-  if (!command.columns) return always;
+  const Option json{"-J,-j,--json", "",
+                    command.columns ? "The same as --format json" : "Print JSON, as it does anyway",
+                    [this](const auto&) { output.format = Format::json; }};
+  const Option path = text_option("--output", "FILE", "Write to FILE, which is replaced whole", output.path);
+  if (!command.columns) return command.prints_only_json ? Options{json, path} + always : always;
   std::vector<std::pair<std::string, Format>> formats{{"table", Format::table},
                                                       {"json", Format::json},
                                                       {"csv", Format::csv},
@@ -65,9 +69,8 @@ Options CommonOptions::for_command(const Command& command) {
   formats.insert(formats.end(), command.more_formats.begin(), command.more_formats.end());
   return Options{
              choice_option("--format", "FORMAT", "Output format (default table)", output.format, formats),
-             {"-J,-j,--json", "", "The same as --format json",
-              [this](const auto&) { output.format = Format::json; }},
-             text_option("--output", "FILE", "Write to FILE, which is replaced whole", output.path),
+             json,
+             path,
              text_option("-o,--columns", "LIST", "Columns of a table or CSV; +LIST adds to the default ones",
                          output.table.columns),
              {"-n,--noheadings", "", "Leave out the headings",

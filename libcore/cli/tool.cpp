@@ -57,6 +57,7 @@ Exit dispatch(const Tool& tool, const Words& words) {
     syntax.push_back({each.name, each.options + common.for_command(each)});
   const auto [named, missing, asks_for_help] = parse_command_line(syntax, words);
   const Command& command = tool.commands[named.value_or(0)];
+  if (command.prints_only_json) common.output.format = Format::json;
 
   Page page(out, page_style(STDOUT_FILENO, common.output.color));
   if (common.help || asks_for_help) {

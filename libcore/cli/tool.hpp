@@ -22,6 +22,8 @@ struct Command {
   std::function<void(Output&)> run;
   /// Those that it offers beside the formats of every command.
   std::vector<std::pair<std::string, Format>> more_formats;
+  /// For a command without columns: it takes --output, and prints JSON with or without --json.
+  bool prints_only_json = false;
 };
 
 struct Tool {

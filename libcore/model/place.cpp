@@ -51,13 +51,15 @@ Place::Key Place::key() const {
 }
 
 std::string Place::port_suffix() const {
-  if (!port_) return "";
-  if (names().seen_from == SeenFrom::host) return fmt::format("/{}", *port_);
+  if (!port_) return label_.empty() ? "" : " " + label_;
+  if (names().seen_from != SeenFrom::fabric) return fmt::format("/{}", *port_);
   return fmt::format(" port {}{}", *port_, label_.empty() ? "" : " (" + label_ + ")");
 }
 
 std::string Place::text() const {
   if (names().seen_from == SeenFrom::host) return device() + port_suffix();
+  if (names().seen_from == SeenFrom::fleet)
+    return device().empty() ? host() : host() + " " + device() + port_suffix();
   return names().title.empty() ? name() : names().title + port_suffix();
 }
 

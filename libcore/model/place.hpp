@@ -32,7 +32,7 @@ bool name_matches(const std::string& pattern, const std::string& name);
 class Place {
  public:
   /// Decides by which of its names people and programs are told of it.
-  enum class SeenFrom { fabric, host };
+  enum class SeenFrom { fabric, host, fleet };
 
   /// What all ports of one switch or adapter share. What is not known is empty.
   struct Names {
@@ -74,7 +74,7 @@ class Place {
   using Key = std::tuple<std::optional<Guid>, std::optional<unsigned>, std::string_view>;
   Key key() const;
 
-  /// For a sentence: "leaf003 port 3 (1/2/1)", or "mlx5_0/1".
+  /// For a sentence: "leaf003 port 3 (1/2/1)", "mlx5_0/1", or in a fleet "gpu7 mlx5_0/1".
   std::string text() const;
   /// The same with all that helps to find it: a switch's landmark, or a workload's name.
   std::string heading() const;

@@ -29,6 +29,8 @@ NamedValues fields_of(const Place& place) {
             {"label", known(place.label())}};
   NamedValues fields{{"device", known(place.device())}, {"port", place.port()}};
   if (!place.names().owner.empty()) fields.insert(fields.begin(), {"owner", place.names().owner});
+  if (place.names().seen_from == Place::SeenFrom::fleet)
+    fields.insert(fields.begin(), {"host", place.host()});
   return fields;
 }
 

@@ -27,7 +27,7 @@ enum class Repeat { remarks, nothing };
 /// If all are about one `host`, that is the host of each.
 FindingRows rows_of(const Findings& findings, Repeat repeat, const std::string& host = {});
 
-/// How programs are told of a place: by guid, name, port and label, or by owner, device and port.
+/// How programs are told of a place: by guid, name, port and label, or by host or owner, device and port.
 NamedValues fields_of(const Place& place);
 void write_ends(JsonWriter& json, const Places& ends);
 /// In UTC.

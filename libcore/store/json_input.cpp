@@ -71,6 +71,14 @@ void require_valid_json(const InputFile& file) {
   parse_or_locate(file, [](int /*depth*/, Json::parse_event_t /*event*/, Json& /*value*/) { return false; });
 }
 
+Json parse_json_without(std::string_view line, std::string_view name) try {
+  return Json::parse(line, [name](int /*depth*/, Json::parse_event_t event, const Json& value) {
+    return event != Json::parse_event_t::key || value.get_ref<const std::string&>() != name;
+  });
+} catch (const Json::exception& error) {
+  throw UsageError("bad JSON: {}", cause_of(error));
+}
+
 Json peek_members(const InputFile& file, const std::vector<std::string>& names) {
   Json found = Json::object();
   MemberFinder finder(found, names);
@@ -100,6 +108,30 @@ uint64_t as_unsigned(const Json& value, std::string_view name, uint64_t most) {
 const std::string& as_text(const Json& value, std::string_view name) {
   if (!value.is_string()) throw UsageError("\"{}\" is not text", name);
   return value.get_ref<const std::string&>();
+}
+
+WallTime required_time(const Json& object, const char* name) {
+  const auto time = parse_rfc3339(as_text(required_member(object, name), name));
+  if (!time) throw UsageError("\"{}\" is not a time", name);
+  return *time;
+}
+
+bool is_flag_set(const Json& object, const char* name) {
+  const Json* flag = optional_member(object, name);
+  if (flag != nullptr && !flag->is_boolean()) throw UsageError("\"{}\" is not true or false", name);
+  return flag != nullptr && flag->get<bool>();
+}
+
+std::string optional_text(const Json& object, const char* name) {
+  const Json* text = optional_member(object, name);
+  return text != nullptr ? as_text(*text, name) : "";
+}
+
+const Json::array_t& optional_array(const Json& object, const char* name) {
+  static const Json::array_t none;
+  const Json* array = optional_member(object, name);
+  if (array != nullptr && !array->is_array()) throw UsageError("\"{}\" is not an array", name);
+  return array != nullptr ? array->get_ref<const Json::array_t&>() : none;
 }
 
 }  // namespace rdmakit

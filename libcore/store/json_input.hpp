@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/clock.hpp"
 #include "base/input_file.hpp"
 
 namespace rdmakit {
@@ -16,6 +17,9 @@ Json parse_json(const InputFile& file);
 /// The same, and it keeps nothing. It tells where the fault is that a faster parser has met.
 void require_valid_json(const InputFile& file);
 
+/// Parses one line, and leaves out each member of that name. Throws UsageError with the cause.
+Json parse_json_without(std::string_view line, std::string_view name);
+
 /// An object of the top-level members with these names that are text or numbers. It parses only until it has
 /// them all or meets damage, so it can tell what a file is without reading or trusting the rest.
 Json peek_members(const InputFile& file, const std::vector<std::string>& names);
@@ -25,5 +29,10 @@ const Json* optional_member(const Json& object, const char* name);
 const Json& required_member(const Json& object, const char* name);
 uint64_t as_unsigned(const Json& value, std::string_view name, uint64_t most = ~uint64_t{0});
 const std::string& as_text(const Json& value, std::string_view name);
+WallTime required_time(const Json& object, const char* name);
+/// These give false, or nothing, for a member that is left out.
+bool is_flag_set(const Json& object, const char* name);
+std::string optional_text(const Json& object, const char* name);
+const Json::array_t& optional_array(const Json& object, const char* name);
 
 }  // namespace rdmakit

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "rdmastat/commands.hpp"
+#include "source/fleet/settings_reader.hpp"
 #include "source/host/gpus.hpp"
 #include "source/host/pci.hpp"
 
@@ -18,7 +19,7 @@ void capture(const std::string& directory, const ReadOptions& reading, Output& o
   for (const char* name : {"hostname", "osrelease", "version"}) kernel.read(name);
   DeviceList list = list_devices(sysroot, reading.selection);
   complain_of_unmatched(sysroot, list);
-  const HostSnapshot host =
+  HostSnapshot host =
       read_host(sysroot, std::move(list),
                 {.inventory = true,
                  .surroundings = true,
@@ -29,6 +30,7 @@ void capture(const std::string& directory, const ReadOptions& reading, Output& o
   const PciBus bus(sysroot);
   if (reading.selection.include.empty()) find_bare_adapters(sysroot, bus);
   read_gpu_access(sysroot, bus, host.devices);
+  host.problems = read_fleet_host(sysroot, host, reading.timeout).problems;
 
   write_capture(recording, sysroot.locate(""), {host.time}, directory);
   output.publish({.problems = host.problems});

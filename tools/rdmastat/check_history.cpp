@@ -22,6 +22,7 @@ CheckHistory::CheckHistory(const std::string& path, StateFile::Use use, const Po
 
 void CheckHistory::note(const HostSnapshot& host) {
   now_ = baseline_of(host);
+  note_losses(before_, now_);
 }
 
 std::optional<Seconds> CheckHistory::period() const {

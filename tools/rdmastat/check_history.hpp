@@ -16,6 +16,8 @@ class CheckHistory {
                const Output& output);
 
   const HostBaseline& before() const { return before_; }
+  const HostBaseline& now() const { return now_; }
+  bool was_loaded() const { return has_before_; }
   FaultBook& book() { return book_; }
   void note(const HostSnapshot& host);
 

@@ -12,6 +12,8 @@ Command gids_command();
 Command check_command(std::optional<Seconds>& every);
 Command gate_command();
 Command faults_command();
+Command snapshot_command();
+Command compare_command();
 Command explain_command();
 Command capture_command();
 

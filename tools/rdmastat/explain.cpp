@@ -1,23 +1,31 @@
+#include <array>
+
 #include "base/text.hpp"
 #include "cli/host_options.hpp"
 #include "rdmastat/commands.hpp"
 #include "report/host/catalogue_report.hpp"
 #include "report/host/status_report.hpp"
 #include "report/rules_report.hpp"
+#include "rules/fleet/check.hpp"
 #include "rules/host/check.hpp"
 #include "rules/workload/check.hpp"
 
 namespace rdmakit::rdmastat {
 namespace {
 
-/// Counters come first, so that a glob which matches both gives one kind of row. Those of `rdmans check` come
-/// last.
+/// Each list of rules, by the name that asks for all of it.
+constexpr std::array<std::pair<std::string_view, Rules (*)()>, 3> rule_lists{
+    {{"rules", host_rules}, {"workload-rules", workload_rules}, {"fleet-rules", fleet_rules}}};
+
+/// Counters come first, so that a glob which matches both gives one kind of row.
 Rules rules_asked_for(const std::string& query) {
   if (!search_catalogue(query).empty()) return {};
-  if (equals_ignoring_case(trim(query), "rules")) return rules_matching(host_rules(), "*");
-  if (equals_ignoring_case(trim(query), "workload-rules")) return rules_matching(workload_rules(), "*");
-  const Rules own = rules_matching(host_rules(), std::string(trim(query)));
-  return own.empty() ? rules_matching(workload_rules(), std::string(trim(query))) : own;
+  for (const auto& [name, rules] : rule_lists) {
+    Rules found =
+        rules_matching(rules(), equals_ignoring_case(trim(query), name) ? "*" : std::string(trim(query)));
+    if (!found.empty()) return found;
+  }
+  return {};
 }
 
 Statuses statuses_asked_for(const std::string& query) {
@@ -31,8 +39,9 @@ UsageError unknown_name(const std::string& query) {
   std::vector<std::string> names;
   for (const CompletionStatus& status : completion_statuses()) names.emplace_back(status.name);
   for (const CatalogueEntry& entry : catalogue_with_ethernet()) names.emplace_back(entry.name);
-  for (const Rule* rule : host_rules()) names.emplace_back(rule->name);
-  for (const Rule* rule : workload_rules()) names.emplace_back(rule->name);
+  for (const auto& [name, rules] : rule_lists) {
+    for (const Rule* rule : rules()) names.emplace_back(rule->name);
+  }
   const auto guess = closest_match(query, names);
   return UsageError("there is no counter or rule {}; {}", excerpt(query),
                     guess ? fmt::format("did you mean '{}'?", *guess)
@@ -60,7 +69,8 @@ Command explain_command() {
           {argument("NAME",
                     "A counter by its name in sysfs, perfquery or the metrics; a rule; a completion status "
                     "such as 12 or IBV_WC_RETRY_EXC_ERR; a glob; 'rules' for "
-                    "all rules of check; or 'workload-rules' for those of rdmans check",
+                    "all rules of check; 'fleet-rules' for those of compare; or 'workload-rules' for those "
+                    "of rdmans check",
                     *query),
            sysroot_option(*sysroot)},
           "rdma_explain",

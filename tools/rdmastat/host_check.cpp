@@ -34,6 +34,15 @@ HostReadPlan check_plan(const ReadOptions& reading, bool history, bool modules) 
           .timeout = reading.timeout};
 }
 
+HostReadPlan snapshot_plan(const ReadOptions& reading) {
+  HostReadPlan plan = check_plan(reading, true, true);
+  plan.counters = [&reading](CounterGroup group, const std::string& name) {
+    return reading.selects_counter(group, name);
+  };
+  plan.gids = true;
+  return plan;
+}
+
 HostExpectations expectations_of(const CheckSettings& settings, const DeviceList& list) {
   HostExpectations expected = settings.expected;
   expected.absent = list.unmatched;
@@ -120,7 +129,9 @@ HostCheck::HostCheck(const CheckSettings& settings, CheckHistory* history, Calle
   const HostExpectations expected = expectations_of(settings, list);
   const bool has_history = history != nullptr;
   const bool is_hurried = caller == Caller::gate && has_history && history->is_fresh(sysroot.time());
-  host_ = read_host(sysroot, std::move(list), check_plan(settings.reading, has_history, !is_hurried));
+  host_ = read_host(sysroot, std::move(list),
+                    caller == Caller::snapshot ? snapshot_plan(settings.reading)
+                                               : check_plan(settings.reading, has_history, !is_hurried));
   const PciBus bus(sysroot);
   host_.bare_adapters = selected_bare_adapters(sysroot, bus, settings.reading.selection);
   host_.gpus = read_gpu_access(sysroot, bus, host_.devices);
@@ -129,7 +140,8 @@ HostCheck::HostCheck(const CheckSettings& settings, CheckHistory* history, Calle
   std::vector<AcknowledgementAge> timers_entries;
   if (has_history) {
     history->note(host_);
-    memory = {&history->book(), selected_places(settings.reading.selection), caller == Caller::gate};
+    memory = {&history->book(), selected_places(settings.reading.selection), caller != Caller::timer,
+              caller == Caller::snapshot && settings.acknowledged_path.empty()};
     timers_entries = memory.book->acknowledgements;
   }
   const std::string name = sysroot.any_host_name();

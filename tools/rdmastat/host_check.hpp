@@ -17,15 +17,16 @@ struct CheckSettings {
 /// All but --state.
 Options check_options(CheckSettings& settings);
 
-/// A timer keeps the state. A gate shares it, and a job waits meanwhile.
-enum class Caller { timer, gate };
+/// A timer keeps the state. A gate shares it, and a job waits meanwhile. A snapshot only looks at it.
+enum class Caller { timer, gate, snapshot };
 
-/// One reading of the host and its findings, for check and gate.
+/// One reading of the host and its findings, for check, gate and snapshot.
 class HostCheck {
  public:
   /// `history` may be null.
   HostCheck(const CheckSettings& settings, CheckHistory* history, Caller caller, const Output& output);
 
+  const HostSnapshot& host() const { return host_; }
   const Findings& findings() const { return findings_; }
   /// It refers to this object.
   Report report(const std::string& metric_prefix,

@@ -108,6 +108,25 @@ LinkSamples without_pauses(const LinkSamples& links) {
   return errors;
 }
 
+void note_losses(const HostBaseline& before, HostBaseline& now) {
+  constexpr std::chrono::minutes longest_break{15};
+  const EarlierEntries earlier(before, now);
+  for (BaselineEntry& entry : now.entries) {
+    const BaselineEntry* then = earlier.find_of_any_boot(entry);
+    if (then == nullptr) continue;
+    if (then->losses && now.time - then->losses->span.until < recent_past) entry.losses = then->losses;
+    if (earlier.find(entry) == nullptr) continue;
+    uint64_t count = 0;
+    for (const ErrorRise& rise : rises_between(*then, entry)) {
+      if (rise.info->blame != Blame::port) count = std::max(count, rise.change.count);
+    }
+    if (count == 0) continue;
+    const bool goes_on = entry.losses && before.time - entry.losses->span.until < longest_break;
+    const LossSpell start = entry.losses && goes_on ? *entry.losses : LossSpell{{before.time, before.time}};
+    entry.losses = LossSpell{{start.span.from, now.time}, start.count + count};
+  }
+}
+
 void forget_use(HostBaseline& baseline, const Places& ports) {
   for (BaselineEntry& entry : baseline.entries) {
     const auto is_it = [&](const Place& port) {

@@ -48,6 +48,12 @@ std::vector<ErrorRise> totals_of(const BaselineEntry& now, const BaselineEntry* 
 /// check, so an older count would look like a storm.
 LinkSamples without_pauses(const LinkSamples& links);
 
+/// How long a fault or a spell of losses that has ended may still help to explain something.
+constexpr std::chrono::hours recent_past{24};
+
+/// Gives each entry its latest spell of losses, unless that is no longer recent.
+void note_losses(const HostBaseline& before, HostBaseline& now);
+
 /// So that a port which was retired on purpose is not missed.
 void forget_use(HostBaseline& baseline, const Places& ports);
 

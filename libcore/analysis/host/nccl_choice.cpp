@@ -5,13 +5,6 @@
 namespace rdmakit {
 namespace {
 
-bool is_in_range(const GidEntry& gid, const GidRange& range) {
-  for (unsigned bit = 0; bit < range.bits; ++bit) {
-    if (((gid.bytes[bit / 8] ^ range.base[bit / 8]) & 0x80 >> bit % 8) != 0) return false;
-  }
-  return true;
-}
-
 /// It starts from index 0, moves to the first entry of the wanted family, and from there to the first that
 /// also has an address of the wanted version. So without a match it silently keeps a lesser entry.
 unsigned choose_roce_gid(const NcclSettings& settings, const GidTable& table) {
@@ -21,7 +14,7 @@ unsigned choose_roce_gid(const NcclSettings& settings, const GidTable& table) {
   const GidEntry empty;
   const GidEntry* chosen = gid_at(table, 0) != nullptr ? gid_at(table, 0) : &empty;
   for (const GidEntry& gid : table) {
-    if (gid.is_ipv4() == settings.ipv6 || (settings.range && !is_in_range(gid, *settings.range))) continue;
+    if (gid.is_ipv4() == settings.ipv6 || (settings.range && !settings.range->contains(gid.bytes))) continue;
     if (chosen->is_ipv4() == settings.ipv6 || (suits_nccl(gid) && !suits_nccl(*chosen))) chosen = &gid;
   }
   return chosen->index;

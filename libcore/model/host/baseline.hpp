@@ -9,6 +9,12 @@
 
 namespace rdmakit {
 
+/// A stretch of time in which a port's packets were lost on the way, or its requests timed out.
+struct LossSpell {
+  TimeSpan span;
+  uint64_t count = 0;
+};
+
 /// What one check remembers of a port, or of a device as a whole, for the next.
 struct BaselineEntry {
   std::string device;
@@ -26,6 +32,8 @@ struct BaselineEntry {
   // These last across boots, and show that the port is meant to be in use.
   bool was_active = false;
   bool had_address = false;
+  /// The latest. It is no fault of this host, but evidence of another's.
+  std::optional<LossSpell> losses;
   /// How long before its baseline's time it was read, if later checks were about other devices.
   double age = 0;
   /// The same for each counter that later checks could not read, by name.

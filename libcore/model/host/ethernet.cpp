@@ -15,6 +15,7 @@ void merge_link(EthernetLink& sum, const EthernetLink& other) {
   keep_if_agreed(sum.sends_link_pause, other.sends_link_pause);
   keep_if_agreed(sum.obeys_link_pause, other.obeys_link_pause);
   keep_if_agreed(sum.fec, other.fec);
+  keep_if_agreed(sum.dscp_priorities, other.dscp_priorities);
 
   const std::map<std::string_view, uint64_t> values(other.statistics.begin(), other.statistics.end());
   Statistics statistics;

@@ -21,6 +21,7 @@ struct EthernetLink {
   std::optional<bool> sends_link_pause;
   std::optional<bool> obeys_link_pause;
   std::optional<std::string_view> fec;
+  std::optional<std::map<unsigned, unsigned>> dscp_priorities;  ///< Empty if it does not go by DSCP.
   Statistics statistics;
   EthernetSample totals;
   std::optional<Module> module;

@@ -11,6 +11,19 @@ namespace rdmakit {
 
 using GidBytes = std::array<uint8_t, 16>;
 
+/// An IPv4 range is kept as the range of GIDs that it maps to.
+struct GidRange {
+  GidBytes base{};
+  unsigned bits = 0;
+
+  bool contains(const GidBytes& gid) const {
+    for (unsigned bit = 0; bit < bits; ++bit) {
+      if (((base[bit / 8] ^ gid[bit / 8]) & 0x80U >> bit % 8) != 0) return false;
+    }
+    return true;
+  }
+};
+
 /// An entry of a port's GID table: an address that the port can send from.
 struct GidEntry {
   unsigned index = 0;

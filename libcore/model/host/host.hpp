@@ -65,6 +65,7 @@ struct Subnet {
   std::string text;  ///< "192.0.2.0/24".
   /// With the kernel's defaults, an interface answers ARP requests for the addresses of all others too.
   bool answers_for_others = false;
+  GidRange range;
 };
 
 /// One port of an RDMA device on this host. Whatever was not read is absent.

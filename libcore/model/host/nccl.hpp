@@ -8,12 +8,6 @@
 
 namespace rdmakit {
 
-/// An IPv4 range is kept as the range of GIDs that it maps to.
-struct GidRange {
-  GidBytes base{};
-  unsigned bits = 0;
-};
-
 /// What a process's environment and nccl.conf tell NCCL about adapters and GIDs.
 struct NcclSettings {
   bool in_use = false;  ///< Some variable starts with NCCL_.

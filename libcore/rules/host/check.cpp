@@ -80,10 +80,13 @@ Findings check_host(const HostEvidence& evidence, std::span<const Acknowledgemen
                               memory.book->advance(evidence.host.time),
                               host_observer(facts, {!memory.selects, memory.is_shared})});
   }
-  findings =
-      conclude(std::move(findings),
-               {.entries = known, .host = facts.whole_host, .covers_info = true, .on_unused = on_unused}, {},
-               tracking ? &*tracking : nullptr);
+  findings = conclude(std::move(findings),
+                      {.entries = known,
+                       .host = facts.whole_host,
+                       .covers_info = true,
+                       .on_unused = on_unused,
+                       .are_unreadable = memory.keeps_acknowledgements},
+                      {}, tracking ? &*tracking : nullptr);
   if (memory.is_shared) excuse_other_layers();
   return findings;
 }

@@ -20,6 +20,8 @@ struct HostMemory {
   std::function<bool(const Place&)> selects;
   /// Another run keeps the book, so what only that one expects of the host is for it to close.
   bool is_shared = false;
+  /// Faults stay acknowledged as the keeper has left them.
+  bool keeps_acknowledgements = false;
 
   bool concerns(const Fault& fault) const;
 };

@@ -68,6 +68,7 @@ constexpr Rule bit_errors_rule{
     .matters = "Damaged packets are sent again, which stalls jobs, and the link may fail outright.",
     .advice = "Follow the finding's advice, which is that of the counter that rose most.",
     .word = word_rises,
+    .cause = Cause::damage,
     .drains = is_more_than_stray,
     .drains_if_repeated = true,
     .closing = Closing::after_repair,
@@ -90,6 +91,7 @@ constexpr Rule link_flap_rule{
           return finding.detail_if<InABond>() != nullptr ? Sentences{link_rises(finding)}
                                                          : word_rises(finding);
         },
+    .cause = Cause::damage,
     // A switch that restarts takes the links of all its hosts down once.
     .drains = [](const Finding& finding) { return finding.weight > 1; },
     .drains_if_repeated = true,
@@ -120,6 +122,7 @@ constexpr Rule retransmissions_rule{
         "Jobs stall while packets are sent again. This host only witnesses that, and the cause is elsewhere.",
     .advice = "Look for a host or a link with errors or drops at the same time.",
     .word = word_rises,
+    .follows = {Cause::damage, Cause::congestion},
     .stands_alone = true,
     .drains = never,
     .closing = Closing::after_a_while,
@@ -279,6 +282,10 @@ Findings find_counter_faults(const HostFacts& facts) {
 }
 
 }  // namespace
+
+const Rule& rule_of_losses() {
+  return retransmissions_rule;
+}
 
 const HostFamily error_counters_family{{&counter_stuck_rule, &bit_errors_rule, &link_flap_rule,
                                         &discards_rule, &retransmissions_rule, &config_errors_rule},

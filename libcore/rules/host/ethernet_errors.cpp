@@ -25,6 +25,7 @@ constexpr Rule fec_errors_rule{
     .matters = "Damaged packets are sent again, which stalls jobs, and the link may fail outright.",
     .advice = "Reseat and clean both ends of the cable; if it goes on, replace it.",
     .word = word_fec_errors,
+    .cause = Cause::damage,
     .drains = is_more_than_stray,
     .drains_if_repeated = true,
     .closing = Closing::after_repair,
@@ -58,6 +59,7 @@ constexpr Rule crc_failures_rule{
         "Look at the switch's counters for where the damage starts. If it starts here, reseat and clean the "
         "cable.",
     .word = word_crc_errors,
+    .cause = Cause::damage,
     .drains =
         [](const Finding& finding) {
           return is_more_than_stray(finding) && finding.measured("signal_errors").value != Value(false);

@@ -24,4 +24,7 @@ extern const HostFamily modules_family;
 extern const HostFamily addressing_family;
 extern const HostFamily gpudirect_family;
 
+/// That of timeouts, and of packets that were lost on the way.
+const Rule& rule_of_losses();
+
 }  // namespace rdmakit

@@ -57,6 +57,7 @@ constexpr Rule pause_storm_rule{
     .matters = "Nothing moves on that priority, and the pauses spread from switch to switch to other hosts.",
     .advice = "Look in this host's kernel log for PCIe, IOMMU and firmware errors.",
     .word = word_storm,
+    .cause = Cause::congestion,
     .drains = is_critical,
     .closing = Closing::after_a_while,
 };
@@ -72,6 +73,7 @@ constexpr Rule slow_host_rule{
     .advice =
         "Check the adapter's PCIe link, and that the application uses memory and GPUs near the adapter.",
     .word = word_slow_host,
+    .cause = Cause::congestion,
     .closing = Closing::after_a_while,
 };
 
@@ -97,6 +99,7 @@ constexpr Rule slow_network_rule{
         "Look for a host with the finding slow_host, and check that the switches mark with ECN before they "
         "pause.",
     .word = word_slow_network,
+    .follows = {Cause::congestion},
     .drains = never,
     .closing = Closing::after_a_while,
 };

@@ -40,6 +40,7 @@ constexpr Rule port_down_rule{
         "Check the cable and the switch port. If it is unused, --exclude it, or leave it out of the count of "
         "--expect-ports.",
     .word = word_down_port,
+    .cause = Cause::damage,
 };
 
 constexpr Rule port_disabled_rule{

@@ -101,6 +101,11 @@ class EthernetReader {
       if (name == link_setting::sends_pause) link.sends_link_pause = value != 0;
       if (name == link_setting::obeys_pause) link.obeys_link_pause = value != 0;
       if (name == link_setting::fec) link.fec = fec_name(value);
+      if (name == link_setting::has_dscp_map) link.dscp_priorities.emplace();
+      if (link.dscp_priorities && name.starts_with(link_setting::dscp_prefix)) {
+        const auto dscp = parse_integer<unsigned>(name.substr(link_setting::dscp_prefix.size()));
+        if (dscp) (*link.dscp_priorities)[*dscp] = static_cast<unsigned>(value);
+      }
       if (plan_.wanted(name)) with_standard.emplace_back(name, value);
     }
     const std::string downs = "carrier_down_count";

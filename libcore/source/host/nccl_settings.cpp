@@ -76,7 +76,7 @@ NcclSettings parse_nccl_settings(std::string_view environment) {
   return settings;
 }
 
-NcclSettings read_nccl_settings(std::string environment, const Directory& root) {
+std::map<std::string, std::string> add_nccl_files(std::string& environment, const Directory& root) {
   std::string own(variable_in(environment, "NCCL_CONF_FILE"));
   if (own.empty()) own = fmt::format("{}/.nccl.conf", variable_in(environment, "HOME"));
   std::map<std::string, std::string> files;
@@ -92,6 +92,11 @@ NcclSettings read_nccl_settings(std::string environment, const Directory& root) 
       files[name] = path;
     }
   }
+  return files;
+}
+
+NcclSettings read_nccl_settings(std::string environment, const Directory& root) {
+  auto files = add_nccl_files(environment, root);
   NcclSettings settings = parse_nccl_settings(environment);
   settings.files = std::move(files);
   return settings;

@@ -18,7 +18,10 @@ std::string_view variable_in(std::string_view environment, std::string_view name
 
 /// Like NCCL, it passes over a value that makes no sense.
 NcclSettings parse_nccl_settings(std::string_view environment);
-/// The same with what NCCL then adds from the user's nccl.conf and the system's, which are below `root`.
+/// Adds what NCCL would from the user's nccl.conf and the system's, which are below `root`. Returns the file
+/// of each variable that it has added.
+std::map<std::string, std::string> add_nccl_files(std::string& environment, const Directory& root);
+/// Both of those.
 NcclSettings read_nccl_settings(std::string environment, const Directory& root);
 
 }  // namespace rdmakit

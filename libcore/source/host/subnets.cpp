@@ -5,26 +5,28 @@
 
 #include <bit>
 #include <map>
-#include <set>
 
 #include "base/input_file.hpp"
 #include "base/text.hpp"
+#include "source/host/gids.hpp"
 
 namespace rdmakit {
 namespace {
 
 /// By netdev. The columns are the interface, destination, gateway, four others, and the mask.
-std::map<std::string, std::set<std::string>> parse_direct_routes(std::string_view table) {
+std::map<std::string, std::map<std::string, GidRange>> parse_direct_routes(std::string_view table) {
   constexpr uint32_t link_local = 0xa9fe;
-  std::map<std::string, std::set<std::string>> subnets;
+  std::map<std::string, std::map<std::string, GidRange>> subnets;
   for (const std::string_view line : split(table, '\n')) {
     const auto cells = split(line, '\t');
     if (cells.size() < 8 || parse_integer(cells[2], 16) != 0U) continue;
     const uint32_t base = ntohl(parse_integer<uint32_t>(cells[1], 16).value_or(0));
     const int bits = std::popcount(parse_integer<uint32_t>(cells[7], 16).value_or(0));
     if (base == 0 || bits == 32 || base >> 16 == link_local) continue;
-    subnets[std::string(cells[0])].insert(
-        fmt::format("{}.{}.{}.{}/{}", base >> 24, base >> 16 & 0xff, base >> 8 & 0xff, base & 0xff, bits));
+    const std::string address =
+        fmt::format("{}.{}.{}.{}", base >> 24, base >> 16 & 0xff, base >> 8 & 0xff, base & 0xff);
+    subnets[std::string(cells[0])][fmt::format("{}/{}", address, bits)] = {
+        parse_gid("::ffff:" + address).value_or(GidEntry()).bytes, static_cast<unsigned>(128 - 32 + bits)};
   }
   return subnets;
 }
@@ -47,13 +49,13 @@ void read_subnets(const Sysroot& sysroot, std::vector<HostDevice>& devices) {
       if (port.has_address == true && port.netdev) ports.push_back(&port);
     }
   }
-  if (ports.size() < 2) return;
+  if (ports.empty()) return;
   auto routes = parse_direct_routes(sysroot.open("proc/net").read_all("route", 16 * mebibyte).text);
   const Directory settings = sysroot.open("proc/sys/net/ipv4/conf");
   for (HostPort* port : ports) {
     const std::string netdev = port->netdev.value_or("");
-    for (const std::string& subnet : routes[netdev])
-      port->subnets.push_back({subnet, answers_for_others(settings, netdev)});
+    for (const auto& [subnet, range] : routes[netdev])
+      port->subnets.push_back({subnet, answers_for_others(settings, netdev), range});
   }
 }
 

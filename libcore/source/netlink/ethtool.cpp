@@ -1,5 +1,6 @@
 #include "source/netlink/ethtool.hpp"
 
+#include <fmt/format.h>
 #include <libmnl/libmnl.h>
 #include <linux/dcbnl.h>
 #include <linux/ethtool.h>
@@ -151,10 +152,22 @@ class LinkQuery {
             RTM_GETDCB, bytes_of(dcbmsg{AF_UNSPEC, DCB_CMD_IEEE_GET}),
             [&](nlmsghdr* message) { mnl_attr_put_strz(message, DCB_ATTR_IFNAME, netdev_.c_str()); },
             [&](const NetlinkAttributes& reply) {
-              const auto pfc = reply.nest(DCB_ATTR_IEEE).payload_of(DCB_ATTR_IEEE_PFC).value_or("");
-              if (pfc.size() >= sizeof(ieee_pfc))
-                keep(link_setting::pfc, number_at<ieee_pfc>(pfc.data()).pfc_en);
+              const NetlinkAttributes ieee = reply.nest(DCB_ATTR_IEEE);
+              const auto pfc = ieee.payload_of(DCB_ATTR_IEEE_PFC).value_or("");
+              if (pfc.size() < sizeof(ieee_pfc)) return;
+              keep(link_setting::pfc, number_at<ieee_pfc>(pfc.data()).pfc_en);
+              keep_dscp_map(ieee.structures(DCB_ATTR_IEEE_APP_TABLE));
             });
+  }
+
+  void keep_dscp_map(const std::vector<std::string_view>& entries) {
+    keep(link_setting::has_dscp_map, 1);
+    for (const std::string_view entry : entries) {
+      const dcb_app app = entry.size() >= sizeof(dcb_app) ? number_at<dcb_app>(entry.data()) : dcb_app();
+      if (app.selector == IEEE_8021QAZ_APP_SEL_DSCP)
+        answer_.values.emplace_back(fmt::format("{}{}", link_setting::dscp_prefix, app.protocol),
+                                    app.priority);
+    }
   }
 
   static uint16_t find_family(NetlinkChannel& channel) {

@@ -32,6 +32,8 @@ constexpr const char* pfc = "pfc_priority_bits";
 constexpr const char* sends_pause = "pause_tx";
 constexpr const char* obeys_pause = "pause_rx";
 constexpr const char* fec = "fec_link_mode";  ///< One of ETHTOOL_LINK_MODE_FEC_*.
+constexpr const char* has_dscp_map = "dscp_map_was_read";
+constexpr std::string_view dscp_prefix = "priority_of_dscp_";  ///< The DSCP follows.
 }  // namespace link_setting
 
 }  // namespace rdmakit

@@ -59,16 +59,19 @@ std::optional<std::string> NetlinkAttributes::text(uint16_t type) const {
   return payload ? std::optional<std::string>(payload->substr(0, payload->find('\0'))) : std::nullopt;
 }
 
-std::vector<NetlinkAttributes> NetlinkAttributes::rows(uint16_t type) const {
-  std::vector<NetlinkAttributes> found;
-  const auto payload = payload_of(type);
-  if (!payload) return found;
-  const NetlinkAttributes table(*payload);
+std::vector<std::string_view> NetlinkAttributes::structures(uint16_t type) const {
+  std::vector<std::string_view> found;
+  const NetlinkAttributes table = nest(type);
   for (const nlattr* row : table.attributes_) {
     // An empty attribute is padding.
-    if (mnl_attr_get_payload_len(row) > 0) found.emplace_back(attribute_payload(row));
+    if (mnl_attr_get_payload_len(row) > 0) found.push_back(attribute_payload(row));
   }
   return found;
+}
+
+std::vector<NetlinkAttributes> NetlinkAttributes::rows(uint16_t type) const {
+  const std::vector<std::string_view> payloads = structures(type);
+  return {payloads.begin(), payloads.end()};
 }
 
 }  // namespace rdmakit

@@ -28,6 +28,8 @@ class NetlinkAttributes {
   NetlinkAttributes nest(uint16_t type) const { return NetlinkAttributes(payload_of(type).value_or("")); }
   /// The rows of a table, each of which is a nest of attributes.
   std::vector<NetlinkAttributes> rows(uint16_t type) const;
+  /// The same for a table whose rows are structures.
+  std::vector<std::string_view> structures(uint16_t type) const;
 
  private:
   template <class Integer>

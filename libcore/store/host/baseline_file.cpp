@@ -44,12 +44,6 @@ void write_saved_links(JsonWriter& json, const LinkSamples& links) {
   });
 }
 
-bool saved_flag(const Json& row, const char* name) {
-  const Json* flag = optional_member(row, name);
-  if (flag != nullptr && !flag->is_boolean()) throw UsageError("\"{}\" is not true or false", name);
-  return flag != nullptr && flag->get<bool>();
-}
-
 double saved_age(const Json& seconds) {
   if (!seconds.is_number() || seconds.get<double>() < 0)
     throw UsageError("an age is not a number of seconds");
@@ -65,9 +59,9 @@ BaselineEntry parse_baseline_entry(const Json& row) {
     entry.guid = parse_hex(as_text(*guid, "guid"));
     if (!entry.guid) throw UsageError("\"guid\" is not a GUID");
   }
-  entry.is_virtual = saved_flag(row, "virtual");
-  entry.was_active = saved_flag(row, "was_active");
-  entry.had_address = saved_flag(row, "had_address");
+  entry.is_virtual = is_flag_set(row, "virtual");
+  entry.was_active = is_flag_set(row, "was_active");
+  entry.had_address = is_flag_set(row, "had_address");
   if (const Json* losses = optional_member(row, "carrier_losses")) {
     entry.carrier_losses = as_unsigned(*losses, "carrier_losses");
   }
@@ -78,6 +72,10 @@ BaselineEntry parse_baseline_entry(const Json& row) {
   if (const Json* errors = optional_member(row, "pcie_errors")) {
     const auto count = [&](const char* name) { return as_unsigned(required_member(*errors, name), name); };
     entry.pcie_errors = PcieErrors{count("corrected"), count("non_fatal"), count("fatal")};
+  }
+  if (const Json* losses = optional_member(row, "losses")) {
+    entry.losses = LossSpell{{required_time(*losses, "from"), required_time(*losses, "until")},
+                             as_unsigned(required_member(*losses, "count"), "count")};
   }
   if (const Json* age = optional_member(row, "age")) entry.age = saved_age(*age);
   if (const Json* ages = optional_member(row, "counter_ages")) {
@@ -98,9 +96,7 @@ HostState parse_host_state(const InputFile& file) {
   HostBaseline& baseline = state.baseline;
   std::string place = file.name;
   try {
-    const auto time = parse_rfc3339(as_text(required_member(head, "time"), "time"));
-    if (!time) throw UsageError("\"time\" is not a time");
-    baseline.time = *time;
+    baseline.time = required_time(head, "time");
     if (const Json* boot_id = optional_member(head, "boot_id"))
       baseline.boot_id = as_text(*boot_id, "boot_id");
     if (const Json* book = optional_member(head, "book")) state.book = parse_fault_book(*book);
@@ -142,6 +138,13 @@ void write_host_state(JsonWriter& json, const HostBaseline& baseline, const Faul
       json.key("pcie_errors").object([&] {
         json.members(
             {{"corrected", errors->corrected}, {"non_fatal", errors->non_fatal}, {"fatal", errors->fatal}});
+      });
+    }
+    if (const auto& losses = entry.losses) {
+      json.key("losses").object([&] {
+        json.members({{"from", to_rfc3339(losses->span.from)},
+                      {"until", to_rfc3339(losses->span.until)},
+                      {"count", losses->count}});
       });
     }
     if (entry.age > 0) json.member("age", entry.age);

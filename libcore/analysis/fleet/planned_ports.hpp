@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/cable_plan.hpp"
+#include "model/fleet/fleet.hpp"
+
+namespace rdmakit {
+
+/// A row of a cable plan that ends at a host of the fleet.
+struct PlannedPort {
+  const PlannedCable* cable = nullptr;
+  const PlannedEnd* far = nullptr;
+  const FleetHost* host = nullptr;
+  const FleetPort* port = nullptr;
+  const Neighbour* heard = nullptr;
+  bool is_right = false;
+  std::optional<double> gbps;
+};
+
+/// A cable plan, held against what the hosts have heard.
+struct PlannedPorts {
+  std::vector<PlannedPort> ports;  ///< Those that have heard a switch.
+  size_t rows_elsewhere = 0;       ///< Between switches, or to hosts without a snapshot.
+  Problems problems;
+};
+
+/// Throws UsageError if no row names a host of the fleet.
+PlannedPorts resolve_plan(const CablePlan& plan, const Fleet& fleet);
+
+/// Whether a plan's words mean that switch port, however each spells it.
+bool is_same_port(const PlannedEnd& planned, const Neighbour& heard);
+
+}  // namespace rdmakit

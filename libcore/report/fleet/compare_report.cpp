@@ -1,0 +1,154 @@
+#include "report/fleet/compare_report.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/hostlist.hpp"
+#include "base/text.hpp"
+#include "check/engine.hpp"
+#include "report/findings.hpp"
+#include "report/fleet/fleet_topology.hpp"
+
+namespace rdmakit {
+namespace {
+
+/// A finding of drift measures its setting first, against the usual value if there is one.
+const Measurement& setting_of(const FindingRow& row) {
+  static const Measurement none;
+  if (row->rule->kind != FindingKind::drift) return none;
+  const Finding* first = row.finding;
+  while (first->is_group) first = first->parts.data();
+  return first->measurements.front();
+}
+
+void write_groups(JsonWriter& json, const FindingRow& row) {
+  std::map<std::string, std::pair<Value, std::vector<std::string>>> groups;
+  if (row->rule->kind == FindingKind::drift && row.hosts.empty()) {
+    for (const Measurement& each : row->measurements) {
+      auto& [value, hosts] = groups[each.value.text()];
+      value = each.value;
+      hosts.push_back(each.at.host());
+    }
+  }
+  json.objects(groups, [&](auto group) {
+    json.member("value", group.second.first);
+    std::ranges::sort(group.second.second, natural_less);
+    json.key("hosts").values(group.second.second);
+  });
+}
+
+FieldTable<const FindingRow*> fleet_fields() {
+  using Row = const FindingRow*;
+  constexpr In uses = In::csv_end | In::json;
+  return {
+      {{"setting", Cell::text, uses, "For drift: the setting that differs"},
+       [](Row f) { return setting_of(*f).name.empty() ? Value() : Value(setting_of(*f).name); }},
+      {{"value", Cell::text, uses, "For drift: what the odd hosts have"},
+       [](Row f) { return f->hosts.empty() ? Value() : setting_of(*f).value; }},
+      {{"usual", Cell::text, uses, "For drift: what the others have"},
+       [](Row f) { return setting_of(*f).limit; }},
+      {.spec = {.name = "groups", .uses = In::json},
+       .json = [](JsonWriter& json, Row f) { write_groups(json, *f); }},
+      {.spec = {"witnesses", Cell::elastic, uses, "The hosts that only suffered from it"},
+       .value = [](Row f) { return fold_hostlist(witnesses_of(*f->finding)); },
+       .json = [](JsonWriter& json, Row f) { json.values(witnesses_of(*f->finding)); }},
+      {{"since", Cell::text, uses, "For a host's own fault: when it may have begun, in UTC"},
+       [](Row f) { return time_value(beginning_of(*f->finding)); }},
+  };
+}
+
+std::vector<std::string> hosts_of_type(const HostType& type) {
+  std::vector<std::string> names;
+  names.reserve(type.members.size());
+  for (const HostType::Member& member : type.members) names.emplace_back(member.host->short_name());
+  return names;
+}
+
+std::string types_sentences(const FleetFacts& facts, bool verbose) {
+  constexpr size_t most_types = 4;
+  std::vector<std::string> types;
+  std::vector<std::string> alone;
+  for (const HostType& type : facts.types) {
+    if (type.members.size() == 1) {
+      alone.emplace_back(type.members[0].host->short_name());
+    } else {
+      types.push_back(fmt::format(
+          "{} with {}", verbose ? fold_hostlist(hosts_of_type(type)) : with_commas(type.members.size()),
+          counted(type.positions.size(), "port")));
+    }
+  }
+  std::string text;
+  if (types.size() == 1 && !verbose) {
+    text = fmt::format("Compared {}, all of one type.",
+                       counted(facts.fleet.hosts.size() - alone.size(), "host"));
+  } else if (!types.empty()) {
+    text = fmt::format("Compared {} of {}: {}.", counted(facts.fleet.hosts.size() - alone.size(), "host"),
+                       counted(types.size(), "type"), some_of(types, verbose ? types.size() : most_types));
+  }
+  if (alone.empty()) return text;
+  return fmt::format("{}{}No other host is built like {}, so only {} own rules ran.", text,
+                     text.empty() ? "" : " ", short_hostlist(alone), alone.size() == 1 ? "its" : "their");
+}
+
+std::string cabling_sentences(const FleetFacts& facts) {
+  const HeardCabling& cabling = facts.cabling;
+  if (cabling.cables.empty()) return "";
+  std::string text = fmt::format(
+      " LLDP shows {}{}.", counted(cabling.cables.size(), "cable"),
+      cabling.unheard > 0 ? fmt::format(", and nothing of {} more", with_commas(cabling.unheard)) : "");
+  if (facts.plan) {
+    text += fmt::format(" Checked {} of the plan{}.", counted(facts.plan->ports.size(), "cable"),
+                        facts.plan->rows_elsewhere > 0
+                            ? fmt::format(", which has {} more that these hosts cannot see",
+                                          with_commas(facts.plan->rows_elsewhere))
+                            : "");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<ColumnSpec> fleet_finding_columns() {
+  std::vector<ColumnSpec> columns = finding_columns();
+  std::ranges::copy(column_specs(fleet_fields()), std::back_inserter(columns));
+  return columns;
+}
+
+Report compare_report(const FleetVerdict& verdict, bool verbose) {
+  const FleetFacts& facts = verdict.facts();
+  Report report = findings_report(verdict.findings(),
+                                  {.scope = types_sentences(facts, verbose) + cabling_sentences(facts),
+                                   .metric_prefix = fleet_prefix,
+                                   .summary = {{"hosts_checked", facts.fleet.hosts.size()}},
+                                   .verbose = verbose,
+                                   .more_fields = fleet_fields()});
+  report.json = [&facts, findings = std::move(report.json)](JsonWriter& json) {
+    json.key("types").objects(facts.types, [&](const HostType& type) {
+      json.member("ports", type.positions.size());
+      json.key("hosts").values(hosts_of_type(type));
+    });
+    findings(json);
+  };
+  report.metrics = [&facts, findings = std::move(report.metrics)](MetricWriter& metrics) {
+    findings(metrics);
+    metrics.gauge(fmt::format("{}_hosts", fleet_prefix), "Hosts whose snapshot was used.",
+                  facts.fleet.hosts.size());
+  };
+  report.slurm = [&facts](Sink& sink) { write_fleet_topology(sink, facts); };
+  report.problems = facts.fleet.problems;
+  if (facts.plan) std::ranges::copy(facts.plan->problems, std::back_inserter(report.problems));
+  return report;
+}
+
+Report odd_hosts_report(const FleetVerdict& verdict) {
+  const Report whole = compare_report(verdict, false);
+  const Places places = places_to_drain(verdict.findings());
+  return {.prose =
+              [hosts = fold_hostlist(hosts_among({&places}))](Page& page) {
+                if (!hosts.empty()) page.write(hosts).end_line();
+              },
+          .problems = whole.problems,
+          .failed_check = whole.failed_check};
+}
+
+}  // namespace rdmakit
