@@ -6,6 +6,20 @@
 #include "base/unicode.hpp"
 
 namespace rdmakit {
+namespace {
+
+/// find() is many times faster than a loop, and stretches keep it from going far past the end that it seeks.
+size_t first_line_end(std::string_view text) {
+  constexpr size_t stretch = 256;
+  for (size_t start = 0; start < text.size(); start += stretch) {
+    const std::string_view part = text.substr(start, stretch);
+    const size_t end = std::min(part.find('\n'), part.find('\r'));
+    if (end != std::string_view::npos) return start + end;
+  }
+  return text.size();
+}
+
+}  // namespace
 
 std::optional<std::string_view> LineReader::next() {
   while (const auto line = next_untrimmed()) {
@@ -37,8 +51,7 @@ size_t LineReader::find_line_end() {
   constexpr size_t longest_line_end = 3;
   for (;;) {
     const std::string_view window = unread_.substr(0, longest_ + 1);
-    const auto end = static_cast<size_t>(
-        std::ranges::find_if(window, [](char c) { return c == '\n' || c == '\r'; }) - window.begin());
+    const size_t end = first_line_end(window);
     if (!stream_ || end + longest_line_end <= unread_.size()) return end;
     pieces_ = std::string(unread_);
     if (!read_piece(*stream_, pieces_)) stream_.reset();

@@ -183,7 +183,7 @@ void require_whole(const Fault& fault) {
 }
 
 template <class T>
-T parse_members(const Json& object) try {
+T parse_listed(const Json& object) try {
   T value;
   list_members(MemberReader{object}, value);
   return value;
@@ -202,13 +202,13 @@ void write_fault_book(JsonWriter& json, const FaultBook& book) {
 }
 
 Fault parse_fault(const Json& object) {
-  auto fault = parse_members<Fault>(object);
+  auto fault = parse_listed<Fault>(object);
   require_whole(fault);
   return fault;
 }
 
 FaultBook parse_fault_book(const Json& object) {
-  auto book = parse_members<FaultBook>(object);
+  auto book = parse_listed<FaultBook>(object);
   std::ranges::for_each(book.faults, require_whole);
   return book;
 }

@@ -23,42 +23,64 @@ Json parse_or_locate(const InputFile& file, const Json::parser_callback_t& keeps
   throw UsageError("{}: bad JSON: {}", file.name, cause_of(error));
 }
 
-/// Keeps the wanted top-level members that are text or numbers, and stops when it has them all.
+/// Keeps the wanted top-level members, and stops when it has them all.
 class MemberFinder : public nlohmann::json_sax<Json> {
  public:
   MemberFinder(Json& found, const std::vector<std::string>& names) : found_(found), names_(names) {}
 
-  bool null() override { return true; }
-  bool boolean(bool /*truth*/) override { return true; }
-  bool number_integer(int64_t number) override { return take(number); }
-  bool number_unsigned(uint64_t number) override { return take(number); }
-  bool number_float(double number, const std::string& /*text*/) override { return take(number); }
-  bool string(std::string& text) override { return take(text); }
-  bool binary(binary_t& /*bytes*/) override { return false; }
-  bool start_object(size_t /*size*/) override { return ++depth_ > 0; }
-  bool start_array(size_t /*size*/) override { return depth_++ > 0; }
-  bool end_object() override { return --depth_ > 0; }
-  bool end_array() override { return --depth_ > 0; }
-  bool key(std::string& name) override {
-    if (depth_ == 1) key_ = name;
+  /// Empty unless it has met damage.
+  const std::string& error() const { return error_; }
+
+  bool null() final { return take(nullptr); }
+  bool boolean(bool truth) final { return take(truth); }
+  bool number_integer(int64_t number) final { return take(number); }
+  bool number_unsigned(uint64_t number) final { return take(number); }
+  bool number_float(double number, const std::string& /*text*/) final { return take(number); }
+  bool string(std::string& text) final { return take(text); }
+  bool binary(binary_t& /*bytes*/) final { return false; }
+  bool start_object(size_t /*size*/) final { return open(Json::value_t::object); }
+  bool start_array(size_t /*size*/) final { return !open_.empty() && open(Json::value_t::array); }
+  bool end_object() final { return close(); }
+  bool end_array() final { return close(); }
+  bool key(std::string& name) final {
+    const bool is_wanted = open_.size() > 1 ? open_.back() != nullptr : std::ranges::count(names_, name) > 0;
+    member_ = is_wanted ? &(*open_.back())[name] : nullptr;
     return true;
   }
-  bool parse_error(size_t /*position*/, const std::string& /*token*/,
-                   const Json::exception& /*error*/) override {
+  bool parse_error(size_t /*position*/, const std::string& /*token*/, const Json::exception& error) final {
+    error_ = cause_of(error);
     return false;
   }
 
  private:
+  /// Where the next value goes. Null if it is not wanted.
+  Json* next_place() {
+    Json* parent = open_.empty() ? nullptr : open_.back();
+    return parent == nullptr ? nullptr : parent->is_array() ? &parent->emplace_back() : member_;
+  }
+  bool wants_more() const { return open_.size() != 1 || found_.size() < names_.size(); }
+
   template <class T>
   bool take(const T& value) {
-    if (depth_ == 1 && std::find(names_.begin(), names_.end(), key_) != names_.end()) found_[key_] = value;
-    return found_.size() < names_.size();
+    if (Json* place = next_place()) *place = value;
+    return wants_more();
+  }
+  bool open(Json::value_t type) {
+    Json* place = open_.empty() ? &found_ : next_place();
+    if (place != nullptr) *place = Json(type);
+    open_.push_back(place);
+    return true;
+  }
+  bool close() {
+    open_.pop_back();
+    return !open_.empty() && wants_more();
   }
 
   Json& found_;
   const std::vector<std::string>& names_;
-  size_t depth_ = 0;
-  std::string key_;
+  std::vector<Json*> open_;  ///< The objects and arrays around the next value.
+  Json* member_ = nullptr;
+  std::string error_;
 };
 
 }  // namespace
@@ -71,18 +93,18 @@ void require_valid_json(const InputFile& file) {
   parse_or_locate(file, [](int /*depth*/, Json::parse_event_t /*event*/, Json& /*value*/) { return false; });
 }
 
-Json parse_json_without(std::string_view line, std::string_view name) try {
-  return Json::parse(line, [name](int /*depth*/, Json::parse_event_t event, const Json& value) {
-    return event != Json::parse_event_t::key || value.get_ref<const std::string&>() != name;
-  });
-} catch (const Json::exception& error) {
-  throw UsageError("bad JSON: {}", cause_of(error));
+Json parse_members(std::string_view text, const std::vector<std::string>& names) {
+  Json found = Json::object();
+  MemberFinder finder(found, names);
+  Json::sax_parse(text.data(), text.data() + text.size(), &finder);
+  if (!finder.error().empty()) throw UsageError("bad JSON: {}", finder.error());
+  return found;
 }
 
 Json peek_members(const InputFile& file, const std::vector<std::string>& names) {
   Json found = Json::object();
   MemberFinder finder(found, names);
-  Json::sax_parse(file.text, &finder);
+  Json::sax_parse(file.text.data(), file.text.data() + file.text.size(), &finder);
   return found;
 }
 

@@ -17,11 +17,10 @@ Json parse_json(const InputFile& file);
 /// The same, and it keeps nothing. It tells where the fault is that a faster parser has met.
 void require_valid_json(const InputFile& file);
 
-/// Parses one line, and leaves out each member of that name. Throws UsageError with the cause.
-Json parse_json_without(std::string_view line, std::string_view name);
-
-/// An object of the top-level members with these names that are text or numbers. It parses only until it has
-/// them all or meets damage, so it can tell what a file is without reading or trusting the rest.
+/// An object of the top-level members with these names. It parses only until it has them all. Throws
+/// UsageError with the cause.
+Json parse_members(std::string_view text, const std::vector<std::string>& names);
+/// The same, but damage only ends it, so it can tell what a file is without reading or trusting the rest.
 Json peek_members(const InputFile& file, const std::vector<std::string>& names);
 
 /// These throw UsageError that names the member. A null member counts as left out.

@@ -87,7 +87,7 @@ class PlanResolver {
     for (const Row& row : rows_) {
       if (row.planned.heard != nullptr) {
         result_.ports.push_back(row.planned);
-      } else if (row.has_heard_all) {
+      } else if (row.has_heard_all && !is_down(row)) {
         complain(*row.planned.cable,
                  fmt::format("other rows account for each cable that this one can mean on {}",
                              row.planned.host->short_name()));
@@ -111,6 +111,12 @@ class PlanResolver {
     bool has_heard_all = true;
   };
 
+  static bool is_down(const Row& row) {
+    return std::ranges::any_of(row.planned.host->ports, [&](const FleetPort& port) {
+      return is_called(port, row.adapter) && port.setting("state") != "active";
+    });
+  }
+
   void complain(const PlannedCable& cable, std::string_view cause) {
     result_.problems.push_back(
         {fmt::format("{}:{}: {}", plan_.files[cable.line.file], cable.line.number, cause)});
@@ -125,6 +131,11 @@ class PlanResolver {
                                [&](const FleetPort& port) { return is_called(port, row.adapter); }))
         return complain(cable, fmt::format("{} has no RDMA adapter or interface {}",
                                            host->second->short_name(), excerpt(row.adapter)));
+      row.planned.is_any_adapter = row.adapter.empty();
+      row.has_heard_all = std::ranges::all_of(host->second->ports, [&](const FleetPort& port) {
+        return !is_called(port, row.adapter) || port.setting("state") != "active" ||
+               port.neighbours.size() >= std::max<size_t>(port.links.size(), 1);
+      });
       // A cable may be listed from both ends.
       const PlannedEnd& far = *row.planned.far;
       if (!listed_.emplace(host->second, row.adapter, to_lower(far.device), to_lower(far.port)).second)
@@ -144,8 +155,6 @@ class PlanResolver {
     for (const FleetPort& port : planned.host->ports) {
       if (planned.heard != nullptr || !is_called(port, row.adapter)) continue;
       const bool names_a_member = std::ranges::count(port.links, row.adapter) > 0;
-      row.has_heard_all =
-          row.has_heard_all && port.neighbours.size() >= std::max<size_t>(port.links.size(), 1);
       for (const Neighbour& heard : port.neighbours) {
         const bool is_right = is_same_port(*planned.far, heard);
         // Of several that a row can mean, the silent one may be the right one.

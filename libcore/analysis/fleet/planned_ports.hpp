@@ -16,6 +16,7 @@ struct PlannedPort {
   const FleetPort* port = nullptr;
   const Neighbour* heard = nullptr;
   bool is_right = false;
+  bool is_any_adapter = false;  ///< So the row says nothing of rails.
   std::optional<double> gbps;
 };
 

@@ -41,16 +41,24 @@ std::string ports_phrase(const std::vector<const Finding*>& findings) {
 /// The name by itself does not tell an operator which adapter it is.
 std::string renaming_text(const OddHost& odd, size_t peers) {
   constexpr size_t most_named = 3;
-  std::vector<std::string> clauses;
+  std::vector<std::string> sentences;
   for (const auto& [port, value, usual] : odd.differences) {
-    std::vector<std::string> marks{port->setting("netdev"), port->setting("slot")};
-    if (!port->setting("gbps").empty()) marks.push_back(port->setting("gbps") + " Gb/s");
-    std::erase(marks, "");
-    clauses.push_back(
-        fmt::format("{}{} is {}", value, marks.empty() ? "" : " (" + join(marks, ", ") + ")", usual));
+    const auto phrase = [own = port](std::string_view setting, std::string_view before,
+                                     std::string_view after = "") {
+      return own->setting(setting).empty() ? "" : fmt::format("{}{}{}", before, own->setting(setting), after);
+    };
+    sentences.push_back(fmt::format("{} is {}{}{}, which {} {}.", value,
+                                    port->setting("netdev").empty() ? "the adapter" : port->setting("netdev"),
+                                    phrase("slot", " at "), phrase("gbps", " with ", " Gb/s"),
+                                    peers == 1 ? "the other calls" : with_commas(peers) + " others call",
+                                    usual));
   }
-  return fmt::format("other names for the same adapters. On {}, {}.", counted(peers, "other host"),
-                     some_of(std::move(clauses), most_named));
+  std::ranges::sort(sentences, natural_less);
+  if (sentences.size() > most_named) {
+    sentences.resize(most_named);
+    sentences.push_back(fmt::format("In all, {} differ.", counted(odd.differences.size(), "name")));
+  }
+  return join(sentences, " ");
 }
 
 Sentences word_odd_setting(const Finding& finding) {

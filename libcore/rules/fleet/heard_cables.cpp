@@ -117,7 +117,9 @@ Finding finding_on_cables(const Rule& rule, Severity severity, const std::vector
 
 void add_stray_rails(const FleetFacts& facts, Findings& findings) {
   std::set<const Neighbour*> planned;
-  for (const PlannedPort& each : facts.plan.value_or(PlannedPorts()).ports) planned.insert(each.heard);
+  for (const PlannedPort& each : facts.plan ? facts.plan->ports : std::vector<PlannedPort>()) {
+    if (!each.is_any_adapter || !each.is_right) planned.insert(each.heard);
+  }
   for (StrayRails& found : find_stray_rails(facts.cabling.rails)) {
     std::vector<HeardCable> cables;
     for (const StrayRails::Stray& stray : found.strays) cables.push_back(facts.cabling.cables[stray.cable]);

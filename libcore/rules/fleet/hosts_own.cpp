@@ -129,6 +129,10 @@ Findings find_hosts_own(const FleetFacts& facts, ReportedRules& rules) {
   Findings findings;
   for (const FleetHost& host : facts.fleet.hosts) {
     for (const OwnFinding& own : host.findings) {
+      const auto is_its_worse_half = [&](const OwnFinding& other) {
+        return other.rule == own.rule && other.device == own.device && other.severity > own.severity;
+      };
+      if (reports_itself(host, is_its_worse_half)) continue;
       const Reported reported{&own, host.find_port(own.device, own.port), usual.contains({&host, own.rule})};
       Finding& finding = findings.emplace_back(
           rules.rule_of(own), own.is_over() || reported.is_usual_here ? Severity::info : own.severity,

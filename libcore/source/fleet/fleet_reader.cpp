@@ -6,6 +6,7 @@
 #include "base/humanize.hpp"
 #include "base/text.hpp"
 #include "store/fleet/host_snapshot.hpp"
+#include "store/json_input.hpp"
 
 namespace rdmakit {
 namespace {
@@ -71,7 +72,7 @@ void FleetReader::take(const SnapshotText& found, const std::string& origin) {
     if (found.shape == SnapshotText::Shape::cut)
       throw UsageError("the snapshot is cut short{}",
                        found.label.empty() ? ", or mixed with others as srun does without --label" : "");
-    host = parse_host_snapshot(parse_snapshot_json(found.text));
+    host = parse_host_snapshot(found.text);
   } catch (const UsageError& cause) {
     const std::string sender = sender_of(found);
     return add_problem(fmt::format("{}: {}{}", origin, sender.empty() ? "" : sender + ": ", cause.what()),

@@ -57,14 +57,11 @@ class SnapshotSplitter {
   void run() {
     while (auto line = lines_.next_untrimmed()) {
       const std::string_view label = take_label(*line);
-      // Where a line was cut before its end, the next host's follows at once.
-      for (std::string_view rest = *line; !rest.empty();) {
-        const size_t next = std::min(rest.find(snapshot_start, 1), rest.size());
-        add_piece(label, rest.substr(0, next), next < rest.size());
-        rest.remove_prefix(next);
-      }
+      add_line(label, *line);
     }
     while (!open_.empty()) give_up(open_.begin());
+    for (const auto& [line, text] : doubtful_)
+      take_({has_stray_pieces_ ? SnapshotText::Shape::cut : SnapshotText::Shape::whole, {}, text, line});
   }
 
  private:
@@ -75,7 +72,24 @@ class SnapshotSplitter {
     open_.erase(open);
   }
 
-  void add_piece(std::string_view label, std::string_view piece, bool is_prefix) {
+  /// Where a line was cut before its end, the next host's follows at once.
+  void add_line(std::string_view label, std::string_view line) {
+    bool follows_a_cut = false;
+    while (!line.empty()) {
+      const std::string_view piece = line.substr(0, line.find(snapshot_start, 1));
+      line.remove_prefix(piece.size());
+      const bool is_prefix = !line.empty() && piece.find('"') == std::string_view::npos;
+      if (is_prefix) continue;
+      add_piece(label, piece, follows_a_cut);
+      if (line.empty()) break;
+      const auto open = open_.find(label);
+      follows_a_cut = open != open_.end() && label.empty();
+      if (open != open_.end()) give_up(open);
+      label = {};
+    }
+  }
+
+  void add_piece(std::string_view label, std::string_view piece, bool follows_a_cut) {
     auto open = open_.find(label);
     const size_t start = piece.find('{');
     // Without a label there are no pieces, but jq may have spread an object over indented lines.
@@ -84,19 +98,27 @@ class SnapshotSplitter {
       open = open_.end();
     }
     if (open != open_.end()) return go_on(open, piece);
-    if (start == std::string_view::npos || !trim(piece.substr(0, start)).empty()) {
-      if (!is_prefix && !trim(piece).empty())
-        take_({SnapshotText::Shape::other, label, trim(piece), lines_.number()});
-      return;
-    }
+    if (start == std::string_view::npos || (start > 0 && piece.find('"') != start + 1))
+      return add_other(label, piece);
     piece.remove_prefix(start);
     OpenObject object{lines_.number()};
-    if (const auto length = object.follow(piece))
-      return take_({SnapshotText::Shape::whole, label, piece.substr(0, *length), object.line});
+    if (const auto length = object.follow(piece)) {
+      if (follows_a_cut) {
+        doubtful_.emplace_back(object.line, piece.substr(0, *length));
+      } else {
+        take_({SnapshotText::Shape::whole, label, piece.substr(0, *length), object.line});
+      }
+      return;
+    }
     if (open_.size() == most_fleet_hosts)
       throw lines_.error("there are more hosts than the limit of {}", with_commas(most_fleet_hosts));
     object.text = piece;
     open_.emplace(label, std::move(object));
+  }
+
+  void add_other(std::string_view label, std::string_view text) {
+    has_stray_pieces_ = has_stray_pieces_ || (label.empty() && text.ends_with('}'));
+    if (!trim(text).empty()) take_({SnapshotText::Shape::other, label, trim(text), lines_.number()});
   }
 
   void go_on(OpenObjects::iterator open, std::string_view piece) {
@@ -113,6 +135,10 @@ class SnapshotSplitter {
   LineReader lines_;
   const std::function<void(const SnapshotText&)>& take_;
   OpenObjects open_;  ///< By label.
+  /// Those that follow a cut on its line. If the ends of lines turn up by themselves, lines were mixed
+  /// without labels, and such a one may have one host's name and another's settings.
+  std::vector<std::pair<size_t, std::string>> doubtful_;
+  bool has_stray_pieces_ = false;
 };
 
 }  // namespace

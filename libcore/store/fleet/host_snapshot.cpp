@@ -9,8 +9,6 @@
 namespace rdmakit {
 namespace {
 
-constexpr const char* counters_key = "counters";
-
 constexpr std::array<std::pair<const char*, std::string Neighbour::*>, 5> neighbour_members{{
     {"netdev", &Neighbour::netdev},
     {"chassis", &Neighbour::chassis},
@@ -49,17 +47,12 @@ void write_port_counters(JsonWriter& json, const HostPort& port) {
   });
 }
 
-void write_fleet_port(JsonWriter& json, const FleetPort& port, const std::vector<const HostPort*>& read) {
+void write_fleet_port(JsonWriter& json, const FleetPort& port) {
   json.members({{"device", port.device}, {"port", port.number}});
   write_settings(json, port_settings(), port.settings);
   json.key("links").values(port.links);
   json.key("neighbours").objects(port.neighbours, [&](const Neighbour& neighbour) {
     for (const auto& [key, member] : neighbour_members) json.member(key, text_or_null(neighbour.*member));
-  });
-  json.key(counters_key).object([&] {
-    for (const HostPort* each : read) {
-      if (each->device == port.device && each->number == port.number) write_port_counters(json, *each);
-    }
   });
 }
 
@@ -158,16 +151,21 @@ void require_known_snapshot(const Json& object) {
 void write_host_snapshot(JsonWriter& json, const FleetHost& host, const HostSnapshot& reading) {
   json.members({{"snapshot", "host"}, {"version", host_snapshot_version}, {"boot_id", reading.boot_id}});
   write_settings(json, host_settings(), host.settings);
-  const std::vector<const HostPort*> read = all_ports(reading);
-  json.key("ports").objects(host.ports, [&](const FleetPort& port) { write_fleet_port(json, port, read); });
+  json.key("ports").objects(host.ports, [&](const FleetPort& port) { write_fleet_port(json, port); });
   json.key("findings").objects(host.findings, [&](const OwnFinding& each) { write_own_finding(json, each); });
+  // They are most of the line, and come last so that a reader which has no use for them can stop here.
+  json.key("counters").object([&] {
+    for (const HostPort* port : all_ports(reading)) {
+      if (host.find_port(port->device, port->number) != nullptr)
+        json.key(port->label()).object([&] { write_port_counters(json, *port); });
+    }
+  });
 }
 
-Json parse_snapshot_json(std::string_view line) {
-  return parse_json_without(line, counters_key);
-}
-
-FleetHost parse_host_snapshot(const Json& object) {
+FleetHost parse_host_snapshot(std::string_view line) {
+  static const std::vector<std::string> members{"schema",  "host",     "time",  "problems", "snapshot",
+                                                "version", "settings", "ports", "findings"};
+  const Json object = parse_members(line, members);
   require_known_snapshot(object);
   FleetHost host{optional_text(object, "host"), required_time(object, "time")};
   parse_settings(object, host_settings(), host.settings);

@@ -4,7 +4,6 @@
 
 #include "format/json_writer.hpp"
 #include "model/fleet/fleet.hpp"
-#include "store/json_input.hpp"
 
 // The line that `rdmastat snapshot` prints. Keys may be added within a version, and every later release must
 // read it.
@@ -16,8 +15,7 @@ constexpr size_t most_ports_of_a_host = 1024;
 /// Writes what follows the common head of a report. `reading` has the counters of the host's ports.
 void write_host_snapshot(JsonWriter& json, const FleetHost& host, const HostSnapshot& reading);
 
-/// These throw UsageError with the cause. The counters are passed over.
-Json parse_snapshot_json(std::string_view line);
-FleetHost parse_host_snapshot(const Json& object);
+/// Throws UsageError with the cause. The counters are passed over.
+FleetHost parse_host_snapshot(std::string_view line);
 
 }  // namespace rdmakit

@@ -21,7 +21,9 @@ def plug(host, rail, leaf, port):
 
 
 def swap(first, second):
-    first["neighbours"], second["neighbours"] = second["neighbours"], first["neighbours"]
+    for one, other in zip(first["neighbours"], second["neighbours"]):
+        for key in ("name", "chassis", "port"):
+            one[key], other[key] = other[key], one[key]
 
 
 @pytest.fixture

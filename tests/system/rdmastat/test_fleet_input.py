@@ -99,6 +99,13 @@ def test_a_cut_anywhere_costs_only_its_host(lines):
         assert (verdicts(report), report["complete"], report["hosts_checked"]) == (ODD, False, 5)
 
 
+def test_lines_that_are_mixed_without_labels_blame_nobody(lines):
+    """The start of one line and the rest of another make valid JSON."""
+    text = f"{lines[0]}\n{lines[1][:200]}{lines[2][:200]}{lines[1][200:]}\n{lines[2][200:]}\n{lines[3]}\n{lines[4]}\n"
+    report = compare(text, exit=4)
+    assert report["hosts_checked"] == 3 and "without --label" in report["problems"][0]["error"]
+
+
 def test_silent_hosts_are_named_and_not_drained(lines):
     text = "\n".join(lines)
     report = compare(text, "--nodes", "ELM[1-4].example.org,elm[7-9]")

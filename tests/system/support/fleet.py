@@ -78,7 +78,7 @@ def as_host(line, name, number, rng, unread=0.02):
         # As where a driver does not tell, or a read has failed.
         if rng.random() < unread:
             settings.pop(rng.choice(["pfc", "mtu", "numa_node", "pcie", "firmware", "link_pause", "subnet"]), None)
-        for group in port["counters"].values():
+        for group in host["counters"][f"{port['device']}/{port['port']}"].values():
             group.update({name: rng.getrandbits(44) for name in group if name.endswith(("data", "packets", "requests"))})
     return host
 
