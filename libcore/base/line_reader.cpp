@@ -1,6 +1,7 @@
 #include "base/line_reader.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/text.hpp"
 #include "base/unicode.hpp"
@@ -17,6 +18,16 @@ size_t first_line_end(std::string_view text) {
     if (end != std::string_view::npos) return start + end;
   }
   return text.size();
+}
+
+bool is_ascii(std::string_view text) {
+  uint64_t bits = 0;
+  for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return (bits & 0x8080'8080'8080'8080) == 0;
 }
 
 }  // namespace
@@ -42,7 +53,7 @@ std::optional<std::string_view> LineReader::next_untrimmed() {
                         : unread_.starts_with("\r\n") ? 2
                         : is_cut_                     ? 0
                                                       : 1);
-  if (std::ranges::all_of(line, [](unsigned char byte) { return byte < 0x80; })) return line;
+  if (is_ascii(line)) return line;
   return cleaned_ = with_plain_spaces(line);
 }
 

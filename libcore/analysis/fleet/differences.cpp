@@ -92,11 +92,28 @@ void compare_hosts(const HostType& type, size_t row, Differences& all) {
   std::move(ballot).add_to(all);
 }
 
-void compare_ports(const HostType& type, size_t row, Differences& all) {
+/// For each position and setting, whether any two members differ. Most never do, and this finds that quickly.
+using Variety = std::vector<std::vector<bool>>;
+
+Variety variety_of(const HostType& type) {
+  Variety variety(type.positions.size(), std::vector<bool>(port_settings().size()));
+  for (const HostType::Member& member : type.members) {
+    for (size_t position = 0; position < variety.size(); ++position) {
+      const FleetPort* port = member.ports[position];
+      for (size_t row = 0; port != nullptr && row < port->settings.size(); ++row) {
+        if (port->settings[row] != type.positions[position]->settings[row]) variety[position][row] = true;
+      }
+    }
+  }
+  return variety;
+}
+
+void compare_ports(const HostType& type, const Variety& variety, size_t row, Differences& all) {
   const Setting& setting = port_settings()[row];
   const size_t within = setting_index(port_settings(), setting.within);
   Ballot ballot(type, setting);
   for (size_t position = 0; position < type.positions.size(); ++position) {
+    if (!variety[position][row]) continue;
     std::map<std::string_view, std::vector<Vote>> votes;
     for (size_t index = 0; index < type.members.size(); ++index) {
       const HostType::Member& member = type.members[index];
@@ -117,8 +134,9 @@ Differences find_differences(const std::vector<HostType>& types) {
   Differences all;
   for (const HostType& type : types) {
     if (type.members.size() < 2) continue;
+    const Variety variety = variety_of(type);
     for (size_t row = 0; row < port_settings().size(); ++row) {
-      if (port_settings()[row].sameness == Sameness::equal) compare_ports(type, row, all);
+      if (port_settings()[row].sameness == Sameness::equal) compare_ports(type, variety, row, all);
     }
     for (size_t row = 0; row < host_settings().size(); ++row) {
       if (host_settings()[row].sameness == Sameness::equal) compare_hosts(type, row, all);

@@ -5,7 +5,6 @@
 #include "base/hostlist.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
-#include "store/fleet/host_snapshot.hpp"
 #include "store/json_input.hpp"
 
 namespace rdmakit {
@@ -27,7 +26,7 @@ Problem problem_of_host(std::string error, std::string_view host) {
 
 /// The host of a snapshot that cannot be used, as far as its start tells.
 std::string sender_of(const SnapshotText& found) {
-  const Json head = peek_members({"", std::string(found.text)}, {"host"});
+  const Json head = peek_members({"", found.text}, {"host"});
   const Json* name = optional_member(head, "host");
   const std::string_view own = name != nullptr && name->is_string() ? as_text(*name, "host") : found.label;
   return names_a_host(own) ? std::string(own.substr(0, own.find('.'))) : "";
@@ -54,9 +53,9 @@ void note_stale_hosts(Fleet& fleet) {
 void FleetReader::read(const InputFile& file) {
   bool is_empty = true;
   try {
-    split_snapshots(file, [&](const SnapshotText& found) {
+    parse_snapshots(file, [&](ParsedSnapshot& parsed) {
       is_empty = false;
-      take(found, fmt::format("{}:{}", file.name, found.line));
+      take(parsed, fmt::format("{}:{}", file.name, parsed.found.line));
     });
   } catch (const UnreadableInput& error) {
     return add_problem(error.what());
@@ -64,21 +63,13 @@ void FleetReader::read(const InputFile& file) {
   if (is_empty) add_problem(fmt::format("{} is empty", file.name));
 }
 
-void FleetReader::take(const SnapshotText& found, const std::string& origin) {
+void FleetReader::take(ParsedSnapshot& parsed, const std::string& origin) {
+  const SnapshotText& found = parsed.found;
   if (found.shape == SnapshotText::Shape::other) return note_other_text(found, origin);
   if (!found.label.empty()) heard_.insert(host_key(found.label));
-  std::optional<FleetHost> host;
-  try {
-    if (found.shape == SnapshotText::Shape::cut)
-      throw UsageError("the snapshot is cut short{}",
-                       found.label.empty() ? ", or mixed with others as srun does without --label" : "");
-    host = parse_host_snapshot(found.text);
-  } catch (const UsageError& cause) {
-    const std::string sender = sender_of(found);
-    return add_problem(fmt::format("{}: {}{}", origin, sender.empty() ? "" : sender + ": ", cause.what()),
-                       sender);
-  }
-  add(std::move(*host), origin, found.label);
+  if (parsed.host) return add(std::move(*parsed.host), origin, found.label);
+  const std::string sender = sender_of(found);
+  add_problem(fmt::format("{}: {}{}", origin, sender.empty() ? "" : sender + ": ", parsed.error), sender);
 }
 
 void FleetReader::note_other_text(const SnapshotText& found, const std::string& origin) {
@@ -89,11 +80,11 @@ void FleetReader::note_other_text(const SnapshotText& found, const std::string& 
   constexpr size_t longest_quote = 160;
   const bool is_from_shell =
       found.label == "clush" || found.label == "srun" || found.label.starts_with("pdsh@");
-  const std::string_view label = is_from_shell ? "" : found.label;
-  const std::string_view text = found.text.substr(0, longest_quote);
+  const std::string label = is_from_shell ? "" : found.label;
+  const std::string text = found.text.substr(0, longest_quote);
   other_texts_.try_emplace(!label.empty()       ? host_key(label)
                            : names_a_host(text) ? host_key(text)
-                                                : std::string(text),
+                                                : text,
                            problem_of_host(fmt::format("{}: in the place of a snapshot: {}{}{}", origin,
                                                        found.label, found.label.empty() ? "" : ": ", text),
                                            names_a_host(label) ? label : ""));

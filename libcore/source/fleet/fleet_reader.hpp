@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/fleet/fleet.hpp"
-#include "source/fleet/snapshot_lines.hpp"
+#include "source/fleet/snapshot_parser.hpp"
 
 namespace rdmakit {
 
@@ -27,7 +27,7 @@ class FleetReader {
     std::string origin;
   };
 
-  void take(const SnapshotText& found, const std::string& origin);
+  void take(ParsedSnapshot& parsed, const std::string& origin);
   void note_other_text(const SnapshotText& found, const std::string& origin);
   void explain_other_text();
 

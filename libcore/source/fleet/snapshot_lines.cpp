@@ -51,7 +51,7 @@ struct OpenObject {
 
 class SnapshotSplitter {
  public:
-  SnapshotSplitter(const InputFile& file, const std::function<void(const SnapshotText&)>& take)
+  SnapshotSplitter(const InputFile& file, const std::function<void(SnapshotText)>& take)
       : lines_(file, longest_snapshot), take_(take) {}
 
   void run() {
@@ -68,7 +68,7 @@ class SnapshotSplitter {
   using OpenObjects = std::map<std::string, OpenObject, std::less<>>;
 
   void give_up(OpenObjects::iterator open) {
-    take_({SnapshotText::Shape::cut, open->first, open->second.text, open->second.line});
+    take_({SnapshotText::Shape::cut, open->first, std::move(open->second.text), open->second.line});
     open_.erase(open);
   }
 
@@ -106,7 +106,8 @@ class SnapshotSplitter {
       if (follows_a_cut) {
         doubtful_.emplace_back(object.line, piece.substr(0, *length));
       } else {
-        take_({SnapshotText::Shape::whole, label, piece.substr(0, *length), object.line});
+        take_({SnapshotText::Shape::whole, std::string(label), std::string(piece.substr(0, *length)),
+               object.line});
       }
       return;
     }
@@ -118,7 +119,8 @@ class SnapshotSplitter {
 
   void add_other(std::string_view label, std::string_view text) {
     has_stray_pieces_ = has_stray_pieces_ || (label.empty() && text.ends_with('}'));
-    if (!trim(text).empty()) take_({SnapshotText::Shape::other, label, trim(text), lines_.number()});
+    if (!trim(text).empty())
+      take_({SnapshotText::Shape::other, std::string(label), std::string(trim(text)), lines_.number()});
   }
 
   void go_on(OpenObjects::iterator open, std::string_view piece) {
@@ -128,12 +130,12 @@ class SnapshotSplitter {
     if (object.text.size() > longest_snapshot)
       throw lines_.error("a snapshot is larger than the limit of {} MiB", longest_snapshot / mebibyte);
     if (!length) return;
-    take_({SnapshotText::Shape::whole, open->first, object.text, object.line});
+    take_({SnapshotText::Shape::whole, open->first, std::move(object.text), object.line});
     open_.erase(open);
   }
 
   LineReader lines_;
-  const std::function<void(const SnapshotText&)>& take_;
+  const std::function<void(SnapshotText)>& take_;
   OpenObjects open_;  ///< By label.
   /// Those that follow a cut on its line. If the ends of lines turn up by themselves, lines were mixed
   /// without labels, and such a one may have one host's name and another's settings.
@@ -143,7 +145,7 @@ class SnapshotSplitter {
 
 }  // namespace
 
-void split_snapshots(const InputFile& file, const std::function<void(const SnapshotText&)>& take) {
+void split_snapshots(const InputFile& file, const std::function<void(SnapshotText)>& take) {
   SnapshotSplitter(file, take).run();
 }
 
