@@ -2,9 +2,9 @@ cmake_minimum_required(VERSION 3.20)
 project(rdmakit VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Small UNIX tools for InfiniBand, RoCE and EFA clusters")
 
-option(RDMAKIT_FABRIC "Build ibfabricerr and 'ibtraffic fabric' (needs libibumad, libibmad, libibnetdisc, libcsv, simdjson, SQLite, zstd)" ON)
-option(RDMAKIT_IBKV "Build ibkv (needs libibverbs, xxHash, libcsv)" ON)
-option(RDMAKIT_STATIC_RUNTIME "Link the C++ runtime, utf8proc and zlib into rdmastat, which then starts faster" ON)
+option(RDMAKIT_FABRIC "Build ibfabricerr and 'ibtraffic fabric' (needs libibumad, libibmad, libibnetdisc, simdjson, SQLite, zstd)" ON)
+option(RDMAKIT_IBKV "Build ibkv (needs libibverbs, xxHash)" ON)
+option(RDMAKIT_STATIC_RUNTIME "Link the C++ runtime, utf8proc, zlib and libcsv into rdmastat, which then starts faster" ON)
 option(RDMAKIT_TESTS "Build the tests (needs Catch2)" OFF)
 option(RDMAKIT_FUZZ "Build the fuzz targets (needs clang's libFuzzer)" OFF)
 option(RDMAKIT_STRICT "Treat warnings as errors" OFF)

@@ -40,6 +40,9 @@ SECTIONS = (
     Section("Host rules", ("rdmastat", "explain", "rules"),
             "These are the rules of [`rdmastat check`](host-check.md), and `rdmastat explain RULE` describes each. "
             "A finding is a\nwarning unless its rule says otherwise."),
+    Section("Fleet rules", ("rdmastat", "explain", "fleet-rules"),
+            "These are the rules of [`rdmastat compare`](fleet.md), which also folds the findings of the host rules. "
+            "A finding is a\nwarning unless its rule says otherwise."),
     Section("Workload rules", ("rdmastat", "explain", "workload-rules"),
             "These are the rules of [`rdmans check`](rdmans.md#check), and `rdmastat explain RULE` describes them "
             "too. Most findings\nare critical, and that page lists the exceptions."),

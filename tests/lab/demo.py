@@ -9,6 +9,7 @@ from pathlib import Path
 
 from support.aged import Years
 from support.fabric import Fabric, fat_tree
+from support.fleet import Host, copies, lines_of
 from support.nvidia import DAY, Agents, made_by_nvidia
 from support.plans import HEADING, csv_text, ndt_rows, power_off, replug
 from support.sysfs import Sysfs
@@ -68,6 +69,15 @@ def save_host(directory):
     adapter.set_counters(symbol_error=17)
 
 
+def save_fleet(directory):
+    """The snapshots of 64 RoCE hosts, of which two have a small MTU and one has missed an update."""
+    hosts = copies(Host(directory / "roce-host", rails=8).snapshot(), 64)
+    for port in hosts[4]["ports"] + hosts[30]["ports"]:
+        port["settings"]["mtu"] = 1500
+    hosts[16]["settings"]["kernel"] = "6.1.0-26-amd64"
+    (directory / "hosts.jsonl").write_text(lines_of(hosts))
+
+
 def attach_programs(fabric):
     """A PATH whose fabric programs talk to the simulator. Preloading it into a whole shell would not work."""
     wrappers = fabric.directory / "bin"
@@ -85,6 +95,8 @@ def main(mode, *command):
     with tempfile.TemporaryDirectory(prefix="rdmakit-") as scratch, Fabric(Path(scratch), demo_topology()) as fabric:
         plant_faults(fabric)
         save_host(fabric.directory / "saved-host")
+        if mode == "shell":
+            save_fleet(fabric.directory)
         options = {"cwd": scratch, "env": attach_programs(fabric)}
         if command:
             return subprocess.run(["bash", "-c", command[0]] if len(command) == 1 else command, **options).returncode

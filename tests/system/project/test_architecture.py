@@ -94,7 +94,7 @@ def test_reports_take_only_the_field_tables_from_the_store():
 
 
 RULE_FOLDERS = {"fabric": ("ibfabricerr", "explain"), "host": ("rdmastat", "explain", "rules"),
-                "workload": ("rdmastat", "explain", "workload-rules")}
+                "workload": ("rdmastat", "explain", "workload-rules"), "fleet": ("rdmastat", "explain", "fleet-rules")}
 
 
 @pytest.mark.parametrize("folder", RULE_FOLDERS)

@@ -22,7 +22,7 @@ from support.tools import BIN, ROOT, background, free_port, run, run_json
 from support.workloads import Host
 
 TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
-MORE_PAGES = {"ibfabricerr": ["ibfabricerr-output.md", "bring-up.md"], "rdmastat": ["rdmastat-output.md"]}
+MORE_PAGES = {"ibfabricerr": ["ibfabricerr-output.md", "bring-up.md"], "rdmastat": ["rdmastat-output.md", "fleet.md"]}
 # Metrics that the manual may name although no scenario here prints them. Most need a real kernel's netlink.
 ONLY_IN_OTHER_SCENARIOS = {
     "rdma_explain_status",
@@ -75,6 +75,7 @@ def printed(tmp_path_factory):
         "rdmastat show": host, "rdmastat list": host, "rdmastat check": host, "rdmastat explain": ["symbol_error"],
         "rdmans list": host, "rdmans show": [*host, "pod:ml/train-0"], "rdmans ps": host,
         "rdmans check": [*host, "pod:ml/train-0"], "rdmastat gids": host,
+        "rdmastat compare": [FROZEN / "rdmastat/snapshots-1.jsonl", "--nodes", "elm[1-9]"],
         "rdmastat gate": [*host, "--state", scratch / "gate.json"],
         "ibkv bench": [address, "--transport", "tcp", "--ops", 100, "--keys", 10, "-d", "mlx5_0", *host],
     }
@@ -172,7 +173,8 @@ def test_no_rule_has_gone_or_changed_its_kind():
     """Alerts and scripts select findings by both."""
     path = FROZEN / "rules.json"
     now = {command: {rule["rule"]: rule["kind"] for rule in run_json(*command.split())["rules"]}
-           for command in ("ibfabricerr explain", "rdmastat explain rules", "rdmastat explain workload-rules")}
+           for command in ("ibfabricerr explain", "rdmastat explain rules", "rdmastat explain workload-rules",
+                           "rdmastat explain fleet-rules")}
     frozen = json.loads(path.read_text())
     if os.environ.get("RDMAKIT_FREEZE"):
         frozen = {command: {**rules, **frozen.get(command, {})} for command, rules in now.items()}

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 
 import pytest
@@ -285,6 +286,13 @@ def test_virtual_functions_come_and_go_unremarked(healthy, tmp_path):
     host = Host(tmp_path, name="elm09", number=9)
     Port(host, 9, vf_of=host.devices[0])
     assert compare(lines_of(copies(healthy["gpu"], 8)) + host.snapshot(), exit=0)["findings"] == []
+
+
+def test_the_manual_lists_every_setting():
+    names = re.findall(r'(?:Setting\{\s*(?:\.name = )?|nccl_row\()"(\w+)"', (ROOT / "libcore/model/fleet/settings.cpp").read_text())
+    table = (ROOT / "docs/fleet.md").read_text().split("## Settings")[1].split("\n## ")[0]
+    listed = [name for row in re.findall(r"^\| (`.*?) \|", table, re.M) for name in re.findall(r"`(\w+)`", row)]
+    assert len(names) > 40 and sorted(listed) == sorted(names)
 
 
 def test_frozen_snapshots_still_open():

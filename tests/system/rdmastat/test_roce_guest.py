@@ -25,6 +25,7 @@ for name in fake0 v0; do ethtool -S $name >"$OUT/$name.statistics"; done
 keep pause ethtool --json -I -a fake0 && ethtool -a fake0 >"$OUT/pause.text"
 keep fec ethtool --json -I --show-fec fake0
 keep pfc dcb -j pfc show dev fake0
+dcb app add dev fake0 dscp-prio 26:3 46:3 && keep snapshot nobody rdmastat snapshot rxe1
 rdmastat capture /tmp/capture rxe1 -t 60000 && keep replay rdmastat -J --sysroot /tmp/capture
 cp /tmp/capture/sys/class/net/fake0/ethtool_stats "$OUT/captured.statistics"
 keep same_name unshare --net --mount bash -c \
@@ -160,6 +161,8 @@ def test_pause_fec_and_pfc_agree_with_ethtool_and_dcb(out):
         assert ours[f"fec_{name}"] == fec["statistics"][name]["total"] > 2 ** 32
     assert ours["pfc_priorities"] == [n for n, on in enumerate(kept(out, "pfc")["prio_pfc"]) if on] == [3, 5]
     assert (ours["mtu"], ours["roce_mtu"]) == (4200, 4096)
+    settings = kept(out, "snapshot")["ports"][0]["settings"]
+    assert (settings["pfc"], settings["dscp_map"]) == ("3,5", "46:3")
     metrics = checked_metrics((out / "metrics").read_text())
     assert metrics.value("rdma_port_ethernet_crc_errors_total", netdev="fake0") == ours["crc_errors"]
 

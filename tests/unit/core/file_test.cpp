@@ -78,7 +78,7 @@ TEST_CASE("lines are whole wherever the pieces of a file end") {
 TEST_CASE("peeking finds only top-level members, and stops at damage") {
   const auto peek = [](const std::string& text) { return peek_members({"f", text}, {"a", "b"}).dump(); };
   CHECK(peek(R"({"x": [{"a": 1}], "b": "two", "a": 3, damage)") == R"({"a":3,"b":"two"})");
-  CHECK(peek(R"({"a": [1], "x": {"b": 2}})") == "{}");
+  CHECK(peek(R"({"a": [1], "x": {"b": 2}})") == R"({"a":[1]})");
   CHECK(peek(R"([{"a": 1}])") == "{}");
 }
 
