@@ -45,9 +45,9 @@ class Ballot {
         odd.differences.push_back({vote.port, vote.value, usual});
       } else if (is_split) {
         split_[vote.member].push_back(vote.value);
-        // Where each host has a value of its own, that is how the site works.
-        is_harmful_ = is_harmful_ || (has_odd_ones && (values.agreeing() > 1 || votes.size() == 2) &&
-                                      harm_each_other(vote.value, usual));
+        // Where each host has names of its own, that is how the site works.
+        const bool is_own_naming = setting_.is_numbering && values.agreeing() == 1 && votes.size() > 2;
+        is_harmful_ = is_harmful_ || (!is_own_naming && either_harms(vote.value, usual));
       }
     }
   }
@@ -70,8 +70,8 @@ class Ballot {
   }
 
  private:
-  bool harm_each_other(std::string_view a, std::string_view b) const {
-    return a != b && setting_.harms != nullptr && setting_.harms(a, b) && setting_.harms(b, a);
+  bool either_harms(std::string_view a, std::string_view b) const {
+    return a != b && setting_.harms != nullptr && (setting_.harms(a, b) || setting_.harms(b, a));
   }
 
   const HostType& type_;

@@ -28,7 +28,7 @@ struct OddHost {
 struct SplitSetting {
   const Setting* setting = nullptr;
   std::map<std::string, std::vector<const FleetHost*>> hosts_by_value;
-  bool is_harmful = false;  ///< Each of the two largest groups harms the jobs that it shares with the other.
+  bool is_harmful = false;  ///< To the jobs that span the groups.
 };
 
 struct Differences {

@@ -16,7 +16,7 @@ struct FleetFacts {
         types(sort_into_types(of.hosts)),
         differences(find_differences(types)),
         cabling(types),
-        plan(cable_plan != nullptr ? std::optional(resolve_plan(*cable_plan, of)) : std::nullopt) {}
+        plan(cable_plan != nullptr ? std::optional(resolve_plan(*cable_plan, types)) : std::nullopt) {}
   FleetFacts(const FleetFacts&) = delete;
   FleetFacts& operator=(const FleetFacts&) = delete;
 

@@ -37,6 +37,8 @@ HeardCabling::HeardCabling(const std::vector<HostType>& types) {
         if (const FleetPort* port = member.ports[position])
           add_port(*member.host, *port, type.positions[position]->name());
       }
+      // The slots behind a lost adapter may have moved up.
+      if (member.lacks_some()) rails.pop_back();
     }
   }
 }

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <map>
-#include <span>
 
 #include "analysis/consensus.hpp"
 #include "analysis/share.hpp"
@@ -71,6 +70,7 @@ struct PortMatch {
   std::vector<std::optional<size_t>> at_position;
   std::vector<bool> is_placed;
   size_t alike = 0;  ///< Those that have their position's chip.
+  size_t same = 0;   ///< Those that have its card and link layer too.
 
   size_t distance() const { return std::max(at_position.size(), is_placed.size()) - alike; }
 };
@@ -90,6 +90,7 @@ PortMatch match_ports(const Build& model, const Build& build) {
         match.at_position[position] = port;
         match.is_placed[port] = true;
         if (own.driver == due.driver && (own.chip == due.chip || own.chip.empty())) ++match.alike;
+        if (own.chip == due.chip && own.board == due.board && own.link_layer == due.link_layer) ++match.same;
       }
     }
   };
@@ -104,36 +105,47 @@ PortMatch match_ports(const Build& model, const Build& build) {
 }
 
 struct GrowingType {
-  const Batch* first = nullptr;
-  std::string name_kind;  ///< Empty unless most of its first hosts share one.
+  explicit GrowingType(const Batch& batch) : first(&batch), type{.members = batch.hosts} {
+    for (const HostType::Member& member : batch.hosts)
+      name_kinds.add(kind_of_name(member.host->short_name()));
+  }
+
+  /// Names that follow no pattern tell nothing.
+  bool fits_names_of(const Batch& batch) const {
+    return name_kinds.agreeing() == 1 ||
+           std::ranges::any_of(batch.hosts, [&](const HostType::Member& member) {
+             return name_kinds.count_of(kind_of_name(member.host->short_name())) > 0;
+           });
+  }
+  bool may_be_product_of(const Batch& batch) const {
+    return first->build.product.empty() || batch.build.product.empty() ||
+           first->build.product == batch.build.product;
+  }
+
+  const Batch* first;
+  Consensus<std::string> name_kinds;
   HostType type;
 };
 
-std::string usual_name_kind(const Batch& batch) {
-  Consensus<std::string> kinds;
-  for (const HostType::Member& member : batch.hosts) kinds.add(kind_of_name(member.host->short_name()));
-  return kinds.agreement() == Agreement::majority && kinds.agreeing() > 1 ? kinds.usual() : "";
+bool is_part_of(const PortMatch& match) {
+  return match.same == match.is_placed.size() && match.same < match.at_position.size();
 }
 
-/// Adapters fail one at a time, or a few with their PCIe switch. Many hosts that differ in the same way were
-/// built so, and so was a host that differs and is named for another role.
+/// Adapters fail one at a time, a few with their PCIe switch, or all with their driver. Many hosts that
+/// differ in another way were built so.
 bool is_a_variant(const Batch& batch, const GrowingType& known, const PortMatch& match) {
   constexpr size_t a_few = 3;
-  constexpr Share rare_in_type{1, 20};
+  constexpr Share rare_in_type{1, 10};
   constexpr Share small_change{1, 4};
   const size_t count = batch.hosts.size();
   const size_t positions = match.at_position.size();
-  if (positions == 0 || (count > a_few && rare_in_type.is_exceeded(count, known.first->hosts.size())))
-    return false;
-  const bool has_its_role =
-      known.name_kind.empty() || std::ranges::any_of(batch.hosts, [&](const auto& member) {
-        return kind_of_name(member.host->short_name()) == known.name_kind;
-      });
-  if (!has_its_role) return false;
-  if (batch.build.ports.empty()) return true;
-  if (match.alike == 0) return false;
+  const bool is_rare = count <= a_few || !rare_in_type.is_exceeded(count, count + known.first->hosts.size());
+  // A board that was swapped may spell the product in another way.
+  if (!known.may_be_product_of(batch)) return is_rare && positions > 0 && match.distance() == 0;
+  if (batch.build.ports.empty()) return positions > 0;
+  if (!is_rare || match.alike == 0) return false;
   return match.distance() == 1 || !small_change.is_exceeded(match.distance(), positions) ||
-         (count < a_few && 2 * match.distance() <= positions);
+         (count <= a_few && (is_part_of(match) || 2 * match.distance() <= positions));
 }
 
 void add_members(const Batch& batch, const PortMatch& match, HostType& type) {
@@ -170,11 +182,12 @@ std::vector<HostType> sort_into_types(const std::vector<FleetHost>& hosts) {
   for (const Batch& batch : batches) {
     GrowingType* nearest = nullptr;
     PortMatch best;
-    for (GrowingType& each : std::span(known).first(std::min(known.size(), most_types_tried))) {
-      const Build& model = each.first->build;
-      if (!model.product.empty() && !batch.build.product.empty() && model.product != batch.build.product)
-        continue;
-      PortMatch match = match_ports(model, batch.build);
+    std::optional<size_t> fuller;
+    for (size_t index = 0; index < std::min(known.size(), most_types_tried); ++index) {
+      GrowingType& each = known[index];
+      if (!each.fits_names_of(batch)) continue;
+      PortMatch match = match_ports(each.first->build, batch.build);
+      if (!fuller && each.may_be_product_of(batch) && is_part_of(match)) fuller = index;
       const bool is_nearer = nearest == nullptr || (match.alike > 0 && match.distance() < best.distance());
       if (!is_nearer || !is_a_variant(batch, each, match)) continue;
       nearest = &each;
@@ -183,7 +196,7 @@ std::vector<HostType> sort_into_types(const std::vector<FleetHost>& hosts) {
     if (nearest != nullptr) {
       add_members(batch, best, nearest->type);
     } else {
-      known.push_back({&batch, usual_name_kind(batch), {.members = batch.hosts}});
+      known.emplace_back(batch).type.fuller_type = fuller;
     }
   }
   std::vector<HostType> types;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "model/fleet/fleet.hpp"
@@ -20,6 +21,8 @@ struct HostType {
   /// For each position, a port that has its usual name.
   std::vector<const FleetPort*> positions;
   std::vector<Member> members;
+  /// The place of a larger type that is the same, and is named alike, but has more adapters.
+  std::optional<size_t> fuller_type;
 };
 
 /// The largest first. A host that has lost or gained an adapter, or has one of another model, stays with its

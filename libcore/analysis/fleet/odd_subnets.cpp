@@ -51,7 +51,8 @@ class SubnetPattern {
   std::optional<OddSubnets> judge(size_t member) const {
     const SubnetRow& own = rows_[member];
     const SubnetRow* usual = companions_of(own);
-    if (usual == nullptr) return std::nullopt;
+    // The slots behind a lost adapter may have moved up.
+    if (usual == nullptr || type_.members[member].lacks_some()) return std::nullopt;
     OddSubnets odd{.host = type_.members[member].host, .peers = alike_.count_of(*usual)};
     // A few hosts with a subnet that nobody else has are the last rack, if each rack has its own.
     const bool may_be_typed = alike_.count_of(own) <= 2 || usual == prevailing_;
@@ -68,9 +69,11 @@ class SubnetPattern {
       odd.is_on_other_rail = odd.is_on_other_rail || is_of_other_rail;
       odd.rails.push_back({type_.members[member].ports[position], own[position], (*usual)[position]});
     }
-    const bool is_few_rails = odd.rails.size() <= std::max<size_t>(1, known / 2);
+    constexpr Share a_slip{1, 20};
+    const size_t alike = alike_.count_of(own);
+    const bool is_rare = !a_slip.is_exceeded(alike, odd.peers) || (alike <= 2 && known > 1);
     odd.may_be_other_rack =
-        !odd.is_on_other_rail && (!is_few_rails || (known <= 2 && alike_.count_of(own) > 2));
+        !odd.is_on_other_rail && (!is_rare || odd.rails.size() > std::max<size_t>(1, known / 2));
     return odd.rails.empty() ? std::nullopt : std::optional(std::move(odd));
   }
 

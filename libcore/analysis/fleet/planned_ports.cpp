@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
+#include "model/host/drivers.hpp"
 
 namespace rdmakit {
 namespace {
@@ -24,7 +25,8 @@ std::vector<uint64_t> numbers_in(std::string text) {
   return numbers;
 }
 
-/// "swp3", "Port 3" and "3" are one port, and "Eth1/3" and "Ethernet3/1" may be written as any of those.
+/// "swp3", "Port 3" and "3" are one port, and "Eth1/3", "et-0/0/3" or "Ethernet3/1" may be written as any of
+/// those.
 bool is_same_label(std::string_view planned, const Neighbour& heard) {
   if (planned.empty() || equals_ignoring_case(planned, heard.port) ||
       equals_ignoring_case(planned, heard.description))
@@ -33,8 +35,11 @@ bool is_same_label(std::string_view planned, const Neighbour& heard) {
   const auto due =
       numbers_in(std::string(planned.ends_with(".0") ? planned.substr(0, planned.size() - 2) : planned));
   const auto own = numbers_in(heard.port);
-  if (due.size() == 1 && own.size() == 2)
-    return (own[0] == 1 && own[1] == due[0]) || (own[0] == due[0] && own[1] == 1);
+  if (due.size() == 1 && own.size() > 1) {
+    const bool is_in_first_unit =
+        std::all_of(own.begin(), own.end() - 1, [](uint64_t unit) { return unit <= 1; });
+    return is_in_first_unit ? own.back() == due[0] : own == std::vector<uint64_t>{due[0], 1};
+  }
   return !due.empty() && due == own;
 }
 
@@ -61,24 +66,23 @@ std::string adapter_named_by(const PlannedEnd& end) {
   return fmt::format("{}/{}", to_lower(device_words[1]), numbers.empty() ? 1 : numbers[0]);
 }
 
-bool is_called(const FleetPort& port, const std::string& name) {
-  const std::string& slot = port.setting("slot");
-  const auto is_it = [&](const std::string& own) { return equals_ignoring_case(own, name); };
-  return name.empty() || is_it(port.name()) || is_it(fmt::format("{}/{}", port.device, port.number)) ||
-         is_it(port.setting("netdev")) || std::ranges::any_of(port.links, is_it) ||
-         (name.find(':') != std::string::npos && slot.ends_with(name));
-}
-
 class PlanResolver {
  public:
-  PlanResolver(const CablePlan& plan, const Fleet& fleet) : plan_(plan) {
-    for (const FleetHost& host : fleet.hosts) hosts_[to_lower(host.short_name())] = &host;
+  PlanResolver(const CablePlan& plan, const std::vector<HostType>& types) : plan_(plan) {
+    for (const HostType& type : types) {
+      for (const HostType::Member& member : type.members) {
+        hosts_[to_lower(member.host->short_name())] = member.host;
+        if (member.lacks_some()) short_hosts_.insert(member.host);
+      }
+      for (size_t position = 0; position < type.positions.size(); ++position) note_usual_name(type, position);
+    }
   }
 
   PlannedPorts resolve() && {
     for (const PlannedCable& cable : plan_.cables) add_row(cable);
     if (result_.rows_elsewhere == plan_.cables.size())
-      throw UsageError("{} names none of the hosts that have a snapshot", join(plan_.files, " and "));
+      throw UsageError("{} names none of the hosts that have a snapshot, or none of their RDMA ports",
+                       join(plan_.files, " and "));
     // The rows that are right claim their cables first.
     for (const bool wants_right : {true, false}) {
       for (Row& row : rows_) claim_cable(row, wants_right);
@@ -111,7 +115,30 @@ class PlanResolver {
     bool has_heard_all = true;
   };
 
-  static bool is_down(const Row& row) {
+  /// A plan goes by the names that most hosts have, so one that numbers its adapters otherwise is not
+  /// miscabled.
+  void note_usual_name(const HostType& type, size_t position) {
+    const FleetPort* usual = type.positions[position];
+    std::vector<const FleetPort*> others;
+    for (const HostType::Member& member : type.members) {
+      const FleetPort* port = member.ports[position];
+      if (port != nullptr && port->device != usual->device) others.push_back(port);
+    }
+    for (const FleetPort* port : others) {
+      if (2 * others.size() < type.members.size()) namesakes_[port] = usual;
+    }
+  }
+
+  bool is_called(const FleetPort& port, const std::string& name) const {
+    const std::string& slot = port.setting("slot");
+    const FleetPort& named = namesakes_.contains(&port) ? *namesakes_.at(&port) : port;
+    const auto is_it = [&](const std::string& own) { return equals_ignoring_case(own, name); };
+    return name.empty() || is_it(named.name()) || is_it(fmt::format("{}/{}", named.device, named.number)) ||
+           is_it(port.setting("netdev")) || std::ranges::any_of(port.links, is_it) ||
+           (name.find(':') != std::string::npos && slot.ends_with(name));
+  }
+
+  bool is_down(const Row& row) const {
     return std::ranges::any_of(row.planned.host->ports, [&](const FleetPort& port) {
       return is_called(port, row.adapter) && port.setting("state") != "active";
     });
@@ -127,10 +154,16 @@ class PlanResolver {
       const auto host = hosts_.find(lower_first_word(cable.ends[side].device));
       if (host == hosts_.end()) continue;
       Row row{{&cable, &cable.ends[1 - side], host->second}, adapter_named_by(cable.ends[side])};
+      const bool names_a_device = rdma_driver_naming(row.adapter).has_value();
+      // The slots behind a lost adapter may have moved up.
+      if (names_a_device && short_hosts_.contains(host->second)) row.adapter.clear();
       if (std::ranges::none_of(host->second->ports,
-                               [&](const FleetPort& port) { return is_called(port, row.adapter); }))
-        return complain(cable, fmt::format("{} has no RDMA adapter or interface {}",
-                                           host->second->short_name(), excerpt(row.adapter)));
+                               [&](const FleetPort& port) { return is_called(port, row.adapter); })) {
+        // Any other name may be that of a port without RDMA, such as the BMC's.
+        if (!names_a_device) break;
+        return complain(
+            cable, fmt::format("{} has no adapter {}", host->second->short_name(), excerpt(row.adapter)));
+      }
       row.planned.is_any_adapter = row.adapter.empty();
       row.has_heard_all = std::ranges::all_of(host->second->ports, [&](const FleetPort& port) {
         return !is_called(port, row.adapter) || port.setting("state") != "active" ||
@@ -204,6 +237,8 @@ class PlanResolver {
 
   const CablePlan& plan_;
   std::map<std::string, const FleetHost*> hosts_;
+  std::set<const FleetHost*> short_hosts_;
+  std::map<const FleetPort*, const FleetPort*> namesakes_;
   std::vector<Row> rows_;
   std::set<std::tuple<const FleetHost*, std::string, std::string, std::string>> listed_;
   std::set<const Neighbour*> claimed_;
@@ -212,8 +247,8 @@ class PlanResolver {
 
 }  // namespace
 
-PlannedPorts resolve_plan(const CablePlan& plan, const Fleet& fleet) {
-  return PlanResolver(plan, fleet).resolve();
+PlannedPorts resolve_plan(const CablePlan& plan, const std::vector<HostType>& types) {
+  return PlanResolver(plan, types).resolve();
 }
 
 bool is_same_port(const PlannedEnd& planned, const Neighbour& heard) {

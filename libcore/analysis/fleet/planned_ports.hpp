@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/fleet/host_types.hpp"
 #include "model/cable_plan.hpp"
-#include "model/fleet/fleet.hpp"
 
 namespace rdmakit {
 
@@ -23,12 +23,12 @@ struct PlannedPort {
 /// A cable plan, held against what the hosts have heard.
 struct PlannedPorts {
   std::vector<PlannedPort> ports;  ///< Those that have heard a switch.
-  size_t rows_elsewhere = 0;       ///< Between switches, or to hosts without a snapshot.
+  size_t rows_elsewhere = 0;  ///< Between switches, to ports without RDMA, or to hosts without a snapshot.
   Problems problems;
 };
 
 /// Throws UsageError if no row names a host of the fleet.
-PlannedPorts resolve_plan(const CablePlan& plan, const Fleet& fleet);
+PlannedPorts resolve_plan(const CablePlan& plan, const std::vector<HostType>& types);
 
 /// Whether a plan's words mean that switch port, however each spells it.
 bool is_same_port(const PlannedEnd& planned, const Neighbour& heard);

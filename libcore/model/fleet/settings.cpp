@@ -21,6 +21,12 @@ bool is_less(std::string_view value, std::string_view usual) {
   return natural_less(value, usual);
 }
 
+/// A limit that is made from the size of the memory differs a little, and is never reached.
+bool locks_too_little(std::string_view value, std::string_view usual) {
+  constexpr uint64_t ample_bytes = uint64_t{16} << 30;
+  return is_less(value, usual) && parse_integer(value) < ample_bytes;
+}
+
 bool lacks_it(std::string_view value, std::string_view /*usual*/) {
   return value == "none";
 }
@@ -67,7 +73,7 @@ constexpr std::array host_table{
     Setting{"peer_memory", Sameness::equal, "GPU peer memory module", peer_memory_module, lacks_it,
             "Load the module that the others have. Without it, data may pass through the host's memory."},
     Setting{"memlock", Sameness::equal, "locked memory limit", [](Source from, Row) { return from.memlock; },
-            is_less,
+            locks_too_little,
             "Raise the limit for whatever starts jobs there, such as with LimitMEMLOCK in slurmd's unit.",
             true},
     Setting{"huge_pages", Sameness::free, "huge pages",

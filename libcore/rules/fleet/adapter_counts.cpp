@@ -23,7 +23,7 @@ Sentences word_fewer_adapters(const Finding& finding) {
   const Measurement& ports = finding.measured("ports");
   return {fmt::format("{}: {} of {} ports; {} {} too.{}", hosts_text(finding.hosts()), ports.value.text(),
                       ports.limit.text(), others_have(peers), names,
-                      ports.count() > 0 ? " Those that are left may have been renumbered." : "")};
+                      ports.count() > 0 ? " If the rest have moved up, it is another that is gone." : "")};
 }
 
 constexpr Rule fewer_adapters_rule{
@@ -31,7 +31,7 @@ constexpr Rule fewer_adapters_rule{
     .kind = FindingKind::missing,
     .fires =
         "A host lacks an adapter that most hosts of its type have. It is info if nearly as many lack it as "
-        "have it.",
+        "have it, unless it has none at all.",
     .matters = "Jobs that use all rails fail there, or all their hosts run at its pace.",
     .advice = "Look for the adapter with lspci, and for its driver's errors in the kernel log.",
     .word = word_fewer_adapters,
@@ -58,6 +58,30 @@ constexpr Rule more_adapters_rule{
     .drains = never,
     .closing = Closing::not_kept,
 };
+
+constexpr Rule smaller_type_rule{
+    .name = "smaller_type",
+    .kind = FindingKind::missing,
+    .fires =
+        "Many hosts are built and named like a larger type, but all lack the same adapters. It is info, and "
+        "blames no host.",
+    .matters = "They were probably built so. If not, a driver or a setting of their BIOS hides the adapters.",
+    .advice = "Nothing, if that is meant. Otherwise look for the adapters with lspci.",
+    .word = [](const Finding& finding) { return Sentences{finding.detail_as<std::string>()}; },
+    .drains = never,
+    .closing = Closing::not_kept,
+};
+
+Finding smaller_type_finding(const HostType& type, const HostType& fuller) {
+  std::vector<std::string> names;
+  for (const HostType::Member& member : type.members) names.emplace_back(member.host->short_name());
+  Finding finding(smaller_type_rule, Severity::info);
+  finding.measure(type.members[0].host->place(), "ports", type.positions.size(), fuller.positions.size());
+  finding.detail = fmt::format(
+      "{} have {} of the {} ports that {} others have, and count as a type of their own.", hosts_text(names),
+      type.positions.size(), fuller.positions.size(), with_commas(fuller.members.size()));
+  return finding;
+}
 
 std::string names_with_slots(const std::vector<const FleetPort*>& ports) {
   constexpr size_t most_named = 4;
@@ -95,7 +119,9 @@ void judge_adapter_counts(const HostType& type, Findings& findings) {
     };
     if (!lacking.empty() && !reports_itself(*member.host, is_of_a_loss)) {
       add(fewer_adapters_rule,
-          are_outnumbered(type.members.size() - peers, peers) ? Severity::warning : Severity::info,
+          member.host->ports.empty() || are_outnumbered(type.members.size() - peers, peers)
+              ? Severity::warning
+              : Severity::info,
           due - lacking.size(), {names_with_slots(lacking), peers});
     }
     if (!member.extra.empty())
@@ -106,13 +132,16 @@ void judge_adapter_counts(const HostType& type, Findings& findings) {
 
 Findings find_other_adapter_counts(const FleetFacts& facts) {
   Findings findings;
-  for (const HostType& type : facts.types) judge_adapter_counts(type, findings);
+  for (const HostType& type : facts.types) {
+    judge_adapter_counts(type, findings);
+    if (type.fuller_type) findings.push_back(smaller_type_finding(type, facts.types[*type.fuller_type]));
+  }
   return findings;
 }
 
 }  // namespace
 
-const FleetFamily adapter_counts_family{{&fewer_adapters_rule, &more_adapters_rule},
+const FleetFamily adapter_counts_family{{&fewer_adapters_rule, &more_adapters_rule, &smaller_type_rule},
                                         find_other_adapter_counts};
 
 }  // namespace rdmakit

@@ -12,7 +12,7 @@ constexpr std::array fleet_families{
     &silent_hosts_family, &adapter_counts_family, &heard_cables_family, &host_addresses_family, &drift_family,
 };
 
-constexpr std::array<JoinEffects, 2> fleet_causes{join_overruled, join_victims};
+constexpr std::array<JoinEffects, 3> fleet_causes{join_overruled, join_subnets_to_cables, join_victims};
 
 }  // namespace
 

@@ -135,7 +135,7 @@ constexpr Rule split_setting_rule{
     .fires =
         "The hosts of a type differ in a setting, and no value is clearly the usual one. It blames no host. "
         "It is a "
-        "warning if jobs that span the groups break, and otherwise info.",
+        "warning if jobs that span the groups break or slow down, and otherwise info.",
     .matters = "A change is half done, or the groups are meant for different networks.",
     .advice = "Finish the change, or compare each group by itself.",
     .word = word_split_setting,
@@ -152,20 +152,23 @@ constexpr Rule split_setting_rule{
     .closing = Closing::not_kept,
 };
 
+/// Without a port, on any.
+bool is_told_better(const FleetHost& host, const Setting& setting, const FleetPort* port) {
+  return reports_itself(host, [&](const OwnFinding& own) {
+    return std::ranges::count(split(setting.told_better_by, ' '), own.rule) > 0 &&
+           (port == nullptr || own.device.empty() || own.device == port->device);
+  });
+}
+
 void add_odd_setting(const OddHost& odd, Findings& findings) {
   const Setting& setting = *odd.setting;
-  const auto better_rules = split(setting.told_better_by, ' ');
   Drift drift{&odd};
   std::vector<const FleetPort*> ports;
   std::vector<std::string_view> values;
   std::vector<std::string_view> usuals;
   Measurements measurements;
   for (const Difference& each : odd.differences) {
-    const auto is_the_same = [&](const OwnFinding& own) {
-      return std::ranges::count(better_rules, own.rule) > 0 &&
-             (own.device.empty() || own.device == each.port->device);
-    };
-    if (reports_itself(*odd.host, is_the_same)) continue;
+    if (is_told_better(*odd.host, setting, each.port)) continue;
     ports.push_back(each.port);
     values.push_back(each.value);
     usuals.push_back(each.usual);
@@ -189,8 +192,10 @@ void add_odd_setting(const OddHost& odd, Findings& findings) {
 Finding split_finding(const SplitSetting& split) {
   Finding finding(split_setting_rule, split.is_harmful ? Severity::warning : Severity::info);
   for (const auto& [value, hosts] : split.hosts_by_value) {
-    for (const FleetHost* host : hosts)
+    for (const FleetHost* host : hosts) {
       finding.measure(host->place(), std::string(split.setting->name), typed_value(*split.setting, value));
+      if (is_told_better(*host, *split.setting, nullptr)) finding.severity = Severity::info;
+    }
   }
   finding.detail = &split;
   return finding;

@@ -17,5 +17,7 @@ extern const FleetFamily drift_family;
 
 /// Nests a host's own finding about unequal ports under the finding that compares it with the fleet.
 void join_overruled(Findings& findings);
+/// A port that gets its address from the network has the wrong one if its cable is wrong.
+void join_subnets_to_cables(Findings& findings);
 
 }  // namespace rdmakit

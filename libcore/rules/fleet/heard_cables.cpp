@@ -15,13 +15,20 @@ std::string swap_advice(const Neighbour& a, const Neighbour& b) {
   return fmt::format("Swap the cables in {} and {}.", place_of(a).text(), place_of(b).text());
 }
 
+Sentences word_several_cables(const Finding& group, std::string_view what) {
+  const Sentences first = group.parts[0].sentences();
+  return {fmt::format("{} {}. {}{}", hosts_text(group.hosts()), what, first.evidence,
+                      switch_ports_sentence(group)),
+          first.advice};
+}
+
 struct HeardStrays : StrayRails {
   const HeardCabling* cabling = nullptr;
 };
 
 Sentences word_heard_rail(const Finding& finding) {
   if (finding.is_group)
-    return {fmt::format("{} differ from the rail pattern, perhaps on purpose.", hosts_text(finding.hosts()))};
+    return word_several_cables(finding, "differ from the rail pattern, perhaps on purpose");
   const auto& found = finding.detail_as<HeardStrays>();
   const auto& cables = found.cabling->cables;
   std::vector<std::string> sentences;
@@ -60,6 +67,7 @@ constexpr Rule rail_rule{
 using WrongPorts = std::vector<const PlannedPort*>;
 
 Sentences word_unplanned_cable(const Finding& finding) {
+  if (finding.is_group) return {word_several_cables(finding, "are not cabled as planned").evidence};
   const auto& ports = finding.detail_as<WrongPorts>();
   std::vector<std::string> sentences;
   for (const PlannedPort* each : ports) {
@@ -82,6 +90,7 @@ constexpr Rule wrong_cable_rule{
         "planned shape.",
     .advice = "Move the cable, or correct the plan.",
     .word = word_unplanned_cable,
+    .groups = {[](const Finding&) { return std::optional(Group{.fewest = most_separate_findings / 2}); }},
     .drains = [](const Finding& finding) { return finding.weight > 0; },
     .cover = cover_on_host,
     .closing = Closing::not_kept,

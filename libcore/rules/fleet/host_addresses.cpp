@@ -19,7 +19,7 @@ Sentences word_duplicate_address(const Finding& finding) {
   }
   const bool is_one = values.size() == 1;
   if (finding.is_harmless())
-    return {fmt::format("Every host has the address {}, so it is probably not used between hosts.",
+    return {fmt::format("Most hosts have the address {}, so it is probably not used between hosts.",
                         some_of(values, most_named)),
             "Nothing, unless jobs use it."};
   return {fmt::format("{}: the same {} {} on {}.{}", hosts_text(finding.hosts()),
@@ -32,8 +32,8 @@ constexpr Rule duplicate_address_rule{
     .name = "duplicate_address",
     .kind = FindingKind::config,
     .fires =
-        "RoCE ports of different hosts have the same IP address. It is info if all hosts of a type have it, "
-        "and there are at least three.",
+        "RoCE ports of different hosts have the same IP address. It is info if at least three hosts have it, "
+        "and most of their type.",
     .matters =
         "Packets for one host reach the other, so connections to both fail now and then with error 12.",
     .advice = "Find out which host should have it, and correct the other's network settings.",
@@ -70,9 +70,7 @@ constexpr Rule wrong_subnet_rule{
     .kind = FindingKind::drift,
     .fires =
         "A port is in another subnet than the hosts that share its host's other subnets have there. On "
-        "InfiniBand, "
-        "that is another prefix or manager. It is info if most rails differ, since the host may be in "
-        "another rack.",
+        "InfiniBand, that is another prefix or manager. It is info if the host may just be in another rack.",
     .matters = "Peers cannot reach that rail, or only by a detour.",
     .advice =
         "Check the port's address and mask. If it got them from the network, check where its cable leads.",
@@ -108,7 +106,8 @@ void add_duplicates(const FleetFacts& facts, size_t row, Findings& findings) {
     const std::vector<Holder>& all = holders.at(value);
     const size_t of_type = all[0].type->members.size();
     const bool is_local =
-        of_type > 2 && static_cast<size_t>(std::ranges::count(all, all[0].type, &Holder::type)) == of_type;
+        all.size() > 2 &&
+        2 * static_cast<size_t>(std::ranges::count(all, all[0].type, &Holder::type)) > of_type;
     Finding& finding =
         findings.emplace_back(duplicate_address_rule, is_local ? Severity::info : Severity::warning);
     for (const Holder& holder : all) finding.members.push_back(holder.host->ends_of(holder.port));
@@ -139,6 +138,23 @@ Findings find_clashing_addresses(const FleetFacts& facts) {
 }
 
 }  // namespace
+
+void join_subnets_to_cables(Findings& findings) {
+  std::unordered_map<std::string, Finding*> miscabled;
+  for (Finding& finding : findings) {
+    if (finding.rule->kind != FindingKind::miscabled || finding.severity == Severity::info) continue;
+    for (const std::string& host : finding.hosts()) miscabled.emplace(host, &finding);
+  }
+  take_each(findings, [&](Finding& finding) {
+    const auto cause =
+        finding.rule == &wrong_subnet_rule ? miscabled.find(finding.ends[0].host()) : miscabled.end();
+    if (cause == miscabled.end() || !finding.detail_as<OddSubnets>().is_on_other_rail) return false;
+    cause->second->remarks.sentences.push_back(fmt::format("Its addresses have followed the cables: {}.",
+                                                           subnets_text(finding.detail_as<OddSubnets>())));
+    cause->second->nest(std::move(finding), Role::effect);
+    return true;
+  });
+}
 
 const FleetFamily host_addresses_family{{&duplicate_address_rule, &wrong_subnet_rule},
                                         find_clashing_addresses};

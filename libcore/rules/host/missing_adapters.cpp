@@ -99,6 +99,7 @@ constexpr Rule adapter_gone_rule{
     .matters = "It has fallen off the PCI bus, or its driver has given up on it.",
     .advice = "Look for the adapter with lspci, and for its driver's errors in the kernel log.",
     .word = word_gone_adapter,
+    .cause = Cause::damage,
     .needs = Needs::counters,
 };
 

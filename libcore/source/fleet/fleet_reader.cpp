@@ -118,17 +118,20 @@ void FleetReader::add_problem(std::string error, std::string_view host) {
 }
 
 /// A login banner or a message beside a host's snapshot does no harm.
-void FleetReader::explain_other_text() {
+void FleetReader::explain_other_text(bool all_have_answered) {
   Problems unexplained;
   for (auto& [key, problem] : other_texts_) {
-    if (!heard_.contains(key)) unexplained.push_back(std::move(problem));
+    const bool names_no_host = value_named(problem.where, "host").absent();
+    if (!heard_.contains(key) && !(all_have_answered && names_no_host))
+      unexplained.push_back(std::move(problem));
   }
   std::ranges::sort(unexplained, natural_less, &Problem::error);
   std::ranges::move(unexplained, std::back_inserter(problems_));
 }
 
 Fleet FleetReader::finish(const std::vector<std::string>& expected) && {
-  explain_other_text();
+  const auto has_answered = [&](const std::string& name) { return usable_.contains(host_key(name)); };
+  explain_other_text(!expected.empty() && std::ranges::all_of(expected, has_answered));
   if (answers_.empty())
     throw UsageError("there is no snapshot to compare{}", problems_.empty() ? "" : "; " + problems_[0].error);
   Fleet fleet{.problems = std::move(problems_)};

@@ -29,7 +29,7 @@ class FleetReader {
 
   void take(ParsedSnapshot& parsed, const std::string& origin);
   void note_other_text(const SnapshotText& found, const std::string& origin);
-  void explain_other_text();
+  void explain_other_text(bool all_have_answered);
 
   std::map<std::string, Answer> answers_;  ///< By short name, in lower case.
   std::set<std::string> heard_;            ///< Those names, and the labels of all that sent JSON.

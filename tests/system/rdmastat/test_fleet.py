@@ -89,6 +89,10 @@ def planted(tmp_path_factory):
     return lines
 
 
+# The storage hosts have a part of the GPU hosts' cards, and names like theirs.
+SMALLER = ("info", "smaller_type", [])
+
+
 def kinds_of_hosts(rng):
     """The names say nothing of the types."""
     kinds = ["gpu"] * 384 + ["ib"] * 96 + ["store"] * 32
@@ -102,10 +106,10 @@ def test_a_noisy_fleet_is_quiet_and_each_planted_difference_is_named_once(health
     kinds = kinds_of_hosts(rng)
     hosts = {number: as_host(healthy[kind], f"elm{number:03}", number, rng) for number, kind in kinds.items()}
     quiet = compare(hosts.values(), exit=0)
-    assert quiet["findings"] == [] and [len(each["hosts"]) for each in quiet["types"]] == [384, 96, 32]
+    assert verdicts(quiet) == [SMALLER] and [len(each["hosts"]) for each in quiet["types"]] == [384, 96, 32]
 
     unused = {kind: rng.sample([number for number in kinds if kinds[number] == kind], 30) for kind in healthy}
-    expected = []
+    expected = [SMALLER]
     for name, (severity, kind, count, _) in PLANTED.items():
         numbers = sorted(unused[kind].pop() for _ in range(count))
         expected.append((severity, name, [f"elm{number:03}" for number in numbers]))
@@ -164,13 +168,40 @@ def test_an_acknowledged_host_no_longer_drains(healthy, tmp_path):
 
 
 @pytest.mark.parametrize("left, name, is_odd", [(8, "elm99", True), (5, "elm99", True), (0, "elm99", True),
-                                                (1, "elm99", False), (8, "login1", False), (0, "login1", False)])
+                                                (1, "elm99", True), (8, "login1", False), (0, "login1", False)])
 def test_a_host_with_fewer_adapters_is_odd_unless_it_is_of_another_kind(healthy, left, name, is_odd):
     hosts = copies(healthy["gpu"], 20)
     hosts[0].update(host=name, ports=hosts[0]["ports"][:left])
     assert verdicts(compare(hosts)) == [("warning", "fewer_adapters", [name])] * is_odd
     text = " ".join(run("rdmastat", "compare", input=lines_of(hosts), exit=None).stdout.split())
     assert (f"No other host is built like {name}" in text) != is_odd
+
+
+@pytest.mark.parametrize("count, left, found", [(4, 8, "warning"), (30, 0, "warning"), (3, 6, "warning"), (20, 8, "info")])
+def test_many_hosts_that_lack_the_same_adapters_never_pass_in_silence(healthy, count, left, found):
+    hosts = copies(healthy["gpu"], 64)
+    for host in hosts[:count]:
+        del host["ports"][left:]
+    assert [(severity, len(names)) for severity, _, names in verdicts(compare(hosts))] == [(found, count * (found == "warning"))]
+
+
+def test_a_rack_s_letter_or_a_swapped_board_makes_no_other_type(healthy):
+    hosts = copies(healthy["gpu"], 20)
+    for number, host in enumerate(hosts):
+        host["host"] = f"dgx-{'ab'[number >= 16]}{number}"
+        host["settings"].update(product="SYS-821GE" + "-X" * (number == 3), memlock=270_000_000_000 - 4096 * (number == 5))
+    hosts[19]["ports"].pop()
+    set_on_ports(hosts[3:4], mtu=1500)
+    assert verdicts(compare(hosts)) == [("warning", "fewer_adapters", ["dgx-b19"]), ("warning", "mtu", ["dgx-a3"]),
+                                        ("info", "memlock", ["dgx-a5"])]
+
+
+def test_a_slow_third_warns_and_a_small_second_rack_does_not(healthy):
+    hosts = copies(healthy["gpu"], 20)
+    for host in hosts[16:]:
+        host["ports"][8]["settings"]["subnet"] = "10.49.0.0/16"
+    set_on_ports(hosts[:7], gbps=200)
+    assert verdicts(compare(hosts)) == [("warning", "gbps", []), ("info", "subnet", ["elm17", "elm18", "elm19", "elm20"])]
 
 
 def test_a_host_s_own_finding_and_the_comparison_tell_one_fault_once(healthy, tmp_path):

@@ -64,11 +64,28 @@ def test_an_adapter_on_another_rack_s_leaf(hosts):
     assert verdicts(report) == [("info", "rail", ["elm01"])] and "r0-leaf1" in report["findings"][0]["evidence"]
 
 
-def test_a_host_that_numbers_its_adapters_otherwise_is_not_miscabled(hosts):
+def test_a_host_that_numbers_its_adapters_otherwise_is_not_miscabled(hosts, plan):
     first, second = hosts[0]["ports"][:2]
     first["device"] = first["settings"]["device"] = "mlx5_1"
     second["device"] = second["settings"]["device"] = "mlx5_0"
-    assert verdicts(compare(hosts)) == [("warning", "device", ["elm01"])]
+    assert verdicts(compare(hosts)) == verdicts(compare(hosts, *plan())) == [("warning", "device", ["elm01"])]
+
+
+def test_a_lost_adapter_whose_neighbours_move_up_is_one_finding(hosts, plan):
+    ports = hosts[0]["ports"]
+    for port, earlier in zip(ports[:0:-1], ports[-2::-1]):
+        port["device"] = earlier["device"]
+        port["settings"].update({name: earlier["settings"][name] for name in ("device", "slot")})
+    del ports[0]
+    assert verdicts(compare(hosts)) == verdicts(compare(hosts, *plan())) == [("warning", "fewer_adapters", ["elm01"])]
+
+
+def test_addresses_that_have_followed_swapped_cables_are_their_effect(hosts):
+    first, second = hosts[9]["ports"][:2]
+    swap(first, second)
+    for name in ("address", "subnet"):
+        first["settings"][name], second["settings"][name] = second["settings"][name], first["settings"][name]
+    assert verdicts(compare(hosts)) == [("warning", "rail", ["elm10"])]
 
 
 def test_any_finding_names_the_switch_port(hosts, tmp_path):
@@ -83,7 +100,7 @@ def test_any_finding_names_the_switch_port(hosts, tmp_path):
 SPELLINGS = [
     {}, {"row": "{host};eth{rail};R{rack}-LEAF{rail};SWP{port}", "heading": "Cables\n\nFrom;From Port;To;To Port"},
     {"row": "r{rack}-leaf{rail}.example.org,{port}.0,{host}.example.org mlx5_{rail},1", "heading": "name,port,peer_name,peer_port"},
-    {"more": ["spine0,1,r0-leaf0,33", "r0-leaf0,9,oak1,mlx5_0", "elm01,mlx5_0,r0-leaf0,Port 1"]},
+    {"more": ["spine0,1,r0-leaf0,33", "r0-leaf0,9,oak1,mlx5_0", "oob,1,elm01,BMC", "elm01,mlx5_0,r0-leaf0,Port 1"]},
 ]
 
 
@@ -113,7 +130,7 @@ def test_what_a_plan_cannot_check_is_partial_and_not_miscabled(hosts, plan):
         plug(host, 2, "r0-leaf2", f"Ethernet{8 * number}")
     report = compare(hosts, *plan(more=["r0-leaf0,20,elm01,mlx5_9"]), exit=4)
     assert report["findings"] == []
-    for cause, problem in zip(["plan.csv:98: elm01 has no RDMA adapter or interface 'mlx5_9'", "no switch was heard on elm04",
+    for cause, problem in zip(["plan.csv:98: elm01 has no adapter 'mlx5_9'", "no switch was heard on elm04",
                                "this one has heard 'sonic.example.org swp1'", "Ethernet0"], report["problems"], strict=True):
         assert cause in problem["error"]
 

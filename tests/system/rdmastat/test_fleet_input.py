@@ -35,6 +35,7 @@ def each_as(form):
 FORMS = {
     "clush": each_as("{name}: {line}\n"),
     "with a banner": each_as("{name}: Authorised use only\n{name}: {line}\n{name}: logout\n"),
+    "ansible": each_as("{name} | CHANGED | rc=0 >>\n{line}\n"),
     "clush -b": each_as("---------------\n{name}\n---------------\n{line}\n"),
     "kubectl logs --prefix": each_as("[pod/rdmakit-x7/check] {line}\n"),
     "crlf and empty lines": each_as("{line}\r\n\r\n"),
