@@ -5,7 +5,7 @@ set(mad_sources ${core_sources})
 set(fabric_folders "/libcore/(source/(mad|saved)|store/history|analysis/(counters|plan|routes|shape)|(store|analysis|rules|report|cli)/fabric)/")
 list(FILTER core_sources EXCLUDE REGEX ${fabric_folders})
 list(FILTER mad_sources INCLUDE REGEX ${fabric_folders})
-list(FILTER core_sources EXCLUDE REGEX "/libcore/source/input/")
+list(FILTER core_sources EXCLUDE REGEX "/libcore/(source/input|verbs)/")
 
 pkg_check_modules(mnl REQUIRED IMPORTED_TARGET GLOBAL libmnl)
 add_library(rdmakit_core STATIC ${core_sources})
@@ -31,6 +31,14 @@ add_library(rdmakit_csv STATIC source/input/table_reader.cpp source/input/cable_
 set_target_properties(rdmakit_csv PROPERTIES UNITY_BUILD OFF)
 target_include_directories(rdmakit_csv SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
 target_link_libraries(rdmakit_csv PUBLIC rdmakit_core PRIVATE ${CSV_LIBRARY})
+
+if(RDMAKIT_IBKV)
+  # ibv_query_gid_table came with this version, in rdma-core 32.
+  pkg_check_modules(verbs REQUIRED IMPORTED_TARGET GLOBAL libibverbs>=1.11)
+  file(GLOB verbs_sources CONFIGURE_DEPENDS verbs/*.cpp)
+  add_library(rdmakit_verbs STATIC ${verbs_sources})
+  target_link_libraries(rdmakit_verbs PUBLIC rdmakit_core PkgConfig::verbs)
+endif()
 
 if(RDMAKIT_FABRIC)
   pkg_check_modules(mad REQUIRED IMPORTED_TARGET GLOBAL libibumad libibmad libibnetdisc)

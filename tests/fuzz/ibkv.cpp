@@ -5,8 +5,8 @@
 
 #include "ibkv/bench/requester.hpp"
 #include "ibkv/store/responder.hpp"
-#include "ibkv/transport/endpoint.hpp"
 #include "ibkv/wire/greeting.hpp"
+#include "net/endpoint.hpp"
 
 namespace {
 
@@ -80,6 +80,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   check_reply(as_message(input));
   may_refuse([&] { require(!parse_trace(decode_text({"trace", text}), [](const std::string&) {}).empty()); });
   may_refuse([&] { parse_mix(text); });
-  may_refuse([&] { parse_endpoint(text); });
+  may_refuse([&] { parse_endpoint(text, default_tcp_port); });
   return 0;
 }

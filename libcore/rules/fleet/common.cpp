@@ -29,7 +29,7 @@ std::vector<const Finding*> findings_of_hosts(const Finding& finding) {
 }
 
 std::string hosts_text(std::vector<std::string> hosts) {
-  constexpr size_t longest = 120;
+  constexpr size_t longest = 66;  // It cannot be wrapped.
   return short_hostlist(std::move(hosts), longest);
 }
 

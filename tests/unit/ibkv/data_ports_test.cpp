@@ -1,9 +1,9 @@
-#include "ibkv/transport/rdma/data_ports.hpp"
+#include "verbs/data_ports.hpp"
 
 #include "unit/catch.hpp"
 
 using namespace rdmakit;
-using namespace rdmakit::kv;
+using namespace rdmakit::net;
 
 TEST_CASE("a port that carries no data is used only when it is asked for") {
   const HostSnapshot host{

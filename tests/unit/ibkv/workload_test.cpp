@@ -50,11 +50,11 @@ TEST_CASE("sizes, endpoints, mixes and CPU lists") {
   for (const char* bad : {"", "K", "1.5", "-1", "2M", "1Q", "1e3"})
     CHECK_THROWS_WITH(size_between(bad, 0, 1 << 20), Says("from 0 to 1M"));
 
-  CHECK(to_string(parse_endpoint("node1")) == "node1:18520");
-  CHECK(to_string(parse_endpoint("::1")) == "[::1]:18520");
-  CHECK(to_string(parse_endpoint("[fe80::1%ib0]:7")) == "[fe80::1%ib0]:7");
+  CHECK(to_string(parse_endpoint("node1", default_tcp_port)) == "node1:18520");
+  CHECK(to_string(parse_endpoint("::1", default_tcp_port)) == "[::1]:18520");
+  CHECK(to_string(parse_endpoint("[fe80::1%ib0]:7", default_tcp_port)) == "[fe80::1%ib0]:7");
   for (const char* bad : {"", ":7", "7", "a:", "a:65536", "[]:1"})
-    CHECK_THROWS_AS(parse_endpoint(bad), UsageError);
+    CHECK_THROWS_AS(parse_endpoint(bad, default_tcp_port), UsageError);
 
   CHECK(parse_mix("GET = 3, delete=1") == Mix{0, 3, 1, 0});
   for (const char* bad : {"", "get", "get=0", "get=1,get=2", "put=1"})

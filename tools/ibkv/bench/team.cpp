@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "ibkv/transport/rdma/devices.hpp"
+#include "verbs/devices.hpp"
 
 namespace rdmakit::kv {
 namespace {

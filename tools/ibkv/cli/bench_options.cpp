@@ -111,7 +111,7 @@ Options BenchOptions::pass_options() {
 
 BenchSettings BenchOptions::settings(const Warn& warn) const {
   BenchSettings settings = settings_;
-  settings.client.server = parse_endpoint(server_);
+  settings.client.server = parse_endpoint(server_, default_tcp_port);
   if (!value_sizes_.empty()) settings.value_sizes = value_sizes_;
   if (const uint64_t window = settings.message_size() * settings.client.depth; window > largest_window) {
     throw UsageError("--depth, --batch and --value-size put {} in flight per thread; the limit is 1 GiB",

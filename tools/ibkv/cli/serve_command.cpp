@@ -19,7 +19,7 @@ Options serve_options(ServerOptions& server) {
              {"--listen", "ADDRESS:PORT",
               fmt::format("Where clients connect; anyone who can reach it is served (default {})",
                           to_string(server.listen)),
-              [&server](const std::string& text) { server.listen = parse_endpoint(text); }},
+              [&server](const std::string& text) { server.listen = parse_endpoint(text, default_tcp_port); }},
              memory_option("--memory", "The size of the store, including its index (default 1G)",
                            server.memory),
              memory_option("--buffer-memory",

@@ -7,9 +7,10 @@
 
 #include "analysis/host/error_rises.hpp"
 #include "base/clock.hpp"
+#include "ibkv/net.hpp"
 #include "ibkv/result/tally.hpp"
-#include "ibkv/transport/rdma/route.hpp"
 #include "model/problem.hpp"
+#include "verbs/route.hpp"
 
 namespace rdmakit::kv {
 

@@ -4,8 +4,8 @@
 #include <list>
 
 #include "base/stop_signals.hpp"
-#include "ibkv/system/mapping.hpp"
-#include "ibkv/transport/rdma/devices.hpp"
+#include "net/mapping.hpp"
+#include "verbs/devices.hpp"
 
 namespace rdmakit::kv {
 namespace {

@@ -13,7 +13,7 @@ namespace rdmakit::kv {
 
 struct ServerOptions {
   TransportOptions link;
-  Endpoint listen{"127.0.0.1"};
+  Endpoint listen{"127.0.0.1", default_tcp_port};
   uint64_t memory = uint64_t{1} << 30;
   uint64_t buffer_memory = uint64_t{4} << 30;
   uint32_t most_connections = 256;

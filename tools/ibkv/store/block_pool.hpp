@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <mutex>
 
-#include "ibkv/wire/bytes.hpp"
+#include "ibkv/net.hpp"
 
 namespace rdmakit::kv {
 

@@ -1,9 +1,9 @@
 #include "ibkv/transport/handshake.hpp"
 
-#include "ibkv/transport/rdma/devices.hpp"
 #include "ibkv/transport/rdma/rdma_channel.hpp"
 #include "ibkv/transport/tcp_channel.hpp"
 #include "ibkv/wire/message.hpp"
+#include "verbs/devices.hpp"
 
 namespace rdmakit::kv {
 namespace {

@@ -3,9 +3,10 @@
 #include <functional>
 #include <memory>
 
+#include "ibkv/net.hpp"
 #include "ibkv/transport/channel.hpp"
-#include "ibkv/transport/rdma/route.hpp"
-#include "ibkv/transport/socket.hpp"
+#include "net/socket.hpp"
+#include "verbs/route.hpp"
 
 namespace rdmakit::kv {
 

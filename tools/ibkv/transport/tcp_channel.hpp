@@ -2,9 +2,10 @@
 
 #include <vector>
 
-#include "ibkv/system/mapping.hpp"
+#include "ibkv/net.hpp"
 #include "ibkv/transport/channel.hpp"
-#include "ibkv/transport/socket.hpp"
+#include "net/mapping.hpp"
+#include "net/socket.hpp"
 
 namespace rdmakit::kv {
 

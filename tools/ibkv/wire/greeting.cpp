@@ -40,11 +40,6 @@ std::string_view to_string(Transport transport) {
   return transport == Transport::rdma ? "rdma" : "tcp";
 }
 
-std::string_view to_string(Fabric fabric) {
-  constexpr std::array<std::string_view, 3> names{"InfiniBand", "RoCE v1", "RoCE v2"};
-  return names.at(static_cast<size_t>(fabric));
-}
-
 std::vector<uint8_t> encode_greeting(const Greeting& greeting) {
   const std::string_view refusal = std::string_view(greeting.refusal).substr(0, longest_refusal);
   const RdmaAddress& address = greeting.address;

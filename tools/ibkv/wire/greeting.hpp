@@ -5,17 +5,13 @@
 #include <string_view>
 #include <vector>
 
-#include "ibkv/wire/bytes.hpp"
+#include "ibkv/net.hpp"
 
 namespace rdmakit::kv {
 
 enum class Transport : uint8_t { rdma, tcp };
-enum class Fabric : uint8_t { infiniband, roce_v1, roce_v2 };
 
 std::string_view to_string(Transport transport);
-std::string_view to_string(Fabric fabric);
-
-using Gid = std::array<uint8_t, 16>;
 
 constexpr uint32_t largest_depth = 4096;
 constexpr uint64_t largest_window = uint64_t{1} << 30;
@@ -27,27 +23,6 @@ struct Window {
 
   uint64_t bytes() const { return uint64_t{depth} * message_size; }
   bool operator==(const Window&) const = default;
-};
-
-/// What a peer needs in order to connect a queue pair to this one.
-struct RdmaAddress {
-  Fabric fabric = Fabric::infiniband;
-  Gid gid{};
-  uint16_t lid = 0;
-  uint16_t mtu = 0;
-  uint32_t queue_pair = 0;
-  uint32_t first_packet = 0;
-  bool needs_global_route = false;
-
-  bool operator==(const RdmaAddress&) const = default;
-};
-
-/// The client chooses it for both directions.
-struct ServiceClass {
-  uint8_t level = 0;
-  uint8_t traffic_class = 0;
-
-  bool operator==(const ServiceClass&) const = default;
 };
 
 /// Opens a connection: the client sends one over TCP, and the server answers with its own.

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "ibkv/wire/bytes.hpp"
+#include "ibkv/net.hpp"
 
 namespace rdmakit::kv {
 

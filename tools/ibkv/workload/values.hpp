@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ibkv/wire/bytes.hpp"
+#include "ibkv/net.hpp"
 
 namespace rdmakit::kv {
 

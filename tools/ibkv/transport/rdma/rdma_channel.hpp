@@ -2,10 +2,11 @@
 
 #include <vector>
 
-#include "ibkv/system/mapping.hpp"
+#include "ibkv/net.hpp"
 #include "ibkv/transport/channel.hpp"
-#include "ibkv/transport/rdma/queue_pair.hpp"
-#include "ibkv/transport/socket.hpp"
+#include "net/mapping.hpp"
+#include "net/socket.hpp"
+#include "verbs/queue_pair.hpp"
 
 namespace rdmakit::kv {
 

@@ -8,7 +8,7 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 
 /// How long to wait for a peer. Nothing means for as long as it stays connected.
 using Patience = std::optional<std::chrono::milliseconds>;
@@ -33,4 +33,4 @@ class Deadline {
   std::optional<SteadyTime> start_;
 };
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

@@ -2,9 +2,9 @@
 
 #include <cstddef>
 
-#include "ibkv/wire/bytes.hpp"
+#include "net/bytes.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 
 /// Owns zeroed, page-aligned memory.
 class Mapping {
@@ -32,4 +32,4 @@ class Mapping {
   bool reserved_ = false;
 };
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

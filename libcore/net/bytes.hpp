@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 
 using Bytes = std::span<const uint8_t>;
 using MutableBytes = std::span<uint8_t>;
@@ -77,4 +77,4 @@ class Cursor {
 using ByteReader = Cursor<const uint8_t>;
 using ByteWriter = Cursor<uint8_t>;
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

@@ -4,9 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "ibkv/wire/greeting.hpp"
+#include "net/address.hpp"
+#include "net/bytes.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 
 /// One way out of this host: an active port, and one of its GIDs.
 struct Route {
@@ -30,6 +31,7 @@ struct RouteOptions {
   std::optional<uint8_t> port;
   std::optional<uint8_t> gid_index;
   uint16_t pkey_index = 0;
+  bool datagrams_suffice = false;
 };
 
 /// The best of `routes`, which is not empty. `tcp_address` is this end of the set-up connection.
@@ -37,4 +39,4 @@ struct RouteOptions {
 Route choose_route(const std::vector<Route>& routes, const Gid& tcp_address,
                    const std::optional<RdmaAddress>& peer);
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

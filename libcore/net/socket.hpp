@@ -3,11 +3,12 @@
 #include <optional>
 
 #include "base/fd.hpp"
-#include "ibkv/transport/deadline.hpp"
-#include "ibkv/transport/endpoint.hpp"
-#include "ibkv/wire/greeting.hpp"
+#include "net/address.hpp"
+#include "net/bytes.hpp"
+#include "net/deadline.hpp"
+#include "net/endpoint.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 
 /// A TCP connection that never blocks unless it is given a deadline. Its functions throw Failure.
 class Socket {
@@ -51,4 +52,4 @@ class Listener {
   Fd fd_;
 };
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "ibkv/transport/rdma/route.hpp"
-#include "ibkv/transport/rdma/verbs.hpp"
+#include "verbs/route.hpp"
+#include "verbs/verbs.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 
 /// A reliable-connected queue pair, with its completion queues and its one registered region.
-/// The peer gets no access to memory: it can only send into buffers that were posted.
+/// Unless it is allowed to write, the peer can only send into buffers that were posted.
 class QueuePair {
  public:
   struct Capacity {
@@ -14,8 +14,11 @@ class QueuePair {
     uint32_t receives = 0;
   };
 
+  enum class PeerMay { send, write };
+
   /// Leaves the pair ready for receives to be posted. `memory` must outlive it. Throws Failure.
-  QueuePair(Route route, uint16_t pkey_index, MutableBytes memory, Capacity capacity);
+  QueuePair(Route route, uint16_t pkey_index, MutableBytes memory, Capacity capacity,
+            PeerMay peer_may = PeerMay::send);
 
   /// For the peer.
   const RdmaAddress& address() const { return route_.address; }
@@ -25,6 +28,7 @@ class QueuePair {
   ibv_cq* send_completions() const { return send_completions_.get(); }
   ibv_cq* receive_completions() const { return receive_completions_.get(); }
   uint32_t local_key() const { return region_->lkey; }
+  uint32_t remote_key() const { return region_->rkey; }
   uint32_t largest_inline() const { return largest_inline_; }
 
   /// Makes event_fd() readable at the next completion in either queue.
@@ -34,7 +38,9 @@ class QueuePair {
 
  private:
   template <class T>
-  Verbs<T> created(T* object, std::string_view action) const;
+  Verbs<T> created(T* object, std::string_view action) const {
+    return net::created(object, action, route_.device);
+  }
   Verbs<ibv_cq> create_completion_queue(uint32_t entries) const;
   void create_pair(Capacity capacity);
   void advance(ibv_qp_attr attributes, int mask, std::string_view action);
@@ -50,4 +56,4 @@ class QueuePair {
   uint32_t largest_inline_ = 0;
 };
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

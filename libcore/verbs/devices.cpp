@@ -1,12 +1,12 @@
-#include "ibkv/transport/rdma/devices.hpp"
+#include "verbs/devices.hpp"
 
 #include <algorithm>
 #include <cerrno>
 
 #include "base/text.hpp"
-#include "ibkv/transport/rdma/data_ports.hpp"
+#include "verbs/data_ports.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 namespace {
 
 /// Every device if `name` is empty. The list owns them.
@@ -21,7 +21,7 @@ std::vector<ibv_device*> select_devices(const Verbs<ibv_device*>& list, const st
     }
   }
   if (selected.empty() && others.empty()) {
-    throw Failure("found no RDMA device; check the driver and ibverbs-providers, or use --transport tcp");
+    throw Failure("found no RDMA device; check the driver and ibverbs-providers");
   }
   if (selected.empty())
     throw UsageError("there is no RDMA device {}; found {}", excerpt(name), join(others, ", "));
@@ -31,8 +31,6 @@ std::vector<ibv_device*> select_devices(const Verbs<ibv_device*>& list, const st
 }
 
 Verbs<ibv_context> open_context(ibv_device* device) {
-  // iWARP needs its own connection manager, and EFA has no reliable-connected queue pairs.
-  if (device->transport_type != IBV_TRANSPORT_IB) throw Failure("{} is not InfiniBand or RoCE", device->name);
   Verbs<ibv_context> context(ibv_open_device(device));
   if (!context) throw Failure("cannot open {}: {}", device->name, errno_text(errno));
   return context;
@@ -46,6 +44,7 @@ std::optional<Route> route_through(ibv_context* context, uint8_t port, const ibv
   RdmaAddress& address = route.address;
   if (attributes.link_layer == IBV_LINK_LAYER_ETHERNET)
     address.fabric = entry.gid_type == IBV_GID_TYPE_ROCE_V2 ? Fabric::roce_v2 : Fabric::roce_v1;
+  if (context->device->transport_type == IBV_TRANSPORT_UNSPECIFIED) address.fabric = Fabric::efa;
   std::copy_n(entry.gid.raw, address.gid.size(), address.gid.begin());
   address.lid = attributes.lid;
   address.mtu = static_cast<uint16_t>(128U << attributes.active_mtu);
@@ -61,6 +60,10 @@ class RouteSearch {
 
   void visit(ibv_device* device) {
     try {
+      // iWARP needs its own connection manager, and EFA has no reliable-connected queue pairs.
+      const bool will_do = options_.datagrams_suffice && device->transport_type == IBV_TRANSPORT_UNSPECIFIED;
+      if (device->transport_type != IBV_TRANSPORT_IB && !will_do)
+        throw Failure("{} is not InfiniBand or RoCE", device->name);
       const Verbs<ibv_context> context = open_context(device);
       ibv_device_attr attributes{};
       if (const int error = ibv_query_device(context.get(), &attributes))
@@ -83,7 +86,8 @@ class RouteSearch {
     const auto reject = [&](std::string_view reason) {
       obstacles_.push_back(fmt::format("{}/{} {}", context->device->name, port, reason));
     };
-    if (is_passed_over(local_ports(), options_, context->device->name, port))
+    const bool is_named = !options_.device.empty() && options_.port;
+    if (!is_named && is_passed_over(local_ports(), options_, context->device->name, port))
       return reject("is not a data port");
     ibv_port_attr attributes{};
     if (ibv_query_port(context, port, &attributes) != 0) return reject("does not exist");
@@ -118,4 +122,4 @@ Verbs<ibv_context> open_device(const std::string& name) {
   return open_context(select_devices(list, name).front());
 }
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

@@ -2,10 +2,10 @@
 
 #include <string>
 
-#include "ibkv/transport/rdma/route.hpp"
 #include "model/host/host.hpp"
+#include "verbs/route.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 
 /// This host's devices and the roles of their ports, read once.
 const HostSnapshot& local_ports();
@@ -15,4 +15,4 @@ const HostSnapshot& local_ports();
 bool is_passed_over(const HostSnapshot& host, const RouteOptions& options, const std::string& device,
                     unsigned port);
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "ibkv/transport/rdma/route.hpp"
-#include "ibkv/transport/rdma/verbs.hpp"
+#include "verbs/route.hpp"
+#include "verbs/verbs.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 
 /// The routes that the options allow, in natural order. If there are none, throws Failure that says why.
 std::vector<Route> find_routes(const RouteOptions& options);
 /// Throws Failure.
 Verbs<ibv_context> open_device(const std::string& name);
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

@@ -1,4 +1,4 @@
-#include "ibkv/system/mapping.hpp"
+#include "net/mapping.hpp"
 
 #include <sys/mman.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/humanize.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 namespace {
 
 constexpr int huge_page_bits = 21;
@@ -53,4 +53,4 @@ bool Mapping::map_reserved_huge_pages(size_t size) {
   return true;
 }
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

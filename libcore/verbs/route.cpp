@@ -1,9 +1,9 @@
-#include "ibkv/transport/rdma/route.hpp"
+#include "verbs/route.hpp"
 
 #include <algorithm>
 #include <tuple>
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 namespace {
 
 bool is_ipv4(const Gid& gid) {
@@ -55,4 +55,4 @@ Route choose_route(const std::vector<Route>& routes, const Gid& tcp_address,
   return best;
 }
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

@@ -1,9 +1,9 @@
-#include "ibkv/transport/deadline.hpp"
+#include "net/deadline.hpp"
 
 #include <algorithm>
 #include <cerrno>
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 
 void Deadline::wait(std::span<pollfd> descriptors) {
   using std::chrono::milliseconds;
@@ -26,4 +26,4 @@ void Deadline::wait(int fd, short events) {
   wait({&descriptor, 1});
 }
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

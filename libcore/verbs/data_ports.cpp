@@ -1,10 +1,10 @@
-#include "ibkv/transport/rdma/data_ports.hpp"
+#include "verbs/data_ports.hpp"
 
 #include <algorithm>
 
 #include "source/host/host_reader.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 
 const HostSnapshot& local_ports() {
   static const HostSnapshot host = [] {
@@ -25,4 +25,4 @@ bool is_passed_over(const HostSnapshot& host, const RouteOptions& options, const
   });
 }
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

@@ -1,4 +1,4 @@
-#include "ibkv/transport/socket.hpp"
+#include "net/socket.hpp"
 
 #include <netdb.h>
 #include <netinet/in.h>
@@ -10,7 +10,7 @@
 
 #include "base/text.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 namespace {
 
 constexpr int socket_flags = SOCK_NONBLOCK | SOCK_CLOEXEC;
@@ -154,4 +154,4 @@ std::optional<Socket> Listener::accept() const {
   throw Failure("cannot accept a client: {}", errno_text(errno));
 }
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net

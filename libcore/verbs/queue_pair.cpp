@@ -1,15 +1,13 @@
-#include "ibkv/transport/rdma/queue_pair.hpp"
-
-#include <sys/resource.h>
+#include "verbs/queue_pair.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <random>
 
 #include "base/humanize.hpp"
-#include "ibkv/transport/rdma/devices.hpp"
+#include "verbs/devices.hpp"
 
-namespace rdmakit::kv {
+namespace rdmakit::net {
 namespace {
 
 // A packet is given up after 7 tries of 4.096 us * 2^16 each: about 2 s, well within the default timeout.
@@ -19,51 +17,15 @@ constexpr uint8_t retries = 6;  // Soft-RoCE takes 7 to mean no limit.
 constexpr uint8_t receiver_not_ready_retries = 6;
 constexpr uint8_t receiver_not_ready_delay_code = 20;  // 10 ms
 
-/// Drivers report the locked-memory limit as either of two errors that do not name it.
-std::string locked_memory_advice(int error) {
-  rlimit limit{};
-  if (error != ENOMEM && error != EPERM) return "";
-  if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return "";
-  return fmt::format(
-      "; the locked-memory limit is {} KiB for all connections together: raise it with 'ulimit -l "
-      "unlimited', "
-      "memlock in /etc/security/limits.conf, systemd's LimitMEMLOCK=infinity or a container's "
-      "'--ulimit memlock=-1', or lower --depth, --batch or --value-size",
-      limit.rlim_cur / 1024);
-}
-
-ibv_ah_attr path_to(const RdmaAddress& peer, const Route& route, ServiceClass service) {
-  const RdmaAddress& local = route.address;
-  const bool same_subnet = std::equal(local.gid.begin(), local.gid.begin() + 8, peer.gid.begin());
-  ibv_ah_attr path{};
-  path.port_num = route.port;
-  path.dlid = peer.lid;
-  path.sl = service.level;
-  if (local.needs_global_route || peer.needs_global_route || !same_subnet) {
-    path.is_global = 1;
-    std::copy(peer.gid.begin(), peer.gid.end(), path.grh.dgid.raw);
-    path.grh.sgid_index = route.gid_index;
-    path.grh.hop_limit = 64;
-    path.grh.traffic_class = service.traffic_class;
-  }
-  return path;
-}
-
 }  // namespace
 
-template <class T>
-Verbs<T> QueuePair::created(T* object, std::string_view action) const {
-  if (object != nullptr) return Verbs<T>(object);
-  const int error = errno;
-  throw Failure("cannot {} on {}: {}{}", action, route_.device, errno_text(error),
-                locked_memory_advice(error));
-}
-
-QueuePair::QueuePair(Route route, uint16_t pkey_index, MutableBytes memory, Capacity capacity)
+QueuePair::QueuePair(Route route, uint16_t pkey_index, MutableBytes memory, Capacity capacity,
+                     PeerMay peer_may)
     : route_(std::move(route)), context_(open_device(route_.device)) {
+  const unsigned access = peer_may == PeerMay::write ? unsigned{IBV_ACCESS_REMOTE_WRITE} : 0U;
   const std::string registering = "register " + human_bytes(static_cast<double>(memory.size()));
   domain_ = created(ibv_alloc_pd(context_.get()), "create a protection domain");
-  region_ = created(ibv_reg_mr(domain_.get(), memory.data(), memory.size(), unsigned{IBV_ACCESS_LOCAL_WRITE}),
+  region_ = created(ibv_reg_mr(domain_.get(), memory.data(), memory.size(), access | IBV_ACCESS_LOCAL_WRITE),
                     registering);
   events_ = created(ibv_create_comp_channel(context_.get()), "create a completion channel");
   send_completions_ = create_completion_queue(capacity.sends);
@@ -73,7 +35,10 @@ QueuePair::QueuePair(Route route, uint16_t pkey_index, MutableBytes memory, Capa
   // A fresh start keeps stray packets of an earlier pair with this number from being accepted.
   route_.address.first_packet = std::random_device()() & 0xffffff;
 
-  advance({.qp_state = IBV_QPS_INIT, .qp_access_flags = 0, .pkey_index = pkey_index, .port_num = route_.port},
+  advance({.qp_state = IBV_QPS_INIT,
+           .qp_access_flags = access,
+           .pkey_index = pkey_index,
+           .port_num = route_.port},
           IBV_QP_ACCESS_FLAGS | IBV_QP_PKEY_INDEX | IBV_QP_PORT,
           fmt::format("use P_Key index {}", pkey_index));
 }
@@ -133,8 +98,7 @@ void QueuePair::create_pair(Capacity capacity) {
 }
 
 void QueuePair::advance(ibv_qp_attr attributes, int mask, std::string_view action) {
-  if (const int error = ibv_modify_qp(handle(), &attributes, mask | IBV_QP_STATE))
-    throw Failure("cannot {} on {}/{}: {}", action, route_.device, route_.port, errno_text(error));
+  net::advance(handle(), attributes, mask, action, route_);
 }
 
-}  // namespace rdmakit::kv
+}  // namespace rdmakit::net
