@@ -38,7 +38,8 @@ def env(tmp_path):
 @pytest.mark.parametrize("recipe", [CLUSH, KUBECTL], ids=["clush", "kubectl"])
 def test_the_odd_host_and_the_silent_one_are_named(env, recipe):
     text = run("sh", "-c", recipe.replace("gpu[001-512]", "n[1-4]"), env=env, exit=1, input="").stdout
-    assert "n2: MTU 1500 on mlx5_1; 2 others have 9000." in text and "n4 did not answer." in text and "2 warnings" in text
+    assert "n2: MTU 1500 on mlx5_1; 2 others have 9000." in text and "n4 did not answer." in text
+    assert "2 warnings" in text
 
 
 def test_the_switch_port_is_named(env, tmp_path):
@@ -53,7 +54,8 @@ def test_real_srun_and_the_topology(env, tmp_path):
             return command("env", *variables, "salloc", "-Q", "-N", 3, "sh", "-c", script, exit=exit)
 
         text = in_allocation(SRUN, 1)
-        assert "n2: MTU 1500 on mlx5_1; 2 others have 9000." in text and text.endswith("1 warning. Compared 3 hosts, all of one type.")
+        assert "n2: MTU 1500 on mlx5_1; 2 others have 9000." in text
+        assert text.endswith("1 warning. Compared 3 hosts, all of one type.")
         pieces = in_allocation("srun --label rdmastat snapshot", 0)
         assert len(pieces.splitlines()) > 30
         # Without labels the pieces may be mixed, and that must never blame a healthy host.

@@ -117,5 +117,6 @@ def test_rdmastat_links_nothing_of_the_fabric():
 def test_infiniband_headers_stay_in_their_folders():
     found = [line for folder in (CORE, TOOLS)
              for line in offences(folder, "<", lambda header: not header.startswith("infiniband/"))]
-    allowed = re.compile(r"libcore/source/mad/|(libcore/verbs|tools/ibkv/transport/rdma)/\S+ includes infiniband/verbs\.h")
+    allowed = re.compile(r"libcore/source/mad/|"
+                         r"(libcore/verbs|tools/ibkv/transport/rdma)/\S+ includes infiniband/verbs\.h")
     assert [line for line in found if not allowed.match(line)] == []

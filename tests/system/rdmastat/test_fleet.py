@@ -20,7 +20,8 @@ def healthy(tmp_path_factory):
 
 @pytest.fixture
 def cases(tmp_path):
-    subprocess.run(["tar", "xzf", ROOT / "tests/cases/hosts.tar.gz", "-C", tmp_path, "--wildcards", "*between-hosts"], check=True)
+    subprocess.run(["tar", "xzf", ROOT / "tests/cases/hosts.tar.gz", "-C", tmp_path, "--wildcards", "*between-hosts"],
+                   check=True)
     return tmp_path
 
 
@@ -42,7 +43,8 @@ def test_the_host_with_another_mtu(cases):
 def test_the_host_whose_second_adapter_is_its_front_end(cases):
     report = run_json("rdmastat", "compare", cases / "names-between-hosts", exit=1)
     assert verdicts(report) == [("warning", "device", ["larch03"])]
-    assert "mlx5_1 is front0 at 0000:15:00.0 with 100 Gb/s, which 2 others call mlx5_2" in report["findings"][0]["evidence"]
+    evidence = report["findings"][0]["evidence"]
+    assert "mlx5_1 is front0 at 0000:15:00.0 with 100 Gb/s, which 2 others call mlx5_2" in evidence
 
 
 def swap_names(host):
@@ -142,7 +144,8 @@ def test_a_tie_or_half_a_rollout_blames_nobody(healthy, changed, of):
     hosts = copies(healthy["gpu"], of)
     set_on_ports(hosts[:changed], firmware="28.43.1014")
     (finding,) = compare(hosts, exit=0)["findings"]
-    assert (finding["rule"], finding["setting"], finding["hosts"], finding["value"]) == ("split_setting", "firmware", [], None)
+    assert (finding["rule"], finding["setting"], finding["hosts"], finding["value"]) == (
+        "split_setting", "firmware", [], None)
     assert {group["value"]: len(group["hosts"]) for group in finding["groups"]} == {
         "28.43.1014": changed, "28.39.1002": of - changed}
 
@@ -177,19 +180,22 @@ def test_a_host_with_fewer_adapters_is_odd_unless_it_is_of_another_kind(healthy,
     assert (f"No other host is built like {name}" in text) != is_odd
 
 
-@pytest.mark.parametrize("count, left, found", [(4, 8, "warning"), (30, 0, "warning"), (3, 6, "warning"), (20, 8, "info")])
+@pytest.mark.parametrize("count, left, found",
+                         [(4, 8, "warning"), (30, 0, "warning"), (3, 6, "warning"), (20, 8, "info")])
 def test_many_hosts_that_lack_the_same_adapters_never_pass_in_silence(healthy, count, left, found):
     hosts = copies(healthy["gpu"], 64)
     for host in hosts[:count]:
         del host["ports"][left:]
-    assert [(severity, len(names)) for severity, _, names in verdicts(compare(hosts))] == [(found, count * (found == "warning"))]
+    assert [(severity, len(names)) for severity, _, names in verdicts(compare(hosts))] == [
+        (found, count * (found == "warning"))]
 
 
 def test_a_rack_s_letter_or_a_swapped_board_makes_no_other_type(healthy):
     hosts = copies(healthy["gpu"], 20)
     for number, host in enumerate(hosts):
         host["host"] = f"dgx-{'ab'[number >= 16]}{number}"
-        host["settings"].update(product="SYS-821GE" + "-X" * (number == 3), memlock=270_000_000_000 - 4096 * (number == 5))
+        host["settings"].update(product="SYS-821GE" + "-X" * (number == 3),
+                                memlock=270_000_000_000 - 4096 * (number == 5))
     hosts[19]["ports"].pop()
     set_on_ports(hosts[3:4], mtu=1500)
     assert verdicts(compare(hosts)) == [("warning", "fewer_adapters", ["dgx-b19"]), ("warning", "mtu", ["dgx-a3"]),
@@ -201,7 +207,8 @@ def test_a_slow_third_warns_and_a_small_second_rack_does_not(healthy):
     for host in hosts[16:]:
         host["ports"][8]["settings"]["subnet"] = "10.49.0.0/16"
     set_on_ports(hosts[:7], gbps=200)
-    assert verdicts(compare(hosts)) == [("warning", "gbps", []), ("info", "subnet", ["elm17", "elm18", "elm19", "elm20"])]
+    assert verdicts(compare(hosts)) == [
+        ("warning", "gbps", []), ("info", "subnet", ["elm17", "elm18", "elm19", "elm20"])]
 
 
 def test_a_host_s_own_finding_and_the_comparison_tell_one_fault_once(healthy, tmp_path):
@@ -228,10 +235,12 @@ def test_settings_come_from_the_tree_and_no_secret_with_them(tmp_path):
     snapshot = json.loads(line)
     assert_still_holds({"NCCL_IB_HCA": "mlx5", "NCCL_IB_SL": "unset", "peer_memory": "none", "memlock": 8388608,
                         "libibverbs": "1.14.44.0"}, snapshot["settings"])
-    assert_still_holds({"ecn": "3", "traffic_class": "106", "subnet": "10.80.0.0/16", "pfc": "3"}, snapshot["ports"][0]["settings"])
+    assert_still_holds({"ecn": "3", "traffic_class": "106", "subnet": "10.80.0.0/16", "pfc": "3"},
+                       snapshot["ports"][0]["settings"])
     run("rdmastat", "capture", "--sysroot", host, tmp_path / "capture")
     assert not (tmp_path / "capture/etc").exists()
-    assert json.loads(run("rdmastat", "snapshot", "--sysroot", tmp_path / "capture").stdout)["ports"] == snapshot["ports"]
+    again = json.loads(run("rdmastat", "snapshot", "--sysroot", tmp_path / "capture").stdout)
+    assert again["ports"] == snapshot["ports"]
 
 
 class Timed:
@@ -320,7 +329,8 @@ def test_virtual_functions_come_and_go_unremarked(healthy, tmp_path):
 
 
 def test_the_manual_lists_every_setting():
-    names = re.findall(r'(?:Setting\{\s*(?:\.name = )?|nccl_row\()"(\w+)"', (ROOT / "libcore/model/fleet/settings.cpp").read_text())
+    names = re.findall(r'(?:Setting\{\s*(?:\.name = )?|nccl_row\()"(\w+)"',
+                       (ROOT / "libcore/model/fleet/settings.cpp").read_text())
     table = (ROOT / "docs/fleet.md").read_text().split("## Settings")[1].split("\n## ")[0]
     listed = [name for row in re.findall(r"^\| (`.*?) \|", table, re.M) for name in re.findall(r"`(\w+)`", row)]
     assert len(names) > 40 and sorted(listed) == sorted(names)

@@ -38,7 +38,8 @@ def hosts(line):
 
 @pytest.fixture
 def plan(tmp_path):
-    def write(row="r{rack}-leaf{rail},Port {port},{host},{host} mlx5_{rail}", heading="#StartDevice,StartPort,EndDevice,EndPort", more=()):
+    def write(row="r{rack}-leaf{rail},Port {port},{host},{host} mlx5_{rail}",
+              heading="#StartDevice,StartPort,EndDevice,EndPort", more=()):
         rows = [row.format(rack=number // RACK, rail=rail, port=number % RACK + 1, host=f"elm{number + 1:02}")
                 for number in range(3 * RACK) for rail in range(RAILS)]
         (tmp_path / "plan.csv").write_text("\n".join([heading, *rows, *more]))
@@ -99,7 +100,8 @@ def test_any_finding_names_the_switch_port(hosts, tmp_path):
 
 SPELLINGS = [
     {}, {"row": "{host};eth{rail};R{rack}-LEAF{rail};SWP{port}", "heading": "Cables\n\nFrom;From Port;To;To Port"},
-    {"row": "r{rack}-leaf{rail}.example.org,{port}.0,{host}.example.org mlx5_{rail},1", "heading": "name,port,peer_name,peer_port"},
+    {"row": "r{rack}-leaf{rail}.example.org,{port}.0,{host}.example.org mlx5_{rail},1",
+     "heading": "name,port,peer_name,peer_port"},
     {"more": ["spine0,1,r0-leaf0,33", "r0-leaf0,9,oak1,mlx5_0", "oob,1,elm01,BMC", "elm01,mlx5_0,r0-leaf0,Port 1"]},
 ]
 
@@ -112,7 +114,8 @@ def test_a_plan_finds_swaps_and_moves(hosts, plan, spelling):
     plug(hosts[20], 2, "r0-leaf2", "swp30")
     assert verdicts(compare(hosts, *plan(**spelling), exit=1)) == [
         ("warning", "wrong_cable", names) for names in (["elm10"], ["elm21"], ["elm01", "elm02"])]
-    assert run("rdmastat", "compare", *plan(**spelling), "--print-hosts", input=lines_of(hosts), exit=1).stdout == "elm[10,21]\n"
+    result = run("rdmastat", "compare", *plan(**spelling), "--print-hosts", input=lines_of(hosts), exit=1)
+    assert result.stdout == "elm[10,21]\n"
 
 
 def test_a_plan_without_adapters_takes_any(hosts, plan):
@@ -120,7 +123,8 @@ def test_a_plan_without_adapters_takes_any(hosts, plan):
     assert compare(hosts, *options, exit=0)["findings"] == []
     plug(hosts[20], 2, "r2-leaf2", "swp30")
     swap(hosts[9]["ports"][0], hosts[9]["ports"][3])
-    assert sorted(verdicts(compare(hosts, *options, exit=1))) == [("warning", "rail", ["elm10"]), ("warning", "wrong_cable", ["elm21"])]
+    assert sorted(verdicts(compare(hosts, *options, exit=1))) == [
+        ("warning", "rail", ["elm10"]), ("warning", "wrong_cable", ["elm21"])]
 
 
 def test_what_a_plan_cannot_check_is_partial_and_not_miscabled(hosts, plan):
@@ -131,7 +135,8 @@ def test_what_a_plan_cannot_check_is_partial_and_not_miscabled(hosts, plan):
     report = compare(hosts, *plan(more=["r0-leaf0,20,elm01,mlx5_9"]), exit=4)
     assert report["findings"] == []
     for cause, problem in zip(["plan.csv:98: elm01 has no adapter 'mlx5_9'", "no switch was heard on elm04",
-                               "this one has heard 'sonic.example.org swp1'", "Ethernet0"], report["problems"], strict=True):
+                               "this one has heard 'sonic.example.org swp1'", "Ethernet0"],
+                              report["problems"], strict=True):
         assert cause in problem["error"]
 
 
@@ -167,7 +172,8 @@ def test_slurm_s_topology(hosts):
         port["neighbours"] = []
     lines = run("rdmastat", "compare", "--format", "slurm", input=lines_of(hosts)).stdout.splitlines()
     assert [line for line in lines if line[0] != "#"] == [
-        "SwitchName=r0-leaf0 Nodes=elm[01-08]", "SwitchName=r1-leaf0 Nodes=elm[09-16]", "SwitchName=r2-leaf0 Nodes=elm[17-23]",
+        "SwitchName=r0-leaf0 Nodes=elm[01-08]", "SwitchName=r1-leaf0 Nodes=elm[09-16]",
+        "SwitchName=r2-leaf0 Nodes=elm[17-23]",
         "SwitchName=fabric Switches=r0-leaf0,r1-leaf0,r2-leaf0"]
     assert "# Left out, since no switch of theirs is known: elm24." in lines
     assert "--lldp" in run("rdmastat", "compare", "--format", "slurm", input=lines_of(hosts[23:]), exit=2).stderr
@@ -180,11 +186,13 @@ def test_lldp_that_is_missing_ambiguous_or_in_another_form_costs_only_the_neighb
         snapshot = json.loads(host.snapshot("--lldp", "-", input=text, exit=exit))
         return [each["name"] for port in snapshot["ports"] for each in port["neighbours"]], snapshot["problems"]
 
-    several = json.loads(lldp_text({"eth0": ("leaf0", "swp1"), "eth1": ("leaf1", "swp1"), "a": ("leaf2", "swp1"), "b": ("dpu", "p0")}))
+    several = json.loads(lldp_text({"eth0": ("leaf0", "swp1"), "eth1": ("leaf1", "swp1"), "a": ("leaf2", "swp1"),
+                                    "b": ("dpu", "p0")}))
     _, _, second_switch, firmware = several["lldp"][0]["interface"]
     second_switch["name"], firmware["name"], firmware["chassis"][0]["capability"] = "eth0", "eth1", []
     assert heard(json.dumps(several)) == (["leaf1"], [])
     assert heard('{"lldp": [{}]}') == ([], [])
-    for text, cause in [("", "is lldpd running?"), ('{"lldp": {"interface": {}}}', "json0"), ("LLDP neighbors:", "json0"), ('{"lldp', "bad JSON")]:
+    for text, cause in [("", "is lldpd running?"), ('{"lldp": {"interface": {}}}', "json0"),
+                        ("LLDP neighbors:", "json0"), ('{"lldp', "bad JSON")]:
         names, (problem,) = heard(text, exit=4)
         assert names == [] and cause in problem["error"]

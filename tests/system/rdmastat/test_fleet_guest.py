@@ -22,8 +22,11 @@ for host in 0 1 2 3 4 5; do for rail in 0 1; do
   ip -n leaf$((host / 3)) link set h${host}r$rail netns leaf$((host == 4 ? 1 - rail : rail))
 done; done
 for leaf in 0 1; do
-  for host in 0 1 2 3 4 5; do echo "link set h${host}r$((host == 4 ? 1 - leaf : leaf)) name swp$((host + 1)) up"; done | ip -n leaf$leaf -batch -
-  ip netns exec leaf$leaf unshare --uts sh -c "hostname leaf$leaf && lldpd -I 'swp*' -u /run/leaf$leaf.socket -p /run/leaf$leaf.pid"
+  for host in 0 1 2 3 4 5; do
+    echo "link set h${host}r$((host == 4 ? 1 - leaf : leaf)) name swp$((host + 1)) up"
+  done | ip -n leaf$leaf -batch -
+  ip netns exec leaf$leaf unshare --uts sh -c "hostname leaf$leaf &&
+    lldpd -I 'swp*' -u /run/leaf$leaf.socket -p /run/leaf$leaf.pid"
 done
 lldpd -r -I 'eh*'
 until [ "$(lldpctl -f keyvalue | grep -c 'chassis.name=leaf')" = 12 ]; do sleep 1; done
@@ -48,7 +51,8 @@ def serious(report):
 
 def test_the_snapshot_has_what_the_kernel_and_lldpd_tell(lines):
     port = json.loads(lines.splitlines()[2])["ports"][1]
-    assert [port["settings"][name] for name in ("mtu", "address", "subnet", "gid_index")] == [4200, "198.18.2.5", "198.18.2.4/30", 1]
+    assert [port["settings"][name] for name in ("mtu", "address", "subnet", "gid_index")] == [
+        4200, "198.18.2.5", "198.18.2.4/30", 1]
     assert [(each["netdev"], each["name"], each["port"]) for each in port["neighbours"]] == [("eh2r1", "leaf1", "swp3")]
 
 

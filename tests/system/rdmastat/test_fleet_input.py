@@ -22,7 +22,8 @@ def lines(tmp_path_factory):
 
 def in_pieces(lines, size, seed):
     """As `srun --label` breaks and mixes long lines."""
-    pieces = [[f"{rank:2}: {line[at:at + size]}\n" for at in range(0, len(line), size)] for rank, line in enumerate(lines)]
+    pieces = [[f"{rank:2}: {line[at:at + size]}\n" for at in range(0, len(line), size)]
+              for rank, line in enumerate(lines)]
     turns = [rank for rank, own in enumerate(pieces) for _ in own]
     random.Random(seed).shuffle(turns)
     return "".join(pieces[rank].pop(0) for rank in turns)
@@ -41,7 +42,8 @@ FORMS = {
     "crlf and empty lines": each_as("{line}\r\n\r\n"),
     "no line ends": each_as("{line}"),
     "jq": lambda lines: "".join(json.dumps(json.loads(line), indent=2) + "\n" for line in lines),
-    "jq -cS": lambda lines: "".join(json.dumps(json.loads(line), sort_keys=True, separators=",:") + "\n" for line in lines),
+    "jq -cS": lambda lines: "".join(json.dumps(json.loads(line), sort_keys=True, separators=",:") + "\n"
+                                    for line in lines),
     "jq -cS with a prefix": lambda lines: "".join(
         f"[pod/x] {json.dumps(json.loads(line), sort_keys=True)}\n" for line in lines),
     **{f"srun {size}": lambda lines, size=size: in_pieces(lines, size, size) for size in (1024, 333, 17)},
@@ -87,7 +89,8 @@ def test_a_bad_line_costs_only_its_host(lines, cause, prefix):
                    for index, line in enumerate(good))
     report = compare(text, exit=4)
     (problem,) = report["problems"]
-    assert report["hosts_checked"] == 4 and problem["error"].startswith("standard input:3: ") and cause in problem["error"]
+    assert report["hosts_checked"] == 4 and problem["error"].startswith("standard input:3: ")
+    assert cause in problem["error"]
     assert verdicts(compare(text, "--nodes", "elm[1,3-6]", exit=1)) == [("warning", "no_snapshot", ["elm4"])]
     assert "Incomplete" in run("rdmastat", "compare", input=text, exit=4).stdout
 
@@ -117,7 +120,8 @@ def test_silent_hosts_are_named_and_not_drained(lines):
 def test_a_host_twice_counts_once_and_an_old_snapshot_vouches_for_nothing(lines):
     old = json.dumps({**json.loads(lines[1]), "host": "elm1", "time": "2020-01-01T00:00:00Z"})
     report = compare("\n".join([lines[0], old, *lines[2:]]), exit=4)
-    assert report["findings"] == [] and "elm1 is there twice, also at standard input:1" in report["problems"][0]["error"]
+    assert report["findings"] == []
+    assert "elm1 is there twice, also at standard input:1" in report["problems"][0]["error"]
     report = compare("\n".join([old, *lines[2:]]))
     assert "elm1: its snapshot is" in report["problems"][0]["error"]
 
@@ -141,9 +145,12 @@ def test_other_people_s_text_stays_text(lines):
 
 
 @pytest.mark.parametrize("text, cause", [
-    ("", "there is no snapshot to compare; standard input is empty"), ("bash: rdmastat: command not found\n", "command not found"),
-    ("{" + "x" * 9_000_000, "longer than the limit of 8,192 KiB"), ('0: {"a": "' + "\n0: ".join(["x" * 1000] * 9000), "limit of 8 MiB"),
-    ("".join(f"line {n}\n" for n in range(100_001)), "more than 100,000 lines"), ("{}\n" * 100_001, "more than 100,000 snapshots"),
+    ("", "there is no snapshot to compare; standard input is empty"),
+    ("bash: rdmastat: command not found\n", "command not found"),
+    ("{" + "x" * 9_000_000, "longer than the limit of 8,192 KiB"),
+    ('0: {"a": "' + "\n0: ".join(["x" * 1000] * 9000), "limit of 8 MiB"),
+    ("".join(f"line {n}\n" for n in range(100_001)), "more than 100,000 lines"),
+    ("{}\n" * 100_001, "more than 100,000 snapshots"),
 ], ids=range(6))
 def test_nothing_to_compare_or_too_much_is_refused(text, cause):
     result = run("rdmastat", "compare", input=text, exit=2)

@@ -1,4 +1,4 @@
-"""Invented fleets. Each host's line starts as the real snapshot of a fake tree, and then gets its own name and noise."""
+"""Invented fleets. Each host's line is the real snapshot of a fake tree, with its own name and noise."""
 
 import json
 import random
@@ -59,7 +59,8 @@ def lldp_text(neighbours):
         {"name": name, "via": "LLDP",
          "chassis": [{"id": [{"type": "local", "value": f"id-{switch}"}], "name": [{"value": switch}],
                       "capability": [{"type": "Bridge", "enabled": True}]}],
-         "port": [{"id": [{"type": "ifname", "value": port}]}]} for name, (switch, port) in neighbours.items()]}]}, indent=2)
+         "port": [{"id": [{"type": "ifname", "value": port}]}]}
+        for name, (switch, port) in neighbours.items()]}]}, indent=2)
 
 
 def as_host(line, name, number, rng, unread=0.02):
@@ -79,7 +80,8 @@ def as_host(line, name, number, rng, unread=0.02):
         if rng.random() < unread:
             settings.pop(rng.choice(["pfc", "mtu", "numa_node", "pcie", "firmware", "link_pause", "subnet"]), None)
         for group in host["counters"][f"{port['device']}/{port['port']}"].values():
-            group.update({name: rng.getrandbits(44) for name in group if name.endswith(("data", "packets", "requests"))})
+            group.update({name: rng.getrandbits(44)
+                          for name in group if name.endswith(("data", "packets", "requests"))})
     return host
 
 
@@ -89,7 +91,8 @@ def lines_of(hosts):
 
 def copies(line, count, prefix="elm", seed=0):
     rng = random.Random(seed)
-    return [as_host(line, f"{prefix}{number:0{len(str(count))}}", number, rng, unread=0) for number in range(1, count + 1)]
+    return [as_host(line, f"{prefix}{number:0{len(str(count))}}", number, rng, unread=0)
+            for number in range(1, count + 1)]
 
 
 def compare(text, *options, exit=(0, 1)):
