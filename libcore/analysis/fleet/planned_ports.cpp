@@ -58,7 +58,7 @@ bool is_same_switch(const PlannedEnd& planned, const Neighbour& heard) {
 std::string adapter_named_by(const PlannedEnd& end) {
   const auto device_words = split(end.device, ' ');
   const auto port_words = split(end.port, ' ');
-  const std::string last = to_lower(port_words.empty() ? "" : port_words.back());
+  std::string last = to_lower(port_words.empty() ? "" : port_words.back());
   const auto numbers = numbers_in(last);
   const bool is_number = last.find_first_not_of("port0123456789.") == std::string::npos;
   if (!is_number) return last;

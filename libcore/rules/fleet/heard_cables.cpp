@@ -70,6 +70,7 @@ Sentences word_unplanned_cable(const Finding& finding) {
   if (finding.is_group) return {word_several_cables(finding, "are not cabled as planned").evidence};
   const auto& ports = finding.detail_as<WrongPorts>();
   std::vector<std::string> sentences;
+  sentences.reserve(ports.size());
   for (const PlannedPort* each : ports) {
     sentences.push_back(fmt::format("{} {} is on {}, and line {} of the plan has it on {}.",
                                     each->host->short_name(), each->port->name(),
