@@ -127,8 +127,10 @@ Finding finding_on_cables(const Rule& rule, Severity severity, const std::vector
 
 void add_stray_rails(const FleetFacts& facts, Findings& findings) {
   std::set<const Neighbour*> planned;
-  for (const PlannedPort& each : facts.plan ? facts.plan->ports : std::vector<PlannedPort>()) {
-    if (!each.is_any_adapter || !each.is_right) planned.insert(each.heard);
+  if (facts.plan) {
+    for (const PlannedPort& each : facts.plan->ports) {
+      if (!each.is_any_adapter || !each.is_right) planned.insert(each.heard);
+    }
   }
   for (StrayRails& found : find_stray_rails(facts.cabling.rails)) {
     std::vector<HeardCable> cables;
