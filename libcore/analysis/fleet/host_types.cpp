@@ -174,6 +174,13 @@ void name_positions(HostType& type) {
 
 }  // namespace
 
+std::vector<std::string> hosts_of_type(const HostType& type) {
+  std::vector<std::string> names;
+  names.reserve(type.members.size());
+  for (const HostType::Member& member : type.members) names.emplace_back(member.host->short_name());
+  return names;
+}
+
 std::vector<HostType> sort_into_types(const std::vector<FleetHost>& hosts) {
   // Only the largest types are tried, so that hosts which are all different cost no more than others.
   constexpr size_t most_types_tried = 64;

@@ -29,4 +29,7 @@ struct HostType {
 /// kind.
 std::vector<HostType> sort_into_types(const std::vector<FleetHost>& hosts);
 
+/// Their short names.
+std::vector<std::string> hosts_of_type(const HostType& type);
+
 }  // namespace rdmakit

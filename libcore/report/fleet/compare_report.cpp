@@ -57,13 +57,6 @@ FieldTable<const FindingRow*> fleet_fields() {
   };
 }
 
-std::vector<std::string> hosts_of_type(const HostType& type) {
-  std::vector<std::string> names;
-  names.reserve(type.members.size());
-  for (const HostType::Member& member : type.members) names.emplace_back(member.host->short_name());
-  return names;
-}
-
 std::string types_sentences(const FleetFacts& facts, bool verbose) {
   constexpr size_t most_types = 4;
   std::vector<std::string> types;

@@ -73,13 +73,12 @@ constexpr Rule smaller_type_rule{
 };
 
 Finding smaller_type_finding(const HostType& type, const HostType& fuller) {
-  std::vector<std::string> names;
-  for (const HostType::Member& member : type.members) names.emplace_back(member.host->short_name());
   Finding finding(smaller_type_rule, Severity::info);
   finding.measure(type.members[0].host->place(), "ports", type.positions.size(), fuller.positions.size());
-  finding.detail = fmt::format(
-      "{} have {} of the {} ports that {} others have, and count as a type of their own.", hosts_text(names),
-      type.positions.size(), fuller.positions.size(), with_commas(fuller.members.size()));
+  finding.detail =
+      fmt::format("{} have {} of the {} ports that {} others have, and count as a type of their own.",
+                  hosts_text(hosts_of_type(type)), type.positions.size(), fuller.positions.size(),
+                  with_commas(fuller.members.size()));
   return finding;
 }
 
