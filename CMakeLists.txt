@@ -3,7 +3,7 @@ project(rdmakit VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Small UNIX tools for InfiniBand, RoCE and EFA clusters")
 
 option(RDMAKIT_FABRIC "Build ibfabricerr and 'ibtraffic fabric' (needs libibumad, libibmad, libibnetdisc, simdjson, SQLite, zstd)" ON)
-option(RDMAKIT_IBKV "Build ibkv (needs libibverbs, xxHash)" ON)
+option(RDMAKIT_IBKV "Build ibkv and rdmaprobe (need libibverbs, xxHash, libsodium)" ON)
 option(RDMAKIT_STATIC_RUNTIME "Link the C++ runtime, utf8proc, zlib and libcsv into rdmastat, which then starts faster" ON)
 option(RDMAKIT_TESTS "Build the tests (needs Catch2)" OFF)
 option(RDMAKIT_FUZZ "Build the fuzz targets (needs clang's libFuzzer)" OFF)

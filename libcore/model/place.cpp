@@ -89,7 +89,10 @@ std::string heading_of(const Places& ends) {
   std::vector<std::string> texts;
   texts.reserve(ends.size());
   for (const Place& end : ends) texts.push_back(end.heading());
-  return join(texts, ends.size() == 2 && ends[0].port() ? " <-> " : ", ");
+  return join(texts,
+              ends.size() == 2 && (ends[0].port() || ends[0].names().seen_from == Place::SeenFrom::trace)
+                  ? " <-> "
+                  : ", ");
 }
 
 std::string some_of(std::vector<std::string> texts, size_t most) {

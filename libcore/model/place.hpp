@@ -32,7 +32,7 @@ bool name_matches(const std::string& pattern, const std::string& name);
 class Place {
  public:
   /// Decides by which of its names people and programs are told of it.
-  enum class SeenFrom { fabric, host, fleet };
+  enum class SeenFrom { fabric, host, fleet, trace };
 
   /// What all ports of one switch or adapter share. What is not known is empty.
   struct Names {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -15,6 +16,11 @@ constexpr std::string_view to_string(Fabric fabric) {
 }
 
 using Gid = std::array<uint8_t, 16>;
+
+inline bool is_ipv4(const Gid& gid) {
+  constexpr std::array<uint8_t, 12> prefix{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+  return std::equal(prefix.begin(), prefix.end(), gid.begin());
+}
 
 /// What a peer needs in order to connect a queue pair to this one.
 struct RdmaAddress {

@@ -27,6 +27,7 @@ NamedValues fields_of(const Place& place) {
             {"name", place.name()},
             {"port", place.port()},
             {"label", known(place.label())}};
+  if (place.names().seen_from == Place::SeenFrom::trace) return {{"address", place.name()}};
   NamedValues fields{{"device", known(place.device())}, {"port", place.port()}};
   if (!place.names().owner.empty()) fields.insert(fields.begin(), {"owner", place.names().owner});
   if (place.names().seen_from == Place::SeenFrom::fleet)

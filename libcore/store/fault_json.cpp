@@ -77,8 +77,8 @@ constexpr const auto& names_of(FaultStatus /*tag*/) {
 constexpr const auto& names_of(ClosedBy /*tag*/) {
   return closed_by_names;
 }
-constexpr std::array<std::string_view, 3> names_of(Place::SeenFrom /*tag*/) {
-  return {"fabric", "host", "fleet"};
+constexpr std::array<std::string_view, 4> names_of(Place::SeenFrom /*tag*/) {
+  return {"fabric", "host", "fleet", "trace"};
 }
 
 template <class T>

@@ -6,11 +6,6 @@
 namespace rdmakit::net {
 namespace {
 
-bool is_ipv4(const Gid& gid) {
-  constexpr std::array<uint8_t, 12> prefix{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
-  return std::equal(prefix.begin(), prefix.end(), gid.begin());
-}
-
 bool is_link_local(const Gid& gid) {
   return is_ipv4(gid) ? gid[12] == 169 && gid[13] == 254 : gid[0] == 0xfe && (gid[1] & 0xc0) == 0x80;
 }

@@ -15,6 +15,8 @@ add_executable(hold_qps hold_qps.cpp)
 target_link_libraries(hold_qps PRIVATE PkgConfig::verbs Threads::Threads)
 add_executable(fill_history fill_history.cpp)
 target_link_libraries(fill_history PRIVATE rdmakit_all)
+add_executable(simulate_probes simulate_probes.cpp)
+target_link_libraries(simulate_probes PRIVATE unit_support)
 
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 add_custom_target(lab_programs DEPENDS ${targets})

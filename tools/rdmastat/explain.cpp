@@ -8,14 +8,18 @@
 #include "report/rules_report.hpp"
 #include "rules/fleet/check.hpp"
 #include "rules/host/check.hpp"
+#include "rules/probe/check.hpp"
 #include "rules/workload/check.hpp"
 
 namespace rdmakit::rdmastat {
 namespace {
 
 /// Each list of rules, by the name that asks for all of it.
-constexpr std::array<std::pair<std::string_view, Rules (*)()>, 3> rule_lists{
-    {{"rules", host_rules}, {"workload-rules", workload_rules}, {"fleet-rules", fleet_rules}}};
+constexpr std::array<std::pair<std::string_view, Rules (*)()>, 4> rule_lists{
+    {{"rules", host_rules},
+     {"workload-rules", workload_rules},
+     {"fleet-rules", fleet_rules},
+     {"probe-rules", probe_rules}}};
 
 /// Counters come first, so that a glob which matches both gives one kind of row.
 Rules rules_asked_for(const std::string& query) {
@@ -68,9 +72,8 @@ Command explain_command() {
           "What a counter, a rule or a completion status means, and what to try",
           {argument("NAME",
                     "A counter by its name in sysfs, perfquery or the metrics; a rule; a completion status "
-                    "such as 12 or IBV_WC_RETRY_EXC_ERR; a glob; 'rules' for "
-                    "all rules of check; 'fleet-rules' for those of compare; or 'workload-rules' for those "
-                    "of rdmans check",
+                    "such as 12 or IBV_WC_RETRY_EXC_ERR; a glob; or all rules of check, compare, rdmans "
+                    "check or rdmaprobe as 'rules', 'fleet-rules', 'workload-rules' or 'probe-rules'",
                     *query),
            sysroot_option(*sysroot)},
           "rdma_explain",

@@ -14,6 +14,9 @@ struct NcclSettings {
   bool is_disabled = false;
   std::string network;  ///< NCCL_NET.
   unsigned pkey_index = 0;
+  unsigned traffic_class = 0;
+  unsigned service_level = 0;
+  bool may_cross_rails = true;
   std::optional<unsigned> gid_index;
   bool ipv6 = false;
   unsigned roce_version = 2;

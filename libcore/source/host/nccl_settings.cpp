@@ -68,6 +68,9 @@ NcclSettings parse_nccl_settings(std::string_view environment) {
   settings.is_disabled = nccl_number(value("NCCL_IB_DISABLE")) > 0U;
   settings.network = value("NCCL_NET");
   settings.pkey_index = nccl_number(value("NCCL_IB_PKEY")).value_or(0);
+  settings.traffic_class = nccl_number(value("NCCL_IB_TC")).value_or(0);
+  settings.service_level = nccl_number(value("NCCL_IB_SL")).value_or(0);
+  settings.may_cross_rails = nccl_number(value("NCCL_CROSS_NIC")) != 0U;
   settings.gid_index = nccl_number(value("NCCL_IB_GID_INDEX"));
   settings.ipv6 = value("NCCL_IB_ADDR_FAMILY") == "AF_INET6";
   settings.roce_version = nccl_number(value("NCCL_IB_ROCE_VERSION_NUM")).value_or(settings.roce_version);
