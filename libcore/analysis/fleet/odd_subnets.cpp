@@ -74,10 +74,27 @@ class SubnetPattern {
     const bool is_rare = !a_slip.is_exceeded(alike, odd.peers) || (alike <= 2 && known > 1);
     odd.may_be_other_rack =
         !odd.is_on_other_rail && (!is_rare || odd.rails.size() > std::max<size_t>(1, known / 2));
-    return odd.rails.empty() ? std::nullopt : std::optional(std::move(odd));
+    if (odd.rails.empty()) return std::nullopt;
+    if (known == 1 && !odd.is_on_other_rail) {
+      const std::vector<Neighbour>& heard = odd.rails[0].port->neighbours;
+      odd.is_in_doubt = heard.empty();
+      if (!heard.empty() && !has_hosts_of(heard[0], *usual)) odd.may_be_other_rack = true;
+    }
+    return odd;
   }
 
  private:
+  bool has_hosts_of(const Neighbour& leaf, const SubnetRow& subnets) const {
+    const auto is_on_leaf = [&](const FleetPort& port) {
+      return std::ranges::count(port.neighbours, leaf.chassis, &Neighbour::chassis) > 0;
+    };
+    for (size_t member = 0; member < rows_.size(); ++member) {
+      if (rows_[member] == subnets && std::ranges::any_of(type_.members[member].host->ports, is_on_leaf))
+        return true;
+    }
+    return false;
+  }
+
   /// It takes the narrowest subnets in which most hosts are not alone.
   void add_position(size_t position) {
     for (const SubnetSource source :

@@ -20,6 +20,8 @@ struct OddSubnets {
   size_t peers = 0;
   bool is_on_other_rail = false;  ///< One of them is in the subnet of another rail.
   bool may_be_other_rack = false;
+  /// It has one rail, and no switch to show whether its address is mistyped or its rack is new.
+  bool is_in_doubt = false;
 };
 
 /// A site may have a subnet for each rail, for each rail of each rack, or for each cable. So hosts that share

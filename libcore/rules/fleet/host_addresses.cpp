@@ -59,9 +59,9 @@ Sentences word_wrong_subnet(const Finding& finding) {
   const OddSubnets& odd = finding.detail_as<OddSubnets>();
   return {fmt::format("{}: {}, unlike on {}.{}{}", hosts_text(finding.hosts()), subnets_text(odd),
                       counted(odd.peers, "other host"),
-                      odd.is_on_other_rail    ? " That is another rail's subnet."
-                      : odd.may_be_other_rack ? " That may be the subnet of another rack."
-                                              : "",
+                      odd.is_on_other_rail                       ? " That is another rail's subnet."
+                      : odd.may_be_other_rack || odd.is_in_doubt ? " That may be the subnet of another rack."
+                                                                 : "",
                       switch_ports_sentence(finding))};
 }
 
@@ -70,7 +70,8 @@ constexpr Rule wrong_subnet_rule{
     .kind = FindingKind::drift,
     .fires =
         "A port is in another subnet than the hosts that share its host's other subnets have there. On "
-        "InfiniBand, that is another prefix or manager. It is info if the host may just be in another rack.",
+        "InfiniBand, that is another prefix or manager. It is info if the host may just be in another rack. "
+        "A host with one rail is only drained if LLDP shows it on the switch of those hosts.",
     .matters = "Peers cannot reach that rail, or only by a detour.",
     .advice =
         "Check the port's address and mask. If it got them from the network, check where its cable leads.",
@@ -78,6 +79,11 @@ constexpr Rule wrong_subnet_rule{
     .groups = {[](const Finding& finding) {
       return std::optional(Group{subnets_text(finding.detail_as<OddSubnets>())});
     }},
+    .drains =
+        [](const Finding& finding) {
+          const auto* odd = finding.detail_if<OddSubnets>();
+          return odd != nullptr && !odd->is_in_doubt;
+        },
     .cover = cover_on_host,
     .closing = Closing::not_kept,
 };

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "check/engine.hpp"
 #include "unit/rules/fleet/scene.hpp"
 
 namespace rdmakit::testing {
@@ -13,6 +14,18 @@ TEST_CASE("fleet rules: host addresses") {
        [](FleetScene& s) { s.setting(0, 0, "subnet").clear(); }},
   };
   check_family<FleetScene>(host_addresses_family, cases);
+}
+
+TEST_CASE("a host with one rail in a subnet of its own is drained only if its switch says so") {
+  FleetScene scene(33, 1);
+  scene.setting(32, 0, "subnet") = "10.9.0.0/24";
+  std::vector<Neighbour>& heard = scene.hosts[32].ports[0].neighbours;
+  CHECK(!places_to_drain(scene.check()).empty());
+  heard[0].chassis = heard[0].name = "leaf9";
+  CHECK(!needs_attention(scene.check()));
+  for (FleetHost& host : scene.hosts) host.ports[0].neighbours.clear();
+  CHECK(needs_attention(scene.check()));
+  CHECK(places_to_drain(scene.check()).empty());
 }
 
 TEST_CASE("each way to number a site is quiet, and two swapped addresses stand out in it") {
