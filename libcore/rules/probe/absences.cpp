@@ -3,7 +3,9 @@
 #include <map>
 #include <set>
 
+#include "analysis/consensus.hpp"
 #include "check/group.hpp"
+#include "model/fleet/fleet.hpp"
 #include "rules/probe/families.hpp"
 
 namespace rdmakit {
@@ -28,7 +30,8 @@ constexpr Rule adapter_unusable_rule{
     .name = "adapter_unusable",
     .kind = FindingKind::missing,
     .fires =
-        "An adapter could not take part, as when its link is down or it has no address. It is info unless "
+        "An adapter could not take part, as when its link is down, it has no address, or its host lacks it. "
+        "It is info unless "
         "half of its rail could.",
     .matters = "A job that uses all rails fails on that host, or runs without that rail.",
     .advice =
@@ -85,6 +88,31 @@ void add_unusable_adapters(const ProbeRun& run, Findings& findings) {
   }
 }
 
+/// A host that has as many adapters as others only names them differently.
+void add_lacking_adapters(const ProbeRun& run, Findings& findings) {
+  std::map<std::string_view, std::set<size_t>> rails_of_host;
+  std::vector<std::vector<const ProbedAdapter*>> members(run.rails.size());
+  for (const ProbedAdapter& each : run.adapters) {
+    rails_of_host[each.host].insert(each.rail);
+    if (each.obstacle.empty()) members[each.rail].push_back(&each);
+  }
+  for (size_t rail = 0; rail < members.size(); ++rail) {
+    if (2 * members[rail].size() < rails_of_host.size()) continue;
+    const ProbedAdapter& peer = *members[rail].at(0);
+    std::vector<std::string_view> lacking;
+    for (const auto& [host, rails] : rails_of_host) {
+      if (!rails.contains(rail) && rails.size() < rails_of_host.at(peer.host).size()) lacking.push_back(host);
+    }
+    const bool are_odd = are_outnumbered(lacking.size(), members[rail].size());
+    for (const std::string_view host : lacking)
+      findings
+          .emplace_back(adapter_unusable_rule, are_odd ? Severity::warning : Severity::info,
+                        Places{fleet_place(host)})
+          .detail = Sentences{fmt::format("It lacks {}, unlike {}.", run.rails[rail],
+                                          counted(members[rail].size(), "other host"))};
+  }
+}
+
 void add_rails_apart(const ProbeFacts& facts, Findings& findings) {
   const ProbeRun& run = facts.run;
   std::vector<double> gbps(run.rails.size());
@@ -106,6 +134,7 @@ Findings find_absences(const ProbeFacts& facts) {
   Findings findings;
   add_absent_ranks(facts.run, findings);
   add_unusable_adapters(facts.run, findings);
+  add_lacking_adapters(facts.run, findings);
   add_rails_apart(facts, findings);
   return findings;
 }

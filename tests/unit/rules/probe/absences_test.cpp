@@ -11,6 +11,8 @@ TEST_CASE("probe rules: absences") {
        [](ProbeScene& s) { s.run.adapters.resize(30); }},
       {"adapter_unusable", Severity::warning, [](ProbeScene& s) { s.run.adapters[4].network = "InfiniBand"; },
        [](ProbeScene& s) { s.run.adapters[4].mtu = 1024; }},
+      {"adapter_unusable", Severity::warning, [](ProbeScene& s) { s.run.adapters.pop_back(); },
+       [](ProbeScene& s) { s.run.adapters.back().device = "ibp3s0"; }},
       {"rails_apart", Severity::warning, [](ProbeScene& s) { s.rails_are_apart = true; },
        [](ProbeScene& s) { s.harms[s.host_wire(3, 1)].loss = 1; }},
       {"rails_apart", Severity::info,
