@@ -24,6 +24,9 @@ std::string fold_hostlist(std::vector<std::string> names);
 /// A hostlist that fits into a sentence. It is cut between names: "gpu[1-9] and 30 more".
 std::string short_hostlist(std::vector<std::string> hosts, size_t longest = 36);
 
+constexpr std::string_view without_domain(std::string_view name) {
+  return name.substr(0, name.find('.'));
+}
 /// Whether a name without its domain is safe to hand to scontrol or a shell.
 bool is_host_name(std::string_view name);
 /// "gpu" for gpu017, which tells one kind of device from another.

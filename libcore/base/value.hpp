@@ -47,6 +47,10 @@ class Value {
   Storage storage_;
 };
 
+inline Value text_or_absent(std::string_view text) {
+  return text.empty() ? Value() : Value(text);
+}
+
 using NamedValue = std::pair<std::string, Value>;
 using NamedValues = std::vector<NamedValue>;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hostlist.hpp"
 #include "base/text.hpp"
 
 namespace rdmakit {
@@ -28,7 +29,7 @@ NodeName::NodeName(std::string_view name) {
   const auto parts = split(name, ' ');
   words = parts.size();
   if (words == 0) return;
-  host = parts[0].substr(0, parts[0].find('.'));
+  host = without_domain(parts[0]);
   domain = parts[0].substr(std::min(host.size() + 1, parts[0].size()));
   if (words > 1) device = parts[1];
 }

@@ -74,7 +74,7 @@ FieldTable<const Fault*> fault_fields() {
         "With those at its place that closed less than a day before"},
        [](Row f) { return f->times_opened; }},
       {{"reason", Cell::elastic, for_programs, "The reason from --close"},
-       [](Row f) { return f->reason.empty() ? Value() : Value(f->reason); }},
+       [](Row f) { return text_or_absent(f->reason); }},
       {{"acknowledged", Cell::elastic, for_programs, "The reason from --acknowledged at the last run"},
        [](Row f) { return acknowledgement_of(*f); }},
       {{"evidence", Cell::elastic, for_programs, "What its worst rule saw"},

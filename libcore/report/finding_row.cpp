@@ -21,14 +21,13 @@ FindingRows rows_of(const Findings& findings, Repeat repeat, const std::string& 
 }
 
 NamedValues fields_of(const Place& place) {
-  const auto known = [](const std::string& text) { return text.empty() ? Value() : Value(text); };
   if (place.names().seen_from == Place::SeenFrom::fabric)
     return {{"guid", guid_text(is_stand_in(place.guid().value_or(0)) ? std::nullopt : place.guid())},
             {"name", place.name()},
             {"port", place.port()},
-            {"label", known(place.label())}};
+            {"label", text_or_absent(place.label())}};
   if (place.names().seen_from == Place::SeenFrom::trace) return {{"address", place.name()}};
-  NamedValues fields{{"device", known(place.device())}, {"port", place.port()}};
+  NamedValues fields{{"device", text_or_absent(place.device())}, {"port", place.port()}};
   if (!place.names().owner.empty()) fields.insert(fields.begin(), {"owner", place.names().owner});
   if (place.names().seen_from == Place::SeenFrom::fleet)
     fields.insert(fields.begin(), {"host", place.host()});

@@ -44,14 +44,12 @@ bool is_same_label(std::string_view planned, const Neighbour& heard) {
 }
 
 bool is_same_switch(const PlannedEnd& planned, const Neighbour& heard) {
-  const auto without_domain = [](const std::string& name) {
-    return to_lower(name.substr(0, name.find('.')));
-  };
+  const auto short_name = [](const std::string& name) { return to_lower(without_domain(name)); };
   const bool has_domains =
       planned.device.find('.') != std::string::npos && heard.name.find('.') != std::string::npos;
   return equals_ignoring_case(planned.device, heard.chassis) ||
          equals_ignoring_case(planned.device, heard.name) ||
-         (!has_domains && without_domain(planned.device) == without_domain(heard.name));
+         (!has_domains && short_name(planned.device) == short_name(heard.name));
 }
 
 /// "mlx5_0" of "gpu7" and "gpu7 mlx5_0", or of "gpu7 mlx5_0" and "1". Empty if any adapter will do.

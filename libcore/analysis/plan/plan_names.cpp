@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"
@@ -41,7 +42,7 @@ void PlanNames::find_chip(const std::string& chassis, NamedEnd& named) const {
 
 void PlanNames::find_adapter(const std::string& host, const std::string& adapter, NamedEnd& named) const {
   named.others_of_host = nodes_called(host);
-  if (named.others_of_host.empty()) named.others_of_host = nodes_called(host.substr(0, host.find('.')));
+  if (named.others_of_host.empty()) named.others_of_host = nodes_called(std::string(without_domain(host)));
   std::erase_if(named.others_of_host, [](NodeRef node) { return node->is_switch(); });
   for (const NodeRef node : named.others_of_host) {
     const NodeName name(node->name);

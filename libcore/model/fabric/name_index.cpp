@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "model/place.hpp"
 
@@ -15,7 +16,7 @@ std::set<std::string> aliases_of(const Node& node) {
   std::set<std::string> aliases;
   for (const std::string& name : {to_lower(node.name), to_lower(node.description)}) {
     const std::string host = name.substr(0, name.find(' '));
-    aliases.insert({name, host, host.substr(0, host.find('.'))});
+    aliases.insert({name, host, std::string(without_domain(host))});
     if (const NodeName words(name); words.words == 2)
       aliases.insert(fmt::format("{} {}", words.host, words.device));
     if (const size_t start = name.find(';'); start != std::string::npos) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/clock.hpp"
+#include "base/hostlist.hpp"
 #include "model/fault.hpp"
 #include "model/fleet/settings.hpp"
 #include "model/problem.hpp"
@@ -65,7 +66,7 @@ struct FleetHost {
   std::vector<OwnFinding> findings;
   Problems problems;
 
-  std::string_view short_name() const { return std::string_view(name).substr(0, name.find('.')); }
+  std::string_view short_name() const { return without_domain(name); }
   const std::string& setting(std::string_view which) const {
     return settings.at(setting_index(host_settings(), which));
   }

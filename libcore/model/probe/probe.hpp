@@ -13,6 +13,9 @@
 // What one run of rdmaprobe has measured.
 namespace rdmakit {
 
+/// Of its JSON, which people keep.
+constexpr unsigned probe_result_version = 1;
+
 using AdapterId = uint32_t;
 
 /// What a host's own rules say of the errors that a port counted during the run.

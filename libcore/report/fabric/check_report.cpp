@@ -79,7 +79,7 @@ Report fabric_check_report(const FabricVerdict& verdict, bool verbose, std::stri
        {"pairs_checked", coverage.pairs},
        {"phy_ports_checked", coverage.physical_ports()},
        {"compared_with", coverage.compared_with()},
-       {"history", known_text(evidence.found_history)}},
+       {"history", text_or_absent(evidence.found_history)}},
       verbose,
       {},
       fabric_finding_fields(sweep.reach != Reach::own_cables, evidence.past || verdict.book != nullptr),

@@ -71,10 +71,6 @@ Field<NodeRef> node_text_field() {
           }};
 }
 
-Value known_text(const std::string& text) {
-  return text.empty() ? Value() : Value(text);
-}
-
 Value bytes_per_second_value(const std::optional<LinkRate>& rate) {
   return rate ? Value(rate->gbps() * 1e9 / 8) : Value();
 }

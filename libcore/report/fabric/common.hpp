@@ -16,8 +16,6 @@ Labels port_key_labels(PortRef port);
 void note_missing_readings(Report& report, const Sweep& sweep, size_t count, std::string_view noun);
 /// For tables, in the place of the name: it tells apart the switches that have none of their own.
 Field<NodeRef> node_text_field();
-/// Absent if it is empty.
-Value known_text(const std::string& text);
 Value bytes_per_second_value(const std::optional<LinkRate>& rate);
 
 }  // namespace rdmakit

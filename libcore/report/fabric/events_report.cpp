@@ -85,7 +85,7 @@ FieldTable<Place> event_end_fields() {
       {{"name", Cell::elastic, uses, "Its name at the time"}, [](End end) { return end.name(); }},
       {{"port", Cell::number, uses, "The port's number"}, [](End end) { return end.port(); }},
       {{"label", Cell::text, uses, "The port's name on the front panel"},
-       [](End end) { return end.label().empty() ? Value() : Value(end.label()); }},
+       [](End end) { return text_or_absent(end.label()); }},
   };
 }
 

@@ -29,7 +29,7 @@ std::vector<NodeRow> node_rows(const Sweep& sweep) {
 Value fans_text(const NodeRow& row) {
   std::vector<std::string> speeds;
   for (const auto& [fan, rpm] : row.readings->fan_rpm) speeds.push_back(std::to_string(rpm));
-  return known_text(join(speeds, " "));
+  return text_or_absent(join(speeds, " "));
 }
 
 void write_fans(JsonWriter& json, const NodeRow& row) {
@@ -59,11 +59,11 @@ FieldTable<NodeRow> node_fields() {
                 return row.readings->firmware ? Value(row.readings->firmware->text()) : Value();
               }},
              {{"psid", Cell::text, everywhere, "Its board; nodes that share one take the same firmware"},
-              [](Row row) { return known_text(row.readings->psid); }},
+              [](Row row) { return text_or_absent(row.readings->psid); }},
              {{"serial", Cell::text, more | In::labels, "Its serial number"},
-              [](Row row) { return known_text(row.readings->serial); }},
+              [](Row row) { return text_or_absent(row.readings->serial); }},
              {{"part_number", Cell::text, more | In::labels, "Its part number"},
-              [](Row row) { return known_text(row.readings->part_number); }},
+              [](Row row) { return text_or_absent(row.readings->part_number); }},
              {{"uptime", Cell::number, In::table, "The time since it started, in words"},
               [](Row row) {
                 return row.node->uptime_seconds ? Value(human_duration(Seconds(*row.node->uptime_seconds)))

@@ -36,7 +36,7 @@ Field<Row> lanes_field(std::string name, std::string help, LanesOf lanes_of) {
               [lanes_of](const Row& row) {
                 std::vector<std::string> texts;
                 for (const auto& lane : lanes_of(row)) texts.push_back(Value(lane).text());
-                return known_text(join(texts, " "));
+                return text_or_absent(join(texts, " "));
               },
           .json =
               [lanes_of](JsonWriter& json, const Row& row) {
@@ -111,9 +111,9 @@ FieldTable<Module> module_fields() {
   constexpr In more = In::csv | In::json;
   FieldTable<Module> fields{
       {{"vendor", Cell::text, more | In::labels, "Who made the module or cable"},
-       [](Row module) { return known_text(module.vendor); }},
+       [](Row module) { return text_or_absent(module.vendor); }},
       {{"part_number", Cell::text, more | In::labels, "Its part number"},
-       [](Row module) { return known_text(module.part_number); }},
+       [](Row module) { return text_or_absent(module.part_number); }},
       {{"optical", Cell::text, more | In::labels, "Whether it uses light, or is copper"},
        [](Row module) { return module.is_optical; }},
       {{"length_m", Cell::number, more, "The cable's length in metres"},
@@ -147,7 +147,7 @@ FieldTable<Module> module_fields() {
     }
   }
   fields.push_back({{"serial", Cell::text, In::columns | In::json | In::labels, "Its serial number"},
-                    [](Row module) { return known_text(module.serial); }});
+                    [](Row module) { return text_or_absent(module.serial); }});
   return fields;
 }
 

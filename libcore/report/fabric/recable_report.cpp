@@ -30,10 +30,10 @@ FieldTable<Repair> repair_fields() {
   constexpr In more = In::csv | In::json;
   return {
       {{"switch", Cell::elastic, In::columns | In::json, "The switch that the cable ends at"},
-       [](Row job) { return known_text(job.box); }},
+       [](Row job) { return text_or_absent(job.box); }},
       {{"port", Cell::number, more, "That port's number"}, [](Row job) { return job.port.port(); }},
       {{"label", Cell::text, more, "Its name on the front panel"},
-       [](Row job) { return known_text(job.port.label()); }},
+       [](Row job) { return text_or_absent(job.port.label()); }},
       {{"action", Cell::text, more, "move, swap, unplug, connect, power or identify"},
        [](Row job) { return job.action; }},
       {{"job", Cell::trailing, In::columns | In::json, "What to do"}, [](Row job) { return job.text; }},

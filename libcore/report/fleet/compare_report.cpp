@@ -42,7 +42,7 @@ FieldTable<const FindingRow*> fleet_fields() {
   constexpr In uses = In::csv_end | In::json;
   return {
       {{"setting", Cell::text, uses, "For drift: the setting that differs"},
-       [](Row f) { return setting_of(*f).name.empty() ? Value() : Value(setting_of(*f).name); }},
+       [](Row f) { return text_or_absent(setting_of(*f).name); }},
       {{"value", Cell::text, uses, "For drift: what the odd hosts have"},
        [](Row f) { return f->hosts.empty() ? Value() : setting_of(*f).value; }},
       {{"usual", Cell::text, uses, "For drift: what the others have"},

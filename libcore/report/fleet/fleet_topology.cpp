@@ -20,7 +20,7 @@ void write_fleet_topology(Sink& sink, const FleetFacts& facts) {
     SlurmBranch& branch = tree.emplace_back(SlurmBranch{.hosts = std::move(group.hosts)});
     for (const Leaf leaf : group.leaves) {
       const Neighbour& heard = *cabling.leaves[leaf];
-      const std::string name = heard.name.substr(0, heard.name.find('.'));
+      const std::string name(without_domain(heard.name));
       branch.switches.push_back(name.empty() ? "switch-" + heard.chassis : name);
     }
     std::ranges::sort(branch.switches, natural_less);
@@ -32,8 +32,7 @@ void write_fleet_topology(Sink& sink, const FleetFacts& facts) {
     tree.push_back({.children = std::move(children)});
   }
   std::vector<std::string> unplaced = facts.fleet.silent;
-  std::erase_if(unplaced,
-                [](const std::string& name) { return !is_host_name(name.substr(0, name.find('.'))); });
+  std::erase_if(unplaced, [](const std::string& name) { return !is_host_name(without_domain(name)); });
   for (const FleetHost& host : facts.fleet.hosts) {
     if (!cabling.leaves_of_hosts.contains(std::string(host.short_name())))
       unplaced.emplace_back(host.short_name());

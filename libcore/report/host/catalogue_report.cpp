@@ -72,10 +72,6 @@ std::string_view verdict_on(Symptom symptom) {
   return symptom == Symptom::congestion ? "A rise is normal under load." : "A rise is no fault.";
 }
 
-Value unless_empty(std::string_view text) {
-  return text.empty() ? Value() : Value(text);
-}
-
 FieldTable<const CatalogueEntry*> catalogue_fields() {
   using Row = const CatalogueEntry*;
   return {
@@ -105,9 +101,9 @@ FieldTable<const CatalogueEntry*> catalogue_fields() {
       {{"meaning", Cell::elastic, In::columns | In::json, "What it counts"},
        [](Row e) { return e->info->meaning; }},
       {{"cause", Cell::elastic, In::csv | In::json, "What usually makes it rise"},
-       [](Row e) { return unless_empty(e->info->cause); }},
+       [](Row e) { return text_or_absent(e->info->cause); }},
       {{"advice", Cell::elastic, In::csv | In::json, "What to try"},
-       [](Row e) { return unless_empty(e->info->advice); }},
+       [](Row e) { return text_or_absent(e->info->advice); }},
   };
 }
 

@@ -63,7 +63,7 @@ FieldTable<EthernetLink> ethernet_link_fields() {
   constexpr In on_request = In::request | In::json;
   const FieldTable<EthernetLink> settings{
       {{.name = "netdev", .uses = In::json | In::labels},
-       [](Row link) { return link.netdev.empty() ? Value() : Value(link.netdev); }},
+       [](Row link) { return text_or_absent(link.netdev); }},
       {{"mtu", Cell::number, on_request, "An Ethernet port's MTU"}, [](Row link) { return link.mtu; }},
       {{"roce_mtu", Cell::number, on_request, "The largest RDMA payload that fits it"},
        [](Row link) { return roce_mtu(link.mtu); }},

@@ -11,8 +11,6 @@
 namespace rdmakit {
 namespace {
 
-constexpr unsigned probe_result_version = 1;
-
 struct ProbeCounts {
   uint64_t sent = 0;
   uint64_t lost = 0;
@@ -50,21 +48,17 @@ struct ProbeTotals {
   std::vector<AdapterRates> rates;
 };
 
-Value unless_blank(const std::string& text) {
-  return text.empty() ? Value() : Value(text);
-}
-
 void write_adapters(JsonWriter& json, const ProbeRun& run, const ProbeTotals& totals) {
   json.objects(run.adapters, [&](const ProbedAdapter& each) {
     const auto id = static_cast<size_t>(&each - run.adapters.data());
     json.members(fields_of(each.place()));
     json.members({{"rank", each.rank},
                   {"rail", run.rails[each.rail]},
-                  {"network", unless_blank(each.network)},
-                  {"address", unless_blank(each.address)},
+                  {"network", text_or_absent(each.network)},
+                  {"address", text_or_absent(each.address)},
                   {"lid", each.lid != 0 ? Value(each.lid) : Value()},
                   {"mtu", each.mtu != 0 ? Value(each.mtu) : Value()},
-                  {"obstacle", unless_blank(each.obstacle)},
+                  {"obstacle", text_or_absent(each.obstacle)},
                   {"tx_probes", totals.out[id].sent},
                   {"tx_lost", totals.out[id].known(totals.out[id].lost)},
                   {"rx_probes", totals.in[id].sent},
@@ -101,7 +95,7 @@ void write_path(JsonWriter& json, const ProbeFacts& facts, const PathRow& row) {
     own.add(*flow);
     json.members({{"sent", own.sent}, {"lost", own.lost}});
     json.key("hops").array([&] {
-      for (const std::string& hop : flow->hops) json.value(unless_blank(hop));
+      for (const std::string& hop : flow->hops) json.value(text_or_absent(hop));
     });
   });
 }
@@ -167,7 +161,7 @@ void add_untested(const ProbeRun& run, const ProbeTotals& totals, const ProbeFac
   for (const AbsentRank& each : run.absent) {
     absent.insert(each.rank);
     problems.push_back({fmt::format("{} {}", each.title(), each.cause),
-                        {{"rank", each.rank}, {"host", unless_blank(each.host)}}});
+                        {{"rank", each.rank}, {"host", text_or_absent(each.host)}}});
   }
   std::set<std::optional<AdapterId>> blamed;
   for (const Trouble& each : facts.losses) blamed.insert(each.adapter());

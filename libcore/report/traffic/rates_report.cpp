@@ -51,7 +51,7 @@ FieldTable<TrafficPlace> place_fields(TrafficScope scope) {
           {{"port", Cell::number, In::columns | everywhere, "The port's number"}, port},
           {{"label", Cell::text, In::table_if_known | In::csv_end | In::json,
             "The port's name on the front panel"},
-           [](Place place) { return place.label.empty() ? Value() : Value(place.label); }}};
+           [](Place place) { return text_or_absent(place.label); }}};
 }
 
 FieldTable<RatesRow> identity_fields(TrafficScope scope, WallTime time) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/cabling/stray_rails.hpp"
+#include "base/hostlist.hpp"
 #include "check/group.hpp"
 #include "rules/fleet/common.hpp"
 #include "rules/fleet/families.hpp"
@@ -145,7 +146,7 @@ void add_stray_rails(const FleetFacts& facts, Findings& findings) {
 }
 
 void add_wrong_cables(const PlannedPorts& plan, Findings& findings) {
-  const auto switch_key = [](const std::string& name) { return to_lower(name.substr(0, name.find('.'))); };
+  const auto switch_key = [](const std::string& name) { return to_lower(without_domain(name)); };
   std::multimap<std::string, const PlannedPort*> by_heard_switch;
   for (const PlannedPort& each : plan.ports) {
     if (!each.is_right) by_heard_switch.emplace(switch_key(each.heard->title()), &each);

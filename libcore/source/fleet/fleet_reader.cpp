@@ -12,7 +12,7 @@ namespace {
 
 std::string host_key(std::string_view name) {
   const bool is_address = name.find_first_not_of("0123456789.") == std::string_view::npos;
-  return to_lower(is_address ? name : name.substr(0, name.find('.')));
+  return to_lower(is_address ? name : without_domain(name));
 }
 
 /// A rank is no name.
@@ -21,7 +21,7 @@ bool names_a_host(std::string_view label) {
 }
 
 Problem problem_of_host(std::string error, std::string_view host) {
-  return {std::move(error), {{"host", host.empty() ? Value() : Value(host)}}};
+  return {std::move(error), {{"host", text_or_absent(host)}}};
 }
 
 /// The host of a snapshot that cannot be used, as far as its start tells.
@@ -29,7 +29,7 @@ std::string sender_of(const SnapshotText& found) {
   const Json head = peek_members({"", found.text}, {"host"});
   const Json* name = optional_member(head, "host");
   const std::string_view own = name != nullptr && name->is_string() ? as_text(*name, "host") : found.label;
-  return names_a_host(own) ? std::string(own.substr(0, own.find('.'))) : "";
+  return names_a_host(own) ? std::string(without_domain(own)) : "";
 }
 
 /// A file that a dead host has left behind must not vouch for it.

@@ -57,7 +57,7 @@ const FieldTable<PortRef>& end_fields() {
        [](PortRef port) { return port->number; }},
       {{"label", Cell::text, In::table_if_known | In::csv_end | everywhere,
         "The port's name on the front panel"},
-       [](PortRef port) { return port->label.empty() ? Value() : Value(port->label); }},
+       [](PortRef port) { return text_or_absent(port->label); }},
   };
   return fields;
 }

@@ -17,10 +17,6 @@ constexpr std::array<std::pair<const char*, std::string Neighbour::*>, 5> neighb
     {"description", &Neighbour::description},
 }};
 
-Value text_or_null(const std::string& text) {
-  return text.empty() ? Value() : Value(text);
-}
-
 void write_settings(JsonWriter& json, std::span<const Setting> table, const SettingValues& values) {
   json.key("settings").object([&] {
     for (size_t row = 0; row < table.size(); ++row) {
@@ -52,7 +48,7 @@ void write_fleet_port(JsonWriter& json, const FleetPort& port) {
   write_settings(json, port_settings(), port.settings);
   json.key("links").values(port.links);
   json.key("neighbours").objects(port.neighbours, [&](const Neighbour& neighbour) {
-    for (const auto& [key, member] : neighbour_members) json.member(key, text_or_null(neighbour.*member));
+    for (const auto& [key, member] : neighbour_members) json.member(key, text_or_absent(neighbour.*member));
   });
 }
 
@@ -62,7 +58,7 @@ void write_own_finding(JsonWriter& json, const OwnFinding& finding) {
                 {"severity", to_string(finding.severity)},
                 {"status", finding.status ? Value(to_string(*finding.status)) : Value()},
                 {"drains", finding.drains},
-                {"device", text_or_null(finding.device)},
+                {"device", text_or_absent(finding.device)},
                 {"port", finding.port},
                 {"since", finding.seen ? Value(to_rfc3339(finding.seen->from)) : Value()},
                 {"last_seen", finding.seen ? Value(to_rfc3339(finding.seen->until)) : Value()},

@@ -120,7 +120,7 @@ Launch find_launch(const LaunchOptions& options, const Variables& variable, cons
   launch.name = !options.name.empty()                                 ? options.name
                 : is_own_step && !variable("SLURMD_NODENAME").empty() ? variable("SLURMD_NODENAME")
                                                                       : host_name;
-  if (!is_host_name(launch.name.substr(0, launch.name.find('.'))))
+  if (!is_host_name(without_domain(launch.name)))
     throw UsageError("{} is no host's name; give --name", excerpt(launch.name));
   if (is_own_step) launch.host_of_rank = expand_hostlist(variable("SLURM_STEP_NODELIST"));
   if (launch.host_of_rank.size() != launch.ranks) launch.host_of_rank.clear();

@@ -20,7 +20,7 @@ std::string objection_to(const Hello& hello, const std::vector<std::optional<Hel
   if (hello.ranks != known.size() || hello.rank >= known.size())
     return fmt::format("the leader has {}", counted(known.size(), "rank"));
   if (known[hello.rank]) return fmt::format("another process is rank {}", hello.rank);
-  if (!is_host_name(hello.name.substr(0, hello.name.find('.')))) return "its name is no host's";
+  if (!is_host_name(without_domain(hello.name))) return "its name is no host's";
   const auto is_unsound = [](const Offer& offer) {
     return offer.obstacle.empty() && offer.address.queue_pair == 0;
   };
@@ -152,7 +152,7 @@ void Crew::give_up(uint32_t rank, const std::string& cause) {
   const std::string name = hello                          ? hello->name
                            : launch_.host_of_rank.empty() ? ""
                                                           : launch_.host_of_rank[rank];
-  absent_.push_back({rank, name.substr(0, name.find('.')), cause});
+  absent_.push_back({rank, std::string(without_domain(name)), cause});
   channels_[rank].reset();
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/probe/schedule.hpp"
+#include "base/hostlist.hpp"
 
 namespace rdmakit::probe {
 
@@ -21,7 +22,7 @@ Roster::Roster(const Crew& crew, ProbeRun& run) {
       entries.push_back({hello->rank, static_cast<LocalAdapter>(local), offer.address});
       run.adapters.push_back(
           {.rank = hello->rank,
-           .host = hello->name.substr(0, hello->name.find('.')),
+           .host = std::string(without_domain(hello->name)),
            .device = offer.device,
            .port = offer.port,
            .network = offer.network,
