@@ -46,6 +46,9 @@ SECTIONS = (
     Section("Workload rules", ("rdmastat", "explain", "workload-rules"),
             "These are the rules of [`rdmans check`](rdmans.md#check), and `rdmastat explain RULE` describes them "
             "too. Most findings\nare critical, and that page lists the exceptions."),
+    Section("Probe rules", ("rdmastat", "explain", "probe-rules"),
+            "These are the rules of [`rdmaprobe`](rdmaprobe.md). A finding is a warning unless its rule says "
+            "otherwise."),
 )
 
 

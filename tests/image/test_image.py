@@ -67,6 +67,7 @@ podman pod stop -t 60 rdmakit
 tool() { podman run --rm --network host --log-driver k8s-file "$@"; }
 keep given tool --device /dev/infiniband/uverbs0 "$IMAGE" rdmans check -J
 keep not_given tool "$IMAGE" rdmans check -J
+keep probed tool --user 0 --cap-add IPC_LOCK --device /dev/infiniband/uverbs0 "$IMAGE" rdmaprobe --ranks 1 -d rxe0 -J
 keep rates tool "$IMAGE" ibtraffic --count 1 -J
 """
 
@@ -107,6 +108,10 @@ def test_the_other_tools_run_as_the_images_own_user(out):
     assert [port["device"] for port in kept(out, "rates")["ports"]] == ["rxe0", "rxe1"]
 
 
+def test_the_probe_finds_its_driver_in_the_image(out):
+    assert [(each["device"], each["obstacle"]) for each in kept(out, "probed", exit=4)["adapters"]] == [("rxe0", None)]
+
+
 def test_an_api_server_accepts_the_manifests(tmp_path):
     programs, token = WORK / "kubernetes/bin", secrets.token_hex()
     store, peer, port = f"http://127.0.0.1:{free_port()}", f"http://127.0.0.1:{free_port()}", free_port()
@@ -126,7 +131,7 @@ def test_an_api_server_accepts_the_manifests(tmp_path):
                        "--service-account-issuer=https://127.0.0.1", f"--service-account-key-file={tmp_path}/key",
                        f"--service-account-signing-key-file={tmp_path}/key", stderr=subprocess.DEVNULL):
         wait_for(lambda: kubectl("create", "serviceaccount", "default", exit=None).returncode == 0, "the server", 300)
-        for manifest in ("daemonset.yaml", "checked-pod.yaml"):
+        for manifest in ("daemonset.yaml", "checked-pod.yaml", "probe-job.yaml"):
             assert kubectl("apply", "--validate=strict", "-f", MANIFESTS / manifest).stderr == ""
         stored = json.loads(kubectl("get", "daemonset", "rdmakit", "-o", "json").stdout)["spec"]["template"]["spec"]
         assert [each["command"] for each in stored["containers"]] == [each["command"] for each in POD["containers"]]

@@ -7,7 +7,7 @@ import pytest
 from support.sysfs import Sysfs
 from support.tools import ROOT, run, run_json
 
-TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
+TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmaprobe", "rdmastat"]
 
 
 def commands(tool):

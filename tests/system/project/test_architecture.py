@@ -94,7 +94,8 @@ def test_reports_take_only_the_field_tables_from_the_store():
 
 
 RULE_FOLDERS = {"fabric": ("ibfabricerr", "explain"), "host": ("rdmastat", "explain", "rules"),
-                "workload": ("rdmastat", "explain", "workload-rules"), "fleet": ("rdmastat", "explain", "fleet-rules")}
+                "workload": ("rdmastat", "explain", "workload-rules"), "fleet": ("rdmastat", "explain", "fleet-rules"),
+                "probe": ("rdmastat", "explain", "probe-rules")}
 
 
 @pytest.mark.parametrize("folder", RULE_FOLDERS)
@@ -118,5 +119,5 @@ def test_infiniband_headers_stay_in_their_folders():
     found = [line for folder in (CORE, TOOLS)
              for line in offences(folder, "<", lambda header: not header.startswith("infiniband/"))]
     allowed = re.compile(r"libcore/source/mad/|"
-                         r"(libcore/verbs|tools/ibkv/transport/rdma)/\S+ includes infiniband/verbs\.h")
+                         r"(libcore/verbs|tools/ibkv/transport/rdma|tools/rdmaprobe/rank)/\S+ includes infiniband/verbs\.h")
     assert [line for line in found if not allowed.match(line)] == []

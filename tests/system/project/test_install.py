@@ -8,7 +8,7 @@ import pytest
 from support.sysfs import Sysfs
 from support.tools import BUILD, ROOT, free_port, run
 
-TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
+TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmaprobe", "rdmastat"]
 HOST_TOOLS = ["ibtraffic", "rdmans", "rdmastat"]
 MANUAL = {"share/man/man7/rdmakit.7", "share/doc/rdmakit/README.md", "share/doc/rdmakit/CHANGELOG.md",
           *(f"share/doc/rdmakit/docs/{page.name}" for page in (ROOT / "docs").iterdir())}
@@ -25,6 +25,7 @@ def write_main_jobs(fabric, directory):
         rdmastat --sysroot host | grep 'mlx5_1.*active'
         ibtraffic --sysroot host -i 0.01 --count 1 | grep mlx5_1/1
         rdmans --sysroot host --json | grep '"owners"'
+        rdmaprobe --ranks 1 --json | grep '"probe": "result"'
         ibkv serve --transport tcp --listen {address} 2>serve.log & trap "kill $!" EXIT
         for try in $(seq 100); do [ -s serve.log ] || sleep 0.1; done
         ibkv bench {address} --transport tcp --ops 1000 --keys 100 --json | grep '"corrupt": 0'
@@ -97,7 +98,7 @@ def test_install_from_a_clone(clone, small, tmp_path):
     for tool in TOOLS:
         libraries = run("ldd", prefix / "bin" / tool).stdout
         assert "libfmt" not in libraries
-        assert ("libibverbs" in libraries, "libibumad" in libraries) == (tool == "ibkv", tool in ("ibfabricerr", "ibtraffic"))
+        assert ("libibverbs" in libraries, "libibumad" in libraries) == (tool in ("ibkv", "rdmaprobe"), tool in ("ibfabricerr", "ibtraffic"))
 
 
 def test_host_tools_build_without_infiniband_libraries(clone, tmp_path):

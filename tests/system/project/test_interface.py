@@ -21,7 +21,7 @@ from support.sysfs import zeros
 from support.tools import BIN, ROOT, background, free_port, run, run_json
 from support.workloads import Host
 
-TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmastat"]
+TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmaprobe", "rdmastat"]
 MORE_PAGES = {"ibfabricerr": ["ibfabricerr-output.md", "bring-up.md"], "rdmastat": ["rdmastat-output.md", "fleet.md"]}
 # Metrics that the manual may name although no scenario here prints them. Most need a real kernel's netlink.
 ONLY_IN_OTHER_SCENARIOS = {
@@ -31,6 +31,7 @@ ONLY_IN_OTHER_SCENARIOS = {
     *(f"rdma_owner_show_cgroup_{name}" for name in ("handles", "objects", "handle_limit", "object_limit")),
     "ibfabric_port_invalid", "ibfabric_port_qp1_drops_total", "rdma_compat_infiniband_scrape_ok", "rdma_device_saturated",
     "rdma_explain_rule_info", "rdma_kv_port_error_increase", "rdma_port_ethernet_statistic",
+    "rdma_probe_loss_ratio", "rdma_probe_rate_bytes_per_second",
 }
 # Their keys are data, not interface.
 MAPS = {"counters", "peer_counters", "counters_ext", "hw_counters", "new_errors", "settings", "qp_states"}
@@ -77,6 +78,7 @@ def printed(tmp_path_factory):
         "rdmans check": [*host, "pod:ml/train-0"], "rdmastat gids": host,
         "rdmastat compare": [FROZEN / "rdmastat/snapshots-1.jsonl", "--nodes", "elm[1-9]"],
         "rdmastat gate": [*host, "--state", scratch / "gate.json"],
+        "rdmaprobe run": ["--ranks", 1, "-d", "absent"],
         "ibkv bench": [address, "--transport", "tcp", "--ops", 100, "--keys", 10, "-d", "mlx5_0", *host],
     }
     found = {}
@@ -174,7 +176,7 @@ def test_no_rule_has_gone_or_changed_its_kind():
     path = FROZEN / "rules.json"
     now = {command: {rule["rule"]: rule["kind"] for rule in run_json(*command.split())["rules"]}
            for command in ("ibfabricerr explain", "rdmastat explain rules", "rdmastat explain workload-rules",
-                           "rdmastat explain fleet-rules")}
+                           "rdmastat explain fleet-rules", "rdmastat explain probe-rules")}
     frozen = json.loads(path.read_text())
     if os.environ.get("RDMAKIT_FREEZE"):
         frozen = {command: {**rules, **frozen.get(command, {})} for command, rules in now.items()}

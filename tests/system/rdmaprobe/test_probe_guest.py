@@ -1,0 +1,55 @@
+"""The real binary on a routed network of Soft-RoCE adapters. './dev bench probe_repeats' repeats more of this."""
+
+import json
+import re
+
+import pytest
+from support.frozen import FROZEN
+from support.metrics import checked_metrics
+from support.probes import SCENARIOS, in_lab, mismatch
+from support.tools import ROOT
+
+NAMES = ["two", "killed", "slow_adapter", "mtu"]
+# As the manual has it, but for the devices, since all nodes share the guest's.
+UNDER_SRUN = f"""
+cat >/tmp/job.py <<'JOB'
+import os, pathlib, tempfile
+from support.slurm import slurm
+with slurm(pathlib.Path(tempfile.mkdtemp())) as command:
+    print(command("srun", "-N3", "--ntasks-per-node=1", "sh", "-c",
+                  "exec rdmaprobe -d h$((2 * SLURM_PROCID))r0 --load --duration 2 --format prometheus"))
+JOB
+env -u RDMAPROBE_TOKEN PYTHONPATH={ROOT}/tests/system /usr/bin/python3 /tmp/job.py >$OUT/srun 2>$OUT/srun.err
+"""
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("guest")
+    in_lab((3, 2, 2, 1), {"srun": UNDER_SRUN, **{name: SCENARIOS[name].script for name in NAMES}}, directory)
+    return directory
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_fault_is_named_and_nothing_else(out, name):
+    assert mismatch(out, name, SCENARIOS[name]) is None
+
+
+def test_under_srun_a_healthy_network_has_no_finding(out):
+    metrics = checked_metrics((out / "srun").read_text() or pytest.fail((out / "srun.err").read_text()))
+    assert metrics.value("rdma_probe_scrape_ok") == 1 and "rdma_probe_finding" not in metrics.names
+    assert metrics.value("rdma_probe_loss_ratio", host="n2", direction="rx") == 0
+    assert metrics.value("rdma_probe_rate_bytes_per_second", host="n2", direction="tx") > 0
+
+
+def keys_of(value):
+    if isinstance(value, dict):
+        return set(value).union(*map(keys_of, value.values()))
+    return set().union(*map(keys_of, value)) if isinstance(value, list) else set()
+
+
+def test_a_result_keeps_its_keys_and_the_manual_has_them(out):
+    keys = keys_of(json.loads((out / "two").read_text()))
+    assert keys_of(json.loads((FROZEN / "rdmaprobe/result-1.json").read_text())) == keys
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("rdmaprobe.md", "output.md"))
+    assert keys - set(re.findall(r"`(\w+)`", manual)) == set()
