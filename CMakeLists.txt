@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(rdmakit VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Small UNIX tools for InfiniBand, RoCE and EFA clusters")
 
-option(RDMAKIT_FABRIC "Build ibfabricerr and 'ibtraffic fabric' (needs libibumad, libibmad, libibnetdisc, simdjson, SQLite, zstd)" ON)
+option(RDMAKIT_FABRIC "Build ibfabricerr, rdmatriage and 'ibtraffic fabric' (need libibumad, libibmad, libibnetdisc, simdjson, SQLite, zstd, RE2)" ON)
 option(RDMAKIT_IBKV "Build ibkv and rdmaprobe (need libibverbs, xxHash, libsodium)" ON)
 option(RDMAKIT_STATIC_RUNTIME "Link the C++ runtime, utf8proc, zlib and libcsv into rdmastat, which then starts faster" ON)
 option(RDMAKIT_TESTS "Build the tests (needs Catch2)" OFF)

@@ -2,6 +2,10 @@
 # so a tool carries only the parts that it calls.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
 set(mad_sources ${core_sources})
+set(triage_sources ${core_sources})
+set(triage_folders "/libcore/(source/logs|[a-z]+/triage)/")
+list(FILTER core_sources EXCLUDE REGEX ${triage_folders})
+list(FILTER triage_sources INCLUDE REGEX ${triage_folders})
 set(fabric_folders "/libcore/(source/(mad|saved)|store/history|analysis/(counters|plan|routes|shape)|(store|analysis|rules|report|cli)/fabric)/")
 list(FILTER core_sources EXCLUDE REGEX ${fabric_folders})
 list(FILTER mad_sources INCLUDE REGEX ${fabric_folders})
@@ -50,4 +54,10 @@ if(RDMAKIT_FABRIC)
   # simdjson's manual asks for this, since it otherwise checks each step of its own.
   set_source_files_properties(store/fabric/large_json.cpp PROPERTIES COMPILE_DEFINITIONS $<$<NOT:$<CONFIG:None>>:NDEBUG>)
   target_link_libraries(rdmakit_mad PRIVATE rdmakit_csv PkgConfig::history PkgConfig::zlib simdjson::simdjson)
+
+  pkg_check_modules(re2 REQUIRED IMPORTED_TARGET GLOBAL re2)
+  add_library(rdmakit_triage STATIC ${triage_sources})
+  # It is small, and only one tool links it.
+  set_target_properties(rdmakit_triage PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(rdmakit_triage PUBLIC rdmakit_mad PkgConfig::re2)
 endif()

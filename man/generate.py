@@ -18,7 +18,7 @@ EXIT_CODES = [
     "The job could not be done.",
     "Output was written, but part of the system did not answer. 1 wins over 4.",
 ]
-TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmaprobe", "rdmastat"]
+TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmaprobe", "rdmastat", "rdmatriage"]
 
 
 def roff(text):

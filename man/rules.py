@@ -49,6 +49,9 @@ SECTIONS = (
     Section("Probe rules", ("rdmastat", "explain", "probe-rules"),
             "These are the rules of [`rdmaprobe`](rdmaprobe.md). A finding is a warning unless its rule says "
             "otherwise."),
+    Section("Triage rules", ("rdmatriage", "explain"),
+            "These are the rules of [`rdmatriage`](rdmatriage.md). A finding is critical if it can be the cause and "
+            "that is not the job,\nand otherwise a warning or info."),
 )
 
 

@@ -5,15 +5,17 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from datetime import datetime
 from pathlib import Path
 
 from support.aged import Years
 from support.fabric import Fabric, fat_tree
 from support.fleet import Host, copies, lines_of
+from support.logs import timeout
 from support.nvidia import DAY, Agents, made_by_nvidia
 from support.plans import HEADING, csv_text, ndt_rows, power_off, replug
 from support.sysfs import Sysfs
-from support.tools import BIN
+from support.tools import BIN, run_json
 
 FABRIC_PROGRAMS = ["ibfabricerr", "ibtraffic", "ibnetdiscover", "ibqueryerrors", "iblinkinfo", "perfquery", "smpquery"]
 
@@ -78,6 +80,17 @@ def save_fleet(directory):
     (directory / "hosts.jsonl").write_text(lines_of(hosts))
 
 
+def save_dead_job(directory):
+    """The log of a job that died when the history's second sweep saw a cable between switches flap."""
+    seen = run_json("ibfabricerr", "events", "--history", directory / "fabric.db")["events"][-1]["time"]
+    when = datetime.fromisoformat(seen).astimezone().strftime("%F %T")
+    hosts = {number: f"node{number:05}" for number in range(340, 400)}
+    lines = [f"{host}:4100:4200 [0] NCCL INFO Bootstrap: Using eth0:192.0.2.{number - 300}<0>\n"
+             for number, host in hosts.items()]
+    lines += [timeout(hosts[number], "192.0.2.64", time=when) for number in (340, 351)]
+    (directory / "slurm-81234.out").write_text("".join(lines))
+
+
 def attach_programs(fabric):
     """A PATH whose fabric programs talk to the simulator. Preloading it into a whole shell would not work."""
     wrappers = fabric.directory / "bin"
@@ -97,6 +110,7 @@ def main(mode, *command):
         save_host(fabric.directory / "saved-host")
         if mode == "shell":
             save_fleet(fabric.directory)
+            save_dead_job(fabric.directory)
         options = {"cwd": scratch, "env": attach_programs(fabric)}
         if command:
             return subprocess.run(["bash", "-c", command[0]] if len(command) == 1 else command, **options).returncode

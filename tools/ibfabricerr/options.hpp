@@ -8,13 +8,12 @@
 #include "cli/fabric/fabric_options.hpp"
 #include "cli/output.hpp"
 #include "source/source.hpp"
+#include "store/history/timers_history.hpp"
 
 namespace rdmakit::ibfabricerr {
 
 // The groups of options that several commands have. Each Option sets a member of the object that it came
 // from.
-
-constexpr const char* usual_history = "/var/lib/rdmakit/fabric.db";
 
 /// Where a command's sweep comes from, and what it is compared with. A command offers those that it can use.
 struct SourceOptions {

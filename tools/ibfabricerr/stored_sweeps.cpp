@@ -9,11 +9,6 @@
 
 namespace rdmakit::ibfabricerr {
 
-std::string timers_history() {
-  const char* named = std::getenv("RDMAKIT_HISTORY");
-  return named != nullptr && *named != '\0' ? named : usual_history;
-}
-
 std::string history_path(const SourceOptions& source) {
   if (!source.history.empty()) return source.history;
   std::string path = timers_history();

@@ -12,8 +12,6 @@ namespace rdmakit::ibfabricerr {
 
 // From the times on the command line to a history's sweeps. These throw UsageError.
 
-/// Where the shipped timer writes, unless RDMAKIT_HISTORY names another file.
-std::string timers_history();
 /// That of --history, or else the timer's.
 std::string history_path(const SourceOptions& source);
 

@@ -95,7 +95,7 @@ def test_reports_take_only_the_field_tables_from_the_store():
 
 RULE_FOLDERS = {"fabric": ("ibfabricerr", "explain"), "host": ("rdmastat", "explain", "rules"),
                 "workload": ("rdmastat", "explain", "workload-rules"), "fleet": ("rdmastat", "explain", "fleet-rules"),
-                "probe": ("rdmastat", "explain", "probe-rules")}
+                "probe": ("rdmastat", "explain", "probe-rules"), "triage": ("rdmatriage", "explain")}
 
 
 @pytest.mark.parametrize("folder", RULE_FOLDERS)

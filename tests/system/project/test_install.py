@@ -8,7 +8,7 @@ import pytest
 from support.sysfs import Sysfs
 from support.tools import BUILD, ROOT, free_port, run
 
-TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmaprobe", "rdmastat"]
+TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmaprobe", "rdmastat", "rdmatriage"]
 HOST_TOOLS = ["ibtraffic", "rdmans", "rdmastat"]
 MANUAL = {"share/man/man7/rdmakit.7", "share/doc/rdmakit/README.md", "share/doc/rdmakit/CHANGELOG.md",
           *(f"share/doc/rdmakit/docs/{page.name}" for page in (ROOT / "docs").iterdir())}
@@ -25,6 +25,7 @@ def write_main_jobs(fabric, directory):
         rdmastat --sysroot host | grep 'mlx5_1.*active'
         ibtraffic --sysroot host -i 0.01 --count 1 | grep mlx5_1/1
         rdmans --sysroot host --json | grep '"owners"'
+        echo 'h1:1:1 [0] NCCL INFO Using network Socket' | rdmatriage | grep TCP
         rdmaprobe --ranks 1 --json | grep '"probe": "result"'
         ibkv serve --transport tcp --listen {address} 2>serve.log & trap "kill $!" EXIT
         for try in $(seq 100); do [ -s serve.log ] || sleep 0.1; done

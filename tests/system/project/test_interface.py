@@ -21,7 +21,7 @@ from support.sysfs import zeros
 from support.tools import BIN, ROOT, background, free_port, run, run_json
 from support.workloads import Host
 
-TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmaprobe", "rdmastat"]
+TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmaprobe", "rdmastat", "rdmatriage"]
 MORE_PAGES = {"ibfabricerr": ["ibfabricerr-output.md", "bring-up.md"], "rdmastat": ["rdmastat-output.md", "fleet.md"]}
 # Metrics that the manual may name although no scenario here prints them. Most need a real kernel's netlink.
 ONLY_IN_OTHER_SCENARIOS = {
@@ -61,6 +61,14 @@ def sick_fabric(fabric):
     fabric.console('Error "node00009"[1] 100', 'Error "node00010"[1] 100 1')
 
 
+def with_one_job(directory):
+    """An environment whose squeue and sacct tell of one running job."""
+    for name in ("squeue", "sacct"):
+        (directory / name).write_text("#!/bin/sh\necho '7|root|RUNNING|2026-01-05T02:00:00|Unknown|node[00000-00011]'\n")
+        (directory / name).chmod(0o755)
+    return {"PATH": f"{directory}:{os.environ['PATH']}"}
+
+
 @pytest.fixture(scope="module")
 def printed(tmp_path_factory):
     """{'tool command': {'options', 'columns', 'json', 'metrics'}}, on systems with something to report."""
@@ -78,6 +86,8 @@ def printed(tmp_path_factory):
         "rdmans check": [*host, "pod:ml/train-0"], "rdmastat gids": host,
         "rdmastat compare": [FROZEN / "rdmastat/snapshots-1.jsonl", "--nodes", "elm[1-9]"],
         "rdmastat gate": [*host, "--state", scratch / "gate.json"],
+        "rdmatriage check": [ROOT / "tests/cases/logs/port-error.log", scratch / "absent"], "rdmatriage explain": [],
+        "rdmatriage jobs": [1, "--history", shutil.copy(FROZEN / "ibfabricerr/history-2.db", scratch)],
         "rdmaprobe run": ["--ranks", 1, "-d", "absent"],
         "ibkv bench": [address, "--transport", "tcp", "--ops", 100, "--keys", 10, "-d", "mlx5_0", *host],
     }
@@ -100,7 +110,7 @@ def printed(tmp_path_factory):
                     continue
 
                 def output(form):
-                    runner = on_fabric if "fabric" in name else run
+                    runner = on_fabric if "fabric" in name else functools.partial(run, env=with_one_job(scratch))
                     return runner(*name.split(), *arguments[name], "--format", form, exit=(0, 1, 4)).stdout
 
                 text = output("prometheus")
@@ -176,7 +186,7 @@ def test_no_rule_has_gone_or_changed_its_kind():
     path = FROZEN / "rules.json"
     now = {command: {rule["rule"]: rule["kind"] for rule in run_json(*command.split())["rules"]}
            for command in ("ibfabricerr explain", "rdmastat explain rules", "rdmastat explain workload-rules",
-                           "rdmastat explain fleet-rules", "rdmastat explain probe-rules")}
+                           "rdmastat explain fleet-rules", "rdmastat explain probe-rules", "rdmatriage explain")}
     frozen = json.loads(path.read_text())
     if os.environ.get("RDMAKIT_FREEZE"):
         frozen = {command: {**rules, **frozen.get(command, {})} for command, rules in now.items()}

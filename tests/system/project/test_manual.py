@@ -46,6 +46,7 @@ def shell(tmp_path_factory):
         demo.plant_faults(fabric)
         demo.save_host(directory / "saved-host")
         demo.save_fleet(directory)
+        demo.save_dead_job(directory)
         env = demo.attach_programs(fabric)
         yield lambda command: run("bash", "-o", "pipefail", "-c", f"exec 2>&1; {command}",
                                   env=env, cwd=directory, exit=(0, 1)).stdout

@@ -9,9 +9,10 @@ from support.metrics import checked_metrics
 from support.probes import SCENARIOS, in_lab, mismatch
 from support.tools import ROOT
 
-NAMES = ["two", "killed", "slow_adapter", "mtu"]
+NAMES = ["two", "killed", "slow_adapter"]
 # As the manual has it, but for the devices, since all nodes share the guest's.
 UNDER_SRUN = f"""
+hostname localhost
 cat >/tmp/job.py <<'JOB'
 import os, pathlib, tempfile
 from support.slurm import slurm

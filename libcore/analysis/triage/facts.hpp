@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analysis/triage/directory.hpp"
+
+namespace rdmakit {
+
+using Clues = std::vector<const Clue*>;
+
+/// Whether one is known to have come before the other. Clocks that are close decide nothing, but one file's
+/// order does.
+bool precedes(const Clue& a, const Clue& b);
+/// Whether it tells of trouble with the network or its adapter, as opposed to a process that ends.
+bool is_complaint(const Clue& clue);
+std::set<std::string> devices_in_list(const Clue& adapters);
+
+/// What the rules of a triage may look up. It refers to the incident.
+class TriageFacts {
+ public:
+  explicit TriageFacts(const Incident& of);
+  TriageFacts(const TriageFacts&) = delete;
+  TriageFacts& operator=(const TriageFacts&) = delete;
+
+  Clues with(Sign sign) const;
+  Clues where(const std::function<bool(const Clue&)>& is_wanted) const;
+  /// True also where the job's hosts are not known.
+  bool is_of_job(const std::string& host) const { return hosts.empty() || hosts.contains(host); }
+  bool has_failed() const { return !failures.empty() || (incident.job && incident.job->has_failed()); }
+  /// Whether something at that time can have begun the failure. True if either time is not known.
+  bool is_in_time(std::optional<WallTime> time) const {
+    return !time || !onset || (*time >= onset->from && *time <= onset->until);
+  }
+
+  const Incident& incident;
+  const HostDirectory directory;
+  std::vector<Clue> clues;  ///< With hosts in the place of addresses and ranks.
+  std::set<std::string> hosts;
+  Clues failures;  ///< The job's own.
+  /// The first of those that say that a process has ended, if no complaint came before it.
+  const Clue* first_ending = nullptr;
+  /// Those that followed from no ending.
+  Clues timeouts;
+  std::set<std::string> hosts_in_timeouts;  ///< At either end.
+  /// When the failure's cause must have struck.
+  std::optional<TimeSpan> onset;
+
+ private:
+  void join_peers_to_requests();
+  const Clue* find_first_ending() const;
+  std::optional<TimeSpan> find_onset() const;
+};
+
+}  // namespace rdmakit

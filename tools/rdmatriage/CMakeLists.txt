@@ -1,0 +1,3 @@
+if(RDMAKIT_FABRIC)
+  rdmakit_tool(rdmatriage LIBRARIES rdmakit_triage)
+endif()
