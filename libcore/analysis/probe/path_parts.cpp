@@ -19,7 +19,7 @@ unsigned last_byte_of(std::string_view address) {
 
 using AddressId = uint32_t;
 constexpr AddressId no_answer = 0;
-using Trace = std::vector<AddressId>;
+using TracedHops = std::vector<AddressId>;
 
 /// What the addresses in all traces tell of the switches.
 class TracedAddresses {
@@ -35,18 +35,18 @@ class TracedAddresses {
       }
     }
     std::vector<bool> is_first(addresses_.size());
-    for (const Trace& hops : traces_) {
+    for (const TracedHops& hops : traces_) {
       if (hops.size() > 1 && hops.front() != no_answer) is_first[hops.front()] = true;
     }
     name_switches_ = std::ranges::any_of(
-        traces_, [&](const Trace& hops) { return hops.size() > 1 && is_first[hops.back()]; });
+        traces_, [&](const TracedHops& hops) { return hops.size() > 1 && is_first[hops.back()]; });
     switches_ = DisjointSets(addresses_.size());
     if (!name_switches_) join_interfaces();
   }
 
-  const Trace& trace_of(size_t flow) const { return traces_[flow]; }
+  const TracedHops& trace_of(size_t flow) const { return traces_[flow]; }
   /// A router answers from the interface on which the packet came in, or else always from one address.
-  std::optional<uint64_t> link_into(const Trace& hops, size_t hop) const {
+  std::optional<uint64_t> link_into(const TracedHops& hops, size_t hop) const {
     if (hops[hop] == no_answer || (name_switches_ && hops[hop - 1] == no_answer)) return std::nullopt;
     return uint64_t{name_switches_ ? hops[hop - 1] : no_answer} << 32 | hops[hop];
   }
@@ -66,7 +66,7 @@ class TracedAddresses {
   /// other.
   void join_interfaces() {
     std::vector<AddressId> before(addresses_.size(), no_answer);
-    for (const Trace& hops : traces_) {
+    for (const TracedHops& hops : traces_) {
       for (size_t hop = 1; hop < hops.size(); ++hop) {
         if (hops[hop] == no_answer || hops[hop - 1] == no_answer) continue;
         if (before[hops[hop]] == no_answer) before[hops[hop]] = hops[hop - 1];
@@ -89,7 +89,7 @@ class TracedAddresses {
 
   std::unordered_map<std::string_view, AddressId> ids_{{"", no_answer}};
   std::vector<std::string_view> addresses_{""};
-  std::vector<Trace> traces_;  ///< By flow.
+  std::vector<TracedHops> traces_;  ///< By flow.
   DisjointSets switches_{0};
   bool name_switches_ = false;
   bool has_links_of_two_ = false;  ///< Some address would be the first or last of a /30.
@@ -122,7 +122,7 @@ PathParts::PathParts(const ProbeRun& run) {
     };
     add(PathPart::Kind::sender, flow.from);
     add(PathPart::Kind::receiver, flow.to);
-    const Trace& hops = addresses.trace_of(index);
+    const TracedHops& hops = addresses.trace_of(index);
     size_t answered = hops.size();
     while (answered > 0 && hops[answered - 1] == no_answer) --answered;
     const bool is_dead = flow.again->all_lost() == flow.again->all_sent();

@@ -58,7 +58,7 @@ HostDirectory::HostDirectory(const Incident& incident) : incident_(incident) {
   }
   for (const Clue& clue : incident.logs.clues) {
     const std::string host = *hosts_.insert(speaker_of(clue)).first;
-    add_address(clue.address, {host});
+    add_address(clue.address, {host, clue.is_of_system ? clue.device : ""});
     add_address(clue.gid, {host, clue.device});
   }
   hosts_.erase("");
@@ -118,6 +118,7 @@ void HostDirectory::resolve(Clue& clue) const {
   // A GID or a LID names the adapter, while the address beside it is only one of its host.
   auto peer = adapter_at(clue.peer_gid);
   if (!peer) peer = on_fabric(clue.peer_gid.empty() ? "lid:" + clue.peer_lid : guid_in(clue.peer_gid));
+  if (!peer && clue.peer_gid.empty()) peer = adapter_at("LID " + clue.peer_lid);
   if (!peer) peer = adapter_at(clue.peer);
   if (peer) {
     clue.peer = peer->host;

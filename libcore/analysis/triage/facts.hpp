@@ -7,16 +7,10 @@
 #include <vector>
 
 #include "analysis/triage/directory.hpp"
+#include "analysis/triage/sequence.hpp"
 
 namespace rdmakit {
 
-using Clues = std::vector<const Clue*>;
-
-/// Whether one is known to have come before the other. Clocks that are close decide nothing, but one file's
-/// order does.
-bool precedes(const Clue& a, const Clue& b);
-/// Whether it tells of trouble with the network or its adapter, as opposed to a process that ends.
-bool is_complaint(const Clue& clue);
 std::set<std::string> devices_in_list(const Clue& adapters);
 
 /// What the rules of a triage may look up. It refers to the incident.
@@ -46,12 +40,13 @@ class TriageFacts {
   /// Those that followed from no ending.
   Clues timeouts;
   std::set<std::string> hosts_in_timeouts;  ///< At either end.
+  std::string silent_peer;
   /// When the failure's cause must have struck.
   std::optional<TimeSpan> onset;
 
  private:
   void join_peers_to_requests();
-  const Clue* find_first_ending() const;
+  void find_timeouts();
   std::optional<TimeSpan> find_onset() const;
 };
 

@@ -26,7 +26,10 @@ enum class Sign {
   no_library,
   no_driver,
   no_gpudirect,
-  warning,  ///< A complaint that we do not know, which healthy jobs may have too.
+  // Healthy jobs may have these too.
+  traceback,
+  ignored_traceback,
+  warning,  ///< A complaint that we do not know.
   // What happens to an adapter or a link.
   link_up,
   link_down,
@@ -48,7 +51,9 @@ enum class Sign {
   gave_up,
   socket_closed,
   peer_gone,
+  exception,  ///< It may have been caught.
   crash,
+  gpu_failed,
   task_ended,
   cancelled,
   node_failed,
@@ -59,6 +64,10 @@ constexpr bool is_setup(Sign sign) {
 }
 constexpr bool is_job_failure(Sign sign) {
   return sign >= Sign::failed_request;
+}
+/// The process ends for a reason of its own.
+constexpr bool is_crash(Sign sign) {
+  return sign >= Sign::exception && sign <= Sign::gpu_failed;
 }
 
 /// The completion statuses that are reasoned about.
@@ -115,6 +124,8 @@ struct Clue {
            (sign == Sign::failed_request && (status == no_answer || status == answer_timeout));
   }
 };
+
+using Clues = std::vector<const Clue*>;
 
 struct Logs {
   std::vector<std::string> files;

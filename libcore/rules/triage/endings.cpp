@@ -23,7 +23,9 @@ constexpr Rule ended_first_rule{
 constexpr Rule node_failed_rule{
     .name = "node_failed",
     .kind = FindingKind::missing,
-    .fires = "Slurm lost a node of the job. The cause is the host, which is drained if Slurm names it.",
+    .fires =
+        "Slurm, Open MPI or Ray lost a node of the job. The cause is the host, which is drained if it is "
+        "named.",
     .matters = "A host that hangs or restarts stops answering on all its adapters.",
     .advice = "Look at that host's console and kernel log. sinfo -R names it if the log does not.",
     .word = word_lead,
@@ -31,21 +33,18 @@ constexpr Rule node_failed_rule{
     .closing = Closing::not_kept,
 };
 
-/// A program may catch an error and go on, so something else must show that this one was the end.
-bool was_fatal(const TriageFacts& facts, const Clue& crash) {
-  const auto follows = [&](const Clue* each) {
-    if (each->sign == Sign::task_ended)
-      return each->host() == crash.host() && std::ranges::none_of(facts.timeouts, [&](const Clue* timeout) {
-               return precedes(*timeout, *each);
-             });
-    return each->peer_is_host && each->peer == crash.host();
-  };
-  const auto has_known_peer = [](const Clue* each) { return each->peer_is_host; };
-  const bool is_uncaught = !crash.speaker.rank.empty() || !crash.speaker.task.empty();
-  const bool has_other_cause =
-      std::ranges::any_of(facts.timeouts, has_known_peer) || !facts.with(Sign::link_down).empty();
-  return is_uncaught || !has_other_cause || std::ranges::any_of(facts.failures, follows);
-}
+constexpr Rule gpu_failed_rule{
+    .name = "gpu_failed",
+    .kind = FindingKind::physical,
+    .fires =
+        "A process ended first because its GPU had an uncorrectable error or fell off the bus. The cause is "
+        "the host, which is drained.",
+    .matters = "The next job on that GPU would fail too.",
+    .advice = "Look for Xid in that host's kernel log, and reset the GPU or reboot.",
+    .word = word_lead,
+    .drains = drains_by_lead,
+    .closing = Closing::not_kept,
+};
 
 Finding ending_finding(const TriageFacts& facts, const Clue& ending) {
   const bool is_told_by_peer = ending.sign <= Sign::peer_gone;
@@ -60,22 +59,25 @@ Finding ending_finding(const TriageFacts& facts, const Clue& ending) {
                       : fmt::format("{} ended first{}{}.", process, at_time(ending.time),
                                     ending.text.empty() ? "" : " (" + ending.text + ")");
   if (ending.sign == Sign::cancelled) lead.advice = "If it made no progress before that, look for a hang.";
-  const bool is_fatal = ending.sign != Sign::crash || was_fatal(facts, ending);
   for (const Clue* each : facts.failures) {
     const bool is_effect =
         each->is_timeout() || each->sign == Sign::socket_closed || each->sign == Sign::peer_gone;
-    if (!is_fatal || !is_effect || each == &ending) continue;
+    if (!is_effect || each == &ending) continue;
     if (!each->host().empty() && each->host() != host) lead.witnesses.insert(each->host());
     if (std::ranges::count(facts.timeouts, each) == 0) lead.clues.push_back(each);
     if (each->is_timeout() && ending.sign != Sign::cancelled) lead.strength = Strength::stated;
   }
-  if (ending.sign == Sign::crash) lead.strength = is_fatal ? Strength::stated : Strength::possible;
+  if (is_crash(ending.sign)) lead.strength = Strength::stated;
   if (!lead.witnesses.empty())
     lead.more = fmt::format("The errors on {} followed from that.", hosts_text(lead.witnesses));
-  lead.explains_timeouts = is_fatal;
+  lead.explains_timeouts = true;
   if (!host.empty()) lead.hosts = {host};
-  lead.since = ending.time;
-  Finding finding = finding_of_lead(ended_first_rule, std::move(lead), facts.directory.ends_of(host));
+  if (ending.sign == Sign::gpu_failed) {
+    lead.cause = RootCause::host;
+    lead.drains = true;
+  }
+  Finding finding = finding_of_lead(ending.sign == Sign::gpu_failed ? gpu_failed_rule : ended_first_rule,
+                                    std::move(lead), facts.directory.ends_of(host));
   finding.since = ending.time;
   return finding;
 }
@@ -86,16 +88,16 @@ Finding lost_node_finding(const TriageFacts& facts, const Clues& clues) {
   Places ends;
   for (const std::string& host : hosts) ends.push_back(fleet_place(host));
   const bool has_silent_peer = hosts.empty() && std::ranges::any_of(facts.timeouts, &Clue::peer_is_host);
-  return finding_of_lead(
-      node_failed_rule,
-      {.cause = RootCause::host,
-       .strength = has_silent_peer ? Strength::suspect : Strength::stated,
-       .headline = fmt::format("Slurm lost {}.", hosts.empty() ? "a node of the job" : hosts_text(hosts)),
-       .clues = clues,
-       .drains = true,
-       .hosts = hosts,
-       .explains_timeouts = true},
-      ends);
+  return finding_of_lead(node_failed_rule,
+                         {.cause = RootCause::host,
+                          .strength = has_silent_peer ? Strength::suspect : Strength::stated,
+                          .headline = fmt::format("The launcher lost {}.",
+                                                  hosts.empty() ? "a node of the job" : hosts_text(hosts)),
+                          .clues = clues,
+                          .drains = true,
+                          .hosts = hosts,
+                          .explains_timeouts = true},
+                         ends);
 }
 
 Findings find_endings(const TriageFacts& facts) {
@@ -116,6 +118,6 @@ Findings find_endings(const TriageFacts& facts) {
 
 }  // namespace
 
-const TriageFamily endings_family{{&ended_first_rule, &node_failed_rule}, find_endings};
+const TriageFamily endings_family{{&ended_first_rule, &node_failed_rule, &gpu_failed_rule}, find_endings};
 
 }  // namespace rdmakit

@@ -106,8 +106,8 @@ Finding status_finding(const TriageFacts& facts, const CompletionStatus& status,
   Lead lead{.cause = RootCause::job,
             .strength = Strength::stated,
             .headline = fmt::format("A request of {} ended with status {}{}.",
-                                    hosts.size() > 1 ? who(clues) : who(*clues[0]), status.number,
-                                    at_time(first_time_of(clues))),
+                                    hosts.size() > 1 ? "each of " + who(clues) : who(*clues[0]),
+                                    status.number, at_time(first_time_of(clues))),
             .more = std::string(status.meaning),
             .advice = std::string(status.advice),
             .clues = clues,
@@ -140,8 +140,7 @@ Findings find_failed_calls(const TriageFacts& facts) {
   add_setup_errors(facts, findings);
   for (const CompletionStatus& status : completion_statuses()) {
     const Clues clues = facts.where([&](const Clue& clue) {
-      const bool is_late = (facts.first_ending != nullptr && facts.first_ending->sign != Sign::crash &&
-                            precedes(*facts.first_ending, clue)) ||
+      const bool is_late = (facts.first_ending != nullptr && precedes(*facts.first_ending, clue)) ||
                            (!facts.timeouts.empty() && !facts.is_in_time(clue.time));
       const bool is_unrelated =
           clue.is_of_system && (!facts.is_of_job(clue.host()) || !facts.is_in_time(clue.time));

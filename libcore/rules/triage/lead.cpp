@@ -111,6 +111,9 @@ std::string retell(const Clue& clue) {
       return says(peer + " closed a connection");
     case Sign::peer_gone:
       return says(peer + " was gone");
+    case Sign::gpu_failed:
+      return says("a GPU failed");
+    case Sign::exception:
     case Sign::crash:
       return says("a process crashed");
     case Sign::task_ended:
@@ -118,7 +121,7 @@ std::string retell(const Clue& clue) {
     case Sign::cancelled:
       return "Slurm ended the job" + why;
     case Sign::node_failed:
-      return clue.host().empty() ? "Slurm lost a node" : "Slurm lost " + clue.host();
+      return clue.host().empty() ? "the launcher lost a node" : "the launcher lost " + clue.host();
     case Sign::no_adapter:
       return says("NCCL found no adapter");
     case Sign::no_library:

@@ -58,26 +58,73 @@ bool is_from_boot(const Clue& clue) {
   return clue.is_of_system && clue.amount.value_or(seconds_to_boot) < seconds_to_boot;
 }
 
-Strength strength_of(const TriageFacts& facts, const Clue& clue) {
-  const Clue* ending = facts.first_ending;
-  const bool is_late = ending != nullptr && ending->sign != Sign::crash &&
-                       ending->sign != Sign::node_failed && precedes(*ending, clue);
-  if (!facts.is_in_time(clue.time) || is_late) return Strength::aside;
-  if (!clue.is_of_system) return Strength::stated;
-  // The kernel and OpenSM tell of every reboot and every unused port too.
-  const bool is_timely = clue.time && (facts.onset || facts.incident.span) && !facts.hosts.empty();
-  return is_timely || facts.hosts_in_timeouts.contains(clue.host()) ? Strength::stated : Strength::possible;
-}
+/// How much each line about a link or an adapter has to do with the failure.
+class LoggedEvents {
+ public:
+  explicit LoggedEvents(const TriageFacts& facts)
+      : facts_(facts), first_timeout_(first_time_of(facts.timeouts)) {
+    for (const Clue* clue : facts.with(Sign::adapters)) used_[clue->host()].merge(devices_in_list(*clue));
+    for (const Clue* clue : facts.with(Sign::link_up)) last_up_[{clue->host(), clue->device}] = clue;
+  }
+
+  Strength strength_of(const Clue& clue) const {
+    if (!facts_.is_in_time(clue.time) || is_late(clue) || is_unused(clue)) return Strength::aside;
+    if (clue.sign != Sign::adapter_dead && is_beside_the_point(clue)) return Strength::possible;
+    if (!clue.is_of_system) return Strength::stated;
+    // The kernel and OpenSM tell of every reboot and every unused port too.
+    const bool is_timely = clue.time && (facts_.onset || facts_.incident.span) && !facts_.hosts.empty();
+    return is_timely || facts_.hosts_in_timeouts.contains(clue.host()) ? Strength::stated
+                                                                       : Strength::possible;
+  }
+
+ private:
+  /// The hosts of a dead job are often rebooted.
+  bool is_late(const Clue& clue) const {
+    const Clue* ending = facts_.first_ending;
+    if (ending != nullptr && ending->sign != Sign::node_failed && precedes(*ending, clue)) return true;
+    const auto misses_it = [&](const Clue* each) { return each->peer == clue.host(); };
+    return clue.is_of_system && first_timeout_ && clue.time > first_timeout_ &&
+           std::ranges::none_of(facts_.timeouts, misses_it);
+  }
+
+  bool is_unused(const Clue& clue) const {
+    const auto used = used_.find(clue.host());
+    const bool is_pci_address = clue.device.find(':') != std::string::npos;
+    return used != used_.end() && !used->second.empty() && !clue.device.empty() && !is_pci_address &&
+           !used->second.contains(clue.device);
+  }
+
+  /// The timeouts point to another host, or the link came back and nothing timed out.
+  bool is_beside_the_point(const Clue& clue) const {
+    const auto is_elsewhere = [&](const Clue* each) {
+      return each->peer_is_host && !each->host().empty() && each->peer != clue.host() &&
+             each->host() != clue.host();
+    };
+    const auto up = last_up_.find({clue.host(), clue.device});
+    const bool has_crashed = facts_.first_ending != nullptr && is_crash(facts_.first_ending->sign);
+    if (facts_.timeouts.empty())
+      return up != last_up_.end() && precedes(clue, *up->second) && (has_crashed || !facts_.has_failed());
+    const bool is_other_silent =
+        facts_.directory.is_host(facts_.silent_peer) && facts_.silent_peer != clue.host();
+    return !clue.host().empty() && (is_other_silent || std::ranges::all_of(facts_.timeouts, is_elsewhere));
+  }
+
+  const TriageFacts& facts_;
+  std::optional<WallTime> first_timeout_;
+  std::map<std::string, std::set<std::string>> used_;  ///< By host.
+  std::map<std::pair<std::string, std::string>, const Clue*> last_up_;
+};
 
 /// By adapter, the lines of those signs that weigh most.
-std::vector<Clues> by_adapter(const TriageFacts& facts, std::initializer_list<Sign> signs) {
+std::vector<Clues> by_adapter(const TriageFacts& facts, const LoggedEvents& events,
+                              std::initializer_list<Sign> signs) {
   std::map<std::pair<std::string, std::string>, Clues> groups;
   for (const Clue& clue : facts.clues) {
     const bool is_elsewhere = clue.is_of_system && !clue.host().empty() && !facts.is_of_job(clue.host());
     if (std::ranges::count(signs, clue.sign) == 0 || is_from_boot(clue) || is_elsewhere) continue;
     Clues& group = groups[{clue.host(), clue.device}];
-    if (!group.empty() && strength_of(facts, clue) > strength_of(facts, *group[0])) group.clear();
-    if (group.empty() || strength_of(facts, clue) == strength_of(facts, *group[0])) group.push_back(&clue);
+    if (!group.empty() && events.strength_of(clue) > events.strength_of(*group[0])) group.clear();
+    if (group.empty() || events.strength_of(clue) == events.strength_of(*group[0])) group.push_back(&clue);
   }
   std::vector<Clues> all;
   const bool has_named =
@@ -89,31 +136,37 @@ std::vector<Clues> by_adapter(const TriageFacts& facts, std::initializer_list<Si
   return all;
 }
 
-Lead lead_at_adapter(const TriageFacts& facts, const Clues& clues, std::string_view what) {
+Lead lead_at_adapter(const LoggedEvents& events, const Clues& clues, std::string_view what) {
   const Clue& first = *clues[0];
-  Lead lead{.strength = strength_of(facts, first),
+  Lead lead{.strength = events.strength_of(first),
             .clues = clues,
             .hosts = hosts_of(clues),
             .explains_timeouts = true,
             .is_explicable = true};
   lead.headline = fmt::format(fmt::runtime(what), who(first)) + at_time(first.time) +
                   (first.text.empty() ? "." : " (" + first.text + ").");
-  if (lead.strength == Strength::aside) lead.more = "That is not when the job failed.";
+  if (lead.strength == Strength::aside)
+    lead.more = "That is not when the job failed, or not an adapter that it used.";
   lead.drains = lead.strength == Strength::stated;
   return lead;
 }
 
 /// The links of several hosts that fail at once have one cause, and it is not on those hosts.
-std::optional<Finding> shared_outage(const TriageFacts& facts, const std::vector<Clues>& adapters) {
+std::optional<Finding> shared_outage(const LoggedEvents& events, const std::vector<Clues>& adapters) {
   constexpr std::chrono::seconds together{15};
+  const auto cause = std::ranges::find(adapters, Strength::stated,
+                                       [&](const Clues& clues) { return events.strength_of(*clues[0]); });
+  if (cause == adapters.end()) return std::nullopt;
+  const std::optional<WallTime> first = (*cause)[0]->time;
   Clues all;
   for (const Clues& clues : adapters) {
-    if (strength_of(facts, *clues[0]) == Strength::stated) all.push_back(clues[0]);
+    const Strength strength = events.strength_of(*clues[0]);
+    const auto& time = clues[0]->time;
+    if (first && time ? strength > Strength::aside && std::chrono::abs(*time - *first) <= together
+                      : strength == Strength::stated)
+      all.push_back(clues[0]);
   }
-  const auto first = first_time_of(all);
-  if (hosts_of(all).size() < 2 ||
-      std::ranges::any_of(all, [&](const Clue* clue) { return first && clue->time > *first + together; }))
-    return std::nullopt;
+  if (hosts_of(all).size() < 2) return std::nullopt;
   return finding_of_lead(
       link_failed_rule,
       {.strength = Strength::stated,
@@ -126,25 +179,26 @@ std::optional<Finding> shared_outage(const TriageFacts& facts, const std::vector
 }
 
 Findings find_logged_faults(const TriageFacts& facts) {
+  const LoggedEvents events(facts);
   Findings findings;
   const auto ends_of = [&](const Clues& clues) {
     return facts.directory.ends_of(clues[0]->host(), clues[0]->device, clues[0]->port);
   };
-  for (const Clues& clues : by_adapter(facts, {Sign::adapter_dead})) {
-    Lead lead = lead_at_adapter(facts, clues, "The adapter {} failed");
+  for (const Clues& clues : by_adapter(facts, events, {Sign::adapter_dead})) {
+    Lead lead = lead_at_adapter(events, clues, "The adapter {} failed");
     lead.cause = RootCause::host;
     lead.drains = lead.strength != Strength::aside;
     // The fabric sees only that its link is gone.
     if (lead.strength == Strength::stated) lead.strength = Strength::confirmed;
     findings.push_back(finding_of_lead(adapter_failed_rule, std::move(lead), ends_of(clues)));
   }
-  const std::vector<Clues> links = by_adapter(facts, {Sign::link_down, Sign::bad_cable});
-  auto shared = shared_outage(facts, links);
+  const std::vector<Clues> links = by_adapter(facts, events, {Sign::link_down, Sign::bad_cable});
+  auto shared = shared_outage(events, links);
   for (const Clues& clues : links) {
     Lead lead = lead_at_adapter(
-        facts, clues,
+        events, clues,
         clues[0]->sign == Sign::link_down ? "The link of {} went down" : "The cable of {} failed");
-    if (!shared || lead.strength != Strength::stated)
+    if (!shared || std::ranges::count(lead_of(*shared).clues, clues[0]) == 0)
       findings.push_back(finding_of_lead(link_failed_rule, std::move(lead), ends_of(clues)));
   }
   if (shared) findings.push_back(std::move(*shared));

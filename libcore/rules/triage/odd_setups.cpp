@@ -99,6 +99,11 @@ std::set<std::string> add_lacking_hosts(const TriageFacts& facts, Findings& find
       std::ranges::set_difference(names.usual(), setup.devices, std::inserter(missing, missing.end()));
     std::ranges::copy(setup.clues, std::back_inserter(lacking[missing][setup.count]));
   }
+  const Clues variables = facts.with(Sign::variable);
+  Consensus<std::string> choices;
+  for (const Clue* each : variables) {
+    if (each->name == "NCCL_IB_HCA") choices.add(each->text);
+  }
   std::set<std::string> all;
   for (const auto& [missing, by_count] : lacking) {
     for (const auto& [count, clues] : by_count) {
@@ -111,9 +116,19 @@ std::set<std::string> add_lacking_hosts(const TriageFacts& facts, Findings& find
       const std::string subject = lead.hosts.size() > 1 ? "Each of " + who(clues) : who(clues);
       lead.headline = missing.empty() ? fmt::format("{} uses {}, against {} on {}.", subject,
                                                     counted(count, "adapter"), counts.usual(), others)
-                                      : fmt::format("{} lacks {}, which is in use on {}.", subject,
+                                      : fmt::format("{} lacks {}, unlike {}.", subject,
                                                     join({missing.begin(), missing.end()}, ", "), others);
       lead.drains = are_outnumbered(lead.hosts.size(), counts.agreeing());
+      const auto is_own_choice = [&](const Clue* each) {
+        return each->name == "NCCL_IB_HCA" && lead.hosts.contains(each->host()) &&
+               choices.count_of(each->text) < counts.agreeing();
+      };
+      if (const auto choice = std::ranges::find_if(variables, is_own_choice); choice != variables.end()) {
+        lead.cause = RootCause::configuration;
+        lead.drains = false;
+        lead.advice =
+            fmt::format("It has {}. If that is not meant, give it the others' value.", retell(**choice));
+      }
       Places ends;
       for (const std::string& host : lead.hosts)
         ends.push_back(facts.directory.ends_of(host, missing.size() == 1 ? *missing.begin() : "").at(0));

@@ -1,7 +1,7 @@
 // Requests that got no answer. Whoever prints one is a witness, so only their pattern can name a place.
 #include <algorithm>
-#include <map>
 
+#include "analysis/triage/silence.hpp"
 #include "base/text.hpp"
 #include "rules/triage/families.hpp"
 
@@ -54,44 +54,6 @@ constexpr Rule never_connected_rule{
     .closing = Closing::not_kept,
 };
 
-/// A process that has timed out ends, and about 30 s later its own peers miss it.
-Clues first_wave(const Clues& timeouts) {
-  constexpr std::chrono::seconds later{20};
-  std::map<std::string, WallTime> gave_up;
-  for (const Clue* clue : timeouts) {
-    if (!clue->time || clue->host().empty()) continue;
-    WallTime& time = gave_up.try_emplace(clue->host(), *clue->time).first->second;
-    time = std::min(time, *clue->time);
-  }
-  Clues wave;
-  std::ranges::copy_if(timeouts, std::back_inserter(wave), [&](const Clue* clue) {
-    const auto peer = gave_up.find(clue->peer);
-    return peer == gave_up.end() || !clue->time || *clue->time < peer->second + later;
-  });
-  return wave;
-}
-
-/// Empty if there is none.
-std::string silent_peer(const Clues& wave) {
-  constexpr size_t fewest_accusers = 2;
-  std::map<std::string, std::set<std::string>> accusers;
-  for (const Clue* clue : wave) {
-    if (!clue->peer.empty() && !clue->host().empty() && clue->peer != clue->host())
-      accusers[clue->peer].insert(clue->host());
-  }
-  const auto most =
-      std::ranges::max_element(accusers, {}, [](const auto& each) { return each.second.size(); });
-  if (most == accusers.end() || most->second.size() < fewest_accusers) return "";
-  const std::string& peer = most->first;
-  const auto fits = [&](const Clue* clue) {
-    if (clue->peer.empty() || clue->peer == peer || clue->host() == peer) return true;
-    // Without times, a later wave shows only by whom it misses.
-    return !clue->time && most->second.contains(clue->peer) && accusers.contains(clue->peer) &&
-           accusers.at(clue->peer).size() < most->second.size();
-  };
-  return std::ranges::all_of(wave, fits) ? peer : "";
-}
-
 /// Empty unless all that name a device name the same.
 std::string common_device(const Clues& clues, std::string Clue::*member) {
   std::set<std::string> devices;
@@ -122,7 +84,13 @@ Finding silent_host_finding(const TriageFacts& facts, const Clues& wave, const s
         "Find the host that has this address. Its start-up lines (NCCL_DEBUG=INFO), --hosts or --history "
         "would name it.";
   lead.witnesses.erase(peer);
-  lead.drains = is_host;
+  // That may have been the peer's end, or harmless.
+  const bool has_stray_exception = std::ranges::any_of(facts.with(Sign::exception), [&](const Clue* each) {
+    return each->host().empty() && precedes(*each, *accusing[0]);
+  });
+  if (has_stray_exception)
+    lead.more = "Before that, a process printed an exception, and the log does not say on which host.";
+  lead.drains = is_host && !has_stray_exception;
   if (is_host) lead.hosts = {peer};
   return finding_of_lead(silent_host_rule, std::move(lead),
                          facts.directory.ends_of(is_host ? peer : "", device.empty() ? rail : device));
@@ -135,9 +103,9 @@ Finding silent_path_finding(const TriageFacts& facts, const Clues& wave) {
   Lead lead = timeout_lead(facts);
   lead.strength = Strength::symptom;
   for (const Clue* clue : wave) {
-    const std::string own = clue->host().empty() ? who(*clue) : clue->host();
+    const std::string own = clue->host().empty() ? "an unnamed host" : clue->host();
     if (clue->peer.empty()) continue;
-    pairs.insert(fmt::format("{} and {}", std::min(own, clue->peer), std::max(own, clue->peer)));
+    pairs.insert(fmt::format("{} <-> {}", std::min(own, clue->peer), std::max(own, clue->peer)));
     ends.insert({own, clue->peer});
     if (clue->peer_is_host) lead.hosts.insert({clue->peer, clue->host()});
   }
@@ -148,8 +116,8 @@ Finding silent_path_finding(const TriageFacts& facts, const Clues& wave) {
   const std::string how = (rail.empty() ? "" : " on " + rail) + at_time(first_time_of(wave));
   lead.headline = pairs.empty() ? fmt::format("{} got no answer{}, from a peer that the log does not name.",
                                               who(wave), how)
-                                : fmt::format("Requests got no answer between {}{}.",
-                                              some_of({pairs.begin(), pairs.end()}, most_named), how);
+                                : fmt::format("Requests got no answer{}: {}.", how,
+                                              some_of({pairs.begin(), pairs.end()}, most_named));
   lead.more = pairs.size() == 1 ? fmt::format("The fault is at {}, or on the path between them.",
                                               join({ends.begin(), ends.end()}, ", at "))
               : pairs.empty()
@@ -184,7 +152,7 @@ std::optional<Finding> never_connected_finding(const TriageFacts& facts) {
 Findings find_silence(const TriageFacts& facts) {
   const Clues wave = first_wave(facts.timeouts);
   if (wave.empty()) return {};
-  const std::string peer = silent_peer(wave);
+  const std::string& peer = facts.silent_peer;
   // All ranks turn to the first one first, so that one looks silent when nothing gets through.
   if (auto finding = never_connected_finding(facts)) return {std::move(*finding)};
   return {peer.empty() ? silent_path_finding(facts, wave) : silent_host_finding(facts, wave, peer)};

@@ -74,6 +74,9 @@ Clue LineParser::parse(size_t shape, std::string_view line, std::string_view bef
   std::string room;
   line = without_markup(line, room);
   const size_t marker_end = patterns_[shape][0].search(line, take).value_or(0);
+  // Another process's line may have cut this one short.
+  for (const std::string_view start : {" NCCL INFO ", " NCCL WARN "})
+    line = line.substr(0, line.find(start, marker_end));
   for (size_t field = 1; field < patterns_[shape].size(); ++field) {
     const Pattern& pattern = patterns_[shape][field];
     if (pattern.search(line, take) || after.empty()) continue;

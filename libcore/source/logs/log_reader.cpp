@@ -128,21 +128,41 @@ void LogReader::close_line(std::string_view after) {
   Clue& clue = entry->second;
   if (is_new) {
     clue = parser_.parse(line.shape, line.text, line.before, after);
+    if (clue.sign == Sign::exception && clue.text.empty()) clue.text = clue.name;
     learn_hosts(clue);
   }
   clue.file = logs_.files.size() - 1;
   clue.line = line.number;
-  if (is_far_from_span(clue)) return;
+  if (is_no_error(clue) || is_far_from_span(clue)) return;
   follow_restarts(clue);
   keep(clue);
+}
+
+/// An exception's name also stands in harmless messages, and Python prints some that it then ignores.
+bool LogReader::is_no_error(const Clue& clue) {
+  constexpr uint64_t longest_traceback = 500;
+  const bool is_in_traceback =
+      progress_.last_traceback > 0 && clue.line < progress_.last_traceback + longest_traceback;
+  if (!is_in_traceback) progress_.ignored_tracebacks = 0;
+  if (clue.sign == Sign::traceback || clue.sign == Sign::ignored_traceback)
+    progress_.last_traceback = clue.line;
+  if (clue.sign == Sign::ignored_traceback) ++progress_.ignored_tracebacks;
+  if (clue.sign == Sign::traceback) return progress_.ignored_tracebacks > 0;
+  if (clue.sign != Sign::exception || clue.name.empty()) return false;
+  if (progress_.ignored_tracebacks == 0) return !is_in_traceback && clue.speaker.rank.empty();
+  --progress_.ignored_tracebacks;
+  return true;
 }
 
 /// A job that is started again often writes on in the same file. Its last failure is the one that is asked
 /// about.
 void LogReader::follow_restarts(const Clue& clue) {
-  if (clue.sign == Sign::own_address && progress_.started_hosts.size() < most_clues &&
-      !progress_.started_hosts.insert(clue.host()).second && progress_.has_ended)
-    progress_.has_started_again = true;
+  if (clue.sign == Sign::own_address && progress_.started_hosts.size() < most_clues) {
+    // A new host after an end may only be the next of several logs that were joined.
+    const bool is_first = progress_.started_hosts.empty();
+    const bool is_known = !progress_.started_hosts.insert(clue.host()).second;
+    if (progress_.has_ended && (is_first || is_known)) progress_.has_started_again = true;
+  }
   if (is_setup(clue.sign) || clue.is_of_system) return;
   if (std::exchange(progress_.has_started_again, false)) {
     std::erase_if(clues_, [&](const auto& each) {

@@ -39,6 +39,8 @@ class LogReader {
     std::string previous;
     std::optional<OpenLine> open;
     std::set<std::string> started_hosts;
+    uint64_t last_traceback = 0;
+    size_t ignored_tracebacks = 0;
     bool has_ended = false;
     bool has_started_again = false;
   };
@@ -49,6 +51,7 @@ class LogReader {
   size_t take_lines(std::string_view text, bool is_last);
   void take_line(std::string_view line);
   void close_line(std::string_view after);
+  bool is_no_error(const Clue& clue);
   void follow_restarts(const Clue& clue);
   void learn_hosts(const Clue& clue);
   bool is_far_from_span(const Clue& clue);

@@ -15,6 +15,7 @@ constexpr std::string_view pci_address = R"( (?P<device>[\da-f]{4}:[\da-f]{2}:[\
 constexpr std::string_view uptime = R"(\[ *(?P<amount>\d{1,8})\.\d{6}\])";
 constexpr std::string_view described_node = R"(of node: ?(?P<host>[\w.-]+)(?: (?P<device>[\w-]+))?)";
 constexpr std::string_view ended_task = R"(srun: error: (?P<host>[\w.-]+): task (?P<task>\d+): )";
+constexpr std::string_view ended_on_node = R"(on node (?P<host>[\w.-]+) exited)";
 constexpr std::string_view status_words =
     "(?P<words>transport retry counter exceeded|Work Request Flushed|local protection error|remote access error|"
     "remote invalid request|remote operation error|local length error|RNR retry counter exceeded)";
@@ -60,8 +61,8 @@ std::vector<Shape> event_shapes() {
       {Sign::bad_cable, ", Cable error, |High temperature on sensors",
        {pci_address, R"(Cable error, (?P<text>[\w /]{1,40}))", "(?P<text>High temperature)"}, true},
       {Sign::adapter_dead,
-       "(?P<text>health compromised|Fatal error \\d+ detected|Will cause a leak of a command|mlx5_pci_err_detected|"
-       "didn't send any completion for admin cmd)",
+       R"(health compromised|Fatal error \d+ detected|Will cause a leak of a command|mlx5_pci_err_detected|)"
+       "didn't send any completion for admin cmd",
        {pci_address, R"(infiniband (?P<device>\w+): )"}, true},
       {Sign::adapter_dead, R"((?:mlx5_core|bnxt_en|efa) \S+ (?:AER: )?(?P<text>PCIe Bus Error): severity=Uncorrect)",
        {pci_address}, true},
@@ -69,7 +70,7 @@ std::vector<Shape> event_shapes() {
        {pci_address}, true, local_protection},
       {Sign::warning, R"(PCIe Bus Error: severity=Uncorrect|DMAR: \[DMA )", {}, true},
       // OpenSM.
-      {Sign::link_down, "Removed port with GUID", {described_node}, true},
+      {Sign::link_down, "Removed port with GUID", {described_node, R"(LID range \[(?P<lid>\d+),)"}, true},
       {Sign::link_up, "Discovered new port with GUID", {described_node}, true},
       {Sign::bad_key, "Bad P_Key:", {R"(LID1:(?P<number>\d+))", R"(LID2:(?P<peer_lid>\d+))"}, true},
       {Sign::switch_trap, "Received Generic Notice type:\\d+ num:1(?:29|30|31) ",
@@ -90,7 +91,10 @@ std::vector<Shape> failure_shapes() {
       {Sign::failed_peer, R"(\[rqpn 0x)",
        {R"((?:dlid=|rlid )(?P<peer_lid>\d+)[ \]])", R"(dgid[= ](?P<peer_gid>[\da-f:.]+) )"}},
       {Sign::failed_request, "send completion with error", {status_words}},
-      {Sign::failed_request, "unhandled timeout error", {}, false, no_answer},
+      {Sign::failed_request, "unhandled timeout error|error 'Endpoint timeout'", {}, false, no_answer},
+      // Open MPI's own transport.
+      {Sign::failed_request, "error polling [LH]P CQ",
+       {R"(status number (?P<status>\d+) )", R"(from (?P<host>[\w.-]+) to: (?P<peer>[\w.-]+) )"}},
       // Mooncake.
       {Sign::failed_request, "Process failed for slice",
        {status_words, R"(local_nic: (?P<device>\w+))", R"(peer_nic: (?P<peer>[^@\s]+?)(?::\d+)?@(?P<peer_device>\w+))"}},
@@ -113,33 +117,42 @@ std::vector<Shape> failure_shapes() {
       {Sign::layers_differ, "is incompatible with the local|incompatible devices|different link_layer"},
       {Sign::versions_differ, "Mismatched NCCL version"},
       {Sign::gid_unreadable, R"(read failed in ncclIbRoceGetVersionNum|ibv_query_gid\([^)]*\) failed)"},
-      {Sign::socket_closed, "Connection closed by remote peer|Call to recv from ",
+      {Sign::socket_closed, "Connection closed by remote peer|Call to recv from \\S+ failed ?: Connection reset",
        {R"((?:remote peer|recv from) (?P<peer>[^<\s]+)<)"}},
   };
 }
 
 std::vector<Shape> ending_shapes() {
   return {
-      // PyTorch.
-      {Sign::watchdog, "Watchdog caught collective", {R"(Timeout\(ms\)=(?P<amount>\d+)\))"}},
+      // PyTorch and other programs.
+      {Sign::watchdog, "Watchdog caught collective|watchdog got stuck", {R"(Timeout\(ms\)=(?P<amount>\d+)\))"}},
       {Sign::never_worked, "last completed (?:NCCL )?work: -1"},
-      {Sign::crash, "(?P<text>OutOfMemoryError|CUDA out of memory|oom[-_]kill event|Out Of Memory|Segmentation fault|"
-                    "collective mismatch error)", {ended_task}},
-      {Sign::gave_up, R"(Dist(?:Backend|Network|Store)Error|nccl\w+Error:|NCCL (?:error|failure)|\d: non-zero status: )"
-                      R"(|\[rank\d+\]: ?[\w.]+(?:Error|Exception):.*(?:NCCL|[Gg]loo|Connection|Socket|[Tt]ime(?:d )?out))"},
-      {Sign::crash, R"(\[rank\d+\]: ?[\w.]+(?:Error|Exception):)", {R"(\]: ?(?P<text>[\w.]{1,60}(?:Error|Exception)):)"}},
+      {Sign::gpu_failed, "(?P<text>uncorrectable (?:ECC|NVLink) error|GPU has fallen off the bus)"},
+      {Sign::crash, "(?P<text>oom[-_]kill event|Out Of Memory|Segmentation fault|Memory access fault by GPU|std::bad_alloc|"
+                    "collective mismatch error)|with exception: (?P<text>CUDA error|HIP error)", {ended_task, ended_on_node}},
+      {Sign::crash, "(?P<text>Out of memory): Killed process", {}, true},
+      {Sign::exception, "(?P<text>OutOfMemoryError|CUDA out of memory)"},
+      {Sign::gave_up, R"(Dist(?:Backend|Network|Store)Error|nccl\w+Error:|NCCL (?:error|failure)|\d: non-zero status: |)"
+                      R"(there was a network error|(?:Error|Exception): .*(?:NCCL|[Gg]loo|Socket|[Tt]ime(?:d )?out|by peer))"},
+      {Sign::ignored_traceback, "Exception ignored in"},
+      {Sign::traceback, R"(Traceback \(most recent call)"},
       // Launchers.
-      {Sign::node_failed, "Node failure on |DUE TO NODE FAILURE",
-       {R"(Node failure on (?P<host>[\w.-]+))", R"(CANCELLED AT (?P<stamp>[\dT:-]{19}))"}},
+      {Sign::node_failed, "Node failure on |DUE TO NODE FAILURE|Remote daemon: |its node has died",
+       {R"((?:Node failure on|Remote daemon: \S+ on node) (?P<host>[\w.-]+))", R"(CANCELLED AT (?P<stamp>[\dT:-]{19}))"}},
       {Sign::cancelled, R"(\*\*\* (?:JOB|STEP) \S+ ON \S+ CANCELLED)",
        {R"(CANCELLED AT (?P<stamp>[\dT:-]{19}))", "DUE TO (?P<text>TIME LIMIT|PREEMPTION|JOB REQUEUE)"}},
       {Sign::task_ended, R"(srun: error: \S+: tasks? [\d,-]+: )", {ended_task, R"(tasks? [\d,-]+: (?P<text>[\w ]{1,40}))"}},
-      {Sign::task_ended, R"(failed \((?P<text>exitcode: -?\d+)\))"},
-      {Sign::task_ended, R"(on node (?P<host>[\w.-]+) (?P<text>exited on signal \d+))"},
+      {Sign::task_ended, R"(failed \((?P<text>exitcode: -?\d+)\)|exits with (?P<text>return code = -?\d+))"},
+      {Sign::task_ended, R"((?P<text>exited on signal \d+|MPI_ABORT) )", {ended_on_node}},
+      {Sign::task_ended, R"(: line \d+: +\d+ (?P<text>Killed|Aborted|Bus error)|Received \S+ (?P<text>death signal))"},
+      {Sign::task_ended, "A worker died or was killed", {R"(Worker IP address: (?P<address>[\d.]*\d))"}},
+      // The last line of a traceback.
+      {Sign::exception, R"((?:^|: ?)(?:[\w.]*\w(?:Error|Exception)|StopIteration)(?::|\s*$))",
+       {R"((?P<name>[\w.]*\w(?:Error|Exception)|StopIteration)(?::|\s*$))"}},
       // What is left.
       {Sign::mention, R"(NCCL version \d|RCCL version|[Aa]sync (?:error )?event|unknown event type|GID table changed|)"
                       R"(RDMA device: \w+, LID)"},
-      {Sign::warning, R"(NCCL WARN|UCX +ERROR|Traceback \(most recent call|got completion with error|init failed for transport)"},
+      {Sign::warning, R"(NCCL WARN|UCX +ERROR|got completion with error|init failed for transport)"},
   };
 }
 // clang-format on
@@ -191,6 +204,7 @@ const std::vector<std::string_view>& prefix_shapes() {
   static const std::vector<std::string_view> all{
       R"((?P<host>[\w.-]*[A-Za-z][\w.-]*):\d+:\d+ \[\d+\] )",                  // NCCL
       R"(\[(?P<host>[\w.-]*[A-Za-z][\w.-]*) *: *\d+ *: *\w+(?:: *\d+)?\] )",   // UCX
+      R"(\[(?P<host>[A-Za-z][\w.-]*):\d+\] )",                               // Open MPI
       R"( (?P<host>[\w.-]+) kernel: )",                                        // syslog
       R"(\[pod/(?P<host>[\w.-]+)/)",                                           // kubectl
       R"(^(?P<label>[A-Za-z][\w.-]*): )",                                      // pdsh and clush
@@ -231,6 +245,7 @@ void take_group(Clue& clue, std::string_view group, std::string_view text) {
   if (group == "status") clue.status = parse_integer<unsigned>(text);
   if (group == "syndrome") clue.status = status_of_syndrome(text);
   if (group == "words") clue.status = status_of_words(text);
+  if (group == "lid") clue.address = "LID " + std::string(text);
   if (group == "efa") take_efa_error(clue, text);
 }
 

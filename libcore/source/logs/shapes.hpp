@@ -14,7 +14,8 @@ struct Shape {
   /// It is short, so that a line that was cut or wrapped still has it.
   std::string_view marker;
   /// Each is sought by itself, anywhere in the line, and may be missing. Its groups are named after the
-  /// members of a clue, or after one of the spellings of a status: `status`, `syndrome`, `words` or `efa`.
+  /// members of a clue, after `lid` for its own LID, or after one of the spellings of a status: `status`,
+  /// `syndrome`, `words` or `efa`.
   std::vector<std::string_view> fields;
   bool is_of_system = false;
   std::optional<unsigned> status;

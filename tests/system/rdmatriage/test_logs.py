@@ -14,6 +14,9 @@ from support.tools import run, run_json
 START = story("healthy")
 WATCHDOG = ("[rank0]:[E105 02:15:11.204917733 ProcessGroupNCCL.cpp:632] [Rank 0] Watchdog caught collective operation "
             "timeout: WorkNCCL(SeqNum=1, OpType=ALLREDUCE, Timeout(ms)=600000) ran for 600012 milliseconds\n")
+LOST = timeout("birch01", 2) + timeout("birch03", 2)
+FLAP = "".join(warning("birch01", f"NET/IB : mlx5_0:1 Got async error event: port {event}", time="2026-01-05 02:05:10")
+               for event in ("error", "active"))
 LATER = {"time": "2026-01-05 02:06:20"}
 
 
@@ -75,6 +78,10 @@ def test_a_damaged_log_never_drains_an_innocent_host():
         assert set(verdict("\n".join(lines))[1]) <= set(allowed), (name, lines)
 
 
+def traceback(rank, last_line):
+    return f"[rank{rank}]: Traceback (most recent call last):\n[rank{rank}]:     main()\n[rank{rank}]: {last_line}\n"
+
+
 UCX = ("[{0}:4100:0:4100] ib_mlx5_log.c:171  Transport retry count exceeded on mlx5_0:1/IB (synd 0x15 vend 0x81 hw_synd 0/0)\n"
        "[{0}:4100:0:4100] ib_mlx5_log.c:171  RC QP 0x1b wqe[7]: SEND --e [rqpn 0x2c dlid={1} sl=0 port=1 src_path_bits=0]\n")
 EFA = ("NET/OFI Request 0x7f completed with error. RC: 103. Error: {} (Unresponsive receiver (a reason) My EFA addr: "
@@ -91,14 +98,14 @@ TRAPS = {
     "status 4 everywhere": (START + "".join(timeout(f"birch0{n}", 1, status=4) for n in range(2, 9)), "configuration", [], "ACS"),
     "status 11 follows 4": (START + timeout("birch01", 3, status=11) + timeout("birch03", 1, status=4), "host", ["birch03"], "status 4"),
     "status 10": (START + timeout("birch01", 3, status=10), "job", [], "not at fault"),
-    "a witness of many": (START + "".join(timeout("birch01", n) for n in (2, 3, 4)), "network", [], "between"),
+    "a witness of many": (START + "".join(timeout("birch01", n) for n in (2, 3, 4)), "network", [], "birch01 <-> birch02"),
     "a dead leaf": (START + "".join(timeout(f"birch0{a}", b) for a in (1, 2, 3) for b in (7, 8)), "network", [], "switch"),
     "a second wave": (START + timeout("birch01", 2) + timeout("birch03", 2) + timeout("birch08", 1, **LATER),
                       "network", ["birch02"], "2 hosts lost birch02"),
     "blanked addresses": (re.sub(r"192\.0\.2\.\d+", "xxx.xxx.xxx.xxx", story("silent-peer")), "network", [], "does not name"),
     "a peer without a name": (timeout("birch01", 2) + timeout("birch03", 2), "network", [], "lost 192.0.2.12"),
-    "links that go together": ("".join(warning(f"birch0{n}", "NET/IB : mlx5_0:1 Got async event : port error") for n in (1, 2, 3)),
-                               "network", [], "together"),
+    "links that go together": ("".join(warning(f"birch0{n}", "NET/IB : mlx5_0:1 Got async event : port error") for n in (1, 2, 3))
+                               + START + LOST, "network", [], "together"),
     "an old flap": (START + warning("birch05", "NET/IB : mlx5_0:1 Got async event : port error", time="2026-01-04 11:00:00")
                     + timeout("birch01", 2) + timeout("birch03", 2), "network", ["birch02"], "lost birch02"),
     "harmless lines": (START + warning("birch01", "NET/IB : mlx5_0:1 Got async error event: client reregistration")
@@ -115,6 +122,25 @@ TRAPS = {
                                      + "srun: error: birch07: task 6: Segmentation fault\n", "job", [], "birch07"),
     "an error that was caught": (START + "birch04: CUDA out of memory, so the batch is halved\n" + timeout("birch01", 2)
                                  + timeout("birch03", 2), "network", ["birch02"], "birch02"),
+    "an exception that is ignored": (START + "[rank1]: Exception ignored in: <function __del__>\n" + traceback(1, "AssertionError: no")
+                                     + LOST, "network", ["birch02"], "birch02"),
+    "a bare exception": (START + traceback(1, "AssertionError") + LOST, "job", [], "AssertionError"),
+    "an exception of nobody": (START + "Traceback (most recent call last):\nKeyError: 1\n" + LOST, "network", [], "which host"),
+    "a message that names an error": (START + "retrying: OSError: busy\n", "none", [], None),
+    "an end that the launcher prints late": (START + LOST + "process rank 1 with PID 4 on node birch02 exited on signal 9 (Killed).\n",
+                                             "job", [], "birch02"),
+    "an earlier step": ("srun: error: birch05: task 4: Exited with exit code 1\n" + START + LOST, "network", ["birch02"], "birch02"),
+    "an exit after an unknown warning": (START + warning("birch01", "socketPollConnect: No route to host")
+                                         + "srun: error: birch01: task 0: Exited with exit code 1\n", "unknown", [], None),
+    "status 4 after a crash": (START + traceback(2, "ValueError: x") + timeout("birch03", 2, status=4), "job", [], "ValueError"),
+    "a GPU that fails": (START + traceback(1, "RuntimeError: CUDA error: uncorrectable ECC error encountered") + LOST,
+                         "host", ["birch02"], "ECC"),
+    "a flap before a crash": (START + FLAP + traceback(1, "ValueError: x") + LOST, "job", [], "birch02"),
+    "a flap of a witness": (START + FLAP + LOST, "network", ["birch02"], "lost birch02"),
+    "a flap that the job survived": (START + FLAP, "network", [], "birch01"),
+    "a port that is not used": (START + FLAP.replace("mlx5_0", "mlx5_7"), "none", [], None),
+    "a choice of fewer adapters": (story("adapter-missing") + "birch03:1:2 [0] NCCL INFO NCCL_IB_HCA set to ^mlx5_2\n",
+                                   "configuration", [], "NCCL_IB_HCA"),
     "a second attempt": (story("rank-died") + story("silent-peer"), "network", ["birch02"], "birch02"),
     "the time limit": (START + "slurmstepd: error: *** JOB 7 ON birch01 CANCELLED AT 2026-01-05T02:05:11 DUE TO TIME LIMIT ***\n",
                        "job", [], "TIME LIMIT"),

@@ -1,5 +1,7 @@
 #include "rdmaprobe/rank/loader.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <cstring>
 #include <random>
@@ -13,7 +15,8 @@ namespace {
 /// At 800 Gb/s they last more than a millisecond, so the thread may sleep in between.
 constexpr uint32_t write_size = 1024 * 1024;
 constexpr uint32_t writes_in_flight = 128;
-constexpr std::chrono::microseconds nap{200};
+constexpr Seconds shortest_nap{0.0002};
+constexpr Seconds longest_nap{0.01};
 constexpr size_t checked_at_once = 4096;
 
 /// It has no zero, which stands for a byte that has not come.
@@ -24,6 +27,23 @@ std::vector<uint8_t> pattern_of(uint64_t seed) {
   std::ranges::replace(pattern, 0, 1);
   return pattern;
 }
+
+/// Soft-RoCE sends on the processor that posts, so a thread that moves has its packets reordered.
+class StayOnThisCpu {
+ public:
+  StayOnThisCpu() {
+    ::sched_getaffinity(0, sizeof allowed_, &allowed_);
+    cpu_set_t one{};
+    CPU_SET(static_cast<size_t>(::sched_getcpu()), &one);
+    ::sched_setaffinity(0, sizeof one, &one);
+  }
+  StayOnThisCpu(const StayOnThisCpu&) = delete;
+  StayOnThisCpu& operator=(const StayOnThisCpu&) = delete;
+  ~StayOnThisCpu() { ::sched_setaffinity(0, sizeof allowed_, &allowed_); }
+
+ private:
+  cpu_set_t allowed_{};
+};
 
 }  // namespace
 
@@ -53,7 +73,14 @@ class Loader::End {
     }
   }
 
-  void step(SteadyTime start) { writes_ ? write(start) : verify(); }
+  /// Returns how long it can be left alone: for a writer, while a quarter of its queue is sent.
+  Seconds step(SteadyTime start) {
+    writes_ ? write(start) : verify();
+    if (!writes_) return longest_nap;
+    const auto writes_done =
+        static_cast<double>(std::max<uint64_t>(result_.bytes / write_size, writes_in_flight / 4));
+    return std::max(shortest_nap, Seconds(SteadyClock::now() - start) / writes_done * writes_in_flight / 4);
+  }
 
   /// A writer's time ends with its last completed write, unless it has stalled since.
   LoadResult result(std::chrono::nanoseconds length) const {
@@ -150,10 +177,12 @@ Done Loader::connect(const LoadEnds& partners) {
 }
 
 Written Loader::run(std::chrono::milliseconds length) {
+  const StayOnThisCpu stay;
   const SteadyTime start = SteadyClock::now();
   while (!ends_.empty() && SteadyClock::now() - start < length) {
+    Seconds nap = longest_nap;
     for (const auto& end : ends_) {
-      if (end) end->step(start);
+      if (end) nap = std::min(nap, end->step(start));
     }
     std::this_thread::sleep_for(nap);
   }

@@ -11,8 +11,10 @@ TEST_CASE("triage rules: endings") {
        },
        [](TriageScene& s) {
          s.time_out("a1", "a2");
-         s.say("a2", Sign::task_ended, "", 31);
+         s.say("a1", Sign::task_ended, "", 31);
        }},
+      {"gpu_failed", Severity::critical, [](TriageScene& s) { s.say("a2", Sign::gpu_failed); },
+       [](TriageScene& s) { s.say("a2", Sign::crash); }},
       {"node_failed", Severity::critical, [](TriageScene& s) { s.say("a2", Sign::node_failed); },
        [](TriageScene& s) { s.say("a2", Sign::cancelled); }},
   };
