@@ -31,7 +31,9 @@ def main(scratch):
         report(f"{title}: verdict", score["seconds"], "s", at_most=2)
 
     in_lab((1, 1, 2, 1), {"load": LOAD}, scratch, timeout=300)
-    ours = statistics.median(json.loads((scratch / f"load{round}").read_text())["adapters"][0]["tx_gbps"] for round in (1, 2, 3))
+    ours = statistics.median(
+        json.loads((scratch / f"load{round}").read_text())["adapters"][0]["tx_gbps"] for round in (1, 2, 3)
+    )
     theirs = statistics.median(map(float, (scratch / "peer").read_text().split()))
     report("--load (emulated)", 1000 * ours, "Mb/s")
     report("--load against ib_write_bw (emulated)", ours / theirs, "x", at_least=0.9)

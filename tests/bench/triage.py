@@ -13,11 +13,20 @@ def markers():
     """Those of the tool's table, in grep's spelling."""
     table = (ROOT / "libcore/source/logs/shapes.cpp").read_text()
     literal = r'R"\((.*?)\)"|"((?:[^"\\]|\\.)*)"'
-    found = ["".join(raw or plain.replace("\\\\", "\\") for raw, plain in re.findall(literal, pieces))
-             for pieces in re.findall(r'\{Sign::\w+,\s*((?:(?:R"\(.*?\)"|"(?:[^"\\]|\\.)*")\s*)+)', table)]
+    found = [
+        "".join(raw or plain.replace("\\\\", "\\") for raw, plain in re.findall(literal, pieces))
+        for pieces in re.findall(r'\{Sign::\w+,\s*((?:(?:R"\(.*?\)"|"(?:[^"\\]|\\.)*")\s*)+)', table)
+    ]
     text = re.sub(r"\(\?(?::|P<\w+>)", "(", "\n".join(found))
-    return re.sub(r"\[[^]]*\]", lambda part: part[0].replace(r"\d", "0-9").replace(r"\w", "[:alnum:]_"),
-                  text.replace(r"\[", r"\x5b")).replace(r"\d", "[0-9]").replace(r"\x5b", r"\[")
+    return (
+        re.sub(
+            r"\[[^]]*\]",
+            lambda part: part[0].replace(r"\d", "0-9").replace(r"\w", "[:alnum:]_"),
+            text.replace(r"\[", r"\x5b"),
+        )
+        .replace(r"\d", "[0-9]")
+        .replace(r"\x5b", r"\[")
+    )
 
 
 def training(chance, number):
@@ -25,7 +34,9 @@ def training(chance, number):
     if number % 1000 == 0:
         return f"birch0{rank + 1}:41:42 [0] NCCL INFO comm {number:#x} rank {rank} nranks 8 cudaDev 0 - Init COMPLETE\n"
     if number % 3 == 0:
-        return f"birch0{rank + 1}:41:42 [0] NCCL INFO AllReduce: opCount {number:x} sendbuff 0x7f{number:08x} count 4096\n"
+        return (
+            f"birch0{rank + 1}:41:42 [0] NCCL INFO AllReduce: opCount {number:x} sendbuff 0x7f{number:08x} count 4096\n"
+        )
     return f"[rank{rank}]: 2026-01-05 01:{number % 60:02}:07 step {number} loss {chance.random():.5f} tokens/s 41234\n"
 
 

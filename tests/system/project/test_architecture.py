@@ -119,5 +119,6 @@ def test_infiniband_headers_stay_in_their_folders():
     found = [line for folder in (CORE, TOOLS)
              for line in offences(folder, "<", lambda header: not header.startswith("infiniband/"))]
     allowed = re.compile(r"libcore/source/mad/|"
-                         r"(libcore/verbs|tools/ibkv/transport/rdma|tools/rdmaprobe/rank)/\S+ includes infiniband/verbs\.h")
+                         r"(libcore/verbs|tools/ibkv/transport/rdma|tools/rdmaprobe/rank)/\S+ "
+                         r"includes infiniband/verbs\.h")
     assert [line for line in found if not allowed.match(line)] == []

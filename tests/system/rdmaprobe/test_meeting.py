@@ -17,7 +17,9 @@ PROBE = BIN / "rdmaprobe"
 
 
 def joined(report):
-    return sorted(problem["host"] for problem in json.loads(report)["problems"] if "no RDMA adapter" in problem["error"])
+    return sorted(
+        problem["host"] for problem in json.loads(report)["problems"] if "no RDMA adapter" in problem["error"]
+    )
 
 
 class Meeting(ExitStack):
@@ -26,15 +28,31 @@ class Meeting(ExitStack):
         self.ranks, self.port = ranks, free_port()
 
     def start(self, rank, *options, secret=SECRET, port=None):
-        return self.enter_context(background(
-            PROBE, "--leader", f"127.0.0.1:{port or self.port}", "--rank", rank, "--ranks", self.ranks, "--name", f"h{rank}",
-            "--json", *options, env={**os.environ, "RDMAPROBE_TOKEN": secret}, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-            encoding="utf-8"))
+        return self.enter_context(
+            background(
+                PROBE,
+                "--leader",
+                f"127.0.0.1:{port or self.port}",
+                "--rank",
+                rank,
+                "--ranks",
+                self.ranks,
+                "--name",
+                f"h{rank}",
+                "--json",
+                *options,
+                env={**os.environ, "RDMAPROBE_TOKEN": secret},
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+            )
+        )
 
     def connect(self):
         def attempt():
             with suppress(ConnectionRefusedError):
                 return socket.create_connection(("127.0.0.1", self.port))
+
         return self.enter_context(wait_for(attempt, "the leader"))
 
 
@@ -93,7 +111,9 @@ def test_the_wire_shows_neither_the_secret_nor_what_is_said():
             threading.Thread(target=pass_on, args=way, daemon=True).start()
         report, messages = leader.communicate(timeout=60)
     assert joined(report) == ["h0", "plainname"] and SECRET not in report + messages
-    assert len(seen) > 2 and not any(text in b"".join(seen) for text in (SECRET.encode(), b"plainname", b"RDMA adapter"))
+    assert len(seen) > 2 and not any(
+        text in b"".join(seen) for text in (SECRET.encode(), b"plainname", b"RDMA adapter")
+    )
 
 
 def test_a_rank_ends_when_its_leader_does():
@@ -106,14 +126,28 @@ def test_a_rank_ends_when_its_leader_does():
 
 def alone(script, **options):
     """With a network and a host name of its own, since a launcher and the leader listen on every address."""
-    return run("unshare", "--net", "--uts", "sh", "-c", f"ip link set lo up; hostname localhost; {script}", exit=None, **options)
+    return run(
+        "unshare",
+        "--net",
+        "--uts",
+        "sh",
+        "-c",
+        f"ip link set lo up; hostname localhost; {script}",
+        exit=None,
+        **options,
+    )
 
 
-@pytest.mark.parametrize("launcher, variable", [
-    ("mpiexec.hydra", "PMI_RANK"),
-    ("mpirun.openmpi --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo --mca plm_rsh_agent false",
-     "OMPI_COMM_WORLD_RANK"),
-])
+@pytest.mark.parametrize(
+    "launcher, variable",
+    [
+        ("mpiexec.hydra", "PMI_RANK"),
+        (
+            "mpirun.openmpi --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo --mca plm_rsh_agent false",
+            "OMPI_COMM_WORLD_RANK",
+        ),
+    ],
+)
 def test_real_mpi_launchers_tell_the_rank_and_the_leader(launcher, variable):
     result = alone(f"{launcher} -n 3 sh -c 'exec {PROBE} --json --name h${variable}'", env={"RDMAPROBE_TOKEN": SECRET})
     assert joined(result.stdout.partition("\n")[0]) == ["h0", "h1", "h2"], result.stderr
@@ -121,16 +155,31 @@ def test_real_mpi_launchers_tell_the_rank_and_the_leader(launcher, variable):
 
 def test_the_pods_of_an_indexed_job_find_the_first(tmp_path):
     """The kubelet's part is played by hand: a host name, an entry in /etc/hosts, and an index."""
-    (tmp_path / "hosts").write_text("".join(f"127.0.0.{pod + 2} job-{pod}.job.ml.svc.cluster.local job-{pod}\n" for pod in range(3)))
+    (tmp_path / "hosts").write_text(
+        "".join(f"127.0.0.{pod + 2} job-{pod}.job.ml.svc.cluster.local job-{pod}\n" for pod in range(3))
+    )
     pod = f"hostname job-$JOB_COMPLETION_INDEX; mount --bind {tmp_path}/hosts /etc/hosts; exec {PROBE} --json"
-    result = alone(f"for pod in 2 1 0; do JOB_COMPLETION_INDEX=$pod unshare --uts --mount sh -c '{pod}' & done; wait",
-                   env={"RDMAPROBE_TOKEN": SECRET, "RDMAPROBE_RANKS": "3"})
+    result = alone(
+        f"for pod in 2 1 0; do JOB_COMPLETION_INDEX=$pod unshare --uts --mount sh -c '{pod}' & done; wait",
+        env={"RDMAPROBE_TOKEN": SECRET, "RDMAPROBE_RANKS": "3"},
+    )
     assert joined(result.stdout) == ["job-0", "job-1", "job-2"], result.stderr
 
 
 def test_under_srun_the_secret_is_a_private_file_in_the_home(tmp_path):
     token = tmp_path / ".rdmaprobe-token"
-    words = ["srun", "-N3", "--ntasks-per-node", 1, "env", f"HOME={tmp_path}", PROBE, "--json", "--leader", f"127.0.0.1:{free_port()}"]
+    words = [
+        "srun",
+        "-N3",
+        "--ntasks-per-node",
+        1,
+        "env",
+        f"HOME={tmp_path}",
+        PROBE,
+        "--json",
+        "--leader",
+        f"127.0.0.1:{free_port()}",
+    ]
     with slurm(tmp_path) as command:
         report = command(*words, exit=4)
         assert joined(report) == NODES and token.read_text().strip() not in report

@@ -27,9 +27,11 @@ def night(tmp_path_factory):
     """An uplink of the job flaps at 02:05, one that it cannot use at 03:05, and a host's link goes down at 04:05."""
     with Fabric(tmp_path_factory.mktemp("night"), small_tree()) as fabric:
         timer = UnitTimer(fabric)
-        for clock, action in [("02:05", lambda: fabric.plant("leaf001", 5, LinkDownedCounter=3, SymbolErrorCounter=9000)),
-                              ("03:05", lambda: fabric.plant("leaf002", 6, LinkDownedCounter=3, SymbolErrorCounter=9000)),
-                              ("04:05", lambda: fabric.console('Unlink "node00002"[1]'))]:
+        for clock, action in [
+            ("02:05", lambda: fabric.plant("leaf001", 5, LinkDownedCounter=3, SymbolErrorCounter=9000)),
+            ("03:05", lambda: fabric.plant("leaf002", 6, LinkDownedCounter=3, SymbolErrorCounter=9000)),
+            ("04:05", lambda: fabric.console('Unlink "node00002"[1]')),
+        ]:
             for minute in range(minute_of(clock) - 4, minute_of(clock) + 4):
                 if minute == minute_of(clock) + 1:
                     action()
@@ -58,7 +60,10 @@ def test_another_zone_or_a_skewed_clock_finds_it_too(night, zone, clock):
 
 
 def test_a_fault_off_the_failed_path_or_at_another_time_is_not_the_cause(night):
-    for log, drain in [(lost_by_two("node00003", "02:05"), "node00003"), (lost_by_two("node00005", "03:05"), "node00005")]:
+    for log, drain in [
+        (lost_by_two("node00003", "02:05"), "node00003"),
+        (lost_by_two("node00005", "03:05"), "node00005"),
+    ]:
         report = triage(log, "--history", night.history, *JOB)
         assert (report["findings"][0]["rule"], report["drain"]) == ("silent_host", [drain])
 
@@ -69,16 +74,30 @@ def test_a_crash_beside_a_fault_is_still_the_jobs(night):
 
 
 def test_a_lid_in_a_log_becomes_a_cable(night):
-    log = ("[1767585942.100000] [node00007:41:0] ib_mlx5_log.c:171  UCX  DIAG  Transport retry count exceeded on mlx5_0:1/IB (synd 0x15 vend 0x81)\n"
-           f"[1767585942.100000] [node00007:41:0] ib_mlx5_log.c:171  UCX  DIAG  RC QP 0x1 wqe[0]: SEND [rqpn 0x2 dlid={night.lids['node00002']} sl=0]\n")
+    log = (
+        "[1767585942.100000] [node00007:41:0] ib_mlx5_log.c:171  UCX  DIAG  Transport retry count exceeded on"
+        " mlx5_0:1/IB (synd 0x15 vend 0x81)\n[1767585942.100000] [node00007:41:0] ib_mlx5_log.c:171  UCX  DIAG  RC QP"
+        f" 0x1 wqe[0]: SEND [rqpn 0x2 dlid={night.lids['node00002']} sl=0]\n"
+    )
     report = triage(log, "--history", night.history)
     assert (report["drain"], ends(report["findings"][0])) == (["node00002"], [("leaf000", 3), ("node00002", 1)])
 
 
 def test_without_a_log_the_history_answers(night):
     def ask(nodes, since, until, exit):
-        return run_json("rdmatriage", "--history", night.history, "--nodes", nodes, "--since", f"2026-01-05 {since}",
-                        "--until", f"2026-01-05 {until}", env={"TZ": "UTC"}, exit=exit)
+        return run_json(
+            "rdmatriage",
+            "--history",
+            night.history,
+            "--nodes",
+            nodes,
+            "--since",
+            f"2026-01-05 {since}",
+            "--until",
+            f"2026-01-05 {until}",
+            env={"TZ": "UTC"},
+            exit=exit,
+        )
 
     assert ends(ask("node[00000-00007]", "02:02", "02:08", 1)["findings"][0]) == UPLINK
     assert ask("node[00000-00003]", "02:02", "02:08", 0)["cause"] == "none"
@@ -91,18 +110,41 @@ def test_the_routes_name_the_link_that_loses_a_probes_flows(night, tmp_path):
     place = {host: {"host": host, "device": "mlx5_0", "port": 1} for host in hosts}
 
     def lost(source, target):
-        hops = run_json("ibfabricerr", "path", source, target, "--history", night.history, exit=(0, 1, 4))["paths"][0]["hops"]
+        hops = run_json("ibfabricerr", "path", source, target, "--history", night.history, exit=(0, 1, 4))["paths"][0][
+            "hops"
+        ]
         return 40 if ("spine001", 1) in [(hop["name"], hop["port"]) for hop in hops] else 0
 
     losses = {target: lost("node00004", target) for target in hosts[:3]}
-    paths = [{"from": place[a], "to": place[b], "sent": 400, "lost": losses.get(b, 0) if a not in losses else 0}
-             for a in hosts for b in hosts if a != b]
-    (tmp_path / "probe.json").write_text(json.dumps({
-        "probe": "result", "version": 1, "complete": True, "paths": paths,
-        "adapters": [{**place[host], "lid": night.lids[host]} for host in hosts],
-        "findings": [{"rule": "lossy_paths", "kind": "discard", "severity": "critical"}]}))
-    report = run_json("rdmatriage", "--history", night.history, "--probe", tmp_path / "probe.json", "--until", "2026-01-05 02:04",
-                      env={"TZ": "UTC"}, exit=1)
+    paths = [
+        {"from": place[a], "to": place[b], "sent": 400, "lost": losses.get(b, 0) if a not in losses else 0}
+        for a in hosts
+        for b in hosts
+        if a != b
+    ]
+    (tmp_path / "probe.json").write_text(
+        json.dumps(
+            {
+                "probe": "result",
+                "version": 1,
+                "complete": True,
+                "paths": paths,
+                "adapters": [{**place[host], "lid": night.lids[host]} for host in hosts],
+                "findings": [{"rule": "lossy_paths", "kind": "discard", "severity": "critical"}],
+            }
+        )
+    )
+    report = run_json(
+        "rdmatriage",
+        "--history",
+        night.history,
+        "--probe",
+        tmp_path / "probe.json",
+        "--until",
+        "2026-01-05 02:04",
+        env={"TZ": "UTC"},
+        exit=1,
+    )
     assert [ends(each) for each in report["findings"]] == [[("leaf000", 6), ("spine001", 1)]]
 
 
@@ -111,7 +153,9 @@ def test_stored_results_of_earlier_releases_decide_between_two_accusers(tmp_path
     assert verdict(log) == ("network", [])
     assert verdict(log, "--probe", FROZEN / "rdmaprobe/result-1.json") == ("network", ["h1"])
     (history,) = FROZEN.glob("ibfabricerr/history-1.db")
-    assert "damaged" not in json.dumps(triage(story("healthy"), "--history", shutil.copy(history, tmp_path))["problems"])
+    assert "damaged" not in json.dumps(
+        triage(story("healthy"), "--history", shutil.copy(history, tmp_path))["problems"]
+    )
 
 
 def test_a_hosts_snapshot_decides_between_two_accusers(tmp_path):
@@ -137,19 +181,30 @@ def test_from_a_job_under_real_slurm_to_its_cable_and_back(tmp_path):
     def ask(job, *options, exit):
         wait_for(lambda: command("squeue", "-h", "-j", job) == "", "the job's end")
         fabric.run("ibfabricerr", "record", "--history", history, exit=None)
-        return json.loads(command("env", f"RDMAKIT_HISTORY={history}", BIN / "rdmatriage", "--job", job, "--json", *options, exit=exit))
+        return json.loads(
+            command(
+                "env", f"RDMAKIT_HISTORY={history}", BIN / "rdmatriage", "--job", job, "--json", *options, exit=exit
+            )
+        )
 
     history = tmp_path / "fabric.db"
-    with Fabric(tmp_path / "fabric", three_leaves()) as fabric, \
-            slurm(tmp_path, "JobCompType=jobcomp/filetxt", f"JobCompLoc={tmp_path}/jobs") as command:
+    with Fabric(tmp_path / "fabric", three_leaves()) as fabric, slurm(
+        tmp_path, "JobCompType=jobcomp/filetxt", f"JobCompLoc={tmp_path}/jobs"
+    ) as command:
         fabric.run("ibfabricerr", "record", "--history", history)
-        crashed = submit("crash", '[ $SLURMD_NODENAME != n2 ] || kill -SEGV $$; sleep 60')
+        crashed = submit("crash", "[ $SLURMD_NODENAME != n2 ] || kill -SEGV $$; sleep 60")
         report = ask(crashed, exit=0)
         assert (report["cause"], report["drain"], report["nodes"]) == ("job", [], ["n1", "n2", "n3"])
         assert [each["rule"] for each in report["findings"]] == ["ended_first"] and "n2" in report["verdict"]
 
         line = timeout("n1", "n2", time="$(date +%F\\ %T)").strip()
-        hit = submit("hit", f'touch up; until [ -e broken ]; do sleep 0.1; done; [ $SLURMD_NODENAME = n1 ] || sleep 60; echo "{line}"; exit 1')
+        hit = submit(
+            "hit",
+            (
+                "touch up; until [ -e broken ]; do sleep 0.1; done; [ $SLURMD_NODENAME = n1 ] || sleep 60; echo"
+                f' "{line}"; exit 1'
+            ),
+        )
         wait_for((tmp_path / "up").exists, "the job")
         running = json.loads(command(BIN / "rdmatriage", "--job", hit, "--history", history, "--json", exit=4))
         assert running["cause"] == "unknown"
@@ -171,7 +226,18 @@ def test_from_a_job_under_real_slurm_to_its_cable_and_back(tmp_path):
         (tmp_path / "gone").mkdir()
         for name in ("squeue", "scontrol"):
             (tmp_path / "gone" / name).symlink_to("/bin/false")
-        forgetful = ["env", f"PATH={tmp_path}/gone:{os.environ['PATH']}", BIN / "rdmatriage", "--history", history, "--json"]
+        forgetful = [
+            "env",
+            f"PATH={tmp_path}/gone:{os.environ['PATH']}",
+            BIN / "rdmatriage",
+            "--history",
+            history,
+            "--json",
+        ]
         report = json.loads(command(*forgetful, "--job", hit, exit=1))
         assert ends(report["findings"][0]) == UPLINK and "give its path" in report["problems"][0]["error"]
-        assert command(BIN / "rdmatriage", "--job", 999, exit=2) == command(BIN / "rdmatriage", "--job", "1;id", exit=2) == ""
+        assert (
+            command(BIN / "rdmatriage", "--job", 999, exit=2)
+            == command(BIN / "rdmatriage", "--job", "1;id", exit=2)
+            == ""
+        )

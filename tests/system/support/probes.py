@@ -22,13 +22,17 @@ probe() {
   wait "${ranks[@]}" 2>/dev/null
 }
 sent() { cat /sys/class/net/eh1r0/statistics/tx_packets; }
-once_probing() { local start=$(sent); for _ in {1..300}; do [ "$(sent)" -lt $((start + 200)) ] || break; sleep 0.1; done; }
+once_probing() {
+  local start=$(sent)
+  for _ in {1..300}; do [ "$(sent)" -lt $((start + 200)) ] || break; sleep 0.1; done
+}
 """
 
 
 @dataclass
 class Scenario:
     """`RUN` in the script stands for the probe. Each finding is its rule, its hosts, and an address among its ends."""
+
     script: str
     findings: list
     exit: int = 1
@@ -41,31 +45,51 @@ def uplink(leaf, spine):
 
 SCENARIOS = {
     "healthy": Scenario("RUN", [], 0),
-    "busy": Scenario("busy=(); for n in 1 2 3 4; do while :; do :; done & busy+=($!); done; RUN; kill ${busy[@]}", [], 0),
+    "busy": Scenario(
+        "busy=(); for n in 1 2 3 4; do while :; do :; done & busy+=($!); done; RUN; kill ${busy[@]}", [], 0
+    ),
     "cable": Scenario("spoil leaf0 h1r0 netem loss 10%; RUN; mend leaf0 h1r0", [("lossy_adapter", ["h1"], None)]),
     "uplink": Scenario("spoil leaf1 spine0 netem loss 10%; RUN; mend leaf1 spine0", [("lossy_link", [], uplink(1, 0))]),
-    "mtu": Scenario("ip -n leaf0 link set spine1 mtu 1500; RUN; ip -n leaf0 link set spine1 mtu 4200; ip route flush cache",
-                    [("drops_large", [], uplink(0, 1))]),
-    "two": Scenario("spoil leaf0 h1r0 netem loss 10%; spoil spine1 leaf2 netem loss 10%; RUN; mend leaf0 h1r0; mend spine1 leaf2",
-                    [("lossy_adapter", ["h1"], None), ("lossy_link", [], uplink(2, 1))]),
+    "mtu": Scenario(
+        "ip -n leaf0 link set spine1 mtu 1500; RUN; ip -n leaf0 link set spine1 mtu 4200; ip route flush cache",
+        [("drops_large", [], uplink(0, 1))],
+    ),
+    "two": Scenario(
+        "spoil leaf0 h1r0 netem loss 10%; spoil spine1 leaf2 netem loss 10%; RUN; mend leaf0 h1r0; mend spine1 leaf2",
+        [("lossy_adapter", ["h1"], None), ("lossy_link", [], uplink(2, 1))],
+    ),
     "killed": Scenario("MEANWHILE='once_probing; kill -9 ${ranks[3]}' RUN", [("rank_absent", [], None)], 4),
     "paused": Scenario("MEANWHILE='once_probing; kill -STOP ${ranks[3]}; sleep 6; kill -CONT ${ranks[3]}' RUN", [], 0),
     "dead": Scenario("spoil spine0 leaf1 netem loss 100%; RUN; mend spine0 leaf1", [("lossy_link", [], None)]),
-    "slow": Scenario("spoil leaf1 spine0 netem delay 200ms limit 10000; RUN; mend leaf1 spine0", [("slow_path", [], uplink(1, 0))]),
-    "mtu_both_ways": Scenario("ip -n spine1 link set leaf0 mtu 1500; ip -n leaf0 link set spine1 mtu 1500; RUN; "
-                           "ip -n spine1 link set leaf0 mtu 4200; ip -n leaf0 link set spine1 mtu 4200; ip route flush cache",
-                           [("drops_large", [], uplink(0, 1))]),
+    "slow": Scenario(
+        "spoil leaf1 spine0 netem delay 200ms limit 10000; RUN; mend leaf1 spine0", [("slow_path", [], uplink(1, 0))]
+    ),
+    "mtu_both_ways": Scenario(
+        (
+            "ip -n spine1 link set leaf0 mtu 1500; ip -n leaf0 link set spine1 mtu 1500; RUN; "
+            "ip -n spine1 link set leaf0 mtu 4200; ip -n leaf0 link set spine1 mtu 4200; ip route flush cache"
+        ),
+        [("drops_large", [], uplink(0, 1))],
+    ),
     "load": Scenario("RUN --load", [], 0),
-    "slow_adapter": Scenario("spoil leaf0 h1r0 tbf rate 10mbit burst 64k limit 200m; RUN --load; mend leaf0 h1r0",
-                             [("slow_adapter", ["h1"], None)]),
+    "slow_adapter": Scenario(
+        "spoil leaf0 h1r0 tbf rate 10mbit burst 64k limit 200m; RUN --load; mend leaf0 h1r0",
+        [("slow_adapter", ["h1"], None)],
+    ),
 }
 
 
 def in_lab(shape, scripts, out, timeout=600):
     """Runs {name: script} on one network of (leaves, spines, hosts per leaf, rails)."""
     runs = "\n".join(script.replace("RUN", f"probe {name}") for name, script in scripts.items())
-    guest(f"{ROOT}/tests/lab/roce-fabric {' '.join(map(str, shape))} || exit\nHOSTS={shape[0] * shape[2]}\n{PRELUDE}\n{runs}\ntrue",
-          out, timeout=timeout)
+    guest(
+        (
+            f"{ROOT}/tests/lab/roce-fabric {' '.join(map(str, shape))} ||"
+            f" exit\nHOSTS={shape[0] * shape[2]}\n{PRELUDE}\n{runs}\ntrue"
+        ),
+        out,
+        timeout=timeout,
+    )
 
 
 def mismatch(out, name, scenario):
@@ -73,9 +97,17 @@ def mismatch(out, name, scenario):
     status, text = int((out / f"{name}.exit").read_text()), (out / name).read_text()
     findings = json.loads(text)["findings"] if text else []
     wanted = {address for _, _, address in scenario.findings}
-    found = [(each["rule"], each["hosts"], next((end["address"] for end in each["ends"] if end.get("address") in wanted - {None}), None))
-             for each in findings]
+    found = [
+        (
+            each["rule"],
+            each["hosts"],
+            next((end["address"] for end in each["ends"] if end.get("address") in wanted - {None}), None),
+        )
+        for each in findings
+    ]
     is_exact = all(each["members"] == [] for each in findings)
     if status == scenario.exit and is_exact and sorted(found, key=str) == sorted(scenario.findings, key=str):
         return None
-    return f"exit {status}: {[(each['rule'], each['evidence']) for each in findings]} {(out / f'{name}.err').read_text()}"
+    return (
+        f"exit {status}: {[(each['rule'], each['evidence']) for each in findings]} {(out / f'{name}.err').read_text()}"
+    )
