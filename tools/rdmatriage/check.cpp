@@ -6,6 +6,7 @@
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "cli/typed_values.hpp"
+#include "model/timeline.hpp"
 #include "rdmatriage/commands.hpp"
 #include "report/triage/triage_report.hpp"
 #include "source/fleet/fleet_reader.hpp"
@@ -91,7 +92,12 @@ FabricPast read_history(const std::string& path, Incident& incident, WallTime no
   const WallTime time = failure.value_or(incident.span ? incident.span->until : now);
   incident.local_offset = local_offset_at(time);
   const TimeSpan span = incident.span.value_or(TimeSpan{time - zones_apart, time + zones_apart});
-  return read_fabric_past(path, span, time - before_the_cause, incident.problems);
+  FabricPast past = read_fabric_past(path, span, time - before_the_cause, incident.problems);
+  // Whoever gives no log and no time asks about the present.
+  const bool asks_about_now = !incident.span && incident.logs.files.empty();
+  if (const auto staleness = asks_about_now ? staleness_of(path, past.recorded.until, now) : std::nullopt)
+    incident.problems.push_back({*staleness});
+  return past;
 }
 
 Incident read_incident(const TriageSettings& settings) {

@@ -81,7 +81,8 @@ std::string verdict_of(const Lead& lead) {
 std::string history_sentence(const TriageFacts& facts, const FabricPast& fabric, Problems& problems) {
   constexpr std::chrono::minutes time_between_sweeps{5};
   if (!JobPaths(fabric, facts.hosts).has_hosts()) {
-    if (fabric.was_named) problems.push_back({fmt::format("{} has none of the job's hosts", fabric.path)});
+    if (fabric.was_named || facts.incident.logs.files.empty())
+      problems.push_back({fmt::format("{} has none of the job's hosts", fabric.path)});
     return "The history has none of the job's hosts.";
   }
   const auto wanted = facts.onset ? facts.onset : facts.incident.span;
@@ -138,8 +139,7 @@ Story::Story(const TriageFacts& facts, const TriageVerdict& of)
     verdict = "The cause is unknown: " + why_unknown(facts);
     next_step =
         "The logs of all ranks with NCCL_DEBUG=INFO would decide, or the fabric's history (--history), the "
-        "hosts' snapshots "
-        "(--hosts) or rdmaprobe on those hosts (--probe).";
+        "hosts' snapshots (--hosts) or rdmaprobe on those hosts (--probe).";
     problems.push_back({"the evidence does not decide"});
   } else {
     verdict = verdict_of(lead_of(of.findings[0]));

@@ -14,9 +14,8 @@ constexpr Rule request_failed_rule{
     .kind = FindingKind::degraded,
     .fires =
         "A request ended with another status than 12 or 5. Status 4 is the fault of the host that prints it, "
-        "which is drained, "
-        "or of the configuration if most hosts do. Statuses 1 and 9 are that of the configuration, and most "
-        "others of the job.",
+        "which is drained, or of the configuration if most hosts do. Statuses 1 and 9 are that of the "
+        "configuration, and most others of the job.",
     .matters = "Its queue pair is then dead, and the peer's next request gets no answer.",
     .advice = "rdmastat explain describes each status.",
     .word = word_lead,

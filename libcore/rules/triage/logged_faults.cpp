@@ -13,8 +13,8 @@ constexpr Rule link_failed_rule{
     .kind = FindingKind::flap,
     .fires =
         "The log of a job, a kernel or OpenSM says that a host's link or cable failed. The cause is the "
-        "network. The host is "
-        "drained if that fits the failure's time, unless other hosts lost their links at the same moment.",
+        "network. The host is drained if that fits the failure's time, unless other hosts lost their links "
+        "at the same moment.",
     .matters = "Connections over it end with status 12, at both their ends.",
     .advice =
         "Reseat the cable at both ends, and replace it if that happens again. rdmaprobe --load proves the "

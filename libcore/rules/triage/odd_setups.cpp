@@ -33,8 +33,7 @@ constexpr Rule tcp_fallback_rule{
     .matters = "The job runs many times slower, and prints no error.",
     .advice =
         "In this order: the container lacks the devices, the image lacks libibverbs or its driver, or "
-        "NCCL_IB_DISABLE, NCCL_NET or "
-        "NCCL_IB_HCA rules the adapters out. rdmans check in the job decides.",
+        "NCCL_IB_DISABLE, NCCL_NET or NCCL_IB_HCA rules the adapters out. rdmans check in the job decides.",
     .word = word_lead,
     .drains = never,
     .closing = Closing::not_kept,

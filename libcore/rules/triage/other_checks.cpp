@@ -27,8 +27,7 @@ constexpr Rule probe_fault_rule{
     .kind = FindingKind::physical,
     .fires =
         "A probe has found something at a host of the job, or between switches. It is the cause if requests "
-        "got no answer "
-        "there. On InfiniBand, the routes of a history name the link.",
+        "got no answer there. On InfiniBand, the routes of a history name the link.",
     .matters = "What loses probes loses a job's packets too.",
     .advice = "Run rdmaprobe again after the repair.",
     .word = word_lead,

@@ -15,10 +15,8 @@ constexpr Rule fabric_fault_rule{
     .kind = FindingKind::physical,
     .fires =
         "The history has a fault on a cable of the job's hosts, or on a shortest path between them. It is "
-        "the cause if it "
-        "struck when the job failed, on the way of the requests that got no answer. A host is drained for a "
-        "fault of its own "
-        "that is still open.",
+        "the cause if it struck when the job failed, on the way of the requests that got no answer. A host "
+        "is drained for a fault of its own that is still open.",
     .matters = "A link that goes down or loses packets ends the connections that cross it.",
     .advice = "Look at that cable with ibfabricerr faults and ibfabricerr events.",
     .word = word_lead,

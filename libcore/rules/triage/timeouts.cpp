@@ -13,8 +13,7 @@ constexpr Rule silent_host_rule{
     .kind = FindingKind::unreachable,
     .fires =
         "Two or more hosts got no answer from one host, no timeout points elsewhere, and no process had "
-        "ended. The cause "
-        "is the network, and that host is drained.",
+        "ended. The cause is the network, and that host is drained.",
     .matters = "Its adapter, its cable or its switch port has failed, or the host has hung.",
     .advice = "Run rdmastat check on that host, and look at its kernel log and its switch port.",
     .word = word_lead,
@@ -31,8 +30,7 @@ constexpr Rule silent_path_rule{
     .matters = "Either adapter, or any link on the way, can cause this.",
     .advice =
         "The fabric's history (--history), these hosts' snapshots (--hosts) or rdmaprobe on them and two "
-        "good hosts "
-        "(--probe) would decide.",
+        "good hosts (--probe) would decide.",
     .word = word_lead,
     .drains = never,
     .closing = Closing::not_kept,
@@ -47,8 +45,7 @@ constexpr Rule never_connected_rule{
     .matters = "A path that never worked is far more often set up wrongly than broken.",
     .advice =
         "In this order: a wrong GID index, rails that cannot reach each other, a partition, or the MTU. "
-        "rdmans check on "
-        "two of the hosts decides the first and third, and rdmaprobe the others.",
+        "rdmans check on two of the hosts decides the first and third, and rdmaprobe the others.",
     .word = word_lead,
     .drains = never,
     .closing = Closing::not_kept,
@@ -136,8 +133,8 @@ std::optional<Finding> never_connected_finding(const TriageFacts& facts) {
   if (any([](const Clue* clue) { return clue->sign == Sign::never_answered; })) {
     lead.advice =
         "In this order: the security group lacks an outbound or inbound rule for all traffic to itself, the "
-        "hosts are in "
-        "different subnets, or the peer ended at its start. rdmaprobe on two of the hosts decides.";
+        "hosts are in different subnets, or the peer ended at its start. rdmaprobe on two of the hosts "
+        "decides.";
   } else if (any([](const Clue* clue) { return clue->name != "EFA" && clue->gid.starts_with("fe80:"); })) {
     lead.more = "It used a link-local GID, which no router forwards.";
     lead.advice =

@@ -169,7 +169,7 @@ def test_what_cannot_be_checked_is_refused(host):
 
 
 def test_every_rule_of_the_manual_is_explained():
-    table = (ROOT / "docs/rules.md").read_text().partition("## Workload rules")[2]
+    table = (ROOT / "docs/rules.md").read_text().partition("## Workload rules")[2].partition("\n## ")[0]
     rows = [line.split("`")[1:4:2] for line in table.splitlines() if line.startswith("| `")]
     assert len(rows) == 15
     for rule, kind in rows:

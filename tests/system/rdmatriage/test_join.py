@@ -105,6 +105,11 @@ def test_without_a_log_the_history_answers(night):
     assert "has sweeps only" in ask("node[00000-00001]", "08:00", "09:00", 4)["problems"][0]["error"]
 
 
+@pytest.mark.parametrize("words", [["--nodes", "node00000"], ["--nodes", "elm1", "--until", "2026-01-05 02:04"]])
+def test_a_history_that_is_stale_or_of_other_hosts_gives_no_all_clear(night, words):
+    run("rdmatriage", *words, env={"TZ": "UTC", "RDMAKIT_HISTORY": str(night.history)}, exit=4)
+
+
 def test_the_routes_name_the_link_that_loses_a_probes_flows(night, tmp_path):
     hosts = [f"node{number:05}" for number in range(12) if number != 2]
     place = {host: {"host": host, "device": "mlx5_0", "port": 1} for host in hosts}
@@ -175,7 +180,7 @@ def three_leaves():
 
 def test_from_a_job_under_real_slurm_to_its_cable_and_back(tmp_path):
     def submit(name, step):
-        (tmp_path / name).write_text(f"#!/bin/sh\nsrun --kill-on-bad-exit sh -c '{step}'\n")
+        (tmp_path / name).write_text(f"#!/bin/sh\nsrun sh -c '{step}'\n")
         return command("sbatch", "--parsable", "-N3", "--output", "%j out.log", tmp_path / name)
 
     def ask(job, *options, exit):
@@ -192,7 +197,7 @@ def test_from_a_job_under_real_slurm_to_its_cable_and_back(tmp_path):
         tmp_path, "JobCompType=jobcomp/filetxt", f"JobCompLoc={tmp_path}/jobs"
     ) as command:
         fabric.run("ibfabricerr", "record", "--history", history)
-        crashed = submit("crash", "[ $SLURMD_NODENAME != n2 ] || kill -SEGV $$; sleep 60")
+        crashed = submit("crash", "[ $SLURMD_NODENAME != n2 ] || kill -SEGV $$")
         report = ask(crashed, exit=0)
         assert (report["cause"], report["drain"], report["nodes"]) == ("job", [], ["n1", "n2", "n3"])
         assert [each["rule"] for each in report["findings"]] == ["ended_first"] and "n2" in report["verdict"]
@@ -201,7 +206,7 @@ def test_from_a_job_under_real_slurm_to_its_cable_and_back(tmp_path):
         hit = submit(
             "hit",
             (
-                "touch up; until [ -e broken ]; do sleep 0.1; done; [ $SLURMD_NODENAME = n1 ] || sleep 60; echo"
+                "touch up; until [ -e broken ]; do sleep 0.1; done; [ $SLURMD_NODENAME = n1 ] || exit 0; echo"
                 f' "{line}"; exit 1'
             ),
         )

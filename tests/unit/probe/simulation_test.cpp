@@ -20,7 +20,8 @@ constexpr SimulatedClos::Shape small_clos{.hosts = 48,
 TEST_CASE("planted faults are named exactly, beside noise") {
   TrialScore score;
   for (uint64_t seed = 0; seed < 10; ++seed) run_trial(small_clos, 1e-4, seed, score);
-  CHECK(score.mistakes == std::vector<std::string>());
+  CAPTURE(score.mistakes);
+  CHECK(score.mistakes.empty());
   CHECK(score.named_exactly == score.faults);
 }
 

@@ -103,8 +103,8 @@ void trace_suspects(Crew& crew, const Roster& roster, std::vector<size_t> flows,
   // Within one leaf there is no link to find.
   std::erase_if(flows, [&](size_t id) { return run.flows[id].routers.value_or(0) < 2; });
   if (flows.empty()) return;
-  std::ranges::stable_partition(
-      flows, [&](size_t id) { return run.flows[id].again.value_or(FlowTally()).all_lost() > 0; });
+  std::stable_partition(flows.begin(), flows.end(),
+                        [&](size_t id) { return run.flows[id].again.value_or(FlowTally()).all_lost() > 0; });
   const Orders orders = orders_for(run, roster, flows);
   auto traced =
       crew.ask<Traced>("Tracing", longest_trace, [&](uint32_t rank) { return Trace{orders[rank]}; });

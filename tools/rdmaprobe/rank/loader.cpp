@@ -119,13 +119,14 @@ class Loader::End {
     constexpr int rest_for_each_check = 19;
     const SteadyTime start = SteadyClock::now();
     if (start < next_check_) return;
+    static constexpr std::array<uint8_t, checked_at_once> wiped{};
     std::array<uint8_t, checked_at_once> piece;
     for (size_t at = 0; at < write_size; at += piece.size()) {
       std::memcpy(piece.data(), &memory_.bytes()[at], piece.size());
       if (std::memcmp(piece.data(), &pattern_[at], piece.size()) == 0) {
         result_.bytes += piece.size();
         std::memset(&memory_.bytes()[at], 0, piece.size());
-      } else if (piece != decltype(piece)()) {
+      } else if (piece != wiped) {
         const auto is_right_or_yet_to_come = [](uint8_t own, uint8_t due) { return own == due || own == 0; };
         result_.is_corrupt = result_.is_corrupt ||
                              !std::equal(piece.begin(), piece.end(), &pattern_[at], is_right_or_yet_to_come);
