@@ -42,7 +42,7 @@ std::string_view LineParser::without_markup(std::string_view line, std::string& 
 
 void LineParser::take_prefixes(std::string_view head, Clue& clue) {
   constexpr size_t longest_head = 1000;
-  constexpr size_t most_heads = 4096;
+  constexpr size_t most_heads = 512;
   if (head.size() > longest_head) head.remove_prefix(head.size() - longest_head);
   if (known_heads_.size() > most_heads) known_heads_.clear();
   const auto [entry, is_new] = known_heads_.try_emplace(std::string(head));

@@ -11,7 +11,7 @@
 namespace rdmakit {
 namespace {
 
-constexpr size_t most_remembered = 4096;
+constexpr size_t most_remembered = 512;
 constexpr size_t most_ranks = 200'000;
 
 void note_host(std::map<std::string, std::string>& hosts, const std::string& key, const std::string& host) {
