@@ -65,7 +65,8 @@ void TriageFacts::find_timeouts() {
     hosts_in_timeouts.insert({clue->host(), clue->peer_is_host ? clue->peer : ""});
   }
   hosts_in_timeouts.erase("");
-  silent_peer = silent_peer_in(first_wave(timeouts));
+  first_timeouts = first_wave(timeouts);
+  silent_peer = silent_peer_in(first_timeouts);
 }
 
 /// UCX names the peer on a second line.

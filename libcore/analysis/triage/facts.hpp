@@ -25,6 +25,10 @@ class TriageFacts {
   /// True also where the job's hosts are not known.
   bool is_of_job(const std::string& host) const { return hosts.empty() || hosts.contains(host); }
   bool has_failed() const { return !failures.empty() || (incident.job && incident.job->has_failed()); }
+  /// Something was printed that may be an error, and that is not known.
+  bool has_unknown_complaint() const {
+    return !with(Sign::warning).empty() || !with(Sign::traceback).empty();
+  }
   /// Whether something at that time can have begun the failure. True if either time is not known.
   bool is_in_time(std::optional<WallTime> time) const {
     return !time || !onset || (*time >= onset->from && *time <= onset->until);
@@ -40,6 +44,7 @@ class TriageFacts {
   /// Those that followed from no ending.
   Clues timeouts;
   std::set<std::string> hosts_in_timeouts;  ///< At either end.
+  Clues first_timeouts;                     ///< Those that followed from no other.
   std::string silent_peer;
   /// When the failure's cause must have struck.
   std::optional<TimeSpan> onset;

@@ -6,11 +6,6 @@
 namespace rdmakit {
 namespace {
 
-/// Where the process was that has ended.
-const std::string& host_of_ending(const Clue& clue) {
-  return clue.sign <= Sign::peer_gone ? clue.peer : clue.host();
-}
-
 bool may_have_caused(const Clue& other, const Clue& ending, bool is_first_of_its_kind) {
   if (other.status == flushed) return false;
   const bool is_network_error = is_job_failure(other.sign) && other.sign < Sign::gave_up;
@@ -63,6 +58,10 @@ bool is_better(const Clue& ending, const Clue& best) {
 }
 
 }  // namespace
+
+const std::string& host_of_ending(const Clue& clue) {
+  return clue.sign <= Sign::peer_gone ? clue.peer : clue.host();
+}
 
 bool precedes(const Clue& a, const Clue& b) {
   constexpr std::chrono::seconds close{5};

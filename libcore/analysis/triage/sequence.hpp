@@ -5,6 +5,8 @@
 // What came first in logs whose lines may have no times, and clocks that differ.
 namespace rdmakit {
 
+/// Where the process was that has ended. If a peer tells of it, that may be an address.
+const std::string& host_of_ending(const Clue& clue);
 /// Whether one is known to have come before the other. Clocks that are close decide nothing, but one file's
 /// order does.
 bool precedes(const Clue& a, const Clue& b);

@@ -57,8 +57,7 @@ std::string why_unknown(const TriageFacts& facts) {
     return "a watchdog ended a wait, which says nothing about the network.";
   if (!facts.failures.empty())
     return "the errors in the log only follow from another, which it does not show.";
-  if (!facts.with(Sign::warning).empty() || !facts.with(Sign::traceback).empty())
-    return "the log has a complaint that is not known.";
+  if (facts.has_unknown_complaint()) return "the log has a complaint that is not known.";
   if (!logs.files.empty() && logs.known_lines == 0) return "no line of the log is one that this tool knows.";
   return facts.has_failed() ? "the job failed, and nothing that was read says why."
                             : "nothing could be read.";

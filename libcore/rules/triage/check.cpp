@@ -56,10 +56,8 @@ RootCause cause_of(const TriageFacts& facts, const Findings& findings) {
     return lead_of(findings[0]).cause;
   const bool has_read = incident.logs.files.empty() ? incident.fabric || incident.fleet || incident.probe
                                                     : incident.logs.known_lines > 0;
-  return facts.has_failed() || !has_read || !facts.with(Sign::warning).empty() ||
-                 !facts.with(Sign::traceback).empty()
-             ? RootCause::unknown
-             : RootCause::none;
+  return facts.has_failed() || !has_read || facts.has_unknown_complaint() ? RootCause::unknown
+                                                                          : RootCause::none;
 }
 
 }  // namespace

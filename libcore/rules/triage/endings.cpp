@@ -48,8 +48,8 @@ constexpr Rule gpu_failed_rule{
 
 Finding ending_finding(const TriageFacts& facts, const Clue& ending) {
   const bool is_told_by_peer = ending.sign <= Sign::peer_gone;
-  const std::string host = !is_told_by_peer ? ending.host() : ending.peer_is_host ? ending.peer : "";
-  const std::string where = is_told_by_peer ? ending.peer : ending.host();
+  const std::string& where = host_of_ending(ending);
+  const std::string host = !is_told_by_peer || ending.peer_is_host ? where : "";
   const std::string process = fmt::format(
       "{}{}", ending.speaker.rank.empty() || is_told_by_peer ? "A process" : "Rank " + ending.speaker.rank,
       where.empty() ? "" : " on " + where);

@@ -1,7 +1,6 @@
 // Requests that got no answer. Whoever prints one is a witness, so only their pattern can name a place.
 #include <algorithm>
 
-#include "analysis/triage/silence.hpp"
 #include "base/text.hpp"
 #include "rules/triage/families.hpp"
 
@@ -147,7 +146,7 @@ std::optional<Finding> never_connected_finding(const TriageFacts& facts) {
 }
 
 Findings find_silence(const TriageFacts& facts) {
-  const Clues wave = first_wave(facts.timeouts);
+  const Clues& wave = facts.first_timeouts;
   if (wave.empty()) return {};
   const std::string& peer = facts.silent_peer;
   // All ranks turn to the first one first, so that one looks silent when nothing gets through.

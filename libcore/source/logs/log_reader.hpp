@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/input_file.hpp"
+#include "base/line_reader.hpp"
 #include "source/logs/line_parser.hpp"
 
 namespace rdmakit {
@@ -13,7 +14,7 @@ namespace rdmakit {
 /// Reads logs of any length. It keeps only the first of the lines that say the same.
 class LogReader {
  public:
-  static constexpr size_t longest_line = 64 * 1024;
+  static constexpr size_t longest_line = LineReader::longest_line;
   static constexpr size_t most_clues = 60'000;
 
   /// What lies days outside `span` is not kept.
