@@ -111,6 +111,7 @@ enum class Needs {
   routes,
   managers,
   addresses,
+  partitions,
   expectations
 };
 

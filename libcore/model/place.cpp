@@ -39,6 +39,7 @@ Place Place::at_port(std::optional<unsigned> port, std::string label) const {
   place.names_ = names_;
   place.port_ = port;
   place.label_ = std::move(label);
+  place.subnet_ = subnet_;
   return place;
 }
 
@@ -86,6 +87,17 @@ Place device_place(const Place& host, std::string device, std::optional<Guid> gu
   return Place(std::move(names));
 }
 
+Place subnet_place(const std::string& subnet) {
+  Place place({.name = "subnet " + subnet});
+  place.set_subnet(subnet);
+  return place;
+}
+
+std::string subnet_suffix(const Places& ends) {
+  const bool is_named = !ends.empty() && ends[0].guid() && !ends[0].subnet().empty();
+  return is_named ? fmt::format(" (subnet {})", ends[0].subnet()) : "";
+}
+
 std::string heading_of(const Places& ends) {
   std::vector<std::string> texts;
   texts.reserve(ends.size());
@@ -93,7 +105,8 @@ std::string heading_of(const Places& ends) {
   return join(texts,
               ends.size() == 2 && (ends[0].port() || ends[0].names().seen_from == Place::SeenFrom::trace)
                   ? " <-> "
-                  : ", ");
+                  : ", ") +
+         subnet_suffix(ends);
 }
 
 std::string some_of(std::vector<std::string> texts, size_t most) {

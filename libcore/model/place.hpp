@@ -68,6 +68,14 @@ class Place {
   std::optional<unsigned> port() const { return port_; }
   /// The port's name on the front panel.
   const std::string& label() const { return label_; }
+  /// Empty unless there are several.
+  const std::string& subnet() const { return subnet_; }
+  void set_subnet(std::string subnet) { subnet_ = std::move(subnet); }
+  /// The first plane that is at fault, unless all are. It is the same place whatever its plane.
+  std::optional<unsigned> plane() const {
+    return plane_ != 0 ? std::optional<unsigned>(plane_) : std::nullopt;
+  }
+  void set_plane(unsigned plane) { plane_ = plane; }
 
   /// The same in every sweep, and for an adapter whether it is seen from its host or from the fabric. A place
   /// without a GUID goes by its name, and its key is valid while it lives.
@@ -84,7 +92,9 @@ class Place {
 
   std::shared_ptr<const Names> names_;
   std::optional<unsigned> port_;
+  unsigned plane_ = 0;
   std::string label_;
+  std::string subnet_;
 };
 
 using Places = std::vector<Place>;
@@ -94,7 +104,12 @@ Place host_place(std::string_view name, std::string owner = {});
 /// One of that host's adapters.
 Place device_place(const Place& host, std::string device, std::optional<Guid> guid = {});
 
-/// "leaf003 port 2 <-> node00061 mlx5_0 port 1".
+/// One of several subnets as a whole.
+Place subnet_place(const std::string& subnet);
+
+/// " (subnet mlx5_4)", where there are several.
+std::string subnet_suffix(const Places& ends);
+/// "leaf003 port 2 <-> node00061 mlx5_0 port 1", with that suffix.
 std::string heading_of(const Places& ends);
 /// The first few, and how many more there are: "a, b, c and 9 more".
 std::string some_of(std::vector<std::string> texts, size_t most);

@@ -13,7 +13,7 @@ Labels series_labels(Severity severity, std::string_view kind, std::string_view 
   }
   if (ends.size() == 2 && !ends[1].host().empty() && !ends[1].names().name_is_shared)
     labels.add("peer_host", ends[1].host());
-  return labels;
+  return ends.empty() ? labels : labels.with("subnet", text_or_absent(ends[0].subnet()));
 }
 
 class SeriesWriter {

@@ -35,7 +35,11 @@ NamedValues fields_of(const Place& place) {
 }
 
 void write_ends(JsonWriter& json, const Places& ends) {
-  json.objects(ends, [&](const Place& end) { json.members(fields_of(end)); });
+  json.objects(ends, [&](const Place& end) {
+    json.members(fields_of(end));
+    if (end.names().seen_from == Place::SeenFrom::fabric)
+      json.members({{"subnet", text_or_absent(end.subnet())}, {"plane", end.plane()}});
+  });
 }
 
 Value time_value(std::optional<WallTime> time) {

@@ -35,6 +35,7 @@ struct ReadPlan {
   NameMap names;            ///< Applied first, so that the filter can use them.
   bool managers = false;    ///< Ask the subnet managers for their state.
   bool all_routes = false;  ///< Read the routes between the chosen adapters and all others.
+  bool partitions = false;  ///< Look for partitions, and read them if there are any.
   /// A live sweep that came shortly before, whose cabling need not all be discovered again.
   const Sweep* earlier = nullptr;
   uint64_t turn = 0;  ///< It must rise by one from each such sweep to the next.
@@ -44,6 +45,7 @@ struct ReadPlan {
 
   /// Whether anything is fetched by LID, which takes an active port.
   bool needs_lids() const { return data != Data::cabling || vendor != VendorData::none; }
+  bool may_ask_vendor() const { return vendor != VendorData::none || survey; }
   bool needs_routes() const { return all_routes || ports.reach != Reach::own_cables; }
 };
 

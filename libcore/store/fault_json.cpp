@@ -19,6 +19,8 @@ struct KeptPlace {
   Place::Names names;
   std::optional<unsigned> port;
   std::string label;
+  std::string subnet;
+  std::optional<unsigned> plane;
 };
 
 void list_members(auto&& member, Is<KeptPlace> auto& place) {
@@ -26,7 +28,8 @@ void list_members(auto&& member, Is<KeptPlace> auto& place) {
   member("guid", names.guid)("name", names.name)("port", place.port)("label", place.label);
   member("host", names.host)("domain", names.domain)("device", names.device)("seen_from", names.seen_from);
   member("title", names.title)("landmark", names.landmark)("switch", names.is_switch);
-  member("nameless", names.is_nameless)("shared", names.name_is_shared);
+  member("nameless", names.is_nameless)("shared", names.name_is_shared)("subnet", place.subnet)("plane",
+                                                                                                place.plane);
 }
 
 void list_members(auto&& member, Is<KeptMeasurement> auto& each) {
@@ -112,7 +115,7 @@ struct MemberWriter {
     } else if constexpr (List<T>) {
       json.array([&] { std::ranges::for_each(value, [&](const auto& each) { write(each); }); });
     } else if constexpr (std::same_as<T, Place>) {
-      write(KeptPlace{value.names(), value.port(), value.label()});
+      write(KeptPlace{value.names(), value.port(), value.label(), value.subnet(), value.plane()});
     } else if constexpr (std::same_as<T, WallTime>) {
       json.value(to_unix_ms(value));
     } else if constexpr (std::same_as<T, Seconds>) {
@@ -154,6 +157,8 @@ struct MemberReader {
       KeptPlace kept;
       read(json, name, kept);
       value = Place(std::move(kept.names), kept.port, std::move(kept.label));
+      value.set_subnet(std::move(kept.subnet));
+      value.set_plane(kept.plane.value_or(0));
     } else if constexpr (std::same_as<T, WallTime>) {
       constexpr double latest = 1e15;
       value =

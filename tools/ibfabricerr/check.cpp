@@ -46,10 +46,7 @@ Command check_command() {
   SourceOptions& source = settings->source;
   const Options baselines{
       source.interval_option(),
-      text_option("--since", "SNAPSHOT",
-                  "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors; with "
-                  "--history, since this time",
-                  source.since),
+      source.since_option(),
       text_option("--state", "FILE",
                   "Judge the change since the last run with this file, and keep faults in it",
                   source.state_file),

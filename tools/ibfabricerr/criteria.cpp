@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "cli/fabric/sources.hpp"
 #include "source/saved/saved_source.hpp"
+#include "source/saved/saved_subnets.hpp"
 #include "source/settings/acknowledgements.hpp"
 
 namespace rdmakit::ibfabricerr {
@@ -22,6 +23,7 @@ ReadPlan check_plan(const CriteriaOptions& options, const PortFilter& ports, boo
   }
   ReadPlan plan{options.counters.data(), ports};
   plan.managers = true;
+  plan.partitions = true;
   plan.all_routes = options.routes;
   options.physical.apply_to(plan, is_live);
   if (options.paths) plan.ports.reach = options.routing.value_or(Reach::shortest_paths);
@@ -51,14 +53,16 @@ Criteria::Criteria(CriteriaOptions options, const FabricOptions& fabric, bool is
 }
 
 void Criteria::read_expected() {
-  std::optional<Sweep> expected;
+  std::vector<NamedSweep> subnets;
   CablePlan cable_plan;
   for (const std::string& path : options_.expect) {
     if (auto saved = SavedSource(path, warn).read_expected(whole_plan(), cable_plan))
-      expected = std::move(saved);
+      subnets.push_back({path, std::move(*saved)});
   }
-  if (expected && !cable_plan.files.empty())
-    throw UsageError("--expect takes one saved fabric or several cable plans, but not both");
+  if (!subnets.empty() && !cable_plan.files.empty())
+    throw UsageError("--expect takes saved fabrics or cable plans, but not both");
+  std::optional<Sweep> expected;
+  if (!subnets.empty()) expected = join_saved_subnets(std::move(subnets));
   if (expected && !plan.ports.everything()) selected_expected_ = as_planned(*expected, plan);
   expected_ = std::move(expected);
   cable_plan_ = std::move(cable_plan);
@@ -73,7 +77,7 @@ ReadPlan Criteria::whole_plan() const {
 
 void Criteria::add_expected(FabricEvidence& evidence, bool is_whole) const {
   if (expected_) {
-    require_same_fabric(*expected_, options_.expect.back(), evidence.sweep);
+    require_same_fabric(*expected_, join(options_.expect, " or "), evidence.sweep);
     evidence.expected = selected_expected_ && !is_whole ? &*selected_expected_ : &*expected_;
   } else if (!cable_plan_.files.empty()) {
     const auto planned = std::make_shared<PlannedCabling>(resolve_plan(cable_plan_, evidence.sweep));
@@ -94,9 +98,7 @@ FabricEvidence Criteria::evidence_from(const Readings& readings) const {
                           .remembered = readings.remembered ? &*readings.remembered : nullptr,
                           .found_history = readings.found_history,
                           .problems = readings.problems,
-                          .expected_from = cable_plan_.files.empty() && expected_
-                                               ? options_.expect.back()
-                                               : join(cable_plan_.files, ", "),
+                          .expected_from = join(expected_ ? options_.expect : cable_plan_.files, ", "),
                           .each_host = options_.each_host};
   evidence.lacks_criteria = !attempt([&] { add_expected(evidence, readings.is_whole); }) || lacks_criteria_;
   if (setbacks_ != nullptr) std::ranges::copy(setbacks_->problems(), std::back_inserter(evidence.problems));

@@ -68,7 +68,7 @@ Sweep known_places(History& history, const History::Entry& latest, Survey survey
 }
 
 TimeSpan span_of(const SourceOptions& source) {
-  const auto since = time_of_option("--since", source.since);
+  const auto since = time_of_option("--since", source.since_time());
   const auto until = time_of_option("--until", source.at);
   if (since && until && until->last < since->first)
     throw UsageError("--since {} is after --until {}", to_local_text(since->first),
@@ -133,8 +133,8 @@ Command events_command() {
   SourceOptions& source = settings->source;
   const Options own{
       source.timers_history_option(),
-      text_option("--since", "TIME", "From this time on, such as 02:13, '2026-01-05 02:13' or 2h",
-                  source.since),
+      repeated_option("--since", "TIME", "From this time on, such as 02:13, '2026-01-05 02:13' or 2h",
+                      source.since),
       text_option("--until", "TIME", "Up to this time", source.at),
       paths_option(settings->paths),
   };

@@ -2,6 +2,7 @@
 
 #include "analysis/counters/totals.hpp"
 #include "analysis/fabric/comparable.hpp"
+#include "model/fabric/subnets.hpp"
 #include "store/fabric/state.hpp"
 
 namespace rdmakit::ibfabricerr {
@@ -16,12 +17,13 @@ KeptState::KeptState(const SourceOptions& source, const Output& output)
   existed_ = file_.load(parse, [&](const std::string& warning) { output.warn(warning); });
 }
 
-void KeptState::require_to_follow(const Sweep& sweep) const {
+void KeptState::let_follow(Sweep& sweep) const {
   require_own_state(before_.last, source_.state_file, sweep);
   // Either would look like a fabric-wide clear, and be counted twice.
   if (sweep.totals) throw UsageError("--state needs raw counters, and this snapshot holds totals");
-  if (!source_.from_file.empty() && sweep.counter_time() && sweep.counter_time() < before_.last.time)
+  if (!source_.from_files.empty() && sweep.counter_time() && sweep.counter_time() < before_.last.time)
     throw UsageError("the snapshot is older than the state");
+  follow_subnets(sweep, before_.last);
 }
 
 const FabricState& KeptState::advance(const Sweep& sweep) {

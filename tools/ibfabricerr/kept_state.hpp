@@ -19,8 +19,8 @@ class KeptState {
   Sweep& last() { return before_.last; }
   const std::shared_ptr<FaultBook>& book() const { return book_; }
 
-  /// Throws UsageError if the sweep cannot follow this state.
-  void require_to_follow(const Sweep& sweep) const;
+  /// Gives the sweep the state's names for its subnets. Throws UsageError if it cannot follow this state.
+  void let_follow(Sweep& sweep) const;
   /// Works out the state that follows.
   const FabricState& advance(const Sweep& sweep);
   void save() const;

@@ -3,6 +3,7 @@
 #include "cli/fabric/sources.hpp"
 #include "ibfabricerr/commands.hpp"
 #include "ibfabricerr/take_readings.hpp"
+#include "model/fabric/folding.hpp"
 #include "report/fabric/links_report.hpp"
 #include "report/fabric/nodes_report.hpp"
 #include "report/fabric/phy_report.hpp"
@@ -21,8 +22,10 @@ Command listing(Command command, VendorData vendor, Report (*report)(const Sweep
     ReadPlan plan = plan_for(source->fabric, Data::cabling, output);
     plan.vendor = vendor;
     if (vendor == VendorData::nodes) plan.ports.with_far_ends = false;
-    const Sweep sweep = read_one_sweep(*source, plan, output);
+    Sweep sweep = read_one_sweep(*source, plan, output);
     require_a_match(sweep);
+    // Each plane has a signal of its own, and each chip a temperature.
+    if (vendor == VendorData::none) sweep = folded(std::move(sweep));
     output.publish(report(sweep, output.options().table.verbose));
   };
   return command;

@@ -6,12 +6,27 @@
 
 namespace rdmakit::ibfabricerr {
 
+Option repeated_option(std::string names, std::string value_name, std::string help,
+                       std::vector<std::string>& target) {
+  return {std::move(names), std::move(value_name), std::move(help), [&target](const std::string& text) {
+            if (!text.empty()) target.push_back(text);
+          }};
+}
+
+Option SourceOptions::since_option() {
+  return repeated_option(
+      "--since", "SNAPSHOT",
+      "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors; with "
+      "--history, since this time",
+      since);
+}
+
 Option SourceOptions::from_file_option() {
-  return text_option(
+  return repeated_option(
       "--from-file", "FILE",
       "Read a snapshot, or the output of ibdiagnet, ibnetdiscover, iblinkinfo or ibqueryerrors, "
-      "instead of the fabric; - is standard input",
-      from_file);
+      "instead of the fabric; give one for each subnet, or - for standard input",
+      from_files);
 }
 
 Option SourceOptions::interval_option() {
@@ -87,12 +102,11 @@ void PhyOptions::apply_to(ReadPlan& plan, bool is_live) const {
 }
 
 Option CriteriaOptions::expect_option() {
-  return {"--expect", "TOPOLOGY",
-          "The cabling that there should be: a snapshot, the output of ibdiagnet, ibnetdiscover or "
-          "iblinkinfo, or a cable plan in CSV; several plans add up",
-          [this](const std::string& path) {
-            if (!path.empty()) expect.push_back(path);
-          }};
+  return repeated_option(
+      "--expect", "TOPOLOGY",
+      "The cabling that there should be: a snapshot, the output of ibdiagnet, ibnetdiscover or "
+      "iblinkinfo, or a cable plan in CSV; several plans or subnets add up",
+      expect);
 }
 
 Option CriteriaOptions::acknowledged_option() {

@@ -18,16 +18,20 @@ namespace rdmakit::ibfabricerr {
 /// Where a command's sweep comes from, and what it is compared with. A command offers those that it can use.
 struct SourceOptions {
   FabricOptions fabric;
-  std::string from_file;
+  std::vector<std::string> from_files;  ///< One for each subnet.
   std::string history;
-  std::string at;  ///< From --at or --until.
-  std::string since;
+  std::string at;                  ///< From --at or --until.
+  std::vector<std::string> since;  ///< Likewise, or with a history a time.
   std::string state_file;
   std::optional<Seconds> interval;
 
-  bool is_live() const { return from_file.empty() && history.empty(); }
+  bool is_live() const { return from_files.empty() && history.empty(); }
+
+  std::string since_time() const { return since.empty() ? "" : since.back(); }
 
   Option from_file_option();
+  /// For a command that judges the change.
+  Option since_option();
   Option interval_option();
   Options history_options();
   Option timers_history_option();
@@ -35,6 +39,9 @@ struct SourceOptions {
   Options one_sweep_options() { return Options{from_file_option()} + history_options() + fabric.options(); }
 };
 
+/// Each time that it is given adds to the list. An empty value adds nothing.
+Option repeated_option(std::string names, std::string value_name, std::string help,
+                       std::vector<std::string>& target);
 Option paths_option(bool& paths);
 
 struct CounterOptions {

@@ -20,6 +20,7 @@ void path(const PathSettings& settings, Output& output) {
   require_one_source(settings.source);
   Criteria criteria({.physical = settings.physical}, settings.source.fabric, true, output);
   criteria.plan.managers = false;
+  criteria.plan.partitions = false;
   criteria.plan.ports = {.reach = Reach::static_routes, .path = settings.ends};
   Readings readings = take_readings(settings.source, criteria, output);
   require_every_match(readings.sweep);
@@ -30,7 +31,11 @@ void path(const PathSettings& settings, Output& output) {
          "FROM,TO --paths' judges every cable that they may have used"});
   }
   const std::vector<TracedPath> paths = trace_paths(readings.sweep);
-  if (paths.empty()) throw UsageError("{} and {} are the same port", settings.ends.from, settings.ends.to);
+  if (paths.empty()) {
+    const bool is_same = readings.sweep.routed.some.at(0).is_same_as(readings.sweep.routed.others.at(0));
+    throw UsageError("{} and {} are {}", settings.ends.from, settings.ends.to,
+                     is_same ? "the same port" : "on different subnets or planes");
+  }
   // The paths themselves show how a route fails, so only their cables are judged.
   readings.sweep.tables.reset();
   FabricVerdict verdict = criteria.check(readings);
@@ -49,10 +54,7 @@ Command path_command() {
       argument("TO", "The other end, likewise", settings->ends.to),
       settings->source.interval_option(),
       settings->physical.none_option(),
-      text_option("--since", "SNAPSHOT",
-                  "Judge the change since this output of sweep --json, ibdiagnet or ibqueryerrors; with "
-                  "--history, since this time",
-                  settings->source.since),
+      settings->source.since_option(),
   };
   return {"path",
           "Each hop between two nodes, there and back, with its errors",

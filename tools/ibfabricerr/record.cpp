@@ -89,7 +89,7 @@ void record(const RecordSettings& settings, Output& output) {
   std::optional<Criteria> criteria;  // The files may need it to the last.
   Textfiles files;
   setbacks.attempt([&] { files.open(settings.textfile_directory, settings.criteria.physical.all); });
-  criteria.emplace(settings.criteria, source.fabric, source.from_file.empty(), output, &setbacks);
+  criteria.emplace(settings.criteria, source.fabric, source.from_files.empty(), output, &setbacks);
   files.findings.keep_on_failure(stored_open_faults(source.history, *criteria));
   std::future<void> staging_counters;
   const OnTotals on_totals = [&](std::shared_ptr<const Sweep> sweep,
@@ -149,8 +149,10 @@ Command record_command() {
                   settings->store.state_to_import),
       flag_option("--rediscover", "Ask about every cable, even those whose counters show no change",
                   settings->store.rediscover),
-      text_option("--from-file", "SNAPSHOT", "Store this sweep, under its own time, instead of the fabric's",
-                  settings->source.from_file),
+      repeated_option(
+          "--from-file", "SNAPSHOT",
+          "Store this sweep, under its own time, instead of the fabric's; give one for each subnet",
+          settings->source.from_files),
   };
   return {"record",
           "Store a sweep in a history, and judge the change; for a timer",

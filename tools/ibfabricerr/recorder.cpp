@@ -13,9 +13,11 @@
 #include "analysis/counters/totals.hpp"
 #include "analysis/fabric/comparable.hpp"
 #include "base/humanize.hpp"
+#include "base/text.hpp"
 #include "cli/fabric/sources.hpp"
 #include "ibfabricerr/stored_faults.hpp"
 #include "ibfabricerr/take_readings.hpp"
+#include "model/fabric/subnets.hpp"
 #include "report/fabric/common.hpp"
 #include "rules/fabric/suspects.hpp"
 #include "store/fabric/state.hpp"
@@ -109,11 +111,12 @@ Sweep read_whole_fabric(const SourceOptions& source, const StoreOptions& options
     return &last.book.get();
   };
   if (plan.survey) plan.survey = {Suspects(plan.earlier, book), true};
-  Sweep sweep = read_what_is_possible(*open_source(source.from_file, source.fabric, output), plan);
+  Sweep sweep = read_what_is_possible(*open_source(source.from_files, source.fabric, output), plan);
   if (!sweep.time)
     throw UsageError("{} does not say when it was taken; a history needs a snapshot that does",
-                     source.from_file);
-  if (sweep.totals) throw UsageError("a history needs raw counters, and {} holds totals", source.from_file);
+                     join(source.from_files, " or "));
+  if (sweep.totals)
+    throw UsageError("a history needs raw counters, and {} holds totals", source.from_files.at(0));
   sweep.set_time(std::chrono::floor<std::chrono::milliseconds>(*sweep.time));
   return sweep;
 }
@@ -126,10 +129,22 @@ SweepOrigin origin_of_file(const Sweep& sweep, const LastRecorded& last) {
                                                                                : SweepOrigin::file;
 }
 
+/// Nothing is known to have changed on a subnet that the last sweep lacked, or called otherwise.
+std::optional<SubnetManagers> managers_before(const Sweep& last, const Sweep& sweep) {
+  if (!last.managers) return std::nullopt;
+  const std::vector<std::string> known = subnets_of(*last.topology);
+  SubnetManagers managers;
+  for (const std::string& subnet : subnets_of(*sweep.topology)) {
+    const Sweep& told_by = std::ranges::count(known, subnet) > 0 ? last : sweep;
+    std::ranges::copy(managers_on(subnet, told_by.managers), std::back_inserter(managers));
+  }
+  return managers;
+}
+
 std::vector<Event> events_since(const LastRecorded& last, const Sweep& sweep, const History& history) {
   if (!last.state) return {};
   std::optional<std::map<PortKey, Place>> former_peers;
-  return find_events(sweep, last.state->last, last.sweep.managers, [&](PortKey port) {
+  return find_events(sweep, last.state->last, managers_before(last.sweep, sweep), [&](PortKey port) {
     if (!former_peers) former_peers = select_former_peers(history.database());
     return former_peers->contains(port) ? std::optional(former_peers->at(port)) : std::nullopt;
   });
@@ -166,7 +181,7 @@ class Recorder {
   Setbacks& setbacks_;
   const Output& output_;
   const OnTotals& on_totals_;
-  std::shared_ptr<const Sweep> raw_;
+  std::shared_ptr<Sweep> raw_;
   std::optional<std::string> named_host_;
 };
 
@@ -207,15 +222,16 @@ Recording Recorder::record(std::optional<LastRecorded> salvaged) {
   if (!raw_) {
     Sweep sweep = read_whole_fabric(source_, options_, plan, last, output_);
     named_host_ = std::exchange(sweep.host, sweep.host.value_or(this_host()));
-    raw_ = std::make_shared<const Sweep>(std::move(sweep));
+    raw_ = std::make_shared<Sweep>(std::move(sweep));
   }
   if (last.coming_state.valid())
     unless_damaged(criteria_.warn, [&] { last.state = last.coming_state.get(); });
+  if (last.state) follow_subnets(*raw_, last.state->last);
   readings.sweep = *raw_;
   readings.sweep.host = named_host_;
   if (last.state)
     require_own_state(last.state->last, last.entry ? source_.history : options_.state_to_import, *raw_);
-  const SweepOrigin origin = source_.from_file.empty() ? SweepOrigin::live : origin_of_file(*raw_, last);
+  const SweepOrigin origin = source_.from_files.empty() ? SweepOrigin::live : origin_of_file(*raw_, last);
   auto [entry, frames] = begin_entry(readings, last, origin);
   recording.earlier_problems = problems_of(std::move(last.sweep), criteria_.plan);
 

@@ -1,9 +1,11 @@
 #include <unistd.h>
 
 #include "analysis/counters/reset_scope.hpp"
+#include "base/text.hpp"
 #include "cli/fabric/sources.hpp"
 #include "ibfabricerr/commands.hpp"
 #include "ibfabricerr/options.hpp"
+#include "model/fabric/subnets.hpp"
 #include "report/fabric/reset_report.hpp"
 
 namespace rdmakit::ibfabricerr {
@@ -23,6 +25,16 @@ struct ResetSettings {
   bool dry_run = false;
 };
 
+void require_one_subnet(const Sweep& sweep) {
+  std::vector<std::string> subnets = subnets_of(*sweep.topology);
+  if (subnets.size() > 1)
+    throw UsageError("this host is on the subnets of {}; name one with -C", join(subnets, " and "));
+  for (const Gap& gap : sweep.gaps) {
+    if (gap.kind == GapKind::subnet_unread)
+      throw UsageError("{} may lead to another subnet; name the one to reset with -C", gap.name);
+  }
+}
+
 void reset(const ResetSettings& settings, Output& output) {
   const bool selects = !settings.fabric.ports.everything();
   if (!selects && !settings.all && !settings.scope.saturated_only) {
@@ -35,12 +47,14 @@ void reset(const ResetSettings& settings, Output& output) {
         "clear");
   }
   const ReadPlan plan = plan_for(settings.fabric, settings.counters.data(), output);
-  const auto live = open_live_source(settings.fabric, output);
+  const auto live = open_live_subnets(settings.fabric, output);
   Sweep sweep = read_with_progress(*live, plan);
+  require_one_subnet(sweep);
   require_a_match(sweep);
   suppress_counters(sweep, settings.counters.suppressed);
   const ResetPlan targets = plan_reset(sweep, settings.scope);
-  const Selection failed = settings.dry_run ? Selection() : live->clear(permit_clearing(), sweep, targets);
+  const Selection failed =
+      settings.dry_run ? Selection() : live->only_source().clear(permit_clearing(), sweep, targets);
   const Report report = reset_report(sweep, targets, failed, settings.dry_run);
   try {
     output.publish(report);

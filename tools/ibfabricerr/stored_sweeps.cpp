@@ -38,7 +38,7 @@ History::Entry chosen_sweep(const History& history, const SourceOptions& source)
 
 std::optional<History::Entry> baseline_sweep(const History& history, const History::Entry& chosen,
                                              const SourceOptions& source, const Output& output) {
-  const WallTime since = time_of_option("--since", source.since).value_or(TypedTime()).last;
+  const WallTime since = time_of_option("--since", source.since_time()).value_or(TypedTime()).last;
   const auto at = time_of_option("--at or --until", source.at);
   if (at && at->last < since)
     throw UsageError("--since {} is after --until {}", to_local_text(since), to_local_text(at->last));

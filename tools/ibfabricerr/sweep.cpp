@@ -32,6 +32,7 @@ void sweep(const SweepSettings& settings, Output& output) {
   // Only a snapshot has room for these readings.
   if (output.options().format == Format::json) {
     settings.physical.apply_to(plan, settings.source.is_live());
+    plan.partitions = true;
   } else if (settings.physical.all) {
     throw UsageError("sweep --phy needs --json; 'ibfabricerr phy' gives these readings in other formats");
   }
@@ -46,7 +47,7 @@ void sweep(const SweepSettings& settings, Output& output) {
   require_a_match(now);
   if (state) {
     // The state is safe before a total is out, so no crash can make a published total fall.
-    state->require_to_follow(now);
+    state->let_follow(now);
     const FabricState& next = state->advance(now);
     state->save();
     apply_totals(now, next);

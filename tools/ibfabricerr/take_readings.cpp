@@ -14,6 +14,7 @@
 #include "ibfabricerr/stored_faults.hpp"
 #include "ibfabricerr/stored_sweeps.hpp"
 #include "model/fabric/port_lookup.hpp"
+#include "model/fabric/subnets.hpp"
 #include "report/fabric/check_report.hpp"
 #include "report/finding_metrics.hpp"
 #include "rules/fabric/suspects.hpp"
@@ -30,14 +31,14 @@ bool is_a_time_and_no_file(const std::string& text) try {
   return false;
 }
 void require_comparable(const Sweep& baseline, const Sweep& sweep, const SourceOptions& source) {
-  require_same_fabric(baseline, source.since, sweep);
+  require_same_fabric(baseline, join(source.since, " or "), sweep);
   if (baseline.totals != sweep.totals) {
     throw UsageError(
         "totals from 'sweep --state' cannot be compared with raw counters; take the snapshot without "
         "--state");
   }
-  if (!source.from_file.empty() && sweep.counter_time() && sweep.counter_time() < baseline.counter_time()) {
-    throw UsageError("{} is newer than {}; swap them", source.since, source.from_file);
+  if (!source.from_files.empty() && sweep.counter_time() && sweep.counter_time() < baseline.counter_time()) {
+    throw UsageError("{} is newer than {}; swap them", source.since[0], source.from_files[0]);
   }
 }
 
@@ -72,7 +73,7 @@ Readings read_history(const SourceOptions& source, const Criteria& criteria, con
 
 void follow_state(Readings& readings, const ReadPlan& plan) {
   KeptState& state = *readings.state;
-  state.require_to_follow(readings.sweep);
+  state.let_follow(readings.sweep);
   readings.book = state.book();
   readings.step_on(state.last(), readings.sweep.counter_time().value_or(WallClock::now()));
   readings.put_off_half_read_links(state.last());
@@ -109,10 +110,10 @@ std::optional<TimersLast> timers_last(const Criteria& criteria, bool must_be_usa
 void require_one_source(const SourceOptions& source) {
   if (source.history.empty()) {
     if (!source.at.empty()) throw UsageError("--at and --until need --history");
-    if (is_a_time_and_no_file(source.since))
+    if (is_a_time_and_no_file(source.since_time()))
       throw UsageError("--since {} needs --history FILE; without it, --since takes a saved sweep",
-                       excerpt(source.since));
-  } else if (!source.from_file.empty() || !source.state_file.empty() || source.interval) {
+                       excerpt(source.since_time()));
+  } else if (!source.from_files.empty() || !source.state_file.empty() || source.interval) {
     throw UsageError(
         "--history does not go with --from-file, --state or -i; 'record' is what adds to a history");
   }
@@ -121,13 +122,13 @@ void require_one_source(const SourceOptions& source) {
 void require_one_baseline(const SourceOptions& source) {
   const std::array baselines{!source.since.empty(), !source.state_file.empty(), source.interval.has_value()};
   if (std::ranges::count(baselines, true) > 1) throw UsageError("give only one of -i, --since and --state");
-  if (source.interval && !source.from_file.empty())
+  if (source.interval && !source.from_files.empty())
     throw UsageError("-i needs a live fabric; compare two files with --from-file and --since");
 }
 
 Sweep read_one_sweep(const SourceOptions& source, const ReadPlan& plan, const Output& output) {
   require_one_source(source);
-  if (source.history.empty()) return open_source(source.from_file, source.fabric, output)->read(plan);
+  if (source.history.empty()) return open_source(source.from_files, source.fabric, output)->read(plan);
   History history(source.history, Database::Access::read);
   const History::Entry entry = chosen_sweep(history, source);
   Sweep sweep = history.sweep_of(entry);
@@ -150,7 +151,7 @@ Readings take_readings(const SourceOptions& source, const Criteria& criteria, Ou
       plan.survey->is_suspect = Suspects(nullptr, [&] { return readings.state->book().get(); });
   }
   if (!source.since.empty()) readings.baseline = open_source(source.since, source.fabric, output)->read(plan);
-  const auto now = open_source(source.from_file, source.fabric, output);
+  const auto now = open_source(source.from_files, source.fabric, output);
   if (source.interval) {
     const auto second_sweep = SteadyClock::now() + steady_duration(*source.interval);
     readings.baseline = read_what_is_possible(*now, plan);
@@ -159,6 +160,7 @@ Readings take_readings(const SourceOptions& source, const Criteria& criteria, Ou
   }
   readings.sweep = read_what_is_possible(*now, plan);
   if (!source.since.empty()) require_comparable(*readings.baseline, readings.sweep, source);
+  if (readings.baseline) follow_subnets(readings.sweep, *readings.baseline);
   if (readings.state) follow_state(readings, plan);
   return readings;
 }
@@ -169,6 +171,7 @@ Readings take_readings_after_timer(const SourceOptions& source, const Criteria& 
   std::optional<TimersLast> last = timers_last(criteria, must_be_usable);
   Readings readings = take_readings(source, criteria, output);
   if (!last || !PortLookup(*last->kept.topology).overlaps(*readings.sweep.topology)) return readings;
+  follow_subnets(readings.sweep, last->kept);
   readings.history = last->history;
   readings.found_history = last->history->database().path();
   readings.book = std::make_shared<FaultBook>(std::move(last->book));
@@ -180,16 +183,7 @@ Readings take_readings_after_timer(const SourceOptions& source, const Criteria& 
 }
 
 Sweep read_what_is_possible(Source& source, const ReadPlan& plan) {
-  try {
-    return source.read(plan);
-  } catch (const InactivePort& error) {
-    ReadPlan cabling = plan;
-    cabling.data = Data::cabling;
-    cabling.vendor = VendorData::none;
-    Sweep sweep = source.read(cabling);
-    sweep.gaps.push_back({.reason = error.what()});
-    return sweep;
-  }
+  return read_what_is_possible([&](const ReadPlan& each) { return source.read(each); }, plan);
 }
 
 }  // namespace rdmakit::ibfabricerr

@@ -4,6 +4,7 @@
 
 #include "analysis/fabric/facts.hpp"
 #include "model/fabric/physical.hpp"
+#include "model/fabric/subnets.hpp"
 
 namespace rdmakit {
 namespace {
@@ -202,12 +203,11 @@ std::optional<Event> change_of_modules(const Facts& facts, const Link& link) {
   return event.measurements.empty() ? std::nullopt : std::optional(event);
 }
 
-std::optional<Event> change_of_masters(const std::optional<SubnetManagers>& before,
-                                       const std::optional<SubnetManagers>& now) {
+std::optional<Event> change_of_masters(const SubnetManagers& before, const SubnetManagers& now) {
   const SubnetManagers old_masters = masters_among(before);
   const SubnetManagers masters = masters_among(now);
   const auto is_same = [](const SubnetManager& a, const SubnetManager& b) { return a.has_place_of(b); };
-  if (!before || !now || std::ranges::is_permutation(old_masters, masters, is_same)) return std::nullopt;
+  if (std::ranges::is_permutation(old_masters, masters, is_same)) return std::nullopt;
   Event event{.kind = EventKind::sm_change,
               .measurements = {{{}, "masters", masters.size(), old_masters.size()}}};
   for (const SubnetManager& manager : masters.empty() ? old_masters : masters) {
@@ -229,8 +229,12 @@ std::vector<Event> find_events(const Sweep& sweep, const Sweep& remembered,
   for (const Link& link : sweep.physical ? facts.links : std::vector<Link>()) {
     if (auto change = change_of_modules(facts, link)) events.push_back(std::move(*change));
   }
-  if (auto change = change_of_masters(managers_before, sweep.managers))
-    events.insert(events.begin(), std::move(*change));
+  for (const std::string& subnet :
+       managers_before&& sweep.managers ? subnets_of(*sweep.topology) : std::vector<std::string>()) {
+    if (auto change =
+            change_of_masters(managers_on(subnet, managers_before), managers_on(subnet, sweep.managers)))
+      events.insert(events.begin(), std::move(*change));
+  }
   for (Event& event : events) event.time = *sweep.time;
   return events;
 }

@@ -6,6 +6,7 @@
 #include "model/delta.hpp"
 #include "model/fabric/physical.hpp"
 #include "model/fabric/port_lookup.hpp"
+#include "model/fabric/subnets.hpp"
 #include "model/fabric/sweep_builder.hpp"
 
 namespace rdmakit {
@@ -23,7 +24,12 @@ PortRef kept_port_of(SweepBuilder& state, PortRef port, const PortLookup& known_
   const NodeRef node = state.add_node((earlier ? earlier : port).node()->guid);
   if (!port.node()->name.empty()) state.edit(node).name = port.node()->name;
   if (port.node()->type != NodeType::unknown) state.edit(node).type = port.node()->type;
+  if (port.node()->plane != 0) {
+    state.edit(node).plane = port.node()->plane;
+    state.edit(node).system_guid = port.node()->system_guid;
+  }
   const PortRef kept_port = state.add_far_end(node, port->number);
+  state.edit(kept_port).subnet = port->subnet;
   if (!port->label.empty()) state.edit(kept_port).label = port->label;
   return kept_port;
 }
@@ -61,10 +67,17 @@ uint8_t still_due(PortRef port, const Sweep& sweep, const PortLookup& known_port
 /// A failover may pass through a run that finds no master, so the last one is kept beside those that are
 /// silent.
 std::optional<SubnetManagers> managers_to_remember(const std::optional<SubnetManagers>& before,
-                                                   const std::optional<SubnetManagers>& now) {
-  if (!now || !masters_among(now).empty()) return now ? now : before;
-  SubnetManagers kept = masters_among(before);
-  std::ranges::copy_if(*now, std::back_inserter(kept), [](const SubnetManager& each) { return !each.state; });
+                                                   const Sweep& sweep) {
+  if (!sweep.managers) return before;
+  SubnetManagers kept;
+  for (const std::string& subnet : subnets_of(*sweep.topology)) {
+    SubnetManagers now = managers_on(subnet, sweep.managers);
+    if (masters_among(now).empty()) {
+      std::ranges::copy(masters_among(managers_on(subnet, before)), std::back_inserter(kept));
+      std::erase_if(now, [](const SubnetManager& each) { return each.state.has_value(); });
+    }
+    std::ranges::copy(now, std::back_inserter(kept));
+  }
   return kept;
 }
 
@@ -91,7 +104,7 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
   PhysicalLayer physical;
   const auto time = sweep.counter_time();
   last.sweep().time = time;
-  last.sweep().managers = managers_to_remember(before.last.managers, sweep.managers);
+  last.sweep().managers = managers_to_remember(before.last.managers, sweep);
   for (const PortRef port : before.last.topology->ports()) {
     const PortSample& sample = before.last.sample(port);
     // Two sweeps must agree on its age, since one may have a wrong clock.
@@ -114,6 +127,10 @@ FabricState advance_state(const FabricState& before, const Sweep& sweep) {
     if (after.carried[kept_port.id()].empty()) after.carried.erase(kept_port.id());
     remember_readings(physical, kept_port, readings_of(sweep, port));
   }
+  // What has long been gone must not keep a name alive, and pass for a subnet that was lost.
+  const bool is_one_subnet = subnets_of(*sweep.topology).back().empty();
+  for (const PortRef port : is_one_subnet ? last.topology().ports() : std::vector<PortRef>())
+    last.edit(port).subnet.clear();
   if (!physical.ports.empty())
     last.sweep().physical = std::make_shared<const PhysicalLayer>(std::move(physical));
   after.last = std::move(last).finish();

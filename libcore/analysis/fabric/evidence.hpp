@@ -18,7 +18,7 @@ struct HostDemands {
   std::optional<double> gbps;
 };
 
-/// All that a check of a fabric goes by.
+/// All that a check of a fabric goes by. FoldedEvidence::in_place_of() lists its members too.
 struct FabricEvidence {
   const Sweep& sweep;
   /// Counters are judged by their change since this. Without it, their totals are.

@@ -5,7 +5,12 @@
 namespace rdmakit {
 
 Facts::Facts(FabricEvidence of)
-    : evidence(std::move(of)), sweep(evidence.sweep), links(listed_links(sweep)), in_sweep_(*sweep.topology) {
+    : as_read(of.sweep),
+      folded(has_planes(*of.sweep.topology) ? std::make_unique<const FoldedEvidence>(of) : nullptr),
+      evidence(folded ? folded->in_place_of(of) : std::move(of)),
+      sweep(evidence.sweep),
+      links(listed_links(sweep)),
+      in_sweep_(*sweep.topology) {
   if (evidence.baseline != nullptr) in_baseline_.emplace(*evidence.baseline->topology);
   if (evidence.expected_cabling() != nullptr) in_plan_.emplace(*evidence.expected_cabling()->topology);
   for (const NodeRef node : sweep.topology->nodes()) {

@@ -5,6 +5,7 @@
 #include "analysis/counters/rises.hpp"
 #include "analysis/counters/stall_map.hpp"
 #include "analysis/fabric/evidence.hpp"
+#include "analysis/fabric/folded_evidence.hpp"
 #include "model/delta.hpp"
 #include "model/fabric/places.hpp"
 #include "model/fabric/port_lookup.hpp"
@@ -18,10 +19,19 @@ class Facts : public FabricPlaces {
   Facts(const Facts&) = delete;
   Facts& operator=(const Facts&) = delete;
 
+  /// Plane by plane. Only routes are judged in this.
+  const Sweep& as_read;
+  /// Null unless it has planes. The evidence and the sweep then have whole cables and switches.
+  const std::unique_ptr<const FoldedEvidence> folded;
   const FabricEvidence evidence;
   const Sweep& sweep;
   /// Those with a selected end.
   const std::vector<Link> links;
+
+  /// The sweep's port for one as it was read. One inside a switch has none, and stays as it is.
+  PortRef cable_end(PortRef read) const {
+    return folded && folded->now().end_of(read) ? folded->now().end_of(read) : read;
+  }
 
   /// The port in the baseline.
   PortRef earlier(PortRef port) const { return in_baseline_ ? in_baseline_->find(port) : PortRef(); }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "model/fabric/event.hpp"
+#include "model/fabric/folding.hpp"
 #include "model/fabric/places.hpp"
 #include "model/fabric/sweep_builder.hpp"
 
@@ -31,10 +32,10 @@ std::optional<Sweep> remembered_cabling(const Sweep& baseline, const Faults& fau
     for (const FaultPart& part : faults[left - 1].parts) {
       for (const KeptCable& cable : part.cables) {
         if (!cabling) {
-          cabling.emplace(Sweep{.topology = baseline.topology,
-                                .samples = std::vector<PortSample>(baseline.samples.size()),
-                                .selected = baseline.selected,
-                                .whole = baseline.whole});
+          cabling.emplace(folded(Sweep{.topology = baseline.topology,
+                                       .samples = std::vector<PortSample>(baseline.samples.size()),
+                                       .selected = baseline.selected,
+                                       .whole = baseline.whole}));
         }
         const PortRef near = restore_end(*cabling, cable.near, cable);
         cabling->connect(near, restore_end(*cabling, cable.far, cable));

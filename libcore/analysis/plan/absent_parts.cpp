@@ -70,7 +70,7 @@ std::map<size_t, std::vector<NodeRef>> parts_of(const Facts& facts, const std::v
 }  // namespace
 
 std::vector<std::vector<NodeRef>> find_absent_parts(const Facts& facts) {
-  if (!facts.evidence.plan || !facts.sweep.whole) return {};
+  if (!facts.evidence.plan || !facts.sweep.whole || facts.sweep.has_gap(GapKind::subnet_unread)) return {};
   std::vector<std::vector<NodeRef>> parts;
   for (auto& [leader, part] : parts_of(facts, facts.evidence.expected->topology->nodes())) {
     sort_as_listed(part);

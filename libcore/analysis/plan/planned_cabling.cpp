@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
+#include "model/fabric/folding.hpp"
 #include "model/fabric/sweep_builder.hpp"
 
 namespace rdmakit {
@@ -174,7 +175,9 @@ PortRef PlanResolver::add_end(const PlanRow& row, size_t side) {
 }  // namespace
 
 PlannedCabling resolve_plan(const CablePlan& plan, const Sweep& sweep) {
-  return PlanResolver(plan, sweep).run();
+  if (!has_planes(*sweep.topology)) return PlanResolver(plan, sweep).run();
+  const FoldedSweep cables(sweep);
+  return PlanResolver(plan, cables.sweep).run();
 }
 
 }  // namespace rdmakit

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/cabling/leaf_groups.hpp"
+#include "analysis/shape/job_subnets.hpp"
 #include "base/disjoint_sets.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"
@@ -14,9 +15,10 @@ namespace {
 
 std::vector<HostBranch> lowest_branches(const Sweep& sweep) {
   HostLeaves hosts;
+  const std::set<std::string> subnets = job_subnets(*sweep.topology);
   for (const PortRef port : listed_ports(sweep)) {
     const auto host = certain_host_of(*port.node());
-    if (host && port.peer() && port.peer().node()->is_switch())
+    if (host && subnets.contains(port->subnet) && port.peer() && port.peer().node()->is_switch())
       hosts[*host].push_back(index_of(port.peer().node().id()));
   }
   std::vector<HostBranch> branches;

@@ -15,7 +15,7 @@ struct HostBranch {
   std::vector<size_t> children;    ///< Places of earlier branches.
 };
 
-/// The selected hosts that have a name. Children come before their parents.
+/// The selected hosts that have a name, without any storage fabric. Children come before their parents.
 std::vector<HostBranch> host_tree(const Sweep& sweep);
 
 }  // namespace rdmakit

@@ -16,7 +16,7 @@ enum class Use { unknown, host, switch_ };
 
 Use use_of(PortRef port) {
   const PortRef peer = port ? port.peer() : PortRef();
-  if (!peer || is_aggregation_node(*peer.node())) return Use::unknown;
+  if (!peer || is_built_in(*peer.node())) return Use::unknown;
   return peer.node()->is_switch() ? Use::switch_ : Use::host;
 }
 

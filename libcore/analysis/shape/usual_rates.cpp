@@ -35,7 +35,9 @@ RateComparison UsualRates::on_host(PortRef adapter, LinkRate rate) const {
   RateComparison rails{.best = rate};
   for (const PortRef rail : facts_.rails_of(adapter.node())) {
     const auto other = link_of(rail).rate();
-    const bool is_alike = rail.node()->device_id == adapter.node()->device_id &&
+    // A storage fabric may well be slower.
+    const bool is_alike = rail->subnet == adapter->subnet &&
+                          rail.node()->device_id == adapter.node()->device_id &&
                           rail.peer().node()->device_id == adapter.peer().node()->device_id;
     if (rail != adapter && other && is_alike) rails.add(rate, *other);
   }
@@ -46,10 +48,13 @@ std::optional<UsualRates::Models> UsualRates::models_of(const Link& link) {
   const uint16_t near = link.near.node()->device_id.value_or(0);
   const uint16_t far = link.far.node()->device_id.value_or(0);
   if (near == 0 || far == 0) return std::nullopt;
-  if (link.far.node()->is_switch()) return Models(std::min(near, far), std::max(near, far), "");
+  if (link.far.node()->is_switch())
+    return Models(std::min(near, far), std::max(near, far), link.near->subnet);
   // Cards of several rates share a model's number, and storage often has the slower ones.
   const auto host = host_of(*link.far.node());
-  return host ? std::optional(Models(near, far, kind_of_name(*host) + " " + rail_name(link.far)))
+  return host ? std::optional(Models(
+                    near, far,
+                    fmt::format("{} {} {}", kind_of_name(*host), rail_name(link.far), link.far->subnet)))
               : std::nullopt;
 }
 

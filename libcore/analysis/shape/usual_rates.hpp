@@ -27,7 +27,7 @@ class UsualRates {
   };
   /// The other cables from the port's switch to the same model of node.
   static Siblings on_switch(PortRef port, LinkRate rate);
-  /// The links of the same host's other adapters of that model.
+  /// The links of the same host's other adapters of that model, on the same subnet.
   RateComparison on_host(PortRef adapter, LinkRate rate) const;
   /// All links between the same two models, and to the same adapter of the same kind of host. None if a model
   /// is not known.

@@ -103,8 +103,17 @@ std::optional<HostDirectory::Adapter> HostDirectory::adapter_at(const std::strin
                                                                   : std::nullopt;
 }
 
-std::optional<HostDirectory::Adapter> HostDirectory::on_fabric(const std::string& name) const {
-  const auto ports = fabric_ && !name.empty() ? fabric_->ports_called(name) : std::vector<PortRef>();
+std::optional<HostDirectory::Adapter> HostDirectory::on_fabric(const std::string& name,
+                                                               const Clue& seen_by) const {
+  if (!fabric_ || name.empty()) return std::nullopt;
+  std::vector<PortRef> ports = fabric_->ports_called(name);
+  // A LID holds only on the subnet of the adapter that has sent to it.
+  const auto own =
+      fabric_->ports_called(seen_by.device.empty() ? seen_by.host() : seen_by.host() + " " + seen_by.device);
+  std::erase_if(ports, [&](PortRef port) {
+    return !own.empty() &&
+           std::ranges::none_of(own, [&](PortRef each) { return each->subnet == port->subnet; });
+  });
   const Place place = ports.size() == 1 ? places_.place(ports[0]) : Place();
   return place.host().empty() ? std::nullopt
                               : std::optional(Adapter{host_named(place.host()), place.device()});
@@ -117,7 +126,7 @@ void HostDirectory::resolve(Clue& clue) const {
     clue.device = found->second;
   // A GID or a LID names the adapter, while the address beside it is only one of its host.
   auto peer = adapter_at(clue.peer_gid);
-  if (!peer) peer = on_fabric(clue.peer_gid.empty() ? "lid:" + clue.peer_lid : guid_in(clue.peer_gid));
+  if (!peer) peer = on_fabric(clue.peer_gid.empty() ? "lid:" + clue.peer_lid : guid_in(clue.peer_gid), clue);
   if (!peer && clue.peer_gid.empty()) peer = adapter_at("LID " + clue.peer_lid);
   if (!peer) peer = adapter_at(clue.peer);
   if (peer) {

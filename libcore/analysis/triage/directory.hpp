@@ -36,7 +36,7 @@ class HostDirectory {
   std::string speaker_of(const Clue& clue) const;
   void add_address(const std::string& address, const Adapter& adapter);
   std::optional<Adapter> adapter_at(const std::string& address) const;
-  std::optional<Adapter> on_fabric(const std::string& name) const;
+  std::optional<Adapter> on_fabric(const std::string& name, const Clue& seen_by) const;
 
   const Incident& incident_;
   std::map<std::string, std::string> spellings_;  ///< By the name in lower case.

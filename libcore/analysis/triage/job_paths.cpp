@@ -23,7 +23,7 @@ bool JobPaths::cross(const FabricTrouble& trouble) const {
 std::vector<std::vector<Places>> locate_on_routes(const ProbeResult& probe, const Sweep& fabric) {
   constexpr double background = 1e-4;
   if (!fabric.tables) return {};
-  std::map<Lid, Endpoint> adapters;
+  std::multimap<Lid, Endpoint> adapters;
   for (const PortRef port : fabric.topology->ports()) {
     if (const auto lid = port->lid; lid && !port.node()->is_switch()) adapters.emplace(*lid, Endpoint(port));
   }
@@ -34,8 +34,15 @@ std::vector<std::vector<Places>> locate_on_routes(const ProbeResult& probe, cons
   std::vector<PathOutcome> outcomes;
   Trace trace;
   for (const ProbeResult::Path& path : probe.paths) {
-    if (!adapters.contains(path.from) || !adapters.contains(path.to)) continue;
-    follow_route(*fabric.tables, adapters.at(path.from), adapters.at(path.to), path.to, trace);
+    // The two LIDs may be in use on several subnets, and then nothing says which is meant.
+    std::vector<std::pair<const Endpoint*, const Endpoint*>> pairs;
+    for (auto [from, last] = adapters.equal_range(path.from); from != last; ++from) {
+      for (auto [to, end] = adapters.equal_range(path.to); to != end; ++to) {
+        if (from->second.can_reach(to->second)) pairs.emplace_back(&from->second, &to->second);
+      }
+    }
+    if (pairs.size() != 1) continue;
+    follow_route(*fabric.tables, *pairs[0].first, *pairs[0].second, path.to, trace);
     if (trace.outcome != Outcome::arrived) continue;
     std::vector<PartId>& parts = map.paths.emplace_back().parts;
     for (const PortRef hop : trace.hops) parts.push_back(static_cast<PartId>(index_of(hop.id())));

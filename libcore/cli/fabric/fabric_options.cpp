@@ -62,8 +62,9 @@ Options FabricOptions::access_options() {
   return Options{
       name_map_option(name_map),
       text_option("-C,--Ca", "DEVICE",
-                  "The local adapter (default: ibdiag.conf's, or the first with an active port)",
-                  local.port.adapter),
+                  "The local adapter, or several with commas between them (default: ibdiag.conf's, or one on "
+                  "each subnet)",
+                  local.port.adapters),
       integer_option("-P,--Port", "N", "The local adapter's port", local.port.number, 0, 254),
       timeout_option(
           "Milliseconds, or a time such as 1s, to wait for a reply before asking again (default 200)",

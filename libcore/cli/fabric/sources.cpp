@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "source/saved/saved_source.hpp"
+#include "source/saved/saved_subnets.hpp"
 #include "source/settings/host_settings.hpp"
 #include "source/settings/settings_files.hpp"
 
@@ -64,7 +64,7 @@ LocalFabric with_host_settings(const FabricOptions& options, const Output& outpu
   const DiagsConfig config = file.load(parse_diags_config, output);
   LocalFabric local = options.local;
   // The file's port number belongs to the file's adapter, so -C sets both aside.
-  if (local.port.adapter.empty() && (!config.adapter.empty() || config.port)) {
+  if (local.port.adapters.empty() && (!config.adapter.empty() || config.port)) {
     local.port = {config.adapter, local.port.number ? local.port.number : config.port,
                   "CA and Port in " + file.path};
   }
@@ -74,12 +74,22 @@ LocalFabric with_host_settings(const FabricOptions& options, const Output& outpu
 
 class LiveSourceWithProgress : public Source {
  public:
-  explicit LiveSourceWithProgress(std::unique_ptr<LiveSource> live) : live_(std::move(live)) {}
+  explicit LiveSourceWithProgress(std::unique_ptr<LiveSubnets> live) : live_(std::move(live)) {}
   Sweep read(const ReadPlan& plan) override { return read_with_progress(*live_, plan); }
 
  private:
-  std::unique_ptr<LiveSource> live_;
+  std::unique_ptr<LiveSubnets> live_;
 };
+
+template <class Live>
+Sweep read_showing_progress(Live& live, const ReadPlan& plan) {
+  ProgressLine progress;
+  return live.read(plan, [&, start = SteadyClock::now()](size_t nodes) {
+    if (!progress.due()) return;
+    progress.show(fmt::format("Sweeping: {} found in {:.0f} s", counted(nodes, "node"),
+                              Seconds(SteadyClock::now() - start).count()));
+  });
+}
 
 }  // namespace
 
@@ -89,23 +99,26 @@ ReadPlan plan_for(const FabricOptions& options, Data data, const Output& output)
   return {data, options.ports, file.load(parse, output)};
 }
 
-std::unique_ptr<Source> open_source(const std::string& path, const FabricOptions& options,
+std::unique_ptr<Source> open_source(const std::vector<std::string>& paths, const FabricOptions& options,
                                     const Output& output) {
-  if (!path.empty()) return std::make_unique<SavedSource>(path, warn_through(output));
-  return std::make_unique<LiveSourceWithProgress>(open_live_source(options, output));
+  if (!paths.empty()) return std::make_unique<SavedSubnets>(paths, warn_through(output));
+  return std::make_unique<LiveSourceWithProgress>(open_live_subnets(options, output));
 }
 
 std::unique_ptr<LiveSource> open_live_source(const FabricOptions& options, const Output& output) {
   return std::make_unique<LiveSource>(settings_for(with_host_settings(options, output)));
 }
 
+std::unique_ptr<LiveSubnets> open_live_subnets(const FabricOptions& options, const Output& output) {
+  return std::make_unique<LiveSubnets>(with_host_settings(options, output));
+}
+
 Sweep read_with_progress(LiveSource& live, const ReadPlan& plan) {
-  ProgressLine progress;
-  return live.read(plan, [&, start = SteadyClock::now()](size_t nodes) {
-    if (!progress.due()) return;
-    progress.show(fmt::format("Sweeping: {} found in {:.0f} s", counted(nodes, "node"),
-                              Seconds(SteadyClock::now() - start).count()));
-  });
+  return read_showing_progress(live, plan);
+}
+
+Sweep read_with_progress(LiveSubnets& live, const ReadPlan& plan) {
+  return read_showing_progress(live, plan);
 }
 
 void require_a_match(const Sweep& sweep) {

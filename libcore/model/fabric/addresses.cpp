@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/fabric/planes.hpp"
+
 namespace rdmakit {
 
 std::vector<PortGroup> selected_port_groups(const Sweep& sweep) {
@@ -34,16 +36,24 @@ std::vector<LidClash> find_lid_clashes(const Topology& topology) {
     std::erase_if(ports, [](PortRef port) { return !port->lid; });
     if (node->is_switch() && !ports.empty()) holders.push_back(ports);
     for (const PortRef port : ports) {
-      if (!node->is_switch() && is_addressable({port})) holders.push_back({port});
+      if (node->is_switch() || !is_addressable({port})) continue;
+      // The planes of an adapter are meant to share their LID.
+      const PortRef last = holders.empty() ? PortRef() : holders.back()[0];
+      if (!last || last.node() != node || last->lid != port->lid || plane_of(last) == 0)
+        holders.push_back({port});
     }
   }
-  std::stable_sort(holders.begin(), holders.end(),
-                   [](const auto& a, const auto& b) { return a[0]->lid < b[0]->lid; });
+  std::stable_sort(holders.begin(), holders.end(), [](const auto& a, const auto& b) {
+    return std::tie(a[0]->subnet, a[0]->lid) < std::tie(b[0]->subnet, b[0]->lid);
+  });
 
   std::vector<LidClash> clashes;
   for (auto first = holders.begin(), next = first; first != holders.end(); first = next) {
     unsigned end_of_range = 0;
-    for (; next != holders.end() && (next == first || *next->front()->lid < end_of_range); ++next) {
+    const auto overlaps = [&](PortRef port) {
+      return port->subnet == first->front()->subnet && *port->lid < end_of_range;
+    };
+    for (; next != holders.end() && (next == first || overlaps(next->front())); ++next) {
       end_of_range = std::max(end_of_range, *next->front()->lid + (1U << next->front()->lmc));
     }
     if (next - first > 1) clashes.push_back({*first[1][0]->lid, {first, next}});

@@ -18,7 +18,7 @@ struct LidClash {
   Lid lid = 0;  ///< The first that is claimed twice.
   std::vector<PortGroup> claimants;
 };
-/// Groups whose LID ranges overlap.
+/// Groups of one subnet whose LID ranges overlap.
 std::vector<LidClash> find_lid_clashes(const Topology& topology);
 
 }  // namespace rdmakit

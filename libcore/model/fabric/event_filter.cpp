@@ -14,12 +14,15 @@ void rename_ends(Places& ends, const NameMap& names) {
     const auto mapped = names.find(end.guid().value_or(0));
     if (mapped == names.end() || mapped->second == end.name()) continue;
     const Node node{.type = end.is_switch() ? NodeType::switch_ : NodeType::ca, .name = mapped->second};
-    end = Place({.host = host_of(node).value_or(""),
-                 .guid = end.guid(),
-                 .name = node.name,
-                 .title = node.name,
-                 .is_switch = end.is_switch()},
-                end.port(), end.label());
+    Place renamed({.host = host_of(node).value_or(""),
+                   .guid = end.guid(),
+                   .name = node.name,
+                   .title = node.name,
+                   .is_switch = end.is_switch()},
+                  end.port(), end.label());
+    renamed.set_subnet(end.subnet());
+    renamed.set_plane(end.plane().value_or(0));
+    end = std::move(renamed);
   }
 }
 

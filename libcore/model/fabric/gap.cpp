@@ -7,10 +7,10 @@
 namespace rdmakit {
 namespace {
 
-constexpr std::array<std::string_view, 16> gap_kind_names{
-    "silent_neighbor", "node_query",    "counter_query",   "table_query", "vendor_query", "not_configured",
-    "duplicate_guid",  "duplicate_lid", "stale_lid",       "changed",     "link_lost",    "too_far",
-    "not_found",       "deadline",      "traffic_dropped", "other"};
+constexpr std::array<std::string_view, 17> gap_kind_names{
+    "silent_neighbor", "node_query",    "counter_query",   "table_query",   "vendor_query", "not_configured",
+    "duplicate_guid",  "duplicate_lid", "stale_lid",       "changed",       "link_lost",    "too_far",
+    "not_found",       "deadline",      "traffic_dropped", "subnet_unread", "other"};
 
 }  // namespace
 

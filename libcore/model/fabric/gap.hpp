@@ -25,6 +25,7 @@ enum class GapKind {
   not_found,  ///< A node that was asked for is not on the fabric.
   deadline,
   traffic_dropped,  ///< A history has dropped the traffic counters of this sweep.
+  subnet_unread,    ///< One of several subnets, whose name it has.
   other,
 };
 

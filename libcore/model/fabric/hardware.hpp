@@ -60,6 +60,8 @@ struct Node {
   std::optional<uint32_t> vendor_id;
   std::optional<uint16_t> device_id;
   std::optional<uint64_t> uptime_seconds;  ///< When it was read. Only NVIDIA's nodes tell.
+  std::optional<Guid> system_guid;         ///< The chips of one switch share it.
+  uint8_t plane = 0;  ///< From 1, for a chip that carries one plane of its switch's cables.
 
   bool is_switch() const { return type == NodeType::switch_; }
 };
@@ -77,7 +79,8 @@ struct Port {
   /// In a state: the link-downs that its link has been seen to take since its counters were last read.
   uint8_t link_downs_due = 0;
   std::optional<Guid> port_guid;
-  std::string label;  ///< Its name on the front panel, such as 1/2/1; empty if unknown.
+  std::string label;   ///< Its name on the front panel, such as 1/2/1; empty if unknown.
+  std::string subnet;  ///< Empty unless there are several.
 
   bool link_is_up() const { return physical_state == PhysicalState::link_up || state > PortState::down; }
   bool link_is_down() const { return state == PortState::down && !link_is_up(); }

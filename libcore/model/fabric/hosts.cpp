@@ -19,9 +19,11 @@ std::optional<std::string> host_of(const Node& node) {
   return is_host_name(host) ? std::optional(std::move(host)) : std::nullopt;
 }
 
-bool is_aggregation_node(const Node& node) {
+bool is_built_in(const Node& node) {
   constexpr uint16_t sharp_device = 0xcf09;
-  return node.device_id == sharp_device || node.name.ends_with("Aggregation Node");
+  constexpr uint16_t router_device = 0xc839;
+  return node.device_id == sharp_device || node.name.ends_with("Aggregation Node") ||
+         node.device_id == router_device || (!node.is_switch() && node.name.ends_with("/RT"));
 }
 
 }  // namespace rdmakit

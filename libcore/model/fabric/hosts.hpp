@@ -19,7 +19,7 @@ inline std::optional<std::string> certain_host_of(const Node& node) {
   return node.name_is_shared ? std::nullopt : host_of(node);
 }
 
-/// A SHARP aggregation node, which sits inside its switch and has no cable.
-bool is_aggregation_node(const Node& node);
+/// A SHARP aggregation node or a router that sits inside its switch, and has no cable.
+bool is_built_in(const Node& node);
 
 }  // namespace rdmakit

@@ -23,6 +23,7 @@ struct SubnetManager {
   std::optional<Lid> lid;
   std::optional<ManagerState> state;  ///< Nothing if its port announces it and it does not answer.
   std::optional<uint8_t> priority;
+  std::string subnet;
 
   bool is_master() const { return state == ManagerState::master; }
   bool has_place_of(const SubnetManager& other) const { return guid == other.guid && port == other.port; }
@@ -30,6 +31,7 @@ struct SubnetManager {
 };
 using SubnetManagers = std::vector<SubnetManager>;
 
+SubnetManagers managers_on(std::string_view subnet, const std::optional<SubnetManagers>& managers);
 SubnetManagers masters_among(const std::optional<SubnetManagers>& managers);
 
 }  // namespace rdmakit

@@ -19,6 +19,7 @@ std::set<std::string> aliases_of(const Node& node) {
     aliases.insert({name, host, std::string(without_domain(host))});
     if (const NodeName words(name); words.words == 2)
       aliases.insert(fmt::format("{} {}", words.host, words.device));
+    if (node.plane != 0) aliases.insert(name.substr(0, name.rfind("/u")));
     if (const size_t start = name.find(';'); start != std::string::npos) {
       aliases.insert(name.substr(start + 1, name.find(':', start) - start - 1));
     }

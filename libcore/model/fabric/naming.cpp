@@ -72,6 +72,8 @@ std::string gap_sentence(const Sweep& sweep, const Gap& gap) {
       return fmt::format("the deadline passed with {}", gap.reason);
     case GapKind::traffic_dropped:
       return "the counters of traffic and waiting were dropped from this sweep, to stay under --history-size";
+    case GapKind::subnet_unread:
+      return fmt::format("the subnet {} was not read: {}", gap.name, gap.reason);
     case GapKind::other:
       break;
   }

@@ -31,8 +31,7 @@ void select_routes(const Sweep& sweep, const Endpoints& from, const Endpoints& t
 Endpoints all_adapters(const Topology& topology) {
   Endpoints adapters;
   for (const PortRef port : topology.ports()) {
-    if (port.peer() && !port.node()->is_switch() && !is_aggregation_node(*port.node()))
-      adapters.emplace_back(port);
+    if (port.peer() && !port.node()->is_switch() && !is_built_in(*port.node())) adapters.emplace_back(port);
   }
   return adapters;
 }

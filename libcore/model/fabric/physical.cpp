@@ -141,8 +141,8 @@ std::optional<std::string_view> model_of(const Node& node) {
 }
 
 bool takes_a_cable(PortRef port) {
-  return port->number != 0 && !is_aggregation_node(*port.node()) &&
-         !(port.peer() && is_aggregation_node(*port.peer().node()));
+  return port->number != 0 && !is_built_in(*port.node()) &&
+         !(port.peer() && is_built_in(*port.peer().node()));
 }
 
 }  // namespace rdmakit

@@ -47,9 +47,17 @@ Place FabricPlaces::place(NodeRef node) const {
   const auto [entry, is_new] = places_.try_emplace(node);
   if (is_new) {
     entry->second = Place(names_of(node));
+    if (node.port_count() > 0) entry->second.set_subnet(node.first_port()->subnet);
     nodes_.emplace(&entry->second.names(), node);
   }
   return entry->second;
+}
+
+Place FabricPlaces::place(PortRef port) const {
+  Place at = place(port.node()).at_port(port->number, port->label);
+  // The ports of one adapter may be on different subnets.
+  if (port->subnet != at.subnet()) at.set_subnet(port->subnet);
+  return at;
 }
 
 Place FabricPlaces::place(const Gap& gap) {

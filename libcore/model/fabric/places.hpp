@@ -13,7 +13,7 @@ namespace rdmakit {
 class FabricPlaces {
  public:
   Place place(NodeRef node) const;
-  Place place(PortRef port) const { return place(port.node()).at_port(port->number, port->label); }
+  Place place(PortRef port) const;
   /// Its port, or the whole switch.
   Place place(const Endpoint& endpoint) const {
     return endpoint.is_switch() ? place(endpoint.port.node()) : place(endpoint.port);

@@ -86,6 +86,12 @@ Selection choose_ports(Sweep& sweep, const PortFilter& filter) {
   return chosen;
 }
 
+void pair_with_all(Sweep& sweep, const Selection& chosen) {
+  sweep.routed = {adapters_among(*sweep.topology, chosen), all_adapters(*sweep.topology)};
+  // Any route may pass a switch that has no adapters of its own.
+  if (sweep.routed.some.empty() && !chosen.empty()) sweep.routed.some = sweep.routed.others;
+}
+
 void keep_chosen(Sweep& sweep, const PortFilter& filter, const Selection& chosen) {
   if (filter.everything()) return;
   const Selection between = cables_in_reach(sweep);

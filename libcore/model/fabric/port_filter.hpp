@@ -36,6 +36,9 @@ Selection choose_ports(Sweep& sweep, const PortFilter& filter);
 /// Narrows the sweep's selection to those ports and what lies between them, and sets the other gaps aside.
 void keep_chosen(Sweep& sweep, const PortFilter& filter, const Selection& chosen);
 
+/// Makes the sweep's pairs those between the chosen adapters and all others.
+void pair_with_all(Sweep& sweep, const Selection& chosen);
+
 inline void apply_filter(Sweep& sweep, const PortFilter& filter) {
   keep_chosen(sweep, filter, choose_ports(sweep, filter));
 }

@@ -89,7 +89,7 @@ std::optional<DirectorChip> director_chip_of(const Node& node) {
 
 bool is_inner_link(PortRef port) {
   if (!port.peer()) return false;
-  if (is_aggregation_node(*port.node()) || is_aggregation_node(*port.peer().node())) return true;
+  if (is_built_in(*port.node()) || is_built_in(*port.peer().node())) return true;
   const auto near = director_chip_of(*port.node());
   const auto far = near ? director_chip_of(*port.peer().node()) : std::nullopt;
   // A spine blade has no cages.

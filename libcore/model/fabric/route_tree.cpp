@@ -37,10 +37,11 @@ RouteTree::Hop RouteTree::first_hop_at(NodeId node) const {
   if (*number >= exits.size()) return {.node = node, .outcome = Outcome::hole};
   const Exit& exit = exits[*number];
   if (exit.next) return {node, exit.port, exit.next};
+  if (exit.failure) return {node, exit.port, {}, *exit.failure};
   return {node,
           exit.port,
           {},
-          exit.failure.value_or(exit.peer == to_->port.id() ? Outcome::arrived : Outcome::misdelivered)};
+          to_->is_entered_by({topology_, exit.peer}) ? Outcome::arrived : Outcome::misdelivered};
 }
 
 Outcome RouteTree::outcome_at(NodeId start) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "model/fabric/planes.hpp"
+
 namespace rdmakit {
 namespace {
 
@@ -11,7 +13,7 @@ std::optional<Outcome> take_hop(PortRef exit, const Endpoint& to, Trace& trace) 
   trace.hops.push_back(exit);
   if (const auto failure = failure_at(exit)) return failure;
   const PortRef peer = exit.peer();
-  if (!peer.node()->is_switch()) return peer == to.port ? Outcome::arrived : Outcome::misdelivered;
+  if (!peer.node()->is_switch()) return to.is_entered_by(peer) ? Outcome::arrived : Outcome::misdelivered;
   trace.stop = peer.node();
   const bool was_here = std::any_of(trace.hops.begin(), trace.hops.end(),
                                     [&](PortRef hop) { return hop.node() == trace.stop; });
@@ -29,10 +31,15 @@ std::optional<Outcome> forward(const ForwardingTables& tables, const Endpoint& t
 }  // namespace
 
 Endpoint::Endpoint(PortRef at) : port(at) {
+  if (const NodeRef first = first_switch()) plane = first->plane;
   if (!at->lid || (!is_switch() && !at->may_carry_traffic())) return;
   for (unsigned offset = 0; offset < 1U << at->lmc; ++offset) {
     if (const auto lid = unicast_lid(*at->lid + offset)) lids.push_back(*lid);
   }
+}
+
+bool Endpoint::is_entered_by(PortRef entry) const {
+  return entry == port || (entry.node() == port.node() && plane_of(entry) != 0 && plane_of(port) != 0);
 }
 
 NodeRef Endpoint::first_switch() const {
@@ -49,6 +56,14 @@ void ForwardingTables::set_block(NodeRef node, size_t index, const Block& block)
   auto& blocks = table_of(node).blocks;
   blocks.resize(std::max(blocks.size(), index + 1));
   blocks[index] = block;
+}
+
+std::optional<size_t> ForwardingTables::adaptive_switches() const {
+  std::optional<size_t> count;
+  for (const SwitchTable& table : by_node_) {
+    if (table.is_adaptive) count = count.value_or(0) + (*table.is_adaptive ? 1 : 0);
+  }
+  return count;
 }
 
 std::optional<Outcome> failure_at(PortRef exit) {

@@ -13,6 +13,7 @@ namespace rdmakit {
 struct Endpoint {
   PortRef port;
   std::vector<Lid> lids;  ///< Each may have its own routes. Empty if nothing can be sent to it.
+  unsigned plane = 0;     ///< That of its first switch.
 
   Endpoint() = default;
   /// With all of the port's LIDs.
@@ -22,6 +23,12 @@ struct Endpoint {
   bool is_same_as(const Endpoint& other) const {
     return is_switch() ? port.node() == other.port.node() : port == other.port;
   }
+  /// No route leads from one subnet or plane to another.
+  bool can_reach(const Endpoint& other) const {
+    return (plane == other.plane || plane == 0 || other.plane == 0) && port->subnet == other.port->subnet;
+  }
+  /// Whether a packet that enters this port has arrived. Any plane of its adapter will do.
+  bool is_entered_by(PortRef entry) const;
   /// The first switch that its packets meet, if there is one.
   NodeRef first_switch() const;
 };
@@ -43,6 +50,13 @@ class ForwardingTables {
   /// The highest LID that the switch forwards.
   void set_top(NodeRef node, Lid top) { table_of(node).top = top; }
   void set_block(NodeRef node, size_t index, const Block& block);
+  void set_adaptive(NodeRef node, bool is_on) { table_of(node).is_adaptive = is_on; }
+  /// `from` is of the other's topology, and `to` of this one's.
+  void copy_table(const ForwardingTables& other, NodeRef from, NodeRef to) {
+    if (index_of(from.id()) < other.by_node_.size()) table_of(to) = other.by_node_[index_of(from.id())];
+  }
+  /// How many switches have said that adaptive routing is on. Nothing if none has said either.
+  std::optional<size_t> adaptive_switches() const;
   /// These give nothing if that was not read.
   std::optional<Lid> top_of(NodeRef node) const {
     return index_of(node.id()) < by_node_.size() ? by_node_[index_of(node.id())].top : std::nullopt;
@@ -61,6 +75,7 @@ class ForwardingTables {
   struct SwitchTable {
     std::optional<Lid> top;
     std::vector<std::optional<Block>> blocks;
+    std::optional<bool> is_adaptive;
   };
   SwitchTable& table_of(NodeRef node);
 
@@ -103,6 +118,7 @@ struct Neighbours {
 
   /// One that can stand for all in a route to `to`, which is not `to` itself. Null if there is none.
   const Endpoint* sender_to(const Endpoint& to) const {
+    if (!members[0]->can_reach(to)) return nullptr;
     if (members[0]->port != to.port) return members[0];
     return members.size() > 1 ? members[1] : nullptr;
   }

@@ -48,9 +48,25 @@ bool Sweep::has_gap(GapKind kind) const {
   return std::any_of(gaps.begin(), gaps.end(), [kind](const Gap& gap) { return gap.kind == kind; });
 }
 
+bool Sweep::is_partitioned() const {
+  return std::ranges::any_of(partitions, [](const auto& table) { return !table.second.is_plain(); });
+}
+
 void Sweep::set_time(std::optional<WallTime> when) {
   time = when;
   for (PortSample& each : samples) each.time = when;
+}
+
+Sweep head_of(const Sweep& sweep) {
+  return {.unlisted_clean_ports = sweep.unlisted_clean_ports,
+          .losses = sweep.losses,
+          .managers = sweep.managers,
+          .reach = sweep.reach,
+          .host = sweep.host,
+          .time = sweep.time,
+          .whole = sweep.whole,
+          .totals = sweep.totals,
+          .cabling_is_cached = sweep.cabling_is_cached};
 }
 
 Gap gap_at(GapKind kind, PortRef port) {

@@ -8,6 +8,7 @@
 
 #include "model/fabric/gap.hpp"
 #include "model/fabric/managers.hpp"
+#include "model/fabric/partitions.hpp"
 #include "model/fabric/port_sample.hpp"
 #include "model/fabric/routes.hpp"
 #include "model/fabric/selection.hpp"
@@ -32,7 +33,7 @@ enum class Reach {
 
 struct PhysicalLayer;
 
-/// One reading of a subnet, live or saved: its cabling, its ports' counters, and what could not be read.
+/// One reading of a fabric, live or saved: its cabling, its ports' counters, and what could not be read.
 struct Sweep {
   std::shared_ptr<const Topology> topology = std::make_shared<const Topology>();
   std::vector<PortSample> samples;  ///< One for each port of the topology, by its id.
@@ -41,6 +42,8 @@ struct Sweep {
   std::vector<Gap> gaps;
   /// What error counters rose by while they were read, from a source that reads them twice.
   std::map<PortId, PortSample> rises_during_read;
+  /// Of the adapters' ports whose tables were read, and of their switch ports.
+  std::map<PortId, PartitionTable> partitions;
   /// Ports that a source has found free of errors, and does not name.
   uint64_t unlisted_clean_ports = 0;
   QueryLosses losses;
@@ -61,6 +64,8 @@ struct Sweep {
   bool totals = false;
   /// Which port leads where was taken from a cache, and not checked.
   bool cabling_is_cached = false;
+  /// It is of all the subnets that this host's ports lead to. This is not stored.
+  bool has_every_subnet = false;
 
   const PortSample& sample(PortRef port) const { return samples[index_of(port.id())]; }
   PortSample& sample(PortRef port) { return samples[index_of(port.id())]; }
@@ -72,12 +77,17 @@ struct Sweep {
   void redate(const Redating& redating);
 
   bool has_gap(GapKind kind) const;
+  /// Whether any port is known to have other partitions than the default one.
+  bool is_partitioned() const;
   /// The gap's node and port, as far as the topology has them.
   NodeRef node_of(const Gap& gap) const { return gap.guid ? topology->find_node(*gap.guid) : NodeRef(); }
   PortRef port_of(const Gap& gap) const {
     return gap.guid && gap.port ? topology->find_port(*gap.guid, *gap.port) : PortRef();
   }
 };
+
+/// All that says nothing of single ports.
+Sweep head_of(const Sweep& sweep);
 
 /// A gap located at a port, or at a whole node.
 Gap gap_at(GapKind kind, PortRef port);

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/fabric/planes.hpp"
 
 namespace rdmakit {
 namespace {
@@ -86,6 +87,12 @@ void SweepBuilder::settle_names(const NameMap& names) {
     for (const PortRef port : ports) {
       if (port->label.empty()) edit(port).label = label_by_model(*node, ports.back()->number, port->number);
     }
+  }
+  for (const PlaneChip& chip : find_plane_chips(*topology_)) {
+    Node& node = edit(chip.node);
+    node.type = NodeType::switch_;
+    node.plane = chip.plane;
+    node.system_guid = chip.system_guid;
   }
 }
 

@@ -19,6 +19,8 @@ class SweepBuilder {
   PortRef add_port(NodeRef node, PortNumber number);
   /// The same for a port that is only mentioned as the far end of another: a new one is not selected.
   PortRef add_far_end(NodeRef node, PortNumber number);
+  /// Lets the node be found by another GUID too.
+  void add_alias(NodeRef node, Guid guid) { topology_->by_guid_.emplace(guid, node.id()); }
   /// Throws UsageError past the same limit.
   void add_gap(Gap gap);
 
@@ -29,8 +31,8 @@ class SweepBuilder {
   void connect(PortRef a, PortRef b);
   void disconnect(PortRef port);
 
-  /// Renames the nodes that the map lists, notes which names are shared, and labels the ports of known
-  /// models. finish() does the last two by itself.
+  /// Renames the nodes that the map lists, notes which names are shared and which chips carry a plane, and
+  /// labels the ports of known models. finish() does all but the first by itself.
   void settle_names(const NameMap& names = {});
 
   const Topology& topology() const { return *topology_; }

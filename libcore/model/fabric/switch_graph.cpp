@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <set>
 
+#include "model/fabric/planes.hpp"
+
 namespace rdmakit {
 
 SwitchGraph::SwitchGraph(const Topology& topology) : edges_(topology.node_count()) {
   for (const PortRef port : topology.ports()) {
     const PortRef peer = port.peer();
-    if (!peer || !port.node()->is_switch() || !peer.node()->is_switch()) continue;
+    if (!peer || !port.node()->is_switch() || !peer.node()->is_switch() || is_ring_link(port)) continue;
     edges_[index_of(port.node().id())].push_back(
         {port, peer.node().id(), port->may_carry_traffic() && peer->may_carry_traffic()});
   }

@@ -102,7 +102,7 @@ bool has_lower_switch_with_same_neighbours(const SwitchView& view, const std::ve
 }  // namespace
 
 bool leads_to_a_host(PortRef port) {
-  return port.peer() && !port.peer().node()->is_switch() && !is_aggregation_node(*port.peer().node());
+  return port.peer() && !port.peer().node()->is_switch() && !is_built_in(*port.peer().node());
 }
 
 Tiers::Tiers(const Topology& topology) : by_node_(topology.node_count()), switches_(topology.nodes()) {

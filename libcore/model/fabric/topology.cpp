@@ -34,6 +34,10 @@ PortRef NodeRef::port(PortNumber number) const {
   return {*topology_, place->id};
 }
 
+PortRef NodeRef::first_port() const {
+  return {*topology_, topology_->nodes_[index_of(id_)].ports.at(0).id};
+}
+
 bool NodeRef::is_listed_before(NodeRef other) const {
   const auto& ranks = topology_->ranks_;
   if (topology_ == other.topology_ && !ranks.empty())

@@ -39,6 +39,8 @@ class NodeRef {
   std::vector<PortRef> ports() const;
   size_t port_count() const;
   PortRef port(PortNumber number) const;
+  /// It must have one.
+  PortRef first_port() const;
   /// Natural order of names, then GUID. The other node may be of another topology.
   bool is_listed_before(NodeRef other) const;
 
@@ -68,7 +70,7 @@ class PortRef {
   PortId id_{};
 };
 
-/// The nodes, ports and cables of a subnet. Only a SweepBuilder changes one, so sweeps can share it.
+/// The nodes, ports and cables of a fabric. Only a SweepBuilder changes one, so sweeps can share it.
 class Topology {
  public:
   /// Bounds the memory that a saved file can claim. A subnet has at most 49,151 LIDs.

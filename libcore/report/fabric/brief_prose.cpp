@@ -53,6 +53,11 @@ std::vector<std::string> standing_of(const Finding& finding) {
   }
   if (part != nullptr && part->status == FaultStatus::closed && part->ended)
     words.push_back("until " + to_local_text(*part->ended));
+  // The rules of planes have said it themselves.
+  for (const Measurement& remark : finding.remarks.measurements) {
+    if (remark.name == "bad_planes" && finding.rule->brief != nullptr)
+      words.push_back("plane " + replaced(remark.value.text(), " ", " and "));
+  }
   if (finding.exposure && finding.severity > Severity::info)
     words.push_back(fmt::format("on {:.3g}% of the job's static routes", *finding.exposure * 100));
   if (finding.acknowledged) words.push_back("acknowledged: " + *finding.acknowledged);
@@ -92,6 +97,7 @@ std::string BriefWriter::title_of(const Place& place) const {
 std::string BriefWriter::heading(Places ends) const {
   const bool is_cable = ends.size() == 2 && ends[0].port();
   if (is_cable && ends[0].is_switch() && !ends[1].is_switch()) std::swap(ends[0], ends[1]);
+  const std::string subnet = subnet_suffix(ends);
   for (Place& end : ends) {
     Place::Names names = end.names();
     names.title = title_of(end);
@@ -100,7 +106,7 @@ std::string BriefWriter::heading(Places ends) const {
     const bool needs_port = end.is_switch() || end.port() != 1U;
     end = Place(std::move(names), needs_port ? end.port() : std::nullopt, end.label());
   }
-  return is_cable ? ends[0].heading() + " <-> " + ends[1].heading() : heading_of(ends);
+  return (is_cable ? ends[0].heading() + " <-> " + ends[1].heading() : heading_of(ends)) + subnet;
 }
 
 /// The first words of each finding come before the further ones of any. What does not fit is left out.

@@ -78,6 +78,8 @@ Report fabric_check_report(const FabricVerdict& verdict, bool verbose, std::stri
        {"paths", routing_name(sweep.reach)},
        {"pairs_checked", coverage.pairs},
        {"phy_ports_checked", coverage.physical_ports()},
+       {"adaptive_routing", coverage.adaptive_switches ? Value(coverage.adaptive_switches > 0U) : Value()},
+       {"partitions_checked", coverage.partitioned_adapters},
        {"compared_with", coverage.compared_with()},
        {"history", text_or_absent(evidence.found_history)}},
       verbose,
@@ -86,7 +88,8 @@ Report fabric_check_report(const FabricVerdict& verdict, bool verbose, std::stri
       verdict.book != nullptr ? std::optional(verdict.scope.faults_of(*verdict.book)) : std::nullopt,
       verbose ? decltype(FindingsContext::prose)() : brief};
   Report report = findings_report(verdict.findings, context);
-  report.json = [&sweep, findings = std::move(report.json)](JsonWriter& json) {
+  report.json = [&sweep, subnets = coverage.subnets, findings = std::move(report.json)](JsonWriter& json) {
+    json.key("subnets").values(subnets);
     write_managers(json, sweep);
     findings(json);
   };

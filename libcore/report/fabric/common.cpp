@@ -51,7 +51,9 @@ void describe_check(Report& report, const FabricEvidence& evidence) {
 }
 
 Labels port_key_labels(PortRef port) {
-  return {{"guid", guid_text(port.node()->guid)}, {"port", port->number}};
+  return {{"guid", guid_text(port.node()->guid)},
+          {"port", port->number},
+          {"subnet", text_or_absent(port->subnet)}};
 }
 
 void note_missing_readings(Report& report, const Sweep& sweep, size_t count, std::string_view noun) {

@@ -10,7 +10,7 @@ void describe_source(Report& report, const Sweep& sweep);
 /// The same for its sweep, with the bad rows of its plan.
 void describe_check(Report& report, const FabricEvidence& evidence);
 
-/// guid and port: the labels that every series of a port has.
+/// guid, port and any subnet: the labels that every series of a port has.
 Labels port_key_labels(PortRef port);
 /// Says why `count` ports or nodes have no physical readings, unless a problem does.
 void note_missing_readings(Report& report, const Sweep& sweep, size_t count, std::string_view noun);

@@ -8,6 +8,7 @@
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/naming.hpp"
 #include "model/fabric/physical.hpp"
+#include "model/fabric/subnets.hpp"
 #include "model/fabric/tiers.hpp"
 
 namespace rdmakit {
@@ -43,13 +44,13 @@ std::string reach_sentences(const Sweep& sweep, std::optional<uint64_t> pairs) {
   return text;
 }
 
-std::string manager_sentence(const Sweep& sweep) {
-  const SubnetManagers masters = masters_among(sweep.managers);
+std::string manager_sentence(const SubnetManagers& managers) {
+  const SubnetManagers masters = masters_among(managers);
   if (masters.size() != 1) return "";
-  const auto standbys =
-      std::count_if(sweep.managers->begin(), sweep.managers->end(),
-                    [](const SubnetManager& each) { return each.state == ManagerState::standby; });
-  return fmt::format(" The subnet manager is on {}, with {} on standby.", manager_text(masters[0]),
+  const auto standbys = std::ranges::count_if(
+      managers, [](const SubnetManager& each) { return each.state == ManagerState::standby; });
+  return fmt::format(" The subnet manager{} is on {}, with {} on standby.",
+                     masters[0].subnet.empty() ? "" : " of " + masters[0].subnet, manager_text(masters[0]),
                      standbys == 0 ? "none" : std::to_string(standbys));
 }
 
@@ -80,7 +81,7 @@ void add_unjudged_hosts(const Facts& facts, Problems& problems) {
     if (!certain_host_of(*link.far.node())) ++without_host;
     if (!link.rate()) ++without_rate;
   }
-  if (links == 0 || !facts.sweep.whole) {
+  if (links == 0 || !facts.sweep.whole || facts.sweep.has_gap(GapKind::subnet_unread)) {
     problems.push_back(
         {"--expect-ports and --expect-rate need the links of all hosts, and those were not read or saved"});
     return;
@@ -104,7 +105,17 @@ Coverage::Coverage(const Facts& facts) : evidence_(facts.evidence) {
   }
   if (evidence_.baseline != nullptr)
     seconds = seconds_between(evidence_.baseline->counter_time(), sweep.counter_time());
-  if (sweep.tables) pairs = count_followed_pairs(sweep);
+  if (const auto& tables = facts.as_read.tables) {
+    pairs = count_followed_pairs(facts.as_read);
+    adaptive_switches = tables->adaptive_switches();
+  }
+  if (sweep.is_partitioned()) {
+    partitioned_adapters = std::ranges::count_if(sweep.partitions, [&](const auto& table) {
+      return !PortRef(*sweep.topology, table.first).node()->is_switch();
+    });
+  }
+  subnets = subnets_of(*sweep.topology);
+  std::erase(subnets, "");
   if (sweep.physical) count_physical_layer();
 }
 
@@ -183,16 +194,43 @@ std::string Coverage::physical_sentence() const {
                      counted(linked_, "port"), with_commas(with_rates_), with_commas(with_module_), rest);
 }
 
+std::string Coverage::subnets_sentence() const {
+  std::vector<std::string> sizes;
+  for (const std::string& subnet : subnets) {
+    const auto switches = std::ranges::count_if(evidence_.sweep.topology->nodes(), [&](NodeRef node) {
+      return node->is_switch() && node.port_count() > 0 && node.first_port()->subnet == subnet;
+    });
+    sizes.push_back(fmt::format("{} ({})", subnet, counted(static_cast<uint64_t>(switches), "switch")));
+  }
+  return sizes.empty()
+             ? ""
+             : fmt::format(" That covers the subnet{} {}.", sizes.size() > 1 ? "s" : "", join(sizes, ", "));
+}
+
+std::string Coverage::routing_sentence() const {
+  if (adaptive_switches.value_or(0) == 0) return "";
+  return fmt::format(
+      " Adaptive routing is on in {}, so that covers only their default routes, and a credit loop among the "
+      "others is not seen.",
+      counted(adaptive_switches.value_or(0), "switch"));
+}
+
 std::string Coverage::sentences(bool verbose) const {
   const Sweep& sweep = evidence_.sweep;
-  std::string text = counters_sentences();
+  std::string text = counters_sentences() + subnets_sentence();
   if (evidence_.past && sweep.host && sweep.time)
     text += fmt::format(" The sweep is from {}.", to_local_text(*sweep.time));
   if (!evidence_.found_history.empty())
     text += fmt::format(" The baseline and the open faults are from {}; --totals leaves it out.",
                         evidence_.found_history);
-  return text + physical_sentence() + reach_sentences(sweep, pairs) + comparison_sentence() +
-         (verbose ? manager_sentence(sweep) : "");
+  std::string managers;
+  for (const std::string& subnet : verbose ? subnets_of(*sweep.topology) : std::vector<std::string>())
+    managers += manager_sentence(managers_on(subnet, sweep.managers));
+  const std::string partitions = partitioned_adapters ? fmt::format(" Compared the partitions of {}.",
+                                                                    counted(*partitioned_adapters, "adapter"))
+                                                      : "";
+  return text + physical_sentence() + reach_sentences(sweep, pairs) + routing_sentence() + partitions +
+         comparison_sentence() + managers;
 }
 
 Problems find_unjudged(const Facts& facts) {

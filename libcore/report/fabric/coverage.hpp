@@ -14,6 +14,9 @@ class Coverage {
   uint64_t ports = 0;  ///< With error counters.
   std::optional<double> seconds;
   std::optional<uint64_t> pairs;
+  std::optional<uint64_t> adaptive_switches;     ///< Of those whose routes were followed, if any has said.
+  std::optional<uint64_t> partitioned_adapters;  ///< Nothing unless partitions were found.
+  std::vector<std::string> subnets;              ///< Empty unless there are several.
 
   std::optional<uint64_t> physical_ports() const;
   /// "plan", "saved", "baseline" or "itself".
@@ -26,6 +29,8 @@ class Coverage {
   std::string counters_sentences() const;
   std::string comparison_sentence() const;
   std::string physical_sentence() const;
+  std::string subnets_sentence() const;
+  std::string routing_sentence() const;
 
   const FabricEvidence& evidence_;
   // Of the selected ports that have a cable.

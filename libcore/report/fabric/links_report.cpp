@@ -36,7 +36,9 @@ FieldTable<Link> link_fields() {
        [](const Link& link) { return state_value(lesser_end(link)); },
        [](const Link& link) { return state_tone(lesser_end(link)); }},
   };
-  return ends + own + fields_of_part<Link>(rate_fields(uses), [](const Link& link) { return link.rate(); });
+  return ends + own + fields_of_part<Link>(rate_fields(uses), [](const Link& link) { return link.rate(); }) +
+         fields_of_part<Link>(FieldTable<PortRef>{subnet_field(In::json)},
+                              [](const Link& link) { return link.near; });
 }
 
 void write_link_metrics(MetricWriter& metrics, const std::vector<Link>& links) {

@@ -86,7 +86,7 @@ void write_node_summary(Page& page, const std::vector<NodeRow>& rows) {
   using Sort = std::tuple<bool, std::string, std::string>;
   std::map<Sort, std::vector<std::string>> sorts;
   for (const auto& [node, readings] : rows) {
-    if (is_aggregation_node(*node)) continue;
+    if (is_built_in(*node)) continue;
     const uint16_t device = node->device_id.value_or(0);
     const std::string unnamed = device != 0 ? fmt::format("device {:#x}", device) : "unknown model";
     const std::string model(model_of(*node).value_or(unnamed));
@@ -134,7 +134,7 @@ Report nodes_report(const Sweep& sweep) {
   Report report;
   describe_source(report, sweep);
   const auto blank = std::ranges::count_if(node_rows(sweep), [](const NodeRow& row) {
-    return *row.readings == NodeReadings() && !is_aggregation_node(*row.node);
+    return *row.readings == NodeReadings() && !is_built_in(*row.node);
   });
   note_missing_readings(report, sweep, static_cast<size_t>(blank), "node");
   report.summary = [&sweep](Page& page) { write_node_summary(page, node_rows(sweep)); };

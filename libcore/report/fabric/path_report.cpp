@@ -35,7 +35,8 @@ class CableFindings {
     }
   }
 
-  std::vector<const FindingRow*> at(PortRef port) const {
+  std::vector<const FindingRow*> at(PortRef hop) const {
+    const PortRef port = facts_.cable_end(hop);
     std::vector<const FindingRow*> found;
     const auto [first, last] = by_port_.equal_range({port.node()->guid, port->number});
     for (auto entry = first; entry != last; ++entry) found.push_back(&worded_[entry->second]);
@@ -55,7 +56,9 @@ class CableFindings {
   PortSample faults_at(PortRef port) const {
     PortSample faults;
     if (!port) return faults;
-    facts_.delta(port).for_each([&](PortCounter counter, const Change& change) {
+    const PortRef end = facts_.present(facts_.cable_end(port));
+    if (!end || is_ring_link(port)) return faults;
+    facts_.delta(end).for_each([&](PortCounter counter, const Change& change) {
       if (is_fault(describe(counter).info.symptom)) faults.set(counter, change.count, !change.exact());
     });
     return faults;

@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "analysis/shape/host_tree.hpp"
+#include "analysis/shape/job_subnets.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/unicode.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/links.hpp"
 #include "model/fabric/port_names.hpp"
+#include "model/fabric/subnets.hpp"
 #include "model/fabric/tiers.hpp"
 #include "report/slurm_tree.hpp"
 
@@ -35,6 +38,11 @@ void write_slurm_topology(Sink& sink, const Sweep& sweep) {
                            counted(static_cast<uint64_t>(nameless), "adapter")));
   if (std::ranges::any_of(sweep.gaps, [](const Gap& gap) { return !gap.elsewhere; }))
     sink.write("# A part of the fabric was not read, so hosts may be missing.\n");
+  const std::set<std::string> for_jobs = job_subnets(*sweep.topology);
+  for (const std::string& subnet : subnets_of(*sweep.topology)) {
+    if (!for_jobs.contains(subnet))
+      sink.write(fmt::format("# Left out as a storage fabric: the subnet {}.\n", printable(subnet)));
+  }
   std::vector<SlurmBranch> named;
   for (const HostBranch& branch : tree) {
     named.push_back({{}, branch.hosts, branch.children});

@@ -32,7 +32,10 @@ FieldTable<SweepRow> sweep_fields(const Thresholds& thresholds) {
       [thresholds](const SweepRow& row) {
         return error_digest(*row.sample, thresholds) == "none" ? Tone::faint : Tone::warning;
       }};
-  return sweep_link_fields() + sweep_byte_fields() + sweep_counter_fields() + FieldTable<SweepRow>{errors};
+  const auto belonging =
+      fields_of_part<SweepRow>(belonging_fields(), [](const SweepRow& row) { return row.port; });
+  return sweep_link_fields() + sweep_byte_fields() + sweep_counter_fields() + belonging +
+         FieldTable<SweepRow>{errors};
 }
 
 void write_problem_metrics(MetricWriter& metrics, const Sweep& sweep) {
@@ -53,7 +56,8 @@ void write_manager_metrics(MetricWriter& metrics, const Sweep& sweep) {
     metrics.sample({{"guid", guid_text(manager.guid)},
                     {"port", manager.port},
                     {"name", manager.name},
-                    {"state", manager.state ? to_string(*manager.state) : "silent"}},
+                    {"state", manager.state ? to_string(*manager.state) : "silent"},
+                    {"subnet", text_or_absent(manager.subnet)}},
                    1);
   }
 }
@@ -80,7 +84,8 @@ void write_sweep_metrics(MetricWriter& metrics, const Sweep& sweep) {
   metrics.family("ibfabric_port_info", MetricType::gauge,
                  "Names a port and its far end. Join it on guid and port.");
   const FieldTable<SweepRow> fields = sweep_link_fields();
-  for (const SweepRow& row : rows) metrics.sample(labels_of(fields, row), 1);
+  for (const SweepRow& row : rows)
+    metrics.sample(labels_of(fields, row).add("subnet", text_or_absent(row.port->subnet)), 1);
   write_family("ibfabric_port_state", MetricType::gauge, "1 down, 2 init, 3 armed, 4 active.",
                [](const SweepRow& row) {
                  return row.port->state != PortState::unknown ? Value(static_cast<unsigned>(row.port->state))

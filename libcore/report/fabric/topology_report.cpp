@@ -8,10 +8,12 @@
 #include "model/fabric/links.hpp"
 #include "model/fabric/naming.hpp"
 #include "model/fabric/port_names.hpp"
+#include "model/fabric/subnets.hpp"
 #include "model/fabric/tiers.hpp"
 #include "report/fabric/common.hpp"
 #include "report/fabric/drawing.hpp"
 #include "report/fabric/slurm_topology.hpp"
+#include "store/fabric/fields.hpp"
 
 namespace rdmakit {
 namespace {
@@ -84,7 +86,9 @@ FieldTable<SwitchRow> switch_fields() {
              {{"oversubscription", Cell::decimal, everywhere, "The bandwidth below it over that above",
                "RATIO"},
               [](Row row) { return row.oversubscription; }},
-         };
+         } +
+         fields_of_part<SwitchRow>(FieldTable<PortRef>{subnet_field(In::json)},
+                                   [](Row row) { return row.node.first_port(); });
 }
 
 /// "20" or "14 to 16".
@@ -124,10 +128,15 @@ void write_tier_prose(Page& page, std::span<const SwitchRow> rows) {
 }
 
 void write_topology_prose(Page& page, const Sweep& sweep, const std::vector<SwitchRow>& rows) {
-  for (auto end = rows.end(); end != rows.begin();) {
-    const auto first = std::ranges::find(rows, std::prev(end)->tier, &SwitchRow::tier);
-    write_tier_prose(page, {first, end});
-    end = first;
+  for (const std::string& subnet : subnets_of(*sweep.topology)) {
+    std::vector<SwitchRow> own = rows;
+    std::erase_if(own, [&](const SwitchRow& row) { return row.node.first_port()->subnet != subnet; });
+    if (!subnet.empty() && !own.empty()) page.paragraph("Subnet " + subnet, 0, Tone::strong);
+    for (auto end = own.end(); end != own.begin();) {
+      const auto first = std::ranges::find(own, std::prev(end)->tier, &SwitchRow::tier);
+      write_tier_prose(page, {first, end});
+      end = first;
+    }
   }
   std::vector<PortRef> to_hosts = listed_ports(sweep);
   std::erase_if(to_hosts, [](PortRef port) { return !leads_to_a_host(port) || !port.node()->is_switch(); });

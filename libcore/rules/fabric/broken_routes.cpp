@@ -71,15 +71,15 @@ std::vector<PortRef> ports_of_loop(const Trace& trace) {
 }
 
 Findings find_broken_routes(const Facts& facts) {
-  if (!facts.sweep.tables) return {};
+  if (!facts.as_read.tables) return {};
   RouteFaults loops(facts, route_loop_rule);
   RouteFaults holes(facts, route_hole_rule);
   RouteFaults dead_ends(facts, route_dead_end_rule);
   Trace trace;
-  for_each_lid(facts.sweep, [&](const RoutesToLid& to) {
+  for_each_lid(facts.as_read, [&](const RoutesToLid& to) {
     for (const Routes& routes : to.routes) {
       if (!breaks_route(routes.outcome)) continue;
-      follow_route(*facts.sweep.tables, *routes.sender, to.receiver, to.lid, trace);
+      follow_route(*facts.as_read.tables, *routes.sender, to.receiver, to.lid, trace);
       const bool is_loop = trace.outcome == Outcome::loop;
       const bool is_dead_end = trace.outcome == Outcome::dead_link;
       const auto exits = is_loop       ? ports_of_loop(trace)

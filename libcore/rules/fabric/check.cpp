@@ -13,17 +13,19 @@
 #include "rules/fabric/exposure.hpp"
 #include "rules/fabric/families.hpp"
 #include "rules/fabric/observer.hpp"
+#include "rules/fabric/planes.hpp"
 
 namespace rdmakit {
 namespace {
 
 constexpr std::array fabric_families{
-    &managers_family,       &lost_links_family,     &missing_names_family, &lossy_path_family,
-    &silent_nodes_family,   &unread_nodes_family,   &miscabling_family,    &rails_family,
-    &plan_remarks_family,   &uplinks_family,        &short_hosts_family,   &addresses_family,
-    &degraded_links_family, &damage_family,         &signal_family,        &echoes_family,
-    &link_downs_family,     &drops_family,          &congestion_family,    &cooling_family,
-    &firmware_family,       &stuck_counters_family, &broken_routes_family, &uneven_routes_family,
+    &managers_family,       &lost_links_family,    &missing_names_family, &lossy_path_family,
+    &silent_nodes_family,   &unread_nodes_family,  &miscabling_family,    &rails_family,
+    &plan_remarks_family,   &uplinks_family,       &short_hosts_family,   &addresses_family,
+    &degraded_links_family, &planes_family,        &partitions_family,    &damage_family,
+    &signal_family,         &echoes_family,        &link_downs_family,    &drops_family,
+    &congestion_family,     &cooling_family,       &firmware_family,      &stuck_counters_family,
+    &broken_routes_family,  &uneven_routes_family, &credit_loops_family,
 };
 
 /// An earlier cause has the first claim on an effect.
@@ -68,6 +70,30 @@ KnownFaults known_on_fabric(const Facts& facts, std::span<const Acknowledgement>
   return {.entries = entries, .look_up = look_up, .on_unused = on_unused};
 }
 
+/// What is gone has its place from the expected cabling, which may know no subnets, or by other names.
+void name_subnets(Finding& finding, const Facts& facts) {
+  std::vector<const Places*> all = finding.all_members();
+  all.insert(all.begin(), &finding.ends);
+  for (const Places* places : all) {
+    for (const Place& place : *places) {
+      const PortRef port =
+          place.port() ? facts.sweep.topology->find_port(place.guid().value_or(0), port_number_of(place))
+                       : PortRef();
+      if (!port) continue;
+      for (Place& end : finding.ends) end.set_subnet(port->subnet);
+      return;
+    }
+  }
+}
+
+Findings find_on_fabric(const Facts& facts) {
+  Findings findings = find_all(fabric_families, facts);
+  name_planes(findings, facts);
+  if (facts.evidence.expected_cabling() == nullptr) return findings;
+  for (Finding& finding : findings) name_subnets(finding, facts);
+  return findings;
+}
+
 /// The next baseline will have these links as they are now, so their faults keep them as they should be.
 void keep_cables(FaultBook& book, const Sweep& cabling) {
   constexpr std::array kinds{FindingKind::missing, FindingKind::miscabled, FindingKind::degraded};
@@ -98,18 +124,18 @@ FabricVerdict check_fabric(const FabricEvidence& evidence, std::span<const Ackno
     tracking.emplace(Tracking{*memory.book, fabric_rules(), scope, memory.step, fabric_observer(*facts)});
   KnownFaults acknowledged = known_on_fabric(*facts, known, warn);
   acknowledged.are_unreadable = memory.lacks_acknowledgements;
-  Findings findings = conclude(find_all(fabric_families, *facts), acknowledged, fabric_causes,
-                               tracking ? &*tracking : nullptr);
-  if (memory.step && evidence.former_cabling() != nullptr)
-    keep_cables(*memory.book, *evidence.former_cabling());
-  add_exposure(findings, evidence.sweep);
+  Findings findings =
+      conclude(find_on_fabric(*facts), acknowledged, fabric_causes, tracking ? &*tracking : nullptr);
+  if (const Sweep* former = facts->evidence.former_cabling(); memory.step && former != nullptr)
+    keep_cables(*memory.book, *former);
+  add_exposure(findings, facts->sweep);
   return {facts, std::move(findings), memory.book, scope};
 }
 
 FabricVerdict find_fabric_faults(const FabricEvidence& evidence, std::span<const Acknowledgement> known,
                                  const Warn& warn) {
   const auto facts = std::make_shared<const Facts>(evidence);
-  Findings findings = find_all(fabric_families, *facts);
+  Findings findings = find_on_fabric(*facts);
   acknowledge(findings, known_on_fabric(*facts, known, warn));
   return {facts, std::move(findings)};
 }

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "analysis/plan/planned_cabling.hpp"
+#include "analysis/shape/plane_faults.hpp"
 #include "analysis/shape/usual_rates.hpp"
 #include "analysis/share.hpp"
 #include "base/text.hpp"
@@ -260,6 +261,12 @@ std::optional<Shortfall> shortfall_of(const Facts& facts, UsualRates& usual, con
   return first;
 }
 
+/// One lane is all that a plane has, and a cable whose planes differ has a finding for that.
+bool is_left_to_planes(const Facts& facts, const Link& link, LinkRate rate) {
+  return rate == LinkRate{1, LinkSpeed::xdr} ||
+         (facts.folded && plane_faults_of(facts.folded->now(), link).is_uneven());
+}
+
 Findings find_degraded_links(const Facts& facts) {
   // Most links run at the fabric's best rate, and need not be compared with all their neighbours.
   double fastest_gbps = 0;
@@ -271,7 +278,7 @@ Findings find_degraded_links(const Facts& facts) {
   Findings findings;
   for (const Link& link : facts.links) {
     const auto rate = link.rate();
-    auto shortfall = rate && link.far && takes_a_cable(link.near)
+    auto shortfall = rate && link.far && takes_a_cable(link.near) && !is_left_to_planes(facts, link, *rate)
                          ? shortfall_of(facts, usual, link, *rate, fastest_gbps)
                          : std::nullopt;
     if (!shortfall) continue;

@@ -23,6 +23,8 @@ extern const FabricFamily uplinks_family;
 extern const FabricFamily short_hosts_family;
 extern const FabricFamily addresses_family;
 extern const FabricFamily degraded_links_family;
+extern const FabricFamily planes_family;
+extern const FabricFamily partitions_family;
 extern const FabricFamily damage_family;
 extern const FabricFamily signal_family;
 extern const FabricFamily echoes_family;
@@ -34,6 +36,7 @@ extern const FabricFamily firmware_family;
 extern const FabricFamily stuck_counters_family;
 extern const FabricFamily broken_routes_family;
 extern const FabricFamily uneven_routes_family;
+extern const FabricFamily credit_loops_family;
 
 // Each is in the file of its cause.
 void join_effects_of_lossy_path(Findings& findings);

@@ -87,8 +87,11 @@ Findings lost_switch_findings(const Facts& facts, const Rule& rule, const std::v
 
 bool is_seen_from_outside(const Finding& finding) {
   const auto* lost = finding.detail_if<LostSwitches>();
-  return lost == nullptr ||
-         lost->switches.size() + lost->cut_off.size() <= lost->facts->sweep.topology->node_count();
+  if (lost == nullptr) return true;
+  const auto left = std::ranges::count_if(lost->facts->sweep.topology->nodes(), [&](NodeRef node) {
+    return node.port_count() == 0 || node.first_port()->subnet == lost->broken[0]->subnet;
+  });
+  return std::ssize(lost->switches) + std::ssize(lost->cut_off) <= left;
 }
 
 Sentences word_lost_switches(const LostSwitches& lost, std::string_view what) {

@@ -25,7 +25,7 @@ struct LostSwitches {
   std::vector<NodeRef> cut_off;
 };
 
-/// False if most of the fabric is cut off, since then it is rather the sweeping host that is.
+/// False if most of the subnet is cut off, since then it is rather the sweeping host that is.
 bool is_seen_from_outside(const Finding& finding);
 
 /// `what` is what is wrong with them: "has no link".

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
 #include "model/fabric/naming.hpp"
+#include "model/fabric/subnets.hpp"
 #include "rules/fabric/families.hpp"
 
 namespace rdmakit {
@@ -209,27 +211,29 @@ Finding about_managers(const Facts& facts, const Rule& rule, Severity severity,
 }
 
 /// A switch counts once.
-std::vector<Endpoint> active_followers(const Sweep& sweep) {
+std::vector<Endpoint> active_followers(const Sweep& sweep, const std::string& subnet) {
   std::vector<Endpoint> followers;
   std::set<NodeRef> switches;
   for (const PortRef port : listed_ports(sweep)) {
-    if (port->state != PortState::active || !port->master_lid) continue;
+    if (port->state != PortState::active || !port->master_lid || port->subnet != subnet) continue;
     if (!port.node()->is_switch() || switches.insert(port.node()).second) followers.emplace_back(port);
   }
   return followers;
 }
 
-Finding missing_master(const Facts& facts) {
+Finding missing_master(const Facts& facts, const std::string& subnet, const SubnetManagers& managers) {
   const Sweep& sweep = facts.sweep;
   MissingMaster missing;
   const auto next = std::ranges::find_if(
-      *sweep.managers, [](const SubnetManager& each) { return each.state != ManagerState::inactive; });
-  if (next != sweep.managers->end()) missing.successor = *next;
-  if (const auto followers = sweep.cabling_is_cached ? std::vector<Endpoint>() : active_followers(sweep);
+      managers, [](const SubnetManager& each) { return each.state != ManagerState::inactive; });
+  if (next != managers.end()) missing.successor = *next;
+  if (const auto followers =
+          sweep.cabling_is_cached ? std::vector<Endpoint>() : active_followers(sweep, subnet);
       !followers.empty()) {
     const auto lid = followers[0].port->master_lid;
     const auto ports = sweep.topology->ports();
-    const auto former = std::ranges::find_if(ports, [&](PortRef port) { return port->lid == lid; });
+    const auto former =
+        std::ranges::find_if(ports, [&](PortRef port) { return port->lid == lid && port->subnet == subnet; });
     if (former != ports.end()) {
       missing.former = facts.place(Endpoint(*former));
     } else if (sweep.has_gap(GapKind::silent_neighbor) || sweep.has_gap(GapKind::node_query)) {
@@ -248,7 +252,7 @@ void add_strays(const Facts& facts, const SubnetManager& master, Findings& findi
   // A cache's adapters are not asked again.
   if (!master.lid || facts.sweep.cabling_is_cached) return;
   Finding finding(other_master_rule, Severity::warning);
-  for (const Endpoint& follower : active_followers(facts.sweep)) {
+  for (const Endpoint& follower : active_followers(facts.sweep, master.subnet)) {
     if (follower.port->master_lid == master.lid) continue;
     finding.members.push_back({facts.place(follower)});
     finding.measure(facts.place(follower), "sm_lid", follower.port->master_lid, master.lid);
@@ -261,7 +265,8 @@ void add_strays(const Facts& facts, const SubnetManager& master, Findings& findi
 
 void add_failover(const Facts& facts, const SubnetManager& master, Findings& findings) {
   const Sweep* baseline = facts.evidence.baseline;
-  const auto former = masters_among(baseline != nullptr ? baseline->managers : std::nullopt);
+  const auto former =
+      masters_among(managers_on(master.subnet, baseline != nullptr ? baseline->managers : std::nullopt));
   // A master whose node was not found is known only by its port's GUID, which the baseline does not give.
   const auto is_same = [&](const SubnetManager& each) {
     return each.port && master.port ? each.has_place_of(master) : each.lid == master.lid;
@@ -285,16 +290,16 @@ Finding about_silent_managers(const Facts& facts, const SubnetManagers& silent, 
   return finding;
 }
 
-Findings find_manager_faults(const Facts& facts) {
-  if (!facts.sweep.managers) return {};
+Findings judge_managers(const Facts& facts, const std::string& subnet) {
   Findings findings;
-  const SubnetManagers masters = masters_among(facts.sweep.managers);
-  SubnetManagers silent = *facts.sweep.managers;
+  const SubnetManagers managers = managers_on(subnet, facts.sweep.managers);
+  const SubnetManagers masters = masters_among(managers);
+  SubnetManagers silent = managers;
   std::erase_if(silent, [](const SubnetManager& each) { return each.state.has_value(); });
   if (!silent.empty()) {
     findings.push_back(about_silent_managers(facts, silent, masters.empty()));
   } else if (masters.empty()) {
-    findings.push_back(missing_master(facts));
+    findings.push_back(missing_master(facts, subnet, managers));
   }
   if (masters.size() > 1) {
     findings.push_back(about_managers(facts, two_masters_rule, Severity::critical, masters));
@@ -306,7 +311,17 @@ Findings find_manager_faults(const Facts& facts) {
     const bool is_about_master =
         finding.severity == Severity::critical || finding.rule == &manager_failover_rule;
     if (is_about_master && facts.evidence.past) finding.since = facts.evidence.past->last_manager_change;
+    // Each subnet's fault is its own.
+    if (finding.ends.empty() && !subnet.empty()) finding.ends = {subnet_place(subnet)};
   }
+  return findings;
+}
+
+Findings find_manager_faults(const Facts& facts) {
+  Findings findings;
+  if (!facts.sweep.managers) return findings;
+  for (const std::string& subnet : subnets_of(*facts.sweep.topology))
+    append(findings, judge_managers(facts, subnet));
   return findings;
 }
 
@@ -324,16 +339,24 @@ const FabricFamily managers_family{
 
 /// Links wait in Init, and ports follow the old master, until a working master has come round to them.
 void join_effects_of_managers(Findings& findings) {
-  // Beside a master that answers, a silent manager explains nothing.
-  const auto cause = std::ranges::find_if(findings, [](const Finding& each) {
-    return each.rule->cause == Cause::manager &&
-           (each.rule != &silent_manager_rule || each.detail_as<Managers>().has_no_master);
-  });
-  if (cause == findings.end() || cause->acknowledged) return;
+  const auto subnet_of = [](const Finding& finding) {
+    return finding.ends.empty() ? "" : finding.ends[0].subnet();
+  };
+  std::map<std::string, Finding*> causes;
+  for (Finding& each : findings) {
+    // Beside a master that answers, a silent manager explains nothing.
+    if (each.rule->cause == Cause::manager &&
+        (each.rule != &silent_manager_rule || each.detail_as<Managers>().has_no_master))
+      causes.emplace(subnet_of(each), &each);
+  }
+  if (causes.empty()) return;
   take_each(findings, [&](Finding& finding) {
-    const bool is_former = is_former_master(finding, *cause);
+    const auto found = causes.find(subnet_of(finding));
+    if (found == causes.end() || found->second->acknowledged) return false;
+    Finding& cause = *found->second;
+    const bool is_former = is_former_master(finding, cause);
     if (finding.acknowledged || (!is_former && !finding.rule->follows_from(Cause::manager))) return false;
-    cause->nest(std::move(finding), is_former ? Role::effect : Role::member);
+    cause.nest(std::move(finding), is_former ? Role::effect : Role::member);
     return true;
   });
 }

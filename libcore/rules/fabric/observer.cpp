@@ -4,6 +4,7 @@
 
 #include "model/fabric/event_filter.hpp"
 #include "model/fabric/physical.hpp"
+#include "model/fabric/subnets.hpp"
 #include "rules/fabric/past.hpp"
 
 namespace rdmakit {
@@ -66,18 +67,37 @@ bool has_read_again(const Facts& facts, const Rule& rule, const FaultPart& part)
   });
 }
 
+bool has_subnet_of(const Sweep& sweep, const FaultPart& part) {
+  if (part.ends.empty() || part.ends[0].subnet().empty()) return !sweep.has_gap(GapKind::subnet_unread);
+  const std::vector<std::string> subnets = subnets_of(*sweep.topology);
+  return subnets[0].empty() || std::ranges::count(subnets, part.ends[0].subnet()) > 0;
+}
+
+/// The adapter is the last end. A switch's table is not read where there are no partitions.
+bool has_read_partitions(const Sweep& sweep, const FaultPart& part) {
+  const auto is_read = [&](const Place& end) {
+    const PortRef port = port_in(sweep, end);
+    return port && sweep.partitions.contains(port.id());
+  };
+  return !part.ends.empty() && is_read(part.ends.back()) &&
+         (is_read(part.ends[0]) || !sweep.is_partitioned());
+}
+
 bool could_see(const Facts& facts, const Rule& rule, const FaultPart& part) {
   const Sweep& sweep = facts.sweep;
   // The timer may have options that this run lacks.
   const bool lacks_criteria = facts.evidence.lacks_criteria || !facts.evidence.found_history.empty();
   if (lacks_criteria && part.status != FaultStatus::waiting) return false;
-  if (rule.needs == Needs::managers) return sweep.managers.has_value();
-  if (rule.needs == Needs::routes && (!sweep.tables || sweep.has_gap(GapKind::table_query))) return false;
+  if (rule.needs == Needs::managers) return sweep.managers && has_subnet_of(sweep, part);
+  if (rule.needs == Needs::routes && (!facts.as_read.tables || sweep.has_gap(GapKind::table_query)))
+    return false;
+  if (rule.needs == Needs::partitions && !has_read_partitions(sweep, part)) return false;
   if ((rule.needs == Needs::modules || rule.needs == Needs::bit_errors) && !has_read_again(facts, rule, part))
     return false;
   if (sweep.cabling_is_cached && rule.kind == FindingKind::miscabled) return false;
   const auto is_seen = [&](const Place& place) { return could_see_at(facts, rule, place); };
-  if (part.ends.empty()) return sweep.whole && sweep.selected.size() == sweep.topology->port_count();
+  if (part.ends.empty())
+    return sweep.whole && sweep.selected.size() == sweep.topology->port_count() && has_subnet_of(sweep, part);
   // Either end shows a cable.
   return part.ends[0].port() ? std::ranges::any_of(part.ends, is_seen)
                              : std::ranges::all_of(part.ends, is_seen);

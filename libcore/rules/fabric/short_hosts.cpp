@@ -145,7 +145,7 @@ Findings compare_with_demand(const Facts& facts, unsigned due) {
 }
 
 Findings find_hosts_short_of_links(const Facts& facts) {
-  if (!facts.sweep.whole) return {};
+  if (!facts.sweep.whole || facts.sweep.has_gap(GapKind::subnet_unread)) return {};
   const auto due = facts.evidence.each_host.ports;
   return due ? compare_with_demand(facts, *due) : compare_with_peers(facts);
 }

@@ -2,12 +2,13 @@
 
 #include "analysis/counters/link_down_limits.hpp"
 #include "check/rule.hpp"
+#include "model/fabric/planes.hpp"
 #include "rules/fabric/ber_limits.hpp"
 
 namespace rdmakit {
 
 bool Suspects::operator()(const Sweep& sweep, PortRef port, const PortReadings& readings) {
-  if (has_fault(port)) return true;
+  if (has_fault(sweep, port)) return true;
   if (readings.errors && port->rate) {
     if (!high_rates_in(*readings.errors, readings.fec, *port->rate).empty() ||
         weak_lane_in(*readings.errors, *port->rate))
@@ -16,7 +17,7 @@ bool Suspects::operator()(const Sweep& sweep, PortRef port, const PortReadings& 
   return port.peer() && has_errors(sweep, port);
 }
 
-bool Suspects::has_fault(PortRef port) {
+bool Suspects::has_fault(const Sweep& sweep, PortRef port) {
   if (const FaultBook* book = book_ ? std::exchange(book_, {})() : nullptr) {
     constexpr std::array kinds{FindingKind::physical, FindingKind::flap, FindingKind::environment};
     for (const Fault& fault : book->faults) {
@@ -28,7 +29,13 @@ bool Suspects::has_fault(PortRef port) {
       }
     }
   }
-  return with_faults_.contains({port.node()->guid, port->number});
+  if (plane_of(port) == 0) return with_faults_.contains({port.node()->guid, port->number});
+  // A fault is of the whole cable.
+  return std::ranges::any_of(with_faults_, [&](const PortKey& end) {
+    if (!port.node()->is_switch()) return end.first == port.node()->guid;
+    const NodeRef node = end.second == port->number ? sweep.topology->find_node(end.first) : NodeRef();
+    return node && are_one_box(*node, *port.node());
+  });
 }
 
 Delta<PortCounter> Suspects::delta_at(const Sweep& sweep, PortRef port) const {

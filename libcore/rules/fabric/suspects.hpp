@@ -21,7 +21,7 @@ class Suspects {
   bool operator()(const Sweep& sweep, PortRef port, const PortReadings& readings);
 
  private:
-  bool has_fault(PortRef port);
+  bool has_fault(const Sweep& sweep, PortRef port);
   Delta<PortCounter> delta_at(const Sweep& sweep, PortRef port) const;
   bool has_errors(const Sweep& sweep, PortRef port) const;
 

@@ -85,8 +85,8 @@ bool has_fewer_cables(const SwitchGraph& graph, const SwitchGraph::Edge& crowded
 
 void add_imbalance(const Facts& facts, const RouteSurvey& survey, Findings& findings) {
   std::set<NodeRef> leaves;
-  for (const Endpoint& adapter : facts.sweep.routed.others) leaves.insert(adapter.first_switch());
-  for (const NodeRef node : facts.sweep.topology->nodes()) {
+  for (const Endpoint& adapter : facts.as_read.routed.others) leaves.insert(adapter.first_switch());
+  for (const NodeRef node : facts.as_read.topology->nodes()) {
     RouteLoad all;
     for (const auto& edge : survey.graph().edges_of(node.id())) {
       all.routed += survey.load_of(edge.port).routed;
@@ -107,7 +107,7 @@ void add_imbalance(const Facts& facts, const RouteSurvey& survey, Findings& find
 }
 
 Findings find_uneven_routes(const Facts& facts) {
-  const Sweep& sweep = facts.sweep;
+  const Sweep& sweep = facts.as_read;
   if (!sweep.tables || !facts.evidence.all_routes) return {};
   RouteFaults detours(facts, route_detour_rule);
   const RouteSurvey survey(sweep, [&](const Detour& each) {

@@ -87,7 +87,11 @@ Findings find_unread_nodes(const Facts& facts) {
   // A port that shares its LID is unread for that reason.
   for (const Gap* gap : facts.gaps({GapKind::duplicate_lid})) seen.emplace(gap->guid, gap->name);
   for (const Gap* gap : facts.gaps({GapKind::node_query, GapKind::counter_query, GapKind::stale_lid})) {
-    if (!leaves_errors_unread(facts.sweep, *gap) || !seen.emplace(gap->guid, gap->name).second) continue;
+    // One chip's counters do not make up for another's.
+    const NodeRef read = facts.as_read.node_of(*gap);
+    if (!leaves_errors_unread(read && read->plane != 0 ? facts.as_read : facts.sweep, *gap) ||
+        !seen.emplace(gap->guid, gap->name).second)
+      continue;
     const Rule& rule = gap->kind == GapKind::stale_lid ? stale_topology_rule : unread_node_rule;
     findings.emplace_back(rule, Severity::warning, facts.place_of(*gap)).detail = Unread{&facts.sweep, gap};
   }

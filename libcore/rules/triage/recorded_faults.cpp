@@ -5,6 +5,7 @@
 #include "analysis/triage/job_paths.hpp"
 #include "base/text.hpp"
 #include "model/fabric/event.hpp"
+#include "model/fabric/planes.hpp"
 #include "rules/triage/families.hpp"
 
 namespace rdmakit {
@@ -146,6 +147,9 @@ class FabricJoin {
     if (trouble.is_down || trouble.until || !port || !port.peer() || !port->lid || !has_other_way(port) ||
         !has_other_way(port.peer()))
       return "";
+    // A LID alone may lead to another subnet's switch, or to one plane.
+    if (!port->subnet.empty() || has_planes(*fabric_.places.topology))
+      return fmt::format(" Until then, take {} out of use.", end.text());
     return fmt::format(" Until then, take {} out of use: ibportstate {} {} disable", end.text(),
                        port->lid.value_or(0), port->number);
   }

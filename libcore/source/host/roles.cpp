@@ -11,6 +11,9 @@
 namespace rdmakit {
 namespace {
 
+/// A port that manages NVLink is never faster.
+constexpr double management_gbps = 100;
+
 /// AWS offers no InfiniBand, so such a port beside EFA is NVLink's, whoever may read its mark.
 bool has_efa(const Directory& devices) {
   return std::ranges::any_of(devices.list(), [&](const std::string& name) {
@@ -77,13 +80,16 @@ PortRole role_of(PortUse use) {
                                        : PortRole::management;
 }
 
+bool is_nvlink_management(const Sysroot& sysroot, const std::string& device, double gbps) {
+  return gbps <= management_gbps && manages_nvlink(sysroot.open(device_class_path), device, false);
+}
+
 PortUse read_port_use(const Sysroot& sysroot, const HostDevice& device, const HostPort& port, bool thorough,
                       Watch* watch) {
   if (device.driver != "mlx5") return PortUse::data;
   if (port.is_ethernet())
     return is_representor_port(sysroot, port, watch) ? PortUse::representor : PortUse::data;
 
-  constexpr double management_gbps = 100;
   const bool may_be_smi = thorough || device.port_count > 1;
   const bool may_manage_nvlink = thorough || port.gbps() <= management_gbps;
   if (!may_be_smi && !may_manage_nvlink) return PortUse::data;

@@ -14,6 +14,9 @@ enum class PortUse {
 };
 PortRole role_of(PortUse use);
 
+/// Whether an InfiniBand device whose port has this rate leads to the host's own NVLink switches.
+bool is_nvlink_management(const Sysroot& sysroot, const std::string& device, double gbps);
+
 /// Needs the port's state, rate, link layer and netdev, and the device's driver and port count. The signs are
 /// slow to read. Unless `thorough`, they are not looked for on a port that is plainly of no such kind.
 PortUse read_port_use(const Sysroot& sysroot, const HostDevice& device, const HostPort& port, bool thorough,

@@ -61,7 +61,7 @@ constexpr bool if_extended(const Capabilities& of) {
   return of.pma.extended_traffic;
 }
 inline bool by_nvidia(const Capabilities& of) {
-  return is_by_nvidia(of.node) && !is_aggregation_node(of.node);
+  return is_by_nvidia(of.node) && !is_built_in(of.node);
 }
 inline bool if_registers(const Capabilities& of) {
   return by_nvidia(of) && of.offers_registers;
@@ -86,10 +86,14 @@ inline constexpr Attribute<SwitchInfo> switch_info{
     {"SwitchInfo", AgentKind::subnet, 0x12, Addressing::whole_node, by_switches}, decode_switch_info};
 inline constexpr Attribute<PortInfo> port_info{
     {"PortInfo", AgentKind::subnet, 0x15, Addressing::modifier, by_all}, decode_port_info};
+inline constexpr Attribute<PKeyBlock> partition_table{
+    {"P_KeyTable", AgentKind::subnet, 0x16, Addressing::modifier, by_all, true}, decode_partition_block};
 inline constexpr Attribute<ForwardingTables::Block> forwarding_table{
     {"LinearForwardingTable", AgentKind::subnet, 0x19, Addressing::modifier, by_switches}, decode_table_block};
 inline constexpr Attribute<ManagerInfo> manager_info{
     {"SMInfo", AgentKind::subnet, 0x20, Addressing::whole_node, by_all}, decode_manager_info};
+inline constexpr Attribute<bool> adaptive_routing{
+    {"AdaptiveRoutingInfo", AgentKind::subnet, 0xff20, Addressing::whole_node, by_recent_mellanox, true}, decode_adaptive_routing};
 inline constexpr Attribute<MellanoxPortInfo> mellanox_port_info{
     {"MlnxExtPortInfo", AgentKind::subnet, 0xff90, Addressing::modifier, by_recent_mellanox, true}, decode_mellanox_port_info};
 inline constexpr Attribute<PmaCapabilities> class_port_info{

@@ -70,10 +70,6 @@ class MadEngine {
 
   /// Agents live as long as the engine.
   Agent& agent(Destination destination) { return agents_.emplace_back(std::move(destination)); }
-  /// The subnet agent at a port's LID, with that port's key.
-  Agent& subnet_agent(const Port& port) {
-    return agent(subnet_agent_at(*port.lid, keys().of(port.port_guid)));
-  }
   /// There is one per LID, so that its window holds even if two ports claim that LID.
   Agent& performance_agent(Lid lid) { return general_agent(MadClass::performance, lid); }
   /// It shares the performance agents' window.
@@ -103,6 +99,11 @@ class MadEngine {
   const MadOptions& options() const { return options_; }
   const ManagementKeys& keys() const { return *options_.keys; }
   std::optional<Guid> own_port_guid() const { return transport_.port_guid(); }
+  /// Whether directed routes start at this port.
+  bool is_own_port(const Port& port) const {
+    return port.port_guid && port.port_guid == own_port_guid() &&
+           transport_.plane().value_or(port.number) == port.number;
+  }
   SteadyTime now() const { return transport_.now(); }
   const QueryLosses& losses() const { return losses_; }
   bool missed_deadline() const { return missed_deadline_; }

@@ -27,24 +27,39 @@ void update_link(SweepBuilder& builder, PortRef port, const PortInfo& info, Port
 
 }  // namespace
 
-void verify_lid(MadEngine& engine, Sweep& sweep, const PortGroup& group, std::function<void()> if_confirmed) {
-  auto done = [&sweep, group, if_confirmed = std::move(if_confirmed)](const Reply<NodeInfo>& reply) {
-    if (!reply.ok()) {
-      record_failure(sweep, gap_at(GapKind::node_query, group), reply);
-    } else if (!comes_from(group[0], reply.value)) {
+void verify_lid(SubnetAgents& agents, Sweep& sweep, const PortGroup& group,
+                std::function<void()> if_confirmed) {
+  // `doubt` is empty if the LID is right.
+  const auto settle = [&sweep, group, if_confirmed = std::move(if_confirmed)](const MadResult& result,
+                                                                              std::string doubt) {
+    if (!result.ok()) {
+      record_failure(sweep, gap_at(GapKind::node_query, group), result);
+    } else if (!doubt.empty()) {
       sweep.gaps.push_back(gap_at(GapKind::stale_lid, group));
-      sweep.gaps.back().reason = fmt::format("its LID leads to {}", guid_text(reply.value.guid));
+      sweep.gaps.back().reason = std::move(doubt);
     } else {
       if (if_confirmed) if_confirmed();
       return;
     }
     for (const PortRef port : group) sweep.sample(port) = {};
   };
-  engine.get(engine.subnet_agent(*group[0]), attribute::node_info, 0, std::move(done));
+  const PortRef port = group[0];
+  MadEngine::Agent& agent = agents.of(port);
+  if (agent.destination().management_class == MadClass::directed) {
+    return agents.engine().get(agent, attribute::port_info, port.node()->is_switch() ? 0 : port->number,
+                               [settle, port](const Reply<PortInfo>& reply) {
+                                 settle(reply,
+                                        reply.value.management.lid == port->lid ? "" : "its LID has changed");
+                               });
+  }
+  agents.engine().get(agent, attribute::node_info, 0, [settle, port](const Reply<NodeInfo>& reply) {
+    settle(reply, comes_from(port, reply.value) ? "" : "its LID leads to " + guid_text(reply.value.guid));
+  });
 }
 
-void refresh_switch_links(MadEngine& engine, SweepBuilder& builder, NodeRef node) {
-  MadEngine::Agent& agent = engine.subnet_agent(*node.ports()[0]);
+void refresh_switch_links(SubnetAgents& agents, SweepBuilder& builder, NodeRef node) {
+  MadEngine& engine = agents.engine();
+  MadEngine::Agent& agent = agents.of(node.first_port());
   engine.get(
       agent, attribute::port_info, 0, [&engine, &builder, &agent, node](const Reply<PortInfo>& of_port_0) {
         Sweep& sweep = builder.sweep();

@@ -11,6 +11,7 @@
 #include "source/mad/lid_check.hpp"
 #include "source/mad/link_recheck.hpp"
 #include "source/mad/manager_reader.hpp"
+#include "source/mad/partition_reader.hpp"
 #include "source/mad/physical_reader.hpp"
 #include "source/mad/rate_surveyor.hpp"
 #include "source/mad/table_reader.hpp"
@@ -59,12 +60,13 @@ std::vector<PortGroup> report_duplicate_lids(Sweep& sweep) {
   return duplicates;
 }
 
-void read_selected(MadEngine& engine, SweepBuilder& builder, CounterReader& reader, RateSurveyor& surveyor) {
+void read_selected(SubnetAgents& agents, SweepBuilder& builder, CounterReader& reader,
+                   RateSurveyor& surveyor) {
   for (const PortGroup& group : selected_port_groups(builder.sweep())) {
     surveyor.sound_out(group);
     if (builder.sweep().cabling_is_cached && is_addressable(group)) {
-      verify_lid(engine, builder.sweep(), group, [&, group] {
-        if (group[0].node()->is_switch()) refresh_switch_links(engine, builder, group[0].node());
+      verify_lid(agents, builder.sweep(), group, [&, group] {
+        if (group[0].node()->is_switch()) refresh_switch_links(agents, builder, group[0].node());
         if (is_addressable(group)) reader.read(group);
       });
     } else if (group[0]->lid || group[0]->state != PortState::unknown) {
@@ -77,12 +79,8 @@ void read_selected(MadEngine& engine, SweepBuilder& builder, CounterReader& read
 void select_and_read_routes(MadEngine& engine, Sweep& sweep, const RelayAgents& relays,
                             const ReadPlan& plan) {
   const Selection chosen = choose_ports(sweep, plan.ports);
-  if (plan.all_routes)
-    sweep.routed = {adapters_among(*sweep.topology, chosen), all_adapters(*sweep.topology)};
-  // Any route may pass a switch that has no adapters of its own.
-  if (plan.all_routes && sweep.routed.some.empty() && !chosen.empty())
-    sweep.routed.some = sweep.routed.others;
-  if (plan.needs_routes()) read_tables(engine, sweep, relays);
+  if (plan.all_routes) pair_with_all(sweep, chosen);
+  if (plan.needs_routes()) read_tables(engine, sweep, relays, plan.all_routes && plan.may_ask_vendor());
   keep_chosen(sweep, plan.ports, chosen);
 }
 
@@ -103,22 +101,25 @@ std::vector<PortRef> ask_the_fabric(MadEngine& engine, SweepBuilder& builder, co
       reader.read(std::move(group), listener);
     };
     relays = discover(engine, builder, on_addressed, read_at_once ? memory : nullptr);
-  } else if (plan.managers || plan.needs_routes()) {
+  } else if (plan.managers || plan.needs_routes() || plan.partitions) {
     relays = relay_agents_of(engine, builder.topology());
   }
   const bool discovery_was_cut = engine.missed_deadline();
-  const std::vector<PortGroup> duplicates = report_duplicate_lids(sweep);
   builder.settle_names(plan.names);
+  const std::vector<PortGroup> duplicates = report_duplicate_lids(sweep);
+  SubnetAgents agents(engine, builder.topology());
   select_and_read_routes(engine, sweep, relays, plan);
 
-  if (plan.data != Data::cabling && !read_at_once) read_selected(engine, builder, reader, surveyor);
+  if (plan.data != Data::cabling && !read_at_once) read_selected(agents, builder, reader, surveyor);
   engine.run();
   // Of the ports that claim one LID, only the one that it leads to may keep what was read there.
   for (const PortGroup& group : duplicates) {
-    if (has_counters(sweep, group)) verify_lid(engine, sweep, group);
+    if (has_counters(sweep, group)) verify_lid(agents, sweep, group);
   }
   engine.run();
   if (plan.managers) sweep.managers = read_managers(engine, sweep, relays);
+  // A table does not say whose it is, and a cache's cables may have moved.
+  if (plan.partitions && !sweep.cabling_is_cached) read_partitions(engine, sweep, relays, plan.turn);
   // A vendor's agent that ignores a register says nothing about the way to it.
   sweep.losses = engine.losses();
   if (plan.vendor != VendorData::none) read_physical_layer(engine, builder, plan.vendor);
@@ -152,9 +153,9 @@ MadTransport& LiveSource::transport(Data data) {
   return *transport_;
 }
 
-MadOptions LiveSource::limited_options() const {
+MadOptions LiveSource::limited_options(SteadyTime start) const {
   MadOptions options = settings_.mad;
-  if (settings_.time_limit) options.deadline = SteadyClock::now() + steady_duration(*settings_.time_limit);
+  if (settings_.time_limit) options.deadline = start + steady_duration(*settings_.time_limit);
   return options;
 }
 
@@ -167,8 +168,8 @@ Sweep LiveSource::known_cabling(Data data, const MadOptions& options) {
   return cabling;
 }
 
-Sweep LiveSource::read(const ReadPlan& plan, const std::function<void(size_t nodes)>& on_progress) {
-  MadOptions options = limited_options();
+Sweep LiveSource::read(const ReadPlan& plan, const OnProgress& on_progress, SteadyTime start) {
+  MadOptions options = limited_options(start);
   const Data access = plan.needs_lids() ? Data::counters : Data::cabling;
   SweepBuilder builder(known_cabling(access, options));
   const WallTime time = WallClock::now();
@@ -203,7 +204,8 @@ Sweep LiveSource::read(const ReadPlan& plan, const std::function<void(size_t nod
 LiveSource::Poll LiveSource::poll(const Sweep& earlier) {
   Poll poll{earlier};
   Sweep& sweep = poll.sweep;
-  MadEngine engine(transport(Data::counters), limited_options());
+  MadEngine engine(transport(Data::counters), limited_options(SteadyClock::now()));
+  SubnetAgents agents(engine, *sweep.topology);
   CounterReader reader(engine, sweep, capabilities_, Data::counters);
   // Agents that gave nothing are left alone until the next sweep: waiting for them would break the beat.
   std::vector<PortGroup> groups = selected_port_groups(earlier);
@@ -214,12 +216,12 @@ LiveSource::Poll LiveSource::poll(const Sweep& earlier) {
     for (const PortRef port : group) sweep.sample(port) = {};
     if (!group.empty()) reader.read(group);
   }
-  watch_some_links(engine, poll);
+  watch_some_links(agents, poll);
   engine.run();
 
   // Only after the counters: a LID that still leads to its node now did so while they were read.
   for (const PortGroup& group : groups) {
-    if (has_counters(sweep, group)) verify_lid(engine, sweep, group);
+    if (has_counters(sweep, group)) verify_lid(agents, sweep, group);
   }
   engine.run();
   const bool lid_moved = std::any_of(sweep.gaps.begin() + std::ssize(earlier.gaps), sweep.gaps.end(),
@@ -230,9 +232,9 @@ LiveSource::Poll LiveSource::poll(const Sweep& earlier) {
 }
 
 /// No counter tells of a link that came up, so each poll looks at the state of a few more switch ports.
-void LiveSource::watch_some_links(MadEngine& engine, Poll& poll) {
+void LiveSource::watch_some_links(SubnetAgents& agents, Poll& poll) {
   constexpr size_t ports_per_poll = 256;
-  std::unordered_map<Lid, MadEngine::Agent*> agents;
+  std::unordered_map<Lid, MadEngine::Agent*> by_lid;
   std::set<std::optional<Guid>> troubled;
   for (const Gap& gap : poll.sweep.gaps) {
     if (gap.kind != GapKind::silent_neighbor) troubled.insert(gap.guid);
@@ -243,11 +245,12 @@ void LiveSource::watch_some_links(MadEngine& engine, Poll& poll) {
     if (!port.node()->is_switch() || !port->lid || troubled.contains(port.node()->guid) ||
         port->state == PortState::unknown)
       continue;
-    MadEngine::Agent*& agent = agents[*port->lid];
-    if (agent == nullptr) agent = &engine.subnet_agent(*port);
-    engine.get(*agent, attribute::port_info, port->number, [port, &poll](const Reply<PortInfo>& reply) {
-      poll.changed = poll.changed || (reply.ok() && reply.value.state != port->state);
-    });
+    MadEngine::Agent*& agent = by_lid[*port->lid];
+    if (agent == nullptr) agent = &agents.of(port);
+    agents.engine().get(*agent, attribute::port_info, port->number,
+                        [port, &poll](const Reply<PortInfo>& reply) {
+                          poll.changed = poll.changed || (reply.ok() && reply.value.state != port->state);
+                        });
     ++asked;
   }
 }

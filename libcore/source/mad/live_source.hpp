@@ -5,6 +5,7 @@
 
 #include "model/fabric/reset_plan.hpp"
 #include "source/mad/counter_reader.hpp"
+#include "source/mad/relays.hpp"
 
 namespace rdmakit {
 
@@ -19,14 +20,17 @@ struct LiveSettings {
   std::function<Sweep(Data, const MadOptions&)> discovery;
 };
 
-/// The fabric behind a transport.
+/// Hears how many nodes have been found.
+using OnProgress = std::function<void(size_t nodes)>;
+
+/// The subnet behind a transport.
 class LiveSource : public Source {
  public:
   explicit LiveSource(LiveSettings settings) : settings_(std::move(settings)) {}
 
   Sweep read(const ReadPlan& plan) override { return read(plan, {}); }
-  /// `on_progress` hears how many nodes have been found.
-  Sweep read(const ReadPlan& plan, const std::function<void(size_t nodes)>& on_progress);
+  /// The time limit counts from `start`.
+  Sweep read(const ReadPlan& plan, const OnProgress& on_progress, SteadyTime start = SteadyClock::now());
 
   struct Poll {
     Sweep sweep;           ///< It shares the earlier sweep's topology.
@@ -44,9 +48,9 @@ class LiveSource : public Source {
 
  private:
   MadTransport& transport(Data data);
-  MadOptions limited_options() const;
+  MadOptions limited_options(SteadyTime start) const;
   Sweep known_cabling(Data data, const MadOptions& options);
-  void watch_some_links(MadEngine& engine, Poll& poll);
+  void watch_some_links(SubnetAgents& agents, Poll& poll);
 
   LiveSettings settings_;
   std::unique_ptr<MadTransport> transport_;

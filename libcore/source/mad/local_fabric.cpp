@@ -6,15 +6,25 @@
 
 namespace rdmakit {
 
-LiveSettings settings_for(const LocalFabric& fabric) {
+Sweep read_what_is_possible(const std::function<Sweep(const ReadPlan&)>& read, const ReadPlan& plan) try {
+  return read(plan);
+} catch (const InactivePort& error) {
+  ReadPlan cabling = plan;
+  cabling.data = Data::cabling;
+  cabling.vendor = VendorData::none;
+  Sweep sweep = read(cabling);
+  sweep.gaps.push_back({.reason = error.what()});
+  return sweep;
+}
+
+LiveSettings settings_for(const LocalFabric& fabric, const std::optional<LocalPort>& through) {
   // The first choice stays, so that two sweeps of one run never see two subnets.
-  const auto port_for = [wish = fabric.port,
+  const auto port_for = [wish = fabric.port, through,
                          chosen = std::make_shared<std::optional<LocalPort>>()](Data data) {
     if (*chosen) return **chosen;
-    const LocalPort port = choose_local_port(list_local_ports(), wish);
-    if (data != Data::cabling && port.state < PortState::armed) {
-      throw InactivePort(port.text());
-    }
+    const LocalPort port = through ? *through : choose_local_ports(list_local_ports(), wish).at(0);
+    require_smi(port);
+    if (data != Data::cabling && !port.is_active()) throw InactivePort(port.text());
     return chosen->emplace(port);
   };
   LiveSettings settings{.mad = fabric.mad, .time_limit = fabric.time_limit};
@@ -30,7 +40,7 @@ LiveSettings settings_for(const LocalFabric& fabric) {
     settings.discovery = [port_for](Data data, const MadOptions& mad) {
       const LocalPort port = port_for(data);
       require_access(port);
-      return discover_with_libibnetdisc(port, mad);
+      return discover_with_libibnetdisc(port.for_smps(), mad);
     };
   }
   return settings;

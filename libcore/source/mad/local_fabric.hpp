@@ -27,7 +27,10 @@ struct InactivePort : Failure {
             port) {}
 };
 
-/// No port is chosen or opened before a sweep needs it.
-LiveSettings settings_for(const LocalFabric& fabric);
+/// Where this host's own port is not active, it reads what directed routes can, and says so in a gap.
+Sweep read_what_is_possible(const std::function<Sweep(const ReadPlan&)>& read, const ReadPlan& plan);
+
+/// Without a port, the best is taken. None is chosen or opened before a sweep needs it.
+LiveSettings settings_for(const LocalFabric& fabric, const std::optional<LocalPort>& through = {});
 
 }  // namespace rdmakit

@@ -5,7 +5,7 @@ namespace {
 
 bool is_wide(MAD_FIELDS which) {
   return which == IB_MAD_TRID_F || which == IB_MAD_MKEY_F || which == IB_NODE_GUID_F ||
-         which == IB_NODE_PORT_GUID_F || which == IB_SMINFO_GUID_F ||
+         which == IB_NODE_PORT_GUID_F || which == IB_NODE_SYSTEM_GUID_F || which == IB_SMINFO_GUID_F ||
          (which >= IB_PC_EXT_XMT_BYTES_F && which < IB_PC_EXT_LAST_F) ||
          (which >= IB_PC_EXT_ERR_SYM_F && which < IB_PC_EXT_ERR_LAST_F);
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "model/fabric/planes.hpp"
+
 namespace rdmakit {
 namespace {
 
@@ -34,7 +36,9 @@ class ManagerReader {
 
 SubnetManager manager_at(PortRef port) {
   const NodeRef node = port.node();
-  return {node->guid, node->is_switch() ? PortNumber{0} : port->number, node->name, port->lid};
+  // The planes of an adapter have one manager between them.
+  const PortNumber number = plane_of(port) != 0 ? 1 : port->number;
+  return {node->guid, node->is_switch() ? PortNumber{0} : number, node->name, port->lid};
 }
 
 std::optional<SubnetManagers> ManagerReader::run() {
@@ -82,8 +86,8 @@ void ManagerReader::ask_announced(PortRef port) {
               [this, port, way, if_still_announced](const Reply<ManagerInfo>& reply) {
                 if (reply.ok() && reply.value.state) return take_answer(reply.value, port->lid);
                 // One that has ended since the discovery is gone, not hung.
-                engine_.get(engine_.agent(*way), attribute::port_info, *manager_at(port).port,
-                            if_still_announced);
+                engine_.get(engine_.agent(*way), attribute::port_info,
+                            port.node()->is_switch() ? 0 : port->number, if_still_announced);
               });
 }
 

@@ -185,13 +185,14 @@ void read_physical_layer(MadEngine& engine, SweepBuilder& builder, VendorData wa
     if (gap.guid && (gap.kind == GapKind::stale_lid || has_no_agent)) unreachable.insert(*gap.guid);
   }
   PhysicalReader reader(engine, builder);
+  SubnetAgents agents(engine, builder.topology());
   for (const PortGroup& group : selected_port_groups(sweep)) {
     const NodeRef node = group[0].node();
     if (!attribute::general_info.is_offered({*node}) || unreachable.contains(node->guid)) continue;
     if (!is_addressable(group)) {
       if (group[0]->link_is_up()) sweep.gaps.push_back(gap_at(GapKind::not_configured, group));
     } else if (sweep.cabling_is_cached || doubtful.contains(node->guid)) {
-      verify_lid(engine, sweep, group, [&reader, group, wanted] { reader.read_all(group, wanted); });
+      verify_lid(agents, sweep, group, [&reader, group, wanted] { reader.read_all(group, wanted); });
     } else {
       reader.read_all(group, wanted);
     }

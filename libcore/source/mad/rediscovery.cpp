@@ -83,6 +83,7 @@ void Discovery::confirm_adapter(PortRef port, PortRef before) {
 void Discovery::recall_link(PortRef port, PortRef before, const PortManagement& management) {
   Port& now = builder_.edit(port) = *before;
   now.label.clear();
+  now.subnet.clear();
   apply_port_management(now, management);
 }
 

@@ -2,6 +2,8 @@
 
 #include <deque>
 
+#include "model/fabric/planes.hpp"
+
 namespace rdmakit {
 namespace {
 
@@ -20,7 +22,7 @@ RelayAgents relay_agents_of(MadEngine& engine, const Topology& topology) {
   RelayAgents relays;
   std::deque<PortRef> exits;
   for (const PortRef port : topology.ports()) {
-    if (!port->port_guid || port->port_guid != engine.own_port_guid()) continue;
+    if (!engine.is_own_port(*port)) continue;
     if (relays.empty())
       relays[port.node()] = &engine.agent(directed_to({}, engine.keys().of(port->port_guid)));
     exits.push_back(port);
@@ -36,11 +38,21 @@ RelayAgents relay_agents_of(MadEngine& engine, const Topology& topology) {
   return relays;
 }
 
+SubnetAgents::SubnetAgents(MadEngine& engine, const Topology& topology) : engine_(engine) {
+  if (has_planes(topology)) relays_ = relay_agents_of(engine, topology);
+}
+
+MadEngine::Agent& SubnetAgents::of(PortRef port) {
+  auto way = directed_way_to(port, relays_, engine_);
+  return engine_.agent(way ? std::move(*way)
+                           : subnet_agent_at(*port->lid, engine_.keys().of(port->port_guid)));
+}
+
 std::optional<Destination> directed_way_to(PortRef port, const RelayAgents& relays, const MadEngine& engine) {
   const auto relay = relays.find(port.node());
   // An SMP cannot pass through this host to its other port.
-  const bool is_relay = relay != relays.end() && (port.node()->is_switch() || !port.peer() ||
-                                                  port->port_guid == engine.own_port_guid());
+  const bool is_relay =
+      relay != relays.end() && (port.node()->is_switch() || !port.peer() || engine.is_own_port(*port));
   if (is_relay) return relay->second->destination();
   return port.peer() ? way_across(port.peer(), relays, engine) : std::nullopt;
 }

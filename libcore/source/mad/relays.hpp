@@ -15,4 +15,19 @@ RelayAgents relay_agents_of(MadEngine& engine, const Topology& topology);
 /// The directed route to a switch by any of its ports, or to a port of an adapter.
 std::optional<Destination> directed_way_to(PortRef port, const RelayAgents& relays, const MadEngine& engine);
 
+/// Reaches the subnet agents of known ports by their LIDs. Where there are planes, that is not reliable, and
+/// it takes directed routes.
+class SubnetAgents {
+ public:
+  SubnetAgents(MadEngine& engine, const Topology& topology);
+
+  MadEngine& engine() const { return engine_; }
+  /// A new one each time. The port must have a LID.
+  MadEngine::Agent& of(PortRef port);
+
+ private:
+  MadEngine& engine_;
+  RelayAgents relays_;
+};
+
 }  // namespace rdmakit

@@ -64,13 +64,15 @@ NodeInfo decode_node_info(Payload data) {
           static_cast<PortNumber>(field(data, IB_NODE_NPORTS_F)),
           static_cast<PortNumber>(field(data, IB_NODE_LOCAL_PORT_F)),
           static_cast<uint32_t>(field(data, IB_NODE_VENDORID_F)),
-          static_cast<uint16_t>(field(data, IB_NODE_DEVID_F))};
+          static_cast<uint16_t>(field(data, IB_NODE_DEVID_F)),
+          field(data, IB_NODE_SYSTEM_GUID_F)};
 }
 
 void apply_node_info(Node& node, const NodeInfo& info) {
   node.type = info.type;
   node.vendor_id = info.vendor_id;
   node.device_id = info.device_id;
+  if (info.system_guid != 0) node.system_guid = info.system_guid;
 }
 
 std::string decode_description(Payload data) {
@@ -86,6 +88,18 @@ ForwardingTables::Block decode_table_block(Payload data) {
   ForwardingTables::Block block{};
   std::copy_n(data.begin(), block.size(), block.begin());
   return block;
+}
+
+PKeyBlock decode_partition_block(Payload data) {
+  PKeyBlock block{};
+  for (size_t index = 0; index < block.size(); ++index)
+    block.at(index) = static_cast<PKey>(data[2 * index] << 8 | data[2 * index + 1]);
+  return block;
+}
+
+bool decode_adaptive_routing(Payload data) {
+  // The lowest bit of the first word.
+  return (data[3] & 1) != 0;
 }
 
 ManagerInfo decode_manager_info(Payload data) {
@@ -107,7 +121,8 @@ PortInfo decode_port_info(Payload data) {
       decode_speeds(data, IB_PORT_LINK_SPEED_ACTIVE_F, IB_PORT_LINK_SPEED_EXT_ACTIVE_F, speeds_2_active),
       decode_speeds(data, IB_PORT_LINK_SPEED_SUPPORTED_F, IB_PORT_LINK_SPEED_EXT_SUPPORTED_F,
                     speeds_2_supported),
-      decode_speeds(data, IB_PORT_LINK_SPEED_ENABLED_F, IB_PORT_LINK_SPEED_EXT_ENABLED_F, speeds_2_enabled)};
+      decode_speeds(data, IB_PORT_LINK_SPEED_ENABLED_F, IB_PORT_LINK_SPEED_EXT_ENABLED_F, speeds_2_enabled),
+      field(data, IB_PORT_PART_EN_INB_F) != 0 || field(data, IB_PORT_PART_EN_OUTB_F) != 0};
 }
 
 void apply_port_management(Port& port, const PortManagement& management) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "model/fabric/managers.hpp"
+#include "model/fabric/partitions.hpp"
 #include "model/fabric/routes.hpp"
 #include "source/mad/mad_field.hpp"
 
@@ -19,6 +20,7 @@ struct NodeInfo {
   PortNumber entry_port = 0;  ///< The port by which the query came in.
   uint32_t vendor_id = 0;
   uint16_t device_id = 0;
+  Guid system_guid = 0;
 
   bool plausible() const;
 };
@@ -31,6 +33,12 @@ struct SwitchInfo {
 };
 SwitchInfo decode_switch_info(Payload data);
 ForwardingTables::Block decode_table_block(Payload data);
+
+using PKeyBlock = std::array<PKey, 32>;
+PKeyBlock decode_partition_block(Payload data);
+
+/// NVIDIA's AdaptiveRoutingInfo: whether it is on.
+bool decode_adaptive_routing(Payload data);
 
 /// SMInfo, without its SM_Key, which must never leave the reply.
 struct ManagerInfo {
@@ -67,6 +75,7 @@ struct PortInfo {
   Speeds active;
   Speeds supported;
   Speeds enabled;
+  bool enforces_partitions = false;
 };
 PortInfo decode_port_info(Payload data);
 /// Sets the states, and for a port with a link its rate and abilities. Without `management` the speed

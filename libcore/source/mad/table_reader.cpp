@@ -140,12 +140,23 @@ void TableReader::fail(NodeRef node, std::string reason) {
 
 }  // namespace
 
-void read_tables(MadEngine& engine, Sweep& sweep, const RelayAgents& relays) {
+void read_tables(MadEngine& engine, Sweep& sweep, const RelayAgents& relays, bool asks_if_adaptive) {
   auto tables = std::make_shared<ForwardingTables>();
   TableReader reader(engine, sweep, relays, *tables);
   reader.want_routes(sweep.routed.some, sweep.routed.others);
   reader.want_routes(sweep.routed.others, sweep.routed.some);
   engine.run();
+  for (const auto& [node, agent] : relays) {
+    if (!asks_if_adaptive || !tables->top_of(node) || !attribute::adaptive_routing.is_offered({*node}))
+      continue;
+    // No rule needs the answer, so its absence is no gap.
+    engine.get(engine.casual_agent(agent->destination()), attribute::adaptive_routing, 0,
+               [tables, asked = node](const Reply<bool>& reply) {
+                 if (reply.ok()) tables->set_adaptive(asked, reply.value);
+               });
+  }
+  const SteadyTime enough = engine.now() + engine.options().timeout;
+  engine.run([&] { return engine.now() < enough; });
   sweep.tables = std::move(tables);
 }
 

@@ -37,6 +37,8 @@ class MadTransport {
   virtual std::optional<ReceivedMad> receive(std::chrono::milliseconds wait) = 0;
   /// Of the port that it sends through.
   virtual std::optional<Guid> port_guid() const { return std::nullopt; }
+  /// The same as a number, where the planes of a port share their GUID.
+  virtual std::optional<PortNumber> plane() const { return std::nullopt; }
   virtual SteadyTime now() const { return SteadyClock::now(); }
 
   /// Never repeats on one transport, so a late reply cannot be taken for a later request's.

@@ -2,6 +2,7 @@
 
 #include <infiniband/mad.h>
 #include <infiniband/umad.h>
+#include <poll.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -40,34 +41,36 @@ void require_access(const LocalPort& port) {
   const UmadTransport opened(port, 0);
 }
 
-UmadTransport::UmadTransport(const LocalPort& port, uint16_t pkey_index)
-    : name_(port.text()),
-      port_guid_(port.guid),
-      pkey_index_(pkey_index),
-      handle_(umad_open_port(port.adapter.c_str(), port.number)) {
+UmadPort::UmadPort(const LocalPort& port, std::initializer_list<uint8_t> management_classes)
+    : name_(port.text()), handle_(umad_open_port(port.adapter.c_str(), port.number)) {
   if (handle_ < 0) fail_to_open(name_, cause_of_open_failure(-handle_));
-  for (const int management_class : {IB_SMI_CLASS, IB_SMI_DIRECT_CLASS, IB_PERFORMANCE_CLASS}) {
+  for (const uint8_t management_class : management_classes) {
     const int agent = umad_register(handle_, management_class, 1, 0, nullptr);
     if (agent < 0) {
       umad_close_port(handle_);
       throw Failure("{} may not send management packets; use a physical function, not a virtual one", name_);
     }
-    agents_[static_cast<size_t>(management_class)] = agent;
+    agents_[management_class] = agent;
   }
   // umad_size() is known only once a port is open.
   buffer_.resize((umad_size() + sizeof(MadBytes)) / sizeof(uint64_t) + 1);
 }
 
-UmadTransport::~UmadTransport() {
+UmadPort::~UmadPort() {
   umad_close_port(handle_);
 }
 
-bool UmadTransport::send(const MadBytes& mad, const MadAddress& to, std::chrono::milliseconds timeout) {
+int UmadPort::descriptor() const {
+  return umad_get_fd(handle_);
+}
+
+bool UmadPort::send(const MadBytes& mad, const MadAddress& to, uint16_t pkey_index,
+                    std::chrono::milliseconds timeout) {
   void* umad = buffer_.data();
   std::memset(umad, 0, umad_size());
   std::memcpy(umad_get_mad(umad), mad.data(), mad.size());
   umad_set_addr(umad, to.lid, static_cast<int>(to.queue_pair), to.service_level, static_cast<int>(to.q_key));
-  umad_set_pkey(umad, to.queue_pair == 0 ? 0 : pkey_index_);
+  umad_set_pkey(umad, to.queue_pair == 0 ? 0 : pkey_index);
   const uint8_t management_class = mad[1];
   // The vendor's class is not even registered unless it is used.
   std::optional<int>& agent = agents_[management_class];
@@ -76,7 +79,7 @@ bool UmadTransport::send(const MadBytes& mad, const MadAddress& to, std::chrono:
          umad_send(handle_, *agent, umad, sizeof(MadBytes), static_cast<int>(timeout.count()), 0) >= 0;
 }
 
-std::optional<ReceivedMad> UmadTransport::receive(std::chrono::milliseconds wait) {
+std::optional<ReceivedMad> UmadPort::receive(std::chrono::milliseconds wait) {
   constexpr unsigned most_errors_in_a_row = 100;
   void* umad = buffer_.data();
   int length = sizeof(MadBytes);
@@ -93,6 +96,29 @@ std::optional<ReceivedMad> UmadTransport::receive(std::chrono::milliseconds wait
                        .timed_out = umad_status(umad) != 0};
   std::memcpy(received.bytes.data(), umad_get_mad(umad), received.length);
   return received;
+}
+
+UmadTransport::UmadTransport(LocalPort port, uint16_t pkey_index)
+    : port_(std::move(port)), pkey_index_(pkey_index) {
+  using Classes = std::initializer_list<uint8_t>;
+  if (port_.has_smi()) {
+    smi_ = std::make_unique<UmadPort>(port_.for_smps(), Classes{IB_SMI_CLASS, IB_SMI_DIRECT_CLASS});
+    data_ = std::make_unique<UmadPort>(port_, Classes{IB_PERFORMANCE_CLASS});
+  } else {
+    data_ =
+        std::make_unique<UmadPort>(port_, Classes{IB_SMI_CLASS, IB_SMI_DIRECT_CLASS, IB_PERFORMANCE_CLASS});
+  }
+}
+
+bool UmadTransport::send(const MadBytes& mad, const MadAddress& to, std::chrono::milliseconds timeout) {
+  return (smi_ && to.queue_pair == 0 ? smi_ : data_)->send(mad, to, pkey_index_, timeout);
+}
+
+std::optional<ReceivedMad> UmadTransport::receive(std::chrono::milliseconds wait) {
+  if (!smi_) return data_->receive(wait);
+  std::array<pollfd, 2> devices{{{smi_->descriptor(), POLLIN, 0}, {data_->descriptor(), POLLIN, 0}}};
+  if (::poll(devices.data(), devices.size(), static_cast<int>(wait.count())) <= 0) return std::nullopt;
+  return (devices[0].revents != 0 ? smi_ : data_)->receive(std::chrono::milliseconds(1));
 }
 
 }  // namespace rdmakit

@@ -20,7 +20,7 @@ struct CsvSection {
 };
 
 /// The rest are passed over unparsed.
-constexpr std::array<CsvSection, 15> csv_sections{{
+constexpr std::array<CsvSection, 16> csv_sections{{
     {"NODES", &IbdiagnetFabric::read_node, true, "NodeDesc"},
     {"PORTS", &IbdiagnetFabric::read_port, true},
     {"LINKS", &IbdiagnetFabric::read_link, true},
@@ -28,6 +28,7 @@ constexpr std::array<CsvSection, 15> csv_sections{{
     {"PM_DELTA", &IbdiagnetFabric::read_rises, true, "", &IbdiagnetFabric::find_counter_columns},
     {"PHY_DB16", &IbdiagnetFabric::read_bit_errors},
     {"SM_INFO", &IbdiagnetFabric::read_manager},
+    {"PKEY", &IbdiagnetFabric::read_partition},
     {"RUN_INFO", &IbdiagnetFabric::read_run_info, false, "Args"},
     {"NODES_INFO", &IbdiagnetFabric::read_node_info, false, "FWInfo_PSID"},
     {"TEMP_SENSING", &IbdiagnetFabric::read_temperature},

@@ -120,6 +120,7 @@ void IbdiagnetFabric::read_node(const CsvTable& row) {
     node.vendor_id = static_cast<uint32_t>(*id);
   if (const auto id = row.number({"DeviceID"}); id && *id <= 0xffff)
     node.device_id = static_cast<uint16_t>(*id);
+  if (const auto guid = row.number({"SystemImageGUID"}); guid > 0U) node.system_guid = guid;
   extras_of(row).port_count = checked_port_number(row.number({"NumPorts"}).value_or(0));
 }
 
@@ -164,6 +165,7 @@ void IbdiagnetFabric::read_port(const CsvTable& row) {
   const PortRef port = cables_.add_port(node, number);
   read_port_info(cables_.edit(port), row);
   cables_.set_lid(port, lid, Told::in_own_record);
+  if (row.number({"PartEnfInb"}) == 1U || row.number({"PartEnfOutb"}) == 1U) enforcing_.insert(port);
 }
 
 void IbdiagnetFabric::read_label(const CsvTable& row) {
@@ -269,6 +271,17 @@ void IbdiagnetFabric::read_manager(const CsvTable& row) {
     managers->push_back(manager);
 }
 
+/// A row is one entry of one port's table. With other columns than these, it is left to the .pkey file.
+void IbdiagnetFabric::read_partition(const CsvTable& row) {
+  const auto key = row.number({"PKey", "PKeyBase"});
+  const auto number = row.number({"LocalPortNum", "PortNum", "PortNumber"});
+  const auto membership = row.number({"Membership"});
+  if (!key || *key > UINT16_MAX || !number || !membership) return;
+  require_room(partitions_.size(), "ports");
+  partitions_[{node_guid_in(row), checked_port_number(number)}].add(
+      partition_of(static_cast<PKey>(*key)) | (*membership != 0 ? full_member_bit : PKey{0}));
+}
+
 void IbdiagnetFabric::complete_managers() {
   auto& managers = cables_.sweep().managers;
   // The master may be in the part that is lost.
@@ -321,6 +334,12 @@ void IbdiagnetFabric::complete_node(NodeRef node) {
     }
     if (const auto label = labels_.find({node->guid, port->number}); label != labels_.end())
       facts.label = label->second;
+    // A table that is cut short would seem to lack keys.
+    const auto table =
+        cables_.sweep().whole ? partitions_.find({node->guid, port->number}) : partitions_.end();
+    const bool is_of_a_host = port.peer() && !(node->is_switch() && port.peer().node()->is_switch());
+    if (table != partitions_.end() && is_of_a_host)
+      (cables_.sweep().partitions[port.id()] = table->second).is_enforced = enforcing_.contains(port);
   }
 }
 

@@ -28,6 +28,7 @@ class IbdiagnetFabric {
   void read_rises(const CsvTable& row);
   void read_bit_errors(const CsvTable& row);
   void read_manager(const CsvTable& row);
+  void read_partition(const CsvTable& row);
   void read_error(const CsvTable& row);
 
   CableList& cables() { return cables_; }
@@ -58,6 +59,8 @@ class IbdiagnetFabric {
   PhysicalLayer physical_;
   std::map<Guid, NodeExtras> extras_;
   std::map<std::pair<Guid, PortNumber>, std::string> labels_;
+  std::map<std::pair<Guid, PortNumber>, PartitionTable> partitions_;
+  Selection enforcing_;
   std::array<CounterColumns, port_counter_count> counter_columns_;
   Selection counted_;
   bool has_links_ = false;

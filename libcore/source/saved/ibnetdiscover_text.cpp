@@ -66,6 +66,7 @@ class NetDiscoverReader : public TextReader {
   /// These come before the line of the node that they belong to.
   std::optional<uint64_t> vendor_id_;
   std::optional<uint64_t> device_id_;
+  std::optional<Guid> system_guid_;
 };
 
 bool NetDiscoverReader::read_line(const TextLine& line) {
@@ -78,8 +79,10 @@ bool NetDiscoverReader::read_line(const TextLine& line) {
     vendor_id_ = scanner.skip("=") ? scanner.hex() : std::nullopt;
   } else if (scanner.skip("devid")) {
     device_id_ = scanner.skip("=") ? scanner.hex() : std::nullopt;
-  } else if (scanner.skip_any({"sysimgguid", "switchguid", "caguid", "hcaguid", "rtguid", "Chassis",
-                               "Non-Chassis", "Hostname"})) {
+  } else if (scanner.skip("sysimgguid")) {
+    system_guid_ = scanner.skip("=") ? scanner.hex() : std::nullopt;
+  } else if (scanner.skip_any(
+                 {"switchguid", "caguid", "hcaguid", "rtguid", "Chassis", "Non-Chassis", "Hostname"})) {
     return true;
   } else if (starts_like_node_line(line.text)) {
     read_node_line(scanner);
@@ -106,6 +109,7 @@ void NetDiscoverReader::read_node_line(Scanner& scanner) {
     cables_.edit(node_).vendor_id = static_cast<uint32_t>(*id);
   if (const auto id = std::exchange(device_id_, {}); id && *id <= 0xffff)
     cables_.edit(node_).device_id = static_cast<uint16_t>(*id);
+  if (const auto guid = std::exchange(system_guid_, {}); guid > 0U) cables_.edit(node_).system_guid = guid;
   if (const auto name = scanner.skip("#") ? scanner.quoted() : std::nullopt)
     cables_.set_name(node_, *name, Told::in_own_record);
   if (!node_->is_switch()) return;

@@ -5,6 +5,7 @@
 #include "model/fabric/port_lookup.hpp"
 #include "source/input/cable_plan_csv.hpp"
 #include "source/saved/ibdiagnet_folder.hpp"
+#include "source/saved/ibdiagnet_partitions.hpp"
 #include "source/saved/text_formats.hpp"
 
 namespace rdmakit {
@@ -84,6 +85,12 @@ void add_readings_file(Sweep& sweep, const std::string& path, const ReadingsFile
   sweep.gaps.push_back({.reason = fmt::format("the {}s were not read: {}", sort.holds, error.what())});
 }
 
+void add_partitions_file(Sweep& sweep, const std::string& path) try {
+  read_ibdiagnet_partitions(path, sweep);
+} catch (const UsageError& error) {
+  sweep.gaps.push_back({.reason = fmt::format("the partitions were not read: {}", error.what())});
+}
+
 }  // namespace
 
 Sweep SavedSource::read(const ReadPlan& plan) {
@@ -97,6 +104,9 @@ Sweep SavedSource::read(const ReadPlan& plan) {
         plan.vendor == VendorData::nodes_and_ports ? other_file_in(path_, sort.ending) : std::nullopt;
     if (file) add_readings_file(sweep, *file, sort, warn_);
   }
+  if (const auto file =
+          plan.partitions && sweep.partitions.empty() ? other_file_in(path_, ".pkey") : std::nullopt)
+    add_partitions_file(sweep, *file);
   const bool lacks_counters =
       plan.data != Data::cabling && std::ranges::all_of(sweep.samples, &PortSample::empty);
   if (const auto file = lacks_counters ? other_file_in(path_, ".pm") : std::nullopt)

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "model/fabric/event_filter.hpp"
+#include "model/fabric/folding.hpp"
 #include "model/fabric/places.hpp"
 #include "store/history/event_rows.hpp"
 #include "store/history/fault_rows.hpp"
@@ -75,8 +76,12 @@ class PastReader {
 
   FabricPast finish(WallTime before) && {
     const History::Entry entry = history_.at_or_before(before).value_or(first_);
-    past_.places = with_places(history_.sweep_of(entry), cables_);
-    past_.places.tables = select_routes(history_.database(), entry.id, *past_.places.topology);
+    Sweep sweep = history_.sweep_of(entry);
+    // Nothing says which plane a probe has taken.
+    const bool has_one_way = !has_planes(*sweep.topology);
+    past_.places = with_places(folded(std::move(sweep)), cables_);
+    if (has_one_way)
+      past_.places.tables = select_routes(history_.database(), entry.id, *past_.places.topology);
     // An event has only the names of its ends, and not their hosts.
     const FabricPlaces named;
     for (FabricTrouble& trouble : past_.troubles) {

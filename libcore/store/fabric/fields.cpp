@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "model/fabric/links.hpp"
+#include "model/fabric/planes.hpp"
 
 namespace rdmakit {
 namespace {
@@ -184,6 +185,27 @@ FieldTable<SweepRow> sweep_ability_fields() {
   });
 }
 
+void write_belonging(JsonWriter& json, PortRef port) {
+  if (!port->subnet.empty()) json.member("subnet", port->subnet);
+  const Node& node = *port.node();
+  if (node.plane != 0)
+    json.members({{"chip_plane", node.plane}, {"system_guid", guid_text(node.system_guid)}});
+}
+
+Field<PortRef> subnet_field(In more) {
+  return {{"subnet", Cell::text, In::table_if_known | In::csv_end | In::labels | more,
+           "Its subnet, if there are several"},
+          [](PortRef port) { return text_or_absent(port->subnet); }};
+}
+
+FieldTable<PortRef> belonging_fields() {
+  return {
+      subnet_field(),
+      {{"plane", Cell::number, In::table_if_known | In::csv_end, "The plane of an XDR cable that it carries"},
+       [](PortRef port) { return plane_of(port) != 0 ? Value(plane_of(port)) : Value(); }},
+  };
+}
+
 void write_managers(JsonWriter& json, const Sweep& sweep) {
   json.key("subnet_managers");
   if (!sweep.managers) return json.value({});
@@ -194,7 +216,8 @@ void write_managers(JsonWriter& json, const Sweep& sweep) {
                   {"label", Value()},
                   {"lid", manager.lid},
                   {"state", manager.state ? Value(to_string(*manager.state)) : Value()},
-                  {"priority", manager.priority}});
+                  {"priority", manager.priority},
+                  {"subnet", text_or_absent(manager.subnet)}});
   });
 }
 

@@ -32,6 +32,13 @@ FieldTable<SweepRow> sweep_counter_fields();
 /// What `check` needs to judge a saved link as it would a live one.
 FieldTable<SweepRow> sweep_ability_fields();
 
+/// A stored port's subnet and its chip's plane. Most fabrics have neither, and their rows get no null.
+void write_belonging(JsonWriter& json, PortRef port);
+/// A column and a label, and whatever `more` says.
+Field<PortRef> subnet_field(In more = {});
+/// The same with the column plane.
+FieldTable<PortRef> belonging_fields();
+
 /// The member "subnet_managers": null if they were not asked.
 void write_managers(JsonWriter& json, const Sweep& sweep);
 

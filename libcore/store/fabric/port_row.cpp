@@ -1,5 +1,7 @@
 #include "store/fabric/port_row.hpp"
 
+#include "model/fabric/planes.hpp"
+
 namespace rdmakit {
 namespace {
 
@@ -19,6 +21,18 @@ PortRef port_named_by(SweepBuilder& builder, const JsonValue& object) {
       builder.add_far_end(node, checked_port_number(unsigned_of(object.require("port"), "port")));
   if (port->label.empty()) builder.edit(port).label = object.text("label");
   return port;
+}
+
+/// A row has these members only where they are known.
+void read_belonging(SweepBuilder& builder, PortRef port, const JsonValue& row) {
+  for (const PortRef end : {port, port.peer()}) {
+    if (end && !row.text("subnet").empty()) builder.edit(end).subnet = row.text("subnet");
+  }
+  const JsonValue* plane = row.find("chip_plane");
+  if (plane == nullptr) return;
+  Node& chip = builder.edit(port.node());
+  chip.plane = static_cast<uint8_t>(unsigned_of(*plane, "chip_plane", most_planes));
+  chip.system_guid = row.parsed("system_guid", parse_hex).value_or(chip.guid);
 }
 
 void read_link(Port& port, const JsonValue& row) {
@@ -73,6 +87,7 @@ PortRef read_port_row(SweepBuilder& builder, const JsonValue& row) {
   read_link(builder.edit(port), row);
   read_abilities(builder.edit(port).abilities, row);
   if (const JsonValue* peer = row.find("peer")) builder.connect(port, port_named_by(builder, *peer));
+  read_belonging(builder, port, row);
   sweep.sample(port) = read_sample(row);
   return port;
 }
@@ -83,7 +98,7 @@ std::optional<SubnetManagers> read_subnet_managers(const JsonValue& head) {
   head.for_each("subnet_managers", [&](const JsonValue& row) {
     managers.push_back({guid_in(row), row.number<PortNumber>("port"), std::string(row.text("name")),
                         row.number<Lid>("lid"), row.parsed("state", parse_manager_state),
-                        row.number<uint8_t>("priority")});
+                        row.number<uint8_t>("priority"), std::string(row.text("subnet"))});
   });
   return managers;
 }

@@ -73,9 +73,16 @@ void write_snapshot(JsonWriter& json, const Sweep& sweep) {
   write_managers(json, sweep);
   const auto fields =
       sweep_link_fields() + sweep_byte_fields() + sweep_counter_fields() + sweep_ability_fields();
+  const bool is_partitioned = sweep.is_partitioned();
   NodeRef last_node;
   json.key("ports").objects(sweep_rows(sweep), [&](const SweepRow& row) {
     write_members(json, fields, row);
+    write_belonging(json, row.port);
+    if (const auto table = sweep.partitions.find(row.port.id());
+        is_partitioned && table != sweep.partitions.end()) {
+      json.key("pkeys").values(table->second.keys);
+      if (table->second.is_enforced) json.member("pkeys_enforced", true);
+    }
     // Few sources tell it, and a null on every port would only swell the file.
     if (const auto uptime = row.port.node()->uptime_seconds) json.member("uptime_seconds", uptime);
     if (const auto rises = sweep.rises_during_read.find(row.port.id());
@@ -98,6 +105,13 @@ Sweep parse_snapshot(const InputFile& file) {
     builder.edit(port.node()).uptime_seconds = row.number<uint64_t>("uptime_seconds");
     if (PortSample rises = read_counters(row, "rises_during_read"); !rises.empty())
       builder.sweep().rises_during_read[port.id()] = std::move(rises);
+    if (row.find("pkeys") != nullptr) {
+      PartitionTable& table = builder.sweep().partitions[port.id()];
+      table.is_enforced = row.truth("pkeys_enforced", false);
+      row.for_each("pkeys", [&](const JsonValue& key) {
+        table.add(static_cast<PKey>(unsigned_of(key, "pkeys", UINT16_MAX)));
+      });
+    }
     if (const JsonValue* readings = row.find("phy")) read_readings(*readings, physical.ports[port.id()]);
     if (const JsonValue* readings = row.find("node_phy"))
       read_readings(*readings, physical.nodes[port.node().id()]);

@@ -32,6 +32,7 @@ void write_fabric_state(JsonWriter& json, const FabricState& state, const FaultB
   const auto fields = sweep_link_fields() + sweep_counter_fields();
   json.key("ports").objects(sweep_rows(state.last), [&](const SweepRow& row) {
     write_members(json, fields, row);
+    write_belonging(json, row.port);
     if (const auto time = row.sample->time; time && time != state.last.time)
       json.member("read_time", to_rfc3339(*time));
     if (row.port->link_downs_due > 0) json.member("link_downs_due", row.port->link_downs_due);

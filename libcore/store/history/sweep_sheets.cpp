@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "model/fabric/event.hpp"
+#include "model/fabric/planes.hpp"
 #include "model/fabric/sweep_builder.hpp"
 #include "store/history/physical_cells.hpp"
 
@@ -33,6 +34,8 @@ constexpr Layer state_layer{66, 80, true};
 constexpr Layer carried_layer{0, 160};
 /// In the grid of ports, after both layers.
 constexpr size_t link_downs_due_column = 130;
+/// After that, the sweep's and the state's cells of planes and subnets, which most fabrics leave at 0.
+constexpr std::array<size_t, 2> belonging_columns{131, 139};
 /// Three masks come before a layer's values: which counters are known, saturated and invalid.
 constexpr size_t mask_columns = 3;
 static_assert(port_counter_count <= 64);
@@ -60,6 +63,11 @@ void list_port(Cells& cells, Links& links, OfNode& node, OfPort& port, bool is_s
         port.abilities.enabled_speeds, port.lid, port.lmc, port.master_lid, port.announces_manager);
 }
 
+template <class Cells, class Plane, class System, class Subnet>
+void list_belonging(Cells cells, Plane& plane, System& system_guid, Subnet& subnet) {
+  cells(plane, system_guid, subnet);
+}
+
 template <class Cells, class OfSweep, class Flag>
 void list_head(Cells cells, OfSweep& sweep, Flag& has_managers) {
   cells(sweep.time, sweep.host, sweep.whole, sweep.cabling_is_cached, has_managers, sweep.losses.sent,
@@ -75,6 +83,7 @@ template <class Cells, class Manager>
 void list_manager(Cells cells, Manager& manager) {
   cells(manager.guid, manager.port, manager.name, manager.lid, manager.priority);
   cells.code(manager.state, ManagerState::master);
+  cells(manager.subnet);
 }
 
 bool is_in_traffic_sheet(PortCounter counter) {
@@ -84,6 +93,10 @@ bool is_in_traffic_sheet(PortCounter counter) {
 CellPlace port_place(size_t row, const Layer& layer) {
   return {row, layer.port_column,
           layer.is_difference ? std::optional(sweep_layer.port_column) : std::nullopt};
+}
+
+CellPlace belonging_place(size_t row, const Layer& layer) {
+  return {row, belonging_columns[layer.is_difference ? 1 : 0]};
 }
 
 /// The masks and values of one row of one sheet.
@@ -195,6 +208,11 @@ void SheetWriter::write_ports(const Sweep& sweep, const Layer& layer) {
     list_port(cells, links, port ? *port.node() : no_node, port ? *port : no_port, layer.is_difference);
     if (port && port->link_downs_due > 0 && layer.is_difference)
       sheets_.main.grids[ports_grid].set(link_downs_due_column, row, port->link_downs_due);
+    if (port && (port.node()->plane != 0 || !port->subnet.empty())) {
+      const auto system_guid = port.node()->plane != 0 ? port.node()->system_guid : std::nullopt;
+      list_belonging(CellWriter(sheets_.main.grids[ports_grid], texts_, belonging_place(row, layer)),
+                     port.node()->plane, system_guid, port->subnet);
+    }
     write_sample(row, sample, layer);
   }
 }
@@ -255,6 +273,9 @@ std::vector<PortRef> read_ports(const SweepSheets& sheets, const Layer& layer, S
     CellReader cells(grid, sheets.main.texts, port_place(row, layer));
     list_port(cells, links, node, port, layer.is_difference);
     if (!links.is_present) continue;
+    list_belonging(CellReader(grid, sheets.main.texts, belonging_place(row, layer)), node.plane,
+                   node.system_guid, port.subnet);
+    if (node.plane > most_planes) throw UsageError("a chip has the plane {}", node.plane);
     constexpr uint8_t highest_lmc = 7;
     if (port.lmc > highest_lmc) throw UsageError("a port has the LMC {}", port.lmc);
     if (layer.is_difference) port.link_downs_due = static_cast<uint8_t>(grid.at(link_downs_due_column, row));

@@ -57,7 +57,8 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path, option, start):
     with open(tmp_path / "input", "w") as file:
         file.write(start)
         file.truncate(2**32 + 1)
-    result = run("ibfabricerr", "--from-file", "/dev/null", option, tmp_path / "input", exit=2, preexec_fn=under_cap)
+    source = [] if option == "--from-file" else ["--from-file", "/dev/null"]
+    result = run("ibfabricerr", *source, option, tmp_path / "input", exit=2, preexec_fn=under_cap)
     assert "the limit of 4096 MiB" in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["input"]
 

@@ -132,10 +132,10 @@ TEST_CASE("a port with IsSMDisabled is never the default") {
   const LocalPort nvlink{"mlx5_0", 1, PortState::active, true, true};
   const LocalPort cabled{"mlx5_1", 1, PortState::init, true};
   const LocalPort active{"mlx5_2", 1, PortState::active, true};
-  CHECK(choose_local_port({nvlink, cabled, active}, {}).adapter == "mlx5_2");
-  CHECK(choose_local_port({nvlink, cabled}, {.number = 1}).adapter == "mlx5_1");
-  CHECK(choose_local_port({nvlink, active}, {"mlx5_0"}).adapter == "mlx5_0");
-  CHECK_THROWS_WITH(choose_local_port({nvlink}, {}), Says("IsSMDisabled"));
+  CHECK(choose_local_ports({nvlink, cabled, active}, {})[0].adapter == "mlx5_2");
+  CHECK(choose_local_ports({nvlink, cabled}, {.number = 1})[0].adapter == "mlx5_1");
+  CHECK(choose_local_ports({nvlink, active}, {"mlx5_0"})[0].adapter == "mlx5_0");
+  CHECK_THROWS_WITH(choose_local_ports({nvlink}, {}), Says("IsSMDisabled"));
 }
 
 TEST_CASE("a cable that is pulled during the sweep is no hung node") {
