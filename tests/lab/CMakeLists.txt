@@ -9,6 +9,8 @@ add_library(madlag MODULE madlag.cpp)
 target_link_libraries(madlag PRIVATE PkgConfig::mad ${CMAKE_DL_LIBS})
 add_library(canned MODULE canned.cpp)
 target_link_libraries(canned PRIVATE PkgConfig::mad ${CMAKE_DL_LIBS})
+add_library(many_ports MODULE many_ports.cpp)
+target_link_libraries(many_ports PRIVATE PkgConfig::mad ${CMAKE_DL_LIBS})
 add_library(deny_umad MODULE deny_umad.cpp)
 
 add_executable(hold_qps hold_qps.cpp)
