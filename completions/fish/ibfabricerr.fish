@@ -55,7 +55,7 @@ complete -c ibfabricerr -n 'not __fish_seen_subcommand_from faults events explai
 complete -c ibfabricerr -n 'not __fish_seen_subcommand_from faults events explain' -l pma-window -r -d 'Most counter queries in flight'
 complete -c ibfabricerr -n 'not __fish_seen_subcommand_from faults events explain' -l discovery -r -a 'native libibnetdisc' -d 'How to find the topology'
 complete -c ibfabricerr -n 'not __fish_seen_subcommand_from faults events explain' -l load-cache -r -F -d 'Take the topology from a file that ibnetdiscover --cache wrote'
-complete -c ibfabricerr -n 'not __fish_seen_subcommand_from path sweep links topology recable phy nodes record faults events reset explain' -l format -r -a 'table json csv prometheus openmetrics dot' -d 'Output format'
+complete -c ibfabricerr -n 'not __fish_seen_subcommand_from path sweep links topology recable phy nodes record faults events reset explain' -l format -r -a 'table json csv prometheus openmetrics dot html' -d 'Output format'
 complete -c ibfabricerr -s J -s j -l json -d 'The same as --format json'
 complete -c ibfabricerr -l output -r -F -d 'Write to FILE, which is replaced whole'
 complete -c ibfabricerr -n 'not __fish_seen_subcommand_from path sweep links topology recable phy nodes faults events reset explain' -s o -l columns -r -a '(__fish_append , severity kind rule where hosts acknowledged evidence advice exposure since trend fault status until)' -d 'Columns of a table or CSV'

@@ -58,7 +58,7 @@ complete -c rdmastat -n '__fish_seen_subcommand_from compare' -F
 complete -c rdmastat -n '__fish_seen_subcommand_from compare' -l nodes -r -d 'The hosts that should have answered, such as gpu[001-512]'
 complete -c rdmastat -n '__fish_seen_subcommand_from compare' -l expect -r -F -d 'Compare what LLDP shows with this cable plan'
 complete -c rdmastat -n '__fish_seen_subcommand_from compare' -l print-hosts -d 'Print only the hostlist of the hosts that should take no job'
-complete -c rdmastat -n '__fish_seen_subcommand_from compare' -l format -r -a 'table json csv prometheus openmetrics slurm' -d 'Output format'
+complete -c rdmastat -n '__fish_seen_subcommand_from compare' -l format -r -a 'table json csv prometheus openmetrics slurm html' -d 'Output format'
 complete -c rdmastat -n '__fish_seen_subcommand_from compare' -s o -l columns -r -a '(__fish_append , severity kind rule where hosts acknowledged evidence advice setting value usual witnesses since)' -d 'Columns of a table or CSV'
 complete -c rdmastat -n '__fish_seen_subcommand_from compare' -l sort -r -a 'severity kind rule where hosts acknowledged evidence advice setting value usual witnesses since' -d 'Order rows by COLUMN'
 complete -c rdmastat -n '__fish_seen_subcommand_from explain' -s o -l columns -r -a '(__fish_append , counter group perfquery drivers type unit bits fault metric meaning cause advice)' -d 'Columns of a table or CSV'

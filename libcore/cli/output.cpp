@@ -35,6 +35,8 @@ void Output::publish(const Report& report) {
     report.dot(sink());
   } else if (options_.format == Format::slurm) {
     report.slurm(sink());
+  } else if (options_.format == Format::html) {
+    report.html(sink(), report, {this_host(), WallClock::now(), tool_});
   } else {
     write_table(report);
   }

@@ -12,7 +12,7 @@
 
 namespace rdmakit {
 
-enum class Format { table, json, csv, prometheus, openmetrics, dot, slurm };
+enum class Format { table, json, csv, prometheus, openmetrics, dot, slurm, html };
 
 struct OutputOptions {
   Format format = Format::table;

@@ -13,21 +13,6 @@ namespace {
 constexpr size_t most_paragraphs_per_rule = 20;
 constexpr size_t most_notes_per_rule = 8;
 
-void write_heading(Page& page, const Paragraph& paragraph) {
-  const FindingRow& first = *paragraph[0];
-  std::vector<std::string> kinds;
-  for (const FindingRow* row : paragraph) {
-    const std::string kind(to_string(row->finding->rule->kind));
-    if (std::count(kinds.begin(), kinds.end(), kind) == 0) kinds.push_back(kind);
-  }
-  page.write(to_upper(to_string(first->severity)), tone_of(first->severity)).pad_to(prose_indent);
-  if (first->ends.empty()) {
-    page.write(kinds[0] + ": ", Tone::strong);
-  } else {
-    page.paragraph(fmt::format("{}: {}", join(kinds, ", "), first.where), prose_indent, Tone::strong);
-  }
-}
-
 std::string past_of(const Finding& finding) {
   const FaultPart* part = finding.part;
   if (part != nullptr && part->status == FaultStatus::waiting)
@@ -42,35 +27,9 @@ std::string past_of(const Finding& finding) {
 }
 
 void write_paragraph(Page& page, const Paragraph& paragraph, bool verbose) {
-  write_heading(page, paragraph);
-  for (const FindingRow* row : paragraph) {
-    const FaultPart* part = row->finding->part;
-    const FaultPart* first = paragraph[0]->finding->part;
-    const bool has_own_past =
-        part != nullptr && (first == nullptr || part->since != first->since || part->ended != first->ended);
-    page.paragraph(
-        row->evidence + (row == paragraph[0] || verbose || has_own_past ? past_of(*row->finding) : ""),
-        prose_indent);
-    if (!verbose) continue;
-    for (const Places* member : row->finding->all_members())
-      page.pad_to(prose_indent).write("- ").paragraph(heading_of(*member), prose_indent + 2);
-  }
-  if (const auto share = paragraph[0]->finding->exposure;
-      share && (verbose || paragraph[0]->finding->severity > Severity::info)) {
-    page.paragraph(share > 0.0 ? fmt::format("{:.3g}% of the job's static routes cross it.", *share * 100)
-                               : "None of the job's static routes crosses it, but adaptive routing may.",
-                   prose_indent);
-  }
-  if (const auto& reason = paragraph[0]->finding->acknowledged)
-    page.paragraph("Acknowledged: " + *reason, prose_indent);
-  if (paragraph[0]->finding->severity == Severity::info && !verbose) return;
-  for (const FindingRow* row : verbose ? paragraph : with_own_advice(paragraph)) {
-    page.pad_to(prose_indent).write("-> ", Tone::good);
-    page.paragraph(
-        verbose ? fmt::format("{} (Rule {}.)", row->advice, row->finding->rule->name) : row->advice,
-        prose_indent + 3);
-  }
-  page.end_line();
+  const Passage passage = passage_of(paragraph, verbose);
+  write_passage(page, passage);
+  if (passage.lines.back().first == Passage::Part::advice) page.end_line();
 }
 
 void write_short_paragraphs(Page& page, const std::vector<Paragraph>& paragraphs) {
@@ -78,6 +37,38 @@ void write_short_paragraphs(Page& page, const std::vector<Paragraph>& paragraphs
 }
 
 }  // namespace
+
+Passage passage_of(const Paragraph& paragraph, bool verbose) {
+  using enum Passage::Part;
+  const Finding& worst = *paragraph[0]->finding;
+  std::vector<std::string> kinds;
+  for (const FindingRow* row : paragraph) {
+    const std::string kind(to_string(row->finding->rule->kind));
+    if (std::count(kinds.begin(), kinds.end(), kind) == 0) kinds.push_back(kind);
+  }
+  Passage passage{std::string(to_string(worst.severity)), tone_of(worst.severity), join(kinds, ", "),
+                  worst.ends.empty() ? "" : paragraph[0]->where};
+  for (const FindingRow* row : paragraph) {
+    const FaultPart* part = row->finding->part;
+    const bool has_own_past = part != nullptr && (worst.part == nullptr || part->since != worst.part->since ||
+                                                  part->ended != worst.part->ended);
+    passage.add(sentence, row->evidence +
+                              (row == paragraph[0] || verbose || has_own_past ? past_of(*row->finding) : ""));
+    if (!verbose) continue;
+    for (const Places* place : row->finding->all_members()) passage.add(member, heading_of(*place));
+  }
+  if (const auto share = worst.exposure; share && (verbose || worst.severity > Severity::info)) {
+    passage.add(sentence, share > 0.0
+                              ? fmt::format("{:.3g}% of the job's static routes cross it.", *share * 100)
+                              : "None of the job's static routes crosses it, but adaptive routing may.");
+  }
+  if (worst.acknowledged) passage.add(sentence, "Acknowledged: " + *worst.acknowledged);
+  if (worst.severity == Severity::info && !verbose) return passage;
+  for (const FindingRow* row : verbose ? paragraph : with_own_advice(paragraph))
+    passage.add(advice,
+                verbose ? fmt::format("{} (Rule {}.)", row->advice, row->finding->rule->name) : row->advice);
+  return passage;
+}
 
 Tone tone_of(Severity severity) {
   return severity == Severity::critical  ? Tone::critical

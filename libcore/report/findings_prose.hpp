@@ -2,12 +2,11 @@
 
 #include <functional>
 
+#include "format/document.hpp"
 #include "format/page.hpp"
 #include "report/finding_row.hpp"
 
 namespace rdmakit {
-
-constexpr size_t prose_indent = 10;
 
 Tone tone_of(Severity severity);
 
@@ -16,6 +15,9 @@ using Paragraph = std::vector<const FindingRow*>;
 
 /// Worst first. Unless `verbose`, info is left out beside a worse finding.
 std::vector<Paragraph> paragraphs_of(const FindingRows& findings, bool verbose);
+/// Its words, for the terminal and for a web page.
+Passage passage_of(const Paragraph& paragraph, bool verbose);
+
 /// Calls `write` for each, but cuts a long run of one rule short.
 void write_some_of(Page& page, const std::vector<Paragraph>& paragraphs,
                    const std::function<void(const Paragraph&)>& write);

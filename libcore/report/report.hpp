@@ -14,6 +14,13 @@
 
 namespace rdmakit {
 
+/// The host and time of a report that states none of its own.
+struct Origin {
+  std::string host;
+  WallTime time;
+  std::string tool;
+};
+
 /// What a command has to say, in every format. Only the part that the chosen format needs is called.
 /// The functions may refer to the snapshot that the report was made from, which must outlive it.
 struct Report {
@@ -31,9 +38,11 @@ struct Report {
   std::function<void(JsonWriter&)> json;
   /// Every family but the scrape gauges.
   std::function<void(MetricWriter&)> metrics;
-  /// For the commands that offer these formats: a drawing for Graphviz, and Slurm's topology.conf.
+  /// For the commands that offer these formats: a drawing for Graphviz, Slurm's topology.conf, and a web
+  /// page.
   std::function<void(Sink&)> dot;
   std::function<void(Sink&)> slurm;
+  std::function<void(Sink&, const Report&, const Origin&)> html;
 
   Problems problems;
   /// Remarks that follow a table, on stderr.
@@ -52,12 +61,6 @@ struct Report {
 
 /// The JSON format's version. Keys may be added within a version, never renamed or dropped.
 constexpr int json_schema = 1;
-
-/// The host and time of a report that states none of its own.
-struct Origin {
-  std::string host;
-  WallTime time;
-};
 
 /// The whole JSON object: the common head, then the report's own members.
 void write_json(Sink& sink, const Report& report, const Origin& here_and_now = {});

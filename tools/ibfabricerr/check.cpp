@@ -1,8 +1,13 @@
 #include <memory>
 
+#include "base/hostlist.hpp"
+#include "base/text.hpp"
 #include "ibfabricerr/commands.hpp"
+#include "ibfabricerr/stored_faults.hpp"
 #include "ibfabricerr/take_readings.hpp"
+#include "report/fabric/check_page.hpp"
 #include "report/fabric/check_report.hpp"
+#include "report/findings_page.hpp"
 #include "source/settings/acknowledgements.hpp"
 
 namespace rdmakit::ibfabricerr {
@@ -14,6 +19,43 @@ struct CheckSettings {
   bool print_hosts = false;
   bool totals = false;
 };
+
+/// Those of the span that was asked for, or else of the last week.
+std::optional<FaultTimes> faults_over_time(const Readings& readings, const FabricVerdict& verdict,
+                                           const Criteria& criteria) {
+  constexpr std::chrono::days one_week{7};
+  if (!readings.history || !readings.book || !readings.sweep.time) return std::nullopt;
+  const WallTime until = *readings.sweep.time;
+  const WallTime from = readings.span ? readings.span->from : until - one_week;
+  const auto last = readings.history->at_or_before(until);
+  const auto first = readings.history->at_or_before(from) ? readings.history->at_or_before(from)
+                                                          : readings.history->earliest();
+  if (!first || !last || first->id > last->id) return std::nullopt;
+  const StoredFaults stored = faults_after(readings.history, *last, first->id, criteria);
+  FaultTimes times{{std::max({from, first->time, stored.known_from.value_or(from)}), until},
+                   static_cast<uint64_t>(last->id - first->id + 1)};
+  // The check's own book may have seen one sweep more.
+  std::map<uint64_t, const Fault*> by_id;
+  for (const FaultBook* book : {&stored.book, verdict.book}) {
+    for (const Fault* fault : verdict.scope.faults_of(*book)) by_id[fault->id] = fault;
+  }
+  for (const auto& [id, fault] : by_id) {
+    if (fault->closed.value_or(until) >= times.span.from) times.faults.push_back(*fault);
+  }
+  return times;
+}
+
+CheckCircumstances circumstances_of(const SourceOptions& source, const Readings& readings,
+                                    const FabricVerdict& verdict, const Criteria& criteria) {
+  std::vector<std::string> files = source.from_files;
+  std::ranges::replace(files, std::string("-"), std::string("standard input"));
+  const PortFilter& ports = source.fabric.ports;
+  return {source.history.empty() ? join(files, ", ") : source.history,
+          ports.everything() ? ""
+                             : fmt::format("{}, and not the whole fabric",
+                                           ports.names.empty() ? "Some ports" : short_hostlist(ports.names)),
+          faults_over_time(readings, verdict, criteria)};
+}
 
 void check(const CheckSettings& settings, Output& output) {
   const SourceOptions& source = settings.source;
@@ -33,8 +75,13 @@ void check(const CheckSettings& settings, Output& output) {
                                 ? take_readings_after_timer(source, criteria, output, settings.print_hosts)
                                 : take_readings(source, criteria, output, !settings.criteria.expect.empty());
   const FabricVerdict verdict = criteria.check(readings);
-  output.publish(settings.print_hosts ? troubled_hosts_report(verdict)
-                                      : fabric_check_report(verdict, output.options().table.verbose));
+  const bool verbose = output.options().table.verbose;
+  Report report =
+      settings.print_hosts ? troubled_hosts_report(verdict) : fabric_check_report(verdict, verbose);
+  report.html = as_web_page([&] {
+    return check_document(verdict, circumstances_of(source, readings, verdict, criteria), verbose);
+  });
+  output.publish(report);
   output.finish();
   if (readings.state) readings.state->save();
 }
@@ -66,7 +113,7 @@ Command check_command() {
           std::string(fabric_check_prefix),
           fabric_finding_columns,
           [settings](Output& output) { check(*settings, output); },
-          {{"dot", Format::dot}}};
+          {{"dot", Format::dot}, {"html", Format::html}}};
 }
 
 }  // namespace rdmakit::ibfabricerr

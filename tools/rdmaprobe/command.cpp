@@ -141,7 +141,8 @@ Command probe_command() {
                       settings->patience, 0.1, one_hour)},
       probe_prefix,
       finding_columns,
-      [settings](Output& output) { probe(*settings, output); }};
+      [settings](Output& output) { probe(*settings, output); },
+      {{"html", Format::html}}};
 }
 
 }  // namespace rdmakit::probe

@@ -121,7 +121,7 @@ Command compare_command() {
           fleet_prefix,
           fleet_finding_columns,
           [settings](Output& output) { compare(*settings, output); },
-          {{"slurm", Format::slurm}}};
+          {{"slurm", Format::slurm}, {"html", Format::html}}};
 }
 
 }  // namespace rdmakit::rdmastat

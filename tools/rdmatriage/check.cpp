@@ -171,7 +171,8 @@ Command check_command() {
            flag_option("--print-hosts", "Print only the hostlist of the hosts to drain", own->print_hosts)},
           triage_prefix,
           triage_columns,
-          [settings](Output& output) { triage(*settings, output); }};
+          [settings](Output& output) { triage(*settings, output); },
+          {{"html", Format::html}}};
 }
 
 }  // namespace rdmakit::rdmatriage

@@ -11,6 +11,7 @@
 #include "model/fabric/naming.hpp"
 #include "model/fabric/port_names.hpp"
 #include "model/fabric/tiers.hpp"
+#include "report/fabric/switch_groups.hpp"
 
 namespace rdmakit {
 namespace {
@@ -182,8 +183,11 @@ Drawing::Row Drawing::row_of(const std::vector<NodeRef>& switches) const {
     auto& label = row.labels.emplace_back(
         1, is_crowded ? name.substr(std::max(start.size(), name.size() - std::min(name.size(), widest)))
                       : truncate_to_width(name, widest_place));
-    if (const auto adapters =
-            static_cast<uint64_t>(std::ranges::count_if(switches[index].ports(), leads_to_a_host));
+    if (const auto adapters = static_cast<uint64_t>(std::ranges::count_if(
+            switches[index].ports(),
+            [&](PortRef port) {
+              return leads_to_a_host(port) && sweep_.selected.contains_any({port, port.peer()});
+            }));
         adapters > 0)
       label.push_back(is_crowded ? fmt::format("({})", adapters) : counted(adapters, "adapter"));
     row.inches = std::max(row.inches, static_cast<double>(switches.size()) * inches_of(label, row.points));
@@ -212,7 +216,8 @@ void Drawing::write_cables() {
   std::map<std::pair<NodeRef, NodeRef>, size_t> counts;
   for (const NodeRef node : tiers_.switches()) {
     for (const PortRef port : node.ports()) {
-      if (port.peer() && port < port.peer() && port.peer().node()->is_switch())
+      const bool is_selected = sweep_.selected.contains(port) || sweep_.selected.contains(port.peer());
+      if (is_selected && port.peer() && port < port.peer() && port.peer().node()->is_switch())
         ++counts[upper_first(node, port.peer().node())];
     }
   }
@@ -275,7 +280,12 @@ void Drawing::write_caption(size_t index, const std::vector<std::string>& label,
 // pinned.
 void Drawing::write() {
   std::map<unsigned, std::vector<NodeRef>> by_tier;
-  for (const NodeRef node : tiers_.switches()) by_tier[tiers_.of(node)].push_back(node);
+  for (const NodeRef node : tiers_.switches()) {
+    const auto points_here = [&](const Caption& caption) { return caption.switches.contains(node); };
+    if (is_in_picture(sweep_, node) || bad_switches_.contains(node) ||
+        std::ranges::any_of(captions_, points_here))
+      by_tier[tiers_.of(node)].push_back(node);
+  }
   std::vector<Row> rows;
   for (const auto& [tier, switches] : by_tier)
     width_ = std::max(width_, rows.emplace_back(row_of(switches)).inches);

@@ -82,30 +82,16 @@ FieldTable<NodeRow> node_fields() {
 }
 
 /// A line for each model and firmware, the commonest first. The nodes of the rarer ones are named.
-void write_node_summary(Page& page, const std::vector<NodeRow>& rows) {
-  using Sort = std::tuple<bool, std::string, std::string>;
-  std::map<Sort, std::vector<std::string>> sorts;
-  for (const auto& [node, readings] : rows) {
-    if (is_built_in(*node)) continue;
-    const uint16_t device = node->device_id.value_or(0);
-    const std::string unnamed = device != 0 ? fmt::format("device {:#x}", device) : "unknown model";
-    const std::string model(model_of(*node).value_or(unnamed));
-    sorts[{node->is_switch(), model, readings->firmware ? ", firmware " + readings->firmware->text() : ""}]
-        .push_back(host_of(*node).value_or(node_text_field().value(node).text()));
-  }
-  std::vector<std::pair<Sort, std::vector<std::string>>> lines(sorts.begin(), sorts.end());
-  std::ranges::stable_sort(lines, std::greater(), [](const auto& line) {
-    return std::pair(std::get<bool>(line.first), line.second.size());
-  });
+void write_node_summary(Page& page, const Sweep& sweep) {
   std::optional<bool> last_type;
-  for (const auto& [sort, names] : lines) {
-    const auto& [is_switch, model, firmware] = sort;
+  for (const auto& [is_switch, model, firmware, names] : sort_nodes(sweep)) {
     const bool is_odd = std::exchange(last_type, is_switch) == is_switch;
     page.paragraph(fmt::format("{}: {}{}{}", counted(names.size(), is_switch ? "switch" : "adapter"), model,
-                               firmware, is_odd ? " (" + short_hostlist(names) + ")" : ""),
+                               firmware.empty() ? "" : ", firmware " + firmware,
+                               is_odd ? " (" + short_hostlist(names) + ")" : ""),
                    0, is_odd ? Tone::warning : Tone::plain);
   }
-  if (!lines.empty()) page.end_line();
+  if (last_type) page.end_line();
 }
 
 void write_node_metrics(MetricWriter& metrics, const std::vector<NodeRow>& rows) {
@@ -126,6 +112,25 @@ void write_node_metrics(MetricWriter& metrics, const std::vector<NodeRow>& rows)
 
 }  // namespace
 
+std::vector<NodeSort> sort_nodes(const Sweep& sweep) {
+  std::map<std::tuple<bool, std::string, std::string>, std::vector<std::string>> alike;
+  for (const auto& [node, readings] : node_rows(sweep)) {
+    if (is_built_in(*node)) continue;
+    const uint16_t device = node->device_id.value_or(0);
+    const std::string unnamed = device != 0 ? fmt::format("device {:#x}", device) : "unknown model";
+    const std::string model(model_of(*node).value_or(unnamed));
+    alike[{node->is_switch(), model, readings->firmware ? readings->firmware->text() : ""}].push_back(
+        host_of(*node).value_or(node_text_field().value(node).text()));
+  }
+  std::vector<NodeSort> sorts;
+  sorts.reserve(alike.size());
+  for (auto& [key, names] : alike)
+    sorts.push_back({std::get<0>(key), std::get<1>(key), std::get<2>(key), std::move(names)});
+  std::ranges::stable_sort(sorts, std::greater(),
+                           [](const NodeSort& sort) { return std::pair(sort.is_switch, sort.names.size()); });
+  return sorts;
+}
+
 std::vector<ColumnSpec> nodes_columns() {
   return column_specs(node_fields());
 }
@@ -137,7 +142,7 @@ Report nodes_report(const Sweep& sweep) {
     return *row.readings == NodeReadings() && !is_built_in(*row.node);
   });
   note_missing_readings(report, sweep, static_cast<size_t>(blank), "node");
-  report.summary = [&sweep](Page& page) { write_node_summary(page, node_rows(sweep)); };
+  report.summary = [&sweep](Page& page) { write_node_summary(page, sweep); };
   report.table = [&sweep] { return make_table(node_fields(), node_rows(sweep)); };
   report.json = [&sweep](JsonWriter& json) {
     write_objects(json.key("nodes"), node_fields(), node_rows(sweep));

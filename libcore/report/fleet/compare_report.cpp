@@ -5,9 +5,12 @@
 
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
+#include "base/time_zone.hpp"
 #include "check/engine.hpp"
 #include "report/findings.hpp"
+#include "report/findings_page.hpp"
 #include "report/fleet/fleet_topology.hpp"
+#include "report/fleet/setting_groups.hpp"
 
 namespace rdmakit {
 namespace {
@@ -128,6 +131,18 @@ Report compare_report(const FleetVerdict& verdict, bool verbose) {
                   facts.fleet.hosts.size());
   };
   report.slurm = [&facts](Sink& sink) { write_fleet_topology(sink, facts); };
+  report.html = as_web_page([&verdict, &facts, verbose] {
+    Document document =
+        findings_document("Comparison of hosts", verdict.findings(),
+                          types_sentences(facts, verbose) + cabling_sentences(facts), verbose);
+    if (!facts.fleet.hosts.empty()) {
+      const auto [first, last] = std::ranges::minmax_element(facts.fleet.hosts, {}, &FleetHost::time);
+      document.facts.emplace_back("Read", fmt::format("From {} to {}, on each host",
+                                                      to_zoned_text(first->time), to_zoned_text(last->time)));
+    }
+    std::ranges::move(setting_sections(facts), std::back_inserter(document.sections));
+    return document;
+  });
   report.problems = facts.fleet.problems;
   if (facts.plan) std::ranges::copy(facts.plan->problems, std::back_inserter(report.problems));
   return report;

@@ -7,6 +7,7 @@
 #include "analysis/probe/load.hpp"
 #include "base/text.hpp"
 #include "report/findings.hpp"
+#include "report/findings_page.hpp"
 
 namespace rdmakit {
 namespace {
@@ -187,6 +188,59 @@ void add_untested(const ProbeRun& run, const ProbeTotals& totals, const ProbeFac
   if (totals.flows == 0 && problems.empty()) problems.push_back({"no adapter could be probed"});
 }
 
+/// A row for each host and a column for each rail. An adapter that a finding names has that finding's colour.
+TextTable matrix_of(const ProbeRun& run, const Findings& findings,
+                    const std::function<TextCell(size_t)>& cell_of) {
+  std::map<std::pair<std::string, std::string>, Severity> blamed;
+  for (const Finding& finding : findings) {
+    Places places = finding.first_ends_of_members();
+    places.insert(places.end(), finding.ends.begin(), finding.ends.end());
+    for (const Place& place : places) {
+      Severity& worst = blamed.try_emplace({place.host(), place.device()}, Severity::info).first->second;
+      worst = std::max(worst, finding.severity);
+    }
+  }
+  TextTable table{{"Host"}};
+  table.headings.insert(table.headings.end(), run.rails.begin(), run.rails.end());
+  std::map<std::string, std::vector<TextCell>, decltype(&natural_less)> rows(natural_less);
+  for (size_t id = 0; id < run.adapters.size(); ++id) {
+    const ProbedAdapter& each = run.adapters[id];
+    std::vector<TextCell>& row = rows.try_emplace(each.host, table.headings.size()).first->second;
+    row[0] = {each.host};
+    TextCell& cell = row.at(each.rail + 1) = cell_of(id);
+    const auto blame = blamed.find({each.place().host(), each.device});
+    if (blame != blamed.end() && blame->second > Severity::info) cell.tone = tone_of(blame->second);
+  }
+  for (auto& [host, row] : rows) table.rows.push_back(std::move(row));
+  return table;
+}
+
+Document probe_document(const ProbeRun& run, const ProbeTotals& totals, const Findings& findings,
+                        bool verbose) {
+  const auto loss_of = [&](size_t id) {
+    const uint64_t sent = totals.out[id].sent + totals.in[id].sent;
+    const uint64_t lost = totals.out[id].lost + totals.in[id].lost;
+    if (sent == 0) return TextCell{"not probed", Tone::faint};
+    if (lost == 0) return TextCell{"0", Tone::faint};
+    return TextCell{fmt::format("{:.3g}%", 100.0 * static_cast<double>(lost) / static_cast<double>(sent))};
+  };
+  const auto rate_of = [&](size_t id) {
+    const auto text = [](std::optional<double> gbps) { return gbps ? fmt::format("{:.3g}", *gbps) : "-"; };
+    return TextCell{text(totals.rates[id].sending) + " / " + text(totals.rates[id].receiving)};
+  };
+  Document document = findings_document("RDMA probe", findings, scope_of(run, totals), verbose);
+  document.sections.push_back({.title = "Loss by host and rail",
+                               .lead = "The share of the probes from and to each adapter that were lost. One "
+                                       "bad adapter also costs its peers some.",
+                               .tables = {matrix_of(run, findings, loss_of)}});
+  if (run.had_load) {
+    document.sections.push_back({.title = "Rate by host and rail",
+                                 .lead = "Each adapter's best rate under load in Gb/s, sending / receiving.",
+                                 .tables = {matrix_of(run, findings, rate_of)}});
+  }
+  return document;
+}
+
 void write_probe_metrics(MetricWriter& metrics, const ProbeRun& run, const ProbeTotals& totals) {
   const auto family = [&](std::string_view name, std::string_view help, const auto& value_of) {
     metrics.family(fmt::format("{}_{}", probe_prefix, name), MetricType::gauge, help);
@@ -234,6 +288,8 @@ Report probe_report(const ProbeFacts& facts, const Findings& findings, bool verb
     head(metrics);
     write_probe_metrics(metrics, run, *totals);
   };
+  report.html = as_web_page(
+      [&run, totals, &findings, verbose] { return probe_document(run, *totals, findings, verbose); });
   report.problems = run.problems;
   add_untested(run, *totals, facts, report.problems);
   return report;

@@ -5,6 +5,7 @@
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "report/findings.hpp"
+#include "report/findings_page.hpp"
 #include "report/findings_prose.hpp"
 #include "report/triage/story.hpp"
 
@@ -50,41 +51,74 @@ FieldTable<const FindingRow*> lead_fields(const Logs* logs) {
   };
 }
 
+std::string time_text(const Moment& moment) {
+  return moment.time ? to_local_text(*moment.time) : "(no time)";
+}
+
+std::string moment_text(const Moment& moment) {
+  return moment.source.text +
+         (moment.others > 0 ? fmt::format(", and {} more like it", with_commas(moment.others)) : "");
+}
+
 void write_timeline(Page& page, const std::vector<Moment>& timeline, bool verbose) {
   constexpr size_t text_column = 21;
-  for (size_t index = 0; index < timeline.size() && (verbose || index < most_moments); ++index) {
-    const Moment& moment = timeline[index];
-    page.write(moment.time ? to_local_text(*moment.time) : "(no time)", Tone::faint).pad_to(text_column);
-    page.paragraph(
-        moment.source.text +
-            (moment.others > 0 ? fmt::format(", and {} more like it", with_commas(moment.others)) : ""),
-        text_column);
-  }
+  for (size_t index = 0; index < timeline.size() && (verbose || index < most_moments); ++index)
+    page.write(time_text(timeline[index]), Tone::faint)
+        .pad_to(text_column)
+        .paragraph(moment_text(timeline[index]), text_column);
   if (!timeline.empty()) page.end_line();
 }
 
-void write_lead(Page& page, const FindingRow& row, const Logs& logs, bool verbose) {
-  page.write(to_upper(to_string(row->severity)), tone_of(row->severity))
-      .pad_to(prose_indent)
-      .paragraph(row.evidence, prose_indent);
+Passage lead_passage(const FindingRow& row, const Logs& logs, bool verbose, size_t most_quotes) {
+  using enum Passage::Part;
+  Passage passage{std::string(to_string(row->severity)), tone_of(row->severity)};
+  passage.add(sentence, row.evidence);
   const std::vector<LineRef> sources = sources_of(*row.finding, logs);
-  for (size_t index = 0; index < sources.size() &&
-                         (verbose || index < (row->severity == Severity::critical ? most_sources : 1));
-       ++index) {
+  for (size_t index = 0; index < sources.size() && (verbose || index < most_quotes); ++index) {
     LineRef source = sources[index];
     if (logs.files.size() == 1) source.file.erase(0, source.file.rfind('/') + 1);
-    if (source.line)
-      page.pad_to(prose_indent)
-          .paragraph(fmt::format("{}: {}", source.place(), source.text), prose_indent + 2, Tone::faint);
+    if (source.line) passage.add(quote, fmt::format("{}: {}", source.place(), source.text));
   }
   if (const auto hosts = witnesses_of(*row.finding);
       !hosts.empty() && lead_of(*row.finding).cause != RootCause::job)
-    page.paragraph(fmt::format("Only witnesses: {}.", short_hostlist(hosts)), prose_indent);
-  if (row->severity == Severity::info && !verbose) return;
-  page.pad_to(prose_indent)
-      .write("-> ", Tone::good)
-      .paragraph(verbose ? fmt::format("{} (Rule {}.)", row.advice, row->rule->name) : row.advice,
-                 prose_indent + 3);
+    passage.add(sentence, fmt::format("Only witnesses: {}.", short_hostlist(hosts)));
+  if (row->severity > Severity::info || verbose)
+    passage.add(advice, verbose ? fmt::format("{} (Rule {}.)", row.advice, row->rule->name) : row.advice);
+  return passage;
+}
+
+std::string drain_sentence(const TriageVerdict& verdict) {
+  return verdict.drain.empty() ? "Drain nobody." : fmt::format("Drain {}.", fold_hostlist(verdict.drain));
+}
+
+Document triage_document(const Story& story, const TriageFacts& facts, const TriageVerdict& verdict,
+                         bool verbose) {
+  const auto& job = facts.incident.job;
+  Document document{
+      .subject = job ? "Triage of job " + job->id : "Triage of a job",
+      .facts = {{"Hosts", drain_sentence(verdict)}, {"Next step", story.next_step}, {"Scope", story.scope}}};
+  const FindingRows rows = rows_of(verdict.findings, Repeat::nothing);
+  std::vector<Paragraph> leads;
+  for (const FindingRow& row : rows) leads.push_back({&row});
+  add_findings(document, leads, [&](const Paragraph& lead) {
+    Passage passage = lead_passage(*lead[0], facts.incident.logs, verbose, most_sources);
+    passage.kinds = to_string(lead_of(*lead[0]->finding).cause);
+    passage.place = lead[0]->where;
+    return passage;
+  });
+  document.verdict = story.verdict;
+  document.tone = verdict.cause < RootCause::job        ? Tone::critical
+                  : verdict.cause == RootCause::unknown ? Tone::warning
+                                                        : Tone::plain;
+  TextTable timeline{{"Time", "What happened", "Source"}};
+  for (const Moment& moment : story.timeline)
+    timeline.rows.push_back(
+        {{time_text(moment)}, {moment_text(moment)}, {moment.source.place(), Tone::faint}});
+  if (!timeline.rows.empty())
+    document.sections.push_back({.title = "Timeline",
+                                 .lead = "The first of each kind of thing that went wrong.",
+                                 .tables = {timeline}});
+  return document;
 }
 
 void write_answer(Page& page, const Story& story, const FindingRows& rows, const TriageFacts& facts,
@@ -93,14 +127,13 @@ void write_answer(Page& page, const Story& story, const FindingRows& rows, const
   page.end_line();
   write_timeline(page, story.timeline, verbose);
   for (size_t index = 0; index < rows.size() && (verbose || index < most_findings); ++index)
-    write_lead(page, rows[index], facts.incident.logs, verbose);
+    write_passage(page, lead_passage(rows[index], facts.incident.logs, verbose,
+                                     rows[index]->severity == Severity::critical ? most_sources : 1));
   if (!verbose && rows.size() > most_findings)
     page.paragraph(fmt::format("... and {} more; -v lists all.", rows.size() - most_findings), prose_indent);
   if (!story.next_step.empty()) page.write("-> ", Tone::good).paragraph(story.next_step, 3);
   if (!rows.empty() || !story.next_step.empty()) page.end_line();
-  page.paragraph(
-      verdict.drain.empty() ? "Drain nobody." : fmt::format("Drain {}.", fold_hostlist(verdict.drain)), 0,
-      Tone::strong);
+  page.paragraph(drain_sentence(verdict), 0, Tone::strong);
   page.paragraph(story.scope);
 }
 
@@ -145,6 +178,7 @@ Report triage_report(const TriageFacts& facts, const TriageVerdict& verdict, boo
     metrics.family(fmt::format("{}_cause", triage_prefix), MetricType::gauge, "1 for the verdict.");
     metrics.sample(Labels().add("cause", to_string(verdict.cause)), 1);
   };
+  report.html = as_web_page([&, story, verbose] { return triage_document(*story, facts, verdict, verbose); });
   report.problems = story->problems;
   report.failed_check = verdict.cause < RootCause::job;
   // The answer has said so already.

@@ -57,7 +57,8 @@ def test_labels_are_shown_and_select_ports(recorded):
 
 def test_new_columns_leave_the_released_ones_in_place(small):
     heading = next(csv.reader(io.StringIO(small.run("ibfabricerr", "links", "--format", "csv").stdout)))
-    assert heading == "guid name port peer_guid peer_name peer_port state width speed gbps label peer_label subnet".split()
+    released = "guid name port peer_guid peer_name peer_port state width speed gbps".split()
+    assert heading == [*released, "label", "peer_label", "subnet"]
 
 
 def test_burst_that_saturates_a_counter_is_a_lower_bound(small):

@@ -151,9 +151,9 @@ def test_a_pkey_file_that_is_cut_short_accuses_nobody(tmp_path):
 def test_the_pkey_section_of_a_db_csv(tmp_path):
     folder, adapters = saved_folder(tmp_path)
     rows = [
-        f'{port["guid"]},{port["port_guid"]},{port["port"]},0,{index},{key:#x},{int(key == 0x10 and port != adapters[-1])}'
+        f'{port["guid"]},{port["port_guid"]},{port["port"]},0,{index},{key:#x},{is_full:d}'
         for port in adapters
-        for index, key in enumerate((0x7FFF, 0x10))
+        for index, key, is_full in ((0, 0x7FFF, False), (1, 0x10, port != adapters[-1]))
     ]
     with open(folder / "ibdiagnet2.db_csv", "a") as file:
         file.write(db_csv({"PKEY": ["NodeGUID,PortGUID,LocalPortNum,BlockNum,Index,PKeyBase,Membership", *rows]}))

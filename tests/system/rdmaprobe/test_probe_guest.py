@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from support.browser import assert_valid_html, browser
 from support.frozen import FROZEN
 from support.metrics import checked_metrics
 from support.probes import SCENARIOS, in_lab, mismatch
@@ -27,7 +28,9 @@ env -u RDMAPROBE_TOKEN PYTHONPATH={ROOT}/tests/system /usr/bin/python3 /tmp/job.
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):
     directory = tmp_path_factory.mktemp("guest")
-    in_lab((3, 2, 2, 1), {"srun": UNDER_SRUN, **{name: SCENARIOS[name].script for name in NAMES}}, directory)
+    scripts = {"srun": UNDER_SRUN, **{name: SCENARIOS[name].script for name in NAMES}}
+    scripts["page.html"] = SCENARIOS["slow_adapter"].script.replace("RUN", "FORMAT=html RUN")
+    in_lab((3, 2, 2, 1), scripts, directory)
     return directory
 
 
@@ -41,6 +44,17 @@ def test_under_srun_a_healthy_network_has_no_finding(out):
     assert metrics.value("rdma_probe_scrape_ok") == 1 and "rdma_probe_finding" not in metrics.names
     assert metrics.value("rdma_probe_loss_ratio", host="n2", direction="rx") == 0
     assert metrics.value("rdma_probe_rate_bytes_per_second", host="n2", direction="tx") > 0
+
+
+def test_the_page_has_a_matrix_of_loss_and_one_of_rates(out):
+    assert_valid_html(out / "page.html")
+    with browser() as web:
+        web.open(out / "page.html").assert_quiet()
+        assert "h1" in web.one("article").text
+        for title in ("Loss by host", "Rate by host"):
+            rows = web.one("section", title).find_elements("css selector", "tbody tr")
+            assert [row.text.split()[0] for row in rows] == [f"h{host}" for host in range(6)]
+            assert [bool(row.find_elements("css selector", ".warning, .critical")) for row in rows].index(True) == 1
 
 
 def keys_of(value):

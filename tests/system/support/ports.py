@@ -42,7 +42,7 @@ class ManyPorts:
     def add(self, device, fabric, node, port=1, kind="MT4123", gbps=200, capabilities=0, manager=1, features=()):
         """`node` is the adapter in the fabric. `manager` is the LID that the port knows its manager by."""
         guid = f'{fabric.topology.nodes[node]["guid"] + 1:016x}'
-        guid = ":".join(guid[at : at + 4] for at in range(0, 16, 4))
+        guid = bytes.fromhex(guid).hex(":", 2)
         self._write(
             self.devices / device,
             {

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .tools import ROOT, guest
 
 # `probe NAME OPTION...` runs a rank for each host, and keeps the leader's report. $MEANWHILE runs beside them.
+# $FORMAT is the report's.
 PRELUDE = r"""
 export RDMAPROBE_TOKEN=only-for-this-guest
 on() { ip netns exec "$@"; }
@@ -16,7 +17,7 @@ probe() {
   local host
   ranks=()
   for ((host = 1; host < HOSTS; host++)); do rank $host "${@:2}" 2>>"$OUT/$1.ranks" & ranks[host]=$!; done
-  rank 0 "${@:2}" --json >"$OUT/$1" 2>"$OUT/$1.err" & ranks[0]=$!
+  rank 0 "${@:2}" --format "${FORMAT:-json}" >"$OUT/$1" 2>"$OUT/$1.err" & ranks[0]=$!
   eval "${MEANWHILE:-}"
   wait "${ranks[0]}"; echo $? >"$OUT/$1.exit"
   wait "${ranks[@]}" 2>/dev/null

@@ -41,7 +41,7 @@ class Simulator:
         self.umad.umad_send(self.port, self.agents[mad[1]], packet, len(mad), 1000, 0)
         if self.umad.umad_recv(self.port, packet, ctypes.byref(ctypes.c_int(len(mad))), 1000) < 0:
             return 110, bytearray(mad)
-        return self.umad.umad_status(packet), bytearray(packet.raw[self.header : self.header + len(mad)])
+        return self.umad.umad_status(packet), bytearray(packet.raw[self.header:][:len(mad)])
 
 
 def serve(path, features):
