@@ -28,7 +28,7 @@ function update(changes) {
 
 // Children that are strings become text, never markup.
 function make(tag, attributes, ...children) {
-  const isDrawn = ["svg", "line", "polygon", "rect", "text"].includes(tag);
+  const isDrawn = ["svg", "line", "polygon", "circle", "rect", "text"].includes(tag);
   const element = isDrawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   element.append(...children);

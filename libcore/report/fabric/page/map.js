@@ -148,7 +148,11 @@
       ...[...near].map((element) => lineBetween(elementOf(view.node), element, "near")),
       ...cables.flatMap(({ mark, ends }) => {
         const line = lineBetween(...ends.map((end) => elementOf(end.node)), `${mark.severity} ${mark === view.mark ? "chosen" : ""}`);
-        return mark.places.length > 1 ? [line] : [line, shapeOn(line, mark.severity)];
+        // A line may pass over other boxes, so dots show where it ends.
+        const dots = [1, 2].map((end) => make("circle", {
+          class: mark.severity, cx: line.getAttribute(`x${end}`), cy: line.getAttribute(`y${end}`), r: 4.5,
+        }));
+        return [line, ...dots, ...(mark.places.length > 1 ? [] : [shapeOn(line, mark.severity)])];
       }));
   }
 
