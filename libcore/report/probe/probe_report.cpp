@@ -188,7 +188,8 @@ void add_untested(const ProbeRun& run, const ProbeTotals& totals, const ProbeFac
   if (totals.flows == 0 && problems.empty()) problems.push_back({"no adapter could be probed"});
 }
 
-/// A row for each host and a column for each rail. An adapter that a finding names has that finding's colour.
+/// A row for each host and a column for each rail. An adapter that a finding names has that finding's
+/// colour, unless its cell is faint for having nothing to show.
 TextTable matrix_of(const ProbeRun& run, const Findings& findings,
                     const std::function<TextCell(size_t)>& cell_of) {
   std::map<std::pair<std::string, std::string>, Severity> blamed;
@@ -209,7 +210,8 @@ TextTable matrix_of(const ProbeRun& run, const Findings& findings,
     row[0] = {each.host};
     TextCell& cell = row.at(each.rail + 1) = cell_of(id);
     const auto blame = blamed.find({each.place().host(), each.device});
-    if (blame != blamed.end() && blame->second > Severity::info) cell.tone = tone_of(blame->second);
+    if (blame != blamed.end() && blame->second > Severity::info && cell.tone != Tone::faint)
+      cell.tone = tone_of(blame->second);
   }
   for (auto& [host, row] : rows) table.rows.push_back(std::move(row));
   return table;
@@ -220,7 +222,7 @@ Document probe_document(const ProbeRun& run, const ProbeTotals& totals, const Fi
   const auto loss_of = [&](size_t id) {
     const uint64_t sent = totals.out[id].sent + totals.in[id].sent;
     const uint64_t lost = totals.out[id].lost + totals.in[id].lost;
-    if (sent == 0) return TextCell{"not probed", Tone::faint};
+    if (sent == 0) return TextCell{"not probed"};
     if (lost == 0) return TextCell{"0", Tone::faint};
     return TextCell{fmt::format("{:.3g}%", 100.0 * static_cast<double>(lost) / static_cast<double>(sent))};
   };

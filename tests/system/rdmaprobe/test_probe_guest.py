@@ -54,7 +54,7 @@ def test_the_page_has_a_matrix_of_loss_and_one_of_rates(out):
         for title in ("Loss by host", "Rate by host"):
             rows = web.one("section", title).find_elements("css selector", "tbody tr")
             assert [row.text.split()[0] for row in rows] == [f"h{host}" for host in range(6)]
-            assert [bool(row.find_elements("css selector", ".warning, .critical")) for row in rows].index(True) == 1
+        assert [row.text.split()[0] for row in rows if row.find_elements("css selector", ".warning")] == ["h1"]
 
 
 def keys_of(value):
