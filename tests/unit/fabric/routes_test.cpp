@@ -157,8 +157,10 @@ TEST_CASE("every broken route is in one finding, and sound tables give none") {
   for (unsigned seed = 0; seed < 100; ++seed) {
     Tangle tangle(seed);
     const Sweep sound = tangle.routed(unspoilt);
+    // Shortest paths in a mesh arrive, but may be uneven, and may wait for each other.
+    const std::set<std::string_view> of_any_mesh{"route_imbalance", "uplinks", "credit_loop"};
     for (const Finding& finding : findings_of({.sweep = sound, .all_routes = true}))
-      REQUIRE((finding.rule->name == "route_imbalance" || finding.rule->name == "uplinks"));
+      REQUIRE(of_any_mesh.contains(finding.rule->name));
 
     const Sweep spoilt = tangle.routed([&](NodeRef node, const Endpoint&, PortNumber exit) {
       return tangle.random() % 20 == 0 ? static_cast<PortNumber>(tangle.random() % (node.port_count() + 2))

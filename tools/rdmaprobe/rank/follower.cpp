@@ -30,6 +30,12 @@ void end_unless_back_within(Seconds time) {
 }
 
 class Follower {
+  // clang 14 finds a template's body only above the lambda that calls it.
+  template <class Other>
+  static Done obey(const Other& /*message*/) {
+    throw net::WireError("it sent an answer in the place of an order");
+  }
+
  public:
   Follower(Adapters& adapters, Channel& channel) : adapters_(adapters), channel_(channel) {
     for (size_t index = 0; index < adapters.size(); ++index) {
@@ -45,7 +51,7 @@ class Follower {
         return;
       }
       if (!std::holds_alternative<Wait>(order))
-        channel_.send(std::visit([this](const auto& each) -> Message { return obey(each); }, order));
+        channel_.send(std::visit([&](const auto& each) -> Message { return obey(each); }, order));
     }
   }
 
@@ -74,11 +80,6 @@ class Follower {
       if (!std::holds_alternative<Wait>(*message))
         throw Failure("{}", bye != nullptr ? bye->reason : "it spoke out of turn");
     }
-  }
-
-  template <class Other>
-  static Done obey(const Other& /*message*/) {
-    throw net::WireError("it sent an answer in the place of an order");
   }
 
   Done obey(const Prepare& order) {

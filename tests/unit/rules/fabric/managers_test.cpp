@@ -34,14 +34,14 @@ struct Managed {
   AgedFabric fabric;
   SweepBuilder builder;
 };
-using Verdicts = std::vector<std::string>;
+using ManagerVerdicts = std::vector<std::string>;
 
 }  // namespace
 
 TEST_CASE_METHOD(Managed, "ports that follow another master are one finding") {
   CHECK(verdicts().empty());
   adapter(3).master_lid = adapter(4).master_lid = 999;
-  CHECK(verdicts() == Verdicts{"warning other_master 2"});
+  CHECK(verdicts() == ManagerVerdicts{"warning other_master 2"});
   builder.sweep().cabling_is_cached = true;
   CHECK(verdicts().empty());
 }
@@ -49,13 +49,13 @@ TEST_CASE_METHOD(Managed, "ports that follow another master are one finding") {
 TEST_CASE_METHOD(Managed, "a port in Init follows nobody yet, and joins only a fault of the manager") {
   adapter(3).master_lid = 999;
   adapter(3).state = PortState::init;
-  CHECK(verdicts() == Verdicts{"warning link_not_active 0"});
+  CHECK(verdicts() == ManagerVerdicts{"warning link_not_active 0"});
   set({on(1, ManagerState::inactive)});
-  CHECK(verdicts() == Verdicts{"critical no_manager 1"});
+  CHECK(verdicts() == ManagerVerdicts{"critical no_manager 1"});
   set({on(1, ManagerState::standby)});
-  CHECK(verdicts() == Verdicts{"warning no_manager 1"});
+  CHECK(verdicts() == ManagerVerdicts{"warning no_manager 1"});
   set({on(0, ManagerState::master), on(1, std::nullopt)});
-  CHECK(verdicts() == Verdicts{"warning silent_manager 0", "warning link_not_active 0"});
+  CHECK(verdicts() == ManagerVerdicts{"warning silent_manager 0", "warning link_not_active 0"});
 }
 
 TEST_CASE_METHOD(Managed, "a failover is one finding, even after a run that saw no master") {
