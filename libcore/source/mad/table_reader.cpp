@@ -146,17 +146,21 @@ void read_tables(MadEngine& engine, Sweep& sweep, const RelayAgents& relays, boo
   reader.want_routes(sweep.routed.some, sweep.routed.others);
   reader.want_routes(sweep.routed.others, sweep.routed.some);
   engine.run();
+  const auto last_answer = std::make_shared<SteadyTime>(engine.now());
   for (const auto& [node, agent] : relays) {
     if (!asks_if_adaptive || !tables->top_of(node) || !attribute::adaptive_routing.is_offered({*node}))
       continue;
     // No rule needs the answer, so its absence is no gap.
     engine.get(engine.casual_agent(agent->destination()), attribute::adaptive_routing, 0,
-               [tables, asked = node](const Reply<bool>& reply) {
-                 if (reply.ok()) tables->set_adaptive(asked, reply.value);
+               [&engine, tables, last_answer, asked = node](const Reply<bool>& reply) {
+                 if (!reply.ok()) return;
+                 tables->set_adaptive(asked, reply.value);
+                 *last_answer = engine.now();
                });
   }
-  const SteadyTime enough = engine.now() + engine.options().timeout;
-  engine.run([&] { return engine.now() < enough; });
+  // Switches that do not know the attribute may stay silent, which must not cost a whole timeout.
+  constexpr std::chrono::milliseconds patience{30};
+  engine.run([&] { return engine.now() < *last_answer + patience; });
   sweep.tables = std::move(tables);
 }
 
