@@ -42,7 +42,7 @@ class MapData {
     for (const NodeRef node : nodes_) numbers_.emplace(node->guid, numbers_.size());
   }
 
-  void write_finding(const Paragraph& paragraph, Value anchor) {
+  void write_finding(const Paragraph& paragraph, const Value& anchor) {
     const Finding& finding = *paragraph[0]->finding;
     json_.member("anchor", anchor);
     write_mark(finding.severity, finding.rule->name, finding.ends, paragraph[0]->evidence,
