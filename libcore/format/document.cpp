@@ -4,6 +4,10 @@
 
 namespace rdmakit {
 
+void write_advice(Page& page, std::string_view text, size_t indent) {
+  page.pad_to(indent).write("-> ", Tone::good).paragraph(text, indent + 3);
+}
+
 void write_passage(Page& page, const Passage& passage) {
   page.write(to_upper(passage.grade), passage.tone).pad_to(prose_indent);
   if (!passage.kinds.empty() && passage.place.empty()) {
@@ -24,7 +28,7 @@ void write_passage(Page& page, const Passage& passage) {
         page.paragraph(text, prose_indent + 2, Tone::faint);
         break;
       case Passage::Part::advice:
-        page.write("-> ", Tone::good).paragraph(text, prose_indent + 3);
+        write_advice(page, text);
         break;
     }
   }

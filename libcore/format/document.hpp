@@ -43,6 +43,7 @@ struct Passage {
   void add(Part part, std::string text) { lines.emplace_back(part, std::move(text)); }
 };
 
+void write_advice(Page& page, std::string_view text, size_t indent = prose_indent);
 void write_passage(Page& page, const Passage& passage);
 
 /// A file that the build has put into the program.

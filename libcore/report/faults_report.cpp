@@ -4,9 +4,9 @@
 #include <map>
 #include <tuple>
 
-#include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "check/fault_limits.hpp"
+#include "format/list_fields.hpp"
 #include "report/findings_prose.hpp"
 
 namespace rdmakit {
@@ -52,16 +52,14 @@ FieldTable<const Fault*> fault_fields() {
       {{"kind", Cell::text, for_programs, "What sort of fault it is"}, [](Row f) { return f->lead().kind; }},
       {{"rule", Cell::text, everywhere, "Its worst rule; explain describes it"},
        [](Row f) { return f->lead().rule; }},
-      {.spec = {"rules", Cell::text, for_programs, "All rules that it has broken"},
-       .value = [](Row f) { return join(rules_in(*f), " "); },
-       .json = [](JsonWriter& json, Row f) { json.values(rules_in(*f)); }},
+      words_field<Row>({"rules", Cell::text, for_programs, "All rules that it has broken"},
+                       [](Row f) { return rules_in(*f); }),
       {{"where", Cell::address, In::columns, "The cable, node or port"},
        [](Row f) { return heading_of(f->lead().ends); }},
       {.spec = {.name = "ends", .uses = In::json},
        .json = [](JsonWriter& json, Row f) { write_ends(json, f->lead().ends); }},
-      {.spec = {"hosts", Cell::elastic, for_programs, "The hosts that it touches"},
-       .value = [](Row f) { return fold_hostlist(hosts_of(*f)); },
-       .json = [](JsonWriter& json, Row f) { json.values(hosts_of(*f)); }},
+      hostlist_field<Row>({"hosts", Cell::elastic, for_programs, "The hosts that it touches"},
+                          [](Row f) { return hosts_of(*f); }),
       {{"opened", Cell::text, everywhere, "When it began, in UTC"},
        [](Row f) { return time_value(f->opened); }},
       {{"last_seen", Cell::text, for_programs, "When a reading last showed it"},
@@ -133,8 +131,7 @@ void write_fault_paragraph(Page& page, const FaultList& links, bool verbose) {
           prose_indent);
   }
   if (const auto reason = acknowledgement_of(fault)) page.paragraph("Acknowledged: " + *reason, prose_indent);
-  if (fault.needs_attention())
-    page.pad_to(prose_indent).write("-> ", Tone::good).paragraph(advice_for(fault), prose_indent + 3);
+  if (fault.needs_attention()) write_advice(page, advice_for(fault));
   page.end_line();
 }
 

@@ -4,6 +4,10 @@
 
 namespace rdmakit {
 
+std::string FindingRow::advice_text(bool verbose) const {
+  return verbose ? fmt::format("{} (Rule {}.)", advice, finding->rule->name) : advice;
+}
+
 FindingRows rows_of(const Findings& findings, Repeat repeat, const std::string& host) {
   FindingRows rows;
   rows.reserve(findings.size());

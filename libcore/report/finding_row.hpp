@@ -17,6 +17,8 @@ struct FindingRow {
   std::string advice;
 
   const Finding* operator->() const { return finding; }
+  /// If `verbose`, it names the rule.
+  std::string advice_text(bool verbose) const;
 };
 
 using FindingRows = std::vector<FindingRow>;

@@ -4,6 +4,7 @@
 
 #include "base/hostlist.hpp"
 #include "check/engine.hpp"
+#include "format/list_fields.hpp"
 #include "report/faults_report.hpp"
 #include "report/finding_metrics.hpp"
 #include "report/findings_prose.hpp"
@@ -45,9 +46,8 @@ FieldTable<const FindingRow*> finding_fields() {
              json.objects(f->finding->all_members(),
                           [&](const Places* ends) { write_ends(json.key("ends"), *ends); });
            }},
-      {.spec = {"hosts", Cell::elastic, In::csv_end | In::json, "The hosts that it touches"},
-       .value = [](Row f) { return fold_hostlist(f->hosts); },
-       .json = [](JsonWriter& json, Row f) { json.values(f->hosts); }},
+      hostlist_field<Row>({"hosts", Cell::elastic, In::csv_end | In::json, "The hosts that it touches"},
+                          [](Row f) { return f->hosts; }),
       {{"acknowledged", Cell::elastic, In::csv_end | In::json, "The reason from --acknowledged"},
        [](Row f) { return f->finding->acknowledged; }},
       {{"evidence", Cell::elastic, In::columns | In::json, "What was seen"},
@@ -109,6 +109,16 @@ FieldTable<const FindingRow*> fault_reference_fields(bool is_known) {
 
 std::vector<ColumnSpec> finding_columns() {
   return column_specs(finding_fields());
+}
+
+std::vector<ColumnSpec> finding_columns_with(const FieldTable<const FindingRow*>& more_fields) {
+  return column_specs(finding_fields() + more_fields);
+}
+
+std::function<void(Page&)> hostlist_prose(std::vector<std::string> hosts) {
+  return [list = fold_hostlist(std::move(hosts))](Page& page) {
+    if (!list.empty()) page.write(list).end_line();
+  };
 }
 
 Report findings_report(const Findings& ranked, const FindingsContext& context) {

@@ -31,6 +31,9 @@ Field<const FindingRow*> since_field(bool is_known);
 FieldTable<const FindingRow*> fault_reference_fields(bool is_known);
 
 std::vector<ColumnSpec> finding_columns();
+std::vector<ColumnSpec> finding_columns_with(const FieldTable<const FindingRow*>& more_fields);
+/// What --print-hosts prints: one hostlist, or nothing at all.
+std::function<void(Page&)> hostlist_prose(std::vector<std::string> hosts);
 /// The report of every `check` command. `ranked` is worst first, and must outlive it.
 Report findings_report(const Findings& ranked, const FindingsContext& context);
 

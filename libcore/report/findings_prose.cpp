@@ -65,8 +65,7 @@ Passage passage_of(const Paragraph& paragraph, bool verbose) {
   if (worst.acknowledged) passage.add(sentence, "Acknowledged: " + *worst.acknowledged);
   if (worst.severity == Severity::info && !verbose) return passage;
   for (const FindingRow* row : verbose ? paragraph : with_own_advice(paragraph))
-    passage.add(advice,
-                verbose ? fmt::format("{} (Rule {}.)", row->advice, row->finding->rule->name) : row->advice);
+    passage.add(advice, row->advice_text(verbose));
   return passage;
 }
 

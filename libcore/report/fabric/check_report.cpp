@@ -5,7 +5,6 @@
 
 #include "analysis/plan/planned_cabling.hpp"
 #include "analysis/routes/all_routes.hpp"
-#include "base/hostlist.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
 #include "check/engine.hpp"
@@ -53,9 +52,7 @@ bool is_a_finding(const Gap& gap) {
 }  // namespace
 
 std::vector<ColumnSpec> fabric_finding_columns() {
-  std::vector<ColumnSpec> columns = finding_columns();
-  std::ranges::copy(column_specs(fabric_finding_fields(false, false)), std::back_inserter(columns));
-  return columns;
+  return finding_columns_with(fabric_finding_fields(false, false));
 }
 
 Report fabric_check_report(const FabricVerdict& verdict, bool verbose, std::string_view prefix) {
@@ -125,9 +122,7 @@ Report troubled_hosts_report(const FabricVerdict& verdict) {
                                          place.whole().text()));
     }
   }
-  report.prose = [hosts = fold_hostlist(std::move(names))](Page& page) {
-    if (!hosts.empty()) page.write(hosts).end_line();
-  };
+  report.prose = hostlist_prose(std::move(names));
   return report;
 }
 

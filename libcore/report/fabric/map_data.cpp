@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "base/time_zone.hpp"
 #include "base/unicode.hpp"
+#include "format/fields.hpp"
 #include "model/fabric/hosts.hpp"
 #include "model/fabric/physical.hpp"
 #include "model/fabric/port_names.hpp"
@@ -60,11 +61,8 @@ class MapData {
       json_.members({{"id", fault.id},
                      {"from", unix_seconds(fault.opened)},
                      {"until", end ? Value(unix_seconds(*end)) : Value()}});
-      std::vector<const Places*> members;
-      members.reserve(lead.members.size());
-      for (const Places& member : lead.members) members.push_back(&member);
       write_mark(lead.acknowledged ? Severity::info : lead.severity, lead.rule, lead.ends, lead.evidence,
-                 members);
+                 pointers_to(lead.members));
       write_errors(events_on(facts_.evidence, lead.ends), past.span);
     });
   }

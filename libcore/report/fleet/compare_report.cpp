@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "base/time_zone.hpp"
 #include "check/engine.hpp"
+#include "format/list_fields.hpp"
 #include "report/findings.hpp"
 #include "report/findings_page.hpp"
 #include "report/fleet/fleet_topology.hpp"
@@ -52,9 +53,8 @@ FieldTable<const FindingRow*> fleet_fields() {
        [](Row f) { return setting_of(*f).limit; }},
       {.spec = {.name = "groups", .uses = In::json},
        .json = [](JsonWriter& json, Row f) { write_groups(json, *f); }},
-      {.spec = {"witnesses", Cell::elastic, uses, "The hosts that only suffered from it"},
-       .value = [](Row f) { return fold_hostlist(witnesses_of(*f->finding)); },
-       .json = [](JsonWriter& json, Row f) { json.values(witnesses_of(*f->finding)); }},
+      hostlist_field<Row>({"witnesses", Cell::elastic, uses, "The hosts that only suffered from it"},
+                          [](Row f) { return witnesses_of(*f->finding); }),
       {{"since", Cell::text, uses, "For a host's own fault: when it may have begun, in UTC"},
        [](Row f) { return time_value(beginning_of(*f->finding)); }},
   };
@@ -105,19 +105,18 @@ std::string cabling_sentences(const FleetFacts& facts) {
 }  // namespace
 
 std::vector<ColumnSpec> fleet_finding_columns() {
-  std::vector<ColumnSpec> columns = finding_columns();
-  std::ranges::copy(column_specs(fleet_fields()), std::back_inserter(columns));
-  return columns;
+  return finding_columns_with(fleet_fields());
 }
 
 Report compare_report(const FleetVerdict& verdict, bool verbose) {
   const FleetFacts& facts = verdict.facts();
-  Report report = findings_report(verdict.findings(),
-                                  {.scope = types_sentences(facts, verbose) + cabling_sentences(facts),
-                                   .metric_prefix = fleet_prefix,
-                                   .summary = {{"hosts_checked", facts.fleet.hosts.size()}},
-                                   .verbose = verbose,
-                                   .more_fields = fleet_fields()});
+  const std::string scope = types_sentences(facts, verbose) + cabling_sentences(facts);
+  Report report =
+      findings_report(verdict.findings(), {.scope = scope,
+                                           .metric_prefix = fleet_prefix,
+                                           .summary = {{"hosts_checked", facts.fleet.hosts.size()}},
+                                           .verbose = verbose,
+                                           .more_fields = fleet_fields()});
   report.json = [&facts, findings = std::move(report.json)](JsonWriter& json) {
     json.key("types").objects(facts.types, [&](const HostType& type) {
       json.member("ports", type.positions.size());
@@ -131,10 +130,8 @@ Report compare_report(const FleetVerdict& verdict, bool verbose) {
                   facts.fleet.hosts.size());
   };
   report.slurm = [&facts](Sink& sink) { write_fleet_topology(sink, facts); };
-  report.html = as_web_page([&verdict, &facts, verbose] {
-    Document document =
-        findings_document("Comparison of hosts", verdict.findings(),
-                          types_sentences(facts, verbose) + cabling_sentences(facts), verbose);
+  report.html = as_web_page([&verdict, &facts, scope, verbose] {
+    Document document = findings_document("Comparison of hosts", verdict.findings(), scope, verbose);
     if (!facts.fleet.hosts.empty()) {
       const auto [first, last] = std::ranges::minmax_element(facts.fleet.hosts, {}, &FleetHost::time);
       document.facts.emplace_back("Read", fmt::format("From {} to {}, on each host",
@@ -151,10 +148,7 @@ Report compare_report(const FleetVerdict& verdict, bool verbose) {
 Report odd_hosts_report(const FleetVerdict& verdict) {
   const Report whole = compare_report(verdict, false);
   const Places places = places_to_drain(verdict.findings());
-  return {.prose =
-              [hosts = fold_hostlist(hosts_among({&places}))](Page& page) {
-                if (!hosts.empty()) page.write(hosts).end_line();
-              },
+  return {.prose = hostlist_prose(hosts_among({&places})),
           .problems = whole.problems,
           .failed_check = whole.failed_check};
 }

@@ -104,13 +104,15 @@ EthernetLink whole_ethernet_port(const HostPort& port) {
   return whole;
 }
 
+Labels ethernet_port_labels(const HostPort& port) {
+  return {{"device", port.device}, {"port", port.number}};
+}
+
 struct PortLink {
   const HostPort* port = nullptr;
   const EthernetLink* link = nullptr;
 
-  Labels labels() const {
-    return {{"device", port->device}, {"port", port->number}, {"netdev", link->netdev}};
-  }
+  Labels labels() const { return ethernet_port_labels(*port).add("netdev", link->netdev); }
 };
 
 std::vector<PortLink> port_links(const HostSnapshot& host) {
@@ -166,7 +168,7 @@ void write_ethernet_settings(MetricWriter& metrics, const std::vector<const Host
   const auto mtu_gauge = [&](std::string_view name, std::string_view help, const auto& value_of) {
     metrics.family(name, MetricType::gauge, help);
     for (const HostPort* port : ports)
-      metrics.sample({{"device", port->device}, {"port", port->number}},
+      metrics.sample(ethernet_port_labels(*port),
                      value_of(port->ethernet ? port->ethernet->mtu : std::nullopt));
   };
   mtu_gauge("rdma_port_ethernet_mtu_bytes", "The MTU of the port's netdev.",
@@ -176,8 +178,7 @@ void write_ethernet_settings(MetricWriter& metrics, const std::vector<const Host
                  "1 for each physical port; the labels describe it.");
   const auto fields = ethernet_link_fields();
   for (const PortLink& each : links)
-    metrics.sample(
-        labels_of(fields, *each.link, {{"device", each.port->device}, {"port", each.port->number}}), 1);
+    metrics.sample(labels_of(fields, *each.link, ethernet_port_labels(*each.port)), 1);
   metrics.family("rdma_port_ethernet_pfc_enabled", MetricType::gauge, "1 if the priority has PFC.");
   for (const PortLink& each : links) {
     const auto pfc = each.link->pfc;
@@ -230,8 +231,7 @@ void write_ethernet_metrics(MetricWriter& metrics, const HostSnapshot& host, boo
   samples.reserve(links.size() + ports.size());
   for (const PortLink& each : links) samples.emplace_back(each.labels(), each.link->totals);
   for (const HostPort* port : ports)
-    samples.emplace_back(Labels{{"device", port->device}, {"port", port->number}},
-                         congestion_sample(port->counters));
+    samples.emplace_back(ethernet_port_labels(*port), congestion_sample(port->counters));
   for (const EthernetCounterInfo& counter : ethernet_counters()) {
     metrics.family(counter.metric(), MetricType::counter, counter.info.meaning);
     for (const auto& [labels, sample] : samples) {

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "base/text.hpp"
+#include "format/list_fields.hpp"
 #include "format/table_writer.hpp"
 #include "report/host/counter_metrics.hpp"
 #include "report/host/counters_report.hpp"
@@ -54,12 +55,12 @@ FieldTable<OwnedDevice> owned_device_fields() {
        [](Row part) { return part.scope(); }},
   };
   const FieldTable<OwnedDevice> lists{
-      {.spec = {"pids", Cell::elastic, In::csv | In::json, "The processes that hold the resources"},
-       .value = [](Row part) { return spell_pids(part.pids); },
-       .json = [](JsonWriter& json, Row part) { json.values(part.pids); }},
-      {.spec = {"netdevs", Cell::elastic, In::csv | In::json, "The owner's netdevs on the device"},
-       .value = [](Row part) { return join(part.netdevs, " "); },
-       .json = [](JsonWriter& json, Row part) { json.values(part.netdevs); }},
+      list_field<OwnedDevice>(
+          {"pids", Cell::elastic, In::csv | In::json, "The processes that hold the resources"},
+          [](Row part) { return part.pids; }, spell_pids),
+      words_field<OwnedDevice>(
+          {"netdevs", Cell::elastic, In::csv | In::json, "The owner's netdevs on the device"},
+          [](Row part) { return part.netdevs; }),
   };
   return identity + resource_fields_of<OwnedDevice>(In::csv) + lists;
 }

@@ -5,6 +5,7 @@
 #include "analysis/host/pauses.hpp"
 #include "base/humanize.hpp"
 #include "base/text.hpp"
+#include "format/list_fields.hpp"
 #include "format/table_writer.hpp"
 #include "model/fabric/stalls.hpp"
 
@@ -228,10 +229,9 @@ FieldTable<RatesRow> traffic_fields(TrafficScope scope, RateUnit unit, WallTime 
                for (const auto& [name, rise] : row->risen_faults) json.member(name, rise);
              });
            }},
-      {.spec = {"lower_bounds", Cell::text, In::csv_end | In::json,
-                "The amounts whose true value may be higher"},
-       .value = [](RatesRow row) { return join(lower_bounds_of(*row), " "); },
-       .json = [](JsonWriter& json, RatesRow row) { json.values(lower_bounds_of(*row)); }},
+      words_field<RatesRow>(
+          {"lower_bounds", Cell::text, In::csv_end | In::json, "The amounts whose true value may be higher"},
+          [](RatesRow row) { return lower_bounds_of(*row); }),
   };
   return identity_fields(scope, time) + byte_rate_fields(unit) + flow_fields(scope, shown) + errors +
          (scope == TrafficScope::local ? backpressure_fields(shown.roce) : FieldTable<RatesRow>());

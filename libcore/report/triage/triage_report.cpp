@@ -4,6 +4,7 @@
 
 #include "base/hostlist.hpp"
 #include "base/text.hpp"
+#include "format/list_fields.hpp"
 #include "report/findings.hpp"
 #include "report/findings_page.hpp"
 #include "report/findings_prose.hpp"
@@ -45,9 +46,8 @@ FieldTable<const FindingRow*> lead_fields(const Logs* logs) {
              json.objects(sources_of(*f->finding, *logs),
                           [&](const LineRef& each) { write_line_ref(json, each); });
            }},
-      {.spec = {"witnesses", Cell::elastic, In::csv | In::json, "The hosts that only saw it"},
-       .value = [](Row f) { return fold_hostlist(witnesses_of(*f->finding)); },
-       .json = [](JsonWriter& json, Row f) { json.values(witnesses_of(*f->finding)); }},
+      hostlist_field<Row>({"witnesses", Cell::elastic, In::csv | In::json, "The hosts that only saw it"},
+                          [](Row f) { return witnesses_of(*f->finding); }),
   };
 }
 
@@ -82,8 +82,7 @@ Passage lead_passage(const FindingRow& row, const Logs& logs, bool verbose, size
   if (const auto hosts = witnesses_of(*row.finding);
       !hosts.empty() && lead_of(*row.finding).cause != RootCause::job)
     passage.add(sentence, fmt::format("Only witnesses: {}.", short_hostlist(hosts)));
-  if (row->severity > Severity::info || verbose)
-    passage.add(advice, verbose ? fmt::format("{} (Rule {}.)", row.advice, row->rule->name) : row.advice);
+  if (row->severity > Severity::info || verbose) passage.add(advice, row.advice_text(verbose));
   return passage;
 }
 
@@ -131,7 +130,7 @@ void write_answer(Page& page, const Story& story, const FindingRows& rows, const
                                      rows[index]->severity == Severity::critical ? most_sources : 1));
   if (!verbose && rows.size() > most_findings)
     page.paragraph(fmt::format("... and {} more; -v lists all.", rows.size() - most_findings), prose_indent);
-  if (!story.next_step.empty()) page.write("-> ", Tone::good).paragraph(story.next_step, 3);
+  if (!story.next_step.empty()) write_advice(page, story.next_step, 0);
   if (!rows.empty() || !story.next_step.empty()) page.end_line();
   page.paragraph(drain_sentence(verdict), 0, Tone::strong);
   page.paragraph(story.scope);
@@ -140,9 +139,7 @@ void write_answer(Page& page, const Story& story, const FindingRows& rows, const
 }  // namespace
 
 std::vector<ColumnSpec> triage_columns() {
-  std::vector<ColumnSpec> columns = finding_columns();
-  std::ranges::copy(column_specs(lead_fields(nullptr)), std::back_inserter(columns));
-  return columns;
+  return finding_columns_with(lead_fields(nullptr));
 }
 
 Report triage_report(const TriageFacts& facts, const TriageVerdict& verdict, bool verbose) {
@@ -188,12 +185,8 @@ Report triage_report(const TriageFacts& facts, const TriageVerdict& verdict, boo
 
 Report drain_report(const TriageFacts& facts, const TriageVerdict& verdict) {
   const Report whole = triage_report(facts, verdict, false);
-  return {.prose =
-              [hosts = fold_hostlist(verdict.drain)](Page& page) {
-                if (!hosts.empty()) page.write(hosts).end_line();
-              },
-          .problems = whole.problems,
-          .failed_check = whole.failed_check};
+  return {
+      .prose = hostlist_prose(verdict.drain), .problems = whole.problems, .failed_check = whole.failed_check};
 }
 
 }  // namespace rdmakit
