@@ -36,10 +36,6 @@ Endpoint endpoint_of(SocketAddress address) {
   return {host.data(), parse_integer<uint16_t>(port.data()).value_or(0)};
 }
 
-void set_option(int fd, int level, int name, int value) {
-  setsockopt(fd, level, name, &value, sizeof value);
-}
-
 /// A socket for the first of the endpoint's addresses on which `set_up` returns 0 rather than an errno.
 template <class SetUp>
 Fd open_socket(const Endpoint& endpoint, const SetUp& set_up) {
@@ -67,6 +63,10 @@ size_t bytes_moved(ssize_t result) {
 }
 
 }  // namespace
+
+bool set_option(int fd, int level, int name, int value) {
+  return setsockopt(fd, level, name, &value, sizeof value) == 0;
+}
 
 Socket::Socket(Fd fd, Endpoint peer) : fd_(std::move(fd)), peer_(std::move(peer)) {
   set_option(fd_.get(), IPPROTO_TCP, TCP_NODELAY, 1);

@@ -52,4 +52,7 @@ class Listener {
   Fd fd_;
 };
 
+/// For any kind of socket. Returns whether it took the option.
+bool set_option(int fd, int level, int name, int value);
+
 }  // namespace rdmakit::net

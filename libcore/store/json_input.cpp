@@ -132,8 +132,16 @@ const std::string& as_text(const Json& value, std::string_view name) {
   return value.get_ref<const std::string&>();
 }
 
+uint64_t required_unsigned(const Json& object, const char* name) {
+  return as_unsigned(required_member(object, name), name);
+}
+
+const std::string& required_text(const Json& object, const char* name) {
+  return as_text(required_member(object, name), name);
+}
+
 WallTime required_time(const Json& object, const char* name) {
-  const auto time = parse_rfc3339(as_text(required_member(object, name), name));
+  const auto time = parse_rfc3339(required_text(object, name));
   if (!time) throw UsageError("\"{}\" is not a time", name);
   return *time;
 }

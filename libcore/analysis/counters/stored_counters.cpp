@@ -1,7 +1,6 @@
 #include "analysis/counters/stored_counters.hpp"
 
-#include <algorithm>
-
+#include "analysis/counters/totals.hpp"
 #include "model/delta.hpp"
 #include "model/fabric/port_lookup.hpp"
 
@@ -23,7 +22,7 @@ void restore_cleared(Sweep& sweep, const FabricState& earlier, const FabricState
           const bool is_from_boots = counter == PortCounter::link_downed && !port.node()->is_switch();
           const auto now = sample.reading(counter);
           if (now && is_fault(describe(counter).info.symptom) && !is_from_boots)
-            sample.set(counter, std::min(now->value + cleared.count, all_ones(63)), now->saturated);
+            sample.set(counter, sum_of_counts(now->value, cleared.count), now->saturated);
         });
   }
 }

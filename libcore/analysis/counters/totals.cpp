@@ -12,11 +12,6 @@
 namespace rdmakit {
 namespace {
 
-/// Both are counts, so their sum fits. It stays a count too.
-uint64_t sum_of_counts(uint64_t a, uint64_t b) {
-  return std::min(a + b, all_ones(63));
-}
-
 /// The port's place in the new state, unselected if it is new there. It keeps the GUID under which it is
 /// already known, since saved text may give a port GUID in place of the node's.
 PortRef kept_port_of(SweepBuilder& state, PortRef port, const PortLookup& known_ports) {
@@ -96,6 +91,10 @@ void remember_readings(PhysicalLayer& kept, PortRef kept_port, const PortReading
 }
 
 }  // namespace
+
+uint64_t sum_of_counts(uint64_t a, uint64_t b) {
+  return std::min(a + b, all_ones(63));
+}
 
 FabricState advance_state(const FabricState& before, const Sweep& sweep) {
   const PortLookup known_ports(*before.last.topology);

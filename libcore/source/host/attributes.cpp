@@ -127,8 +127,9 @@ void read_device_placement(const Directory& devices, HostDevice& device) {
   const Directory pci = directory.open("device");
   const std::string bus_link = directory.link_target("device").value_or("");
   device.pci_address = read_pci_address(devices, device.name);
-  device.pci_id = read_pci_id(pci);
-  device.pci_subsystem = find_uevent_value(pci.read("uevent").text, "PCI_SUBSYS_ID");
+  const std::string uevent = pci.read("uevent").text;
+  device.pci_id = read_pci_id(pci, uevent);
+  device.pci_subsystem = find_uevent_value(uevent, "PCI_SUBSYS_ID");
   device.numa_node = number_in(pci.value("numa_node"), 0, ~0U);
 
   if (pci.has("physfn")) {

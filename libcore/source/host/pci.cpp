@@ -50,7 +50,11 @@ std::optional<std::string> read_pci_address(const Directory& devices, const std:
 }
 
 std::optional<std::string> read_pci_id(const Directory& function) {
-  if (const auto id = find_uevent_value(function.read("uevent").text, "PCI_ID")) return to_lower(*id);
+  return read_pci_id(function, function.read("uevent").text);
+}
+
+std::optional<std::string> read_pci_id(const Directory& function, std::string_view uevent) {
+  if (const auto id = find_uevent_value(uevent, "PCI_ID")) return to_lower(*id);
   const auto vendor = parse_hex(function.value("vendor").value_or(""));
   const auto device = vendor ? parse_hex(function.value("device").value_or("")) : std::nullopt;
   if (!vendor || !device) return std::nullopt;

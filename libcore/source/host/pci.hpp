@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/host/host.hpp"
@@ -15,6 +16,8 @@ namespace rdmakit {
 std::optional<std::string> read_pci_address(const Directory& devices, const std::string& device);
 /// Vendor and device: "15b3:1021".
 std::optional<std::string> read_pci_id(const Directory& function);
+/// The same, for a caller that has read the function's `uevent` already.
+std::optional<std::string> read_pci_id(const Directory& function, std::string_view uevent);
 /// `which` is "current" or "max".
 PcieLink read_pcie_link(const Directory& function, const std::string& which);
 

@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include "base/text.hpp"
+#include "model/fabric/partitions.hpp"
 #include "source/host/host_reader.hpp"
 #include "source/host/nccl_settings.hpp"
 #include "source/owners/cgroup_text.hpp"
@@ -20,11 +21,10 @@ namespace {
 /// Each read is a command to the firmware, and a subnet manager fills the table from its start.
 void note_limited_partition(const Sysroot& view, const HostPort& port, Workload& workload) {
   constexpr unsigned most_searched = 32;
-  constexpr uint64_t full_member = 0x8000;
   const Directory table = view.open(port_path(port) + "/pkeys");
   const auto is_full = [&](unsigned index) {
     const auto key = parse_unsigned(table.value(std::to_string(index)).value_or(""));
-    return key ? std::optional(*key > full_member) : std::nullopt;
+    return key ? std::optional(*key > full_member_bit) : std::nullopt;
   };
   if (is_full(workload.process.nccl.pkey_index) != false) return;
   LimitedPartition& limited =

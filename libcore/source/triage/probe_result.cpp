@@ -10,8 +10,7 @@ namespace rdmakit {
 namespace {
 
 uint64_t count_in(const Json& object, const char* name, uint64_t most = UINT32_MAX) {
-  const Json* member = optional_member(object, name);
-  return member != nullptr ? as_unsigned(*member, name, most) : 0;
+  return optional_unsigned(object, name, most).value_or(0);
 }
 
 Place place_in(const Json& end) {

@@ -81,13 +81,9 @@ void parse_settings(const Json& object, std::span<const Setting> table, SettingV
   }
 }
 
-unsigned parse_port_number(const Json& number) {
-  return static_cast<unsigned>(as_unsigned(number, "port", all_ones(32)));
-}
-
 FleetPort parse_fleet_port(const Json& row) {
-  FleetPort port{as_text(required_member(row, "device"), "device"),
-                 parse_port_number(required_member(row, "port"))};
+  FleetPort port{required_text(row, "device"),
+                 static_cast<unsigned>(as_unsigned(required_member(row, "port"), "port", all_ones(32)))};
   parse_settings(row, port_settings(), port.settings);
   for (const Json& link : optional_array(row, "links")) port.links.push_back(as_text(link, "links"));
   for (const Json& saved : optional_array(row, "neighbours")) {
@@ -100,14 +96,14 @@ FleetPort parse_fleet_port(const Json& row) {
 
 template <class Enum>
 Enum parse_enumerator(const Json& row, const char* key, const auto& names) {
-  const std::string& name = as_text(required_member(row, key), key);
+  const std::string& name = required_text(row, key);
   const auto known = enumerator_named<Enum>(names, name);
   if (!known) throw UsageError("\"{}\" cannot be {}", key, excerpt(name));
   return *known;
 }
 
 OwnFinding parse_own_finding(const Json& row) {
-  OwnFinding finding{.rule = as_text(required_member(row, "rule"), "rule"),
+  OwnFinding finding{.rule = required_text(row, "rule"),
                      .kind = optional_text(row, "kind"),
                      .severity = parse_enumerator<Severity>(row, "severity", severity_names),
                      .drains = is_flag_set(row, "drains"),
@@ -116,7 +112,7 @@ OwnFinding parse_own_finding(const Json& row) {
                      .advice = optional_text(row, "advice")};
   if (optional_member(row, "status") != nullptr)
     finding.status = parse_enumerator<FaultStatus>(row, "status", fault_status_names);
-  if (const Json* port = optional_member(row, "port")) finding.port = parse_port_number(*port);
+  finding.port = optional_unsigned<unsigned>(row, "port");
   if (optional_member(row, "since") != nullptr)
     finding.seen = TimeSpan{required_time(row, "since"), required_time(row, "last_seen")};
   if (const Json* reason = optional_member(row, "acknowledged"))
@@ -135,8 +131,7 @@ void require_known_snapshot(const Json& object) {
   if (optional_text(object, "snapshot") != "host")
     throw UsageError("this JSON is not the output of 'rdmastat snapshot'");
   for (const char* key : {"version", "schema"}) {
-    if (const uint64_t version = as_unsigned(required_member(object, key), key);
-        version > host_snapshot_version)
+    if (const uint64_t version = required_unsigned(object, key); version > host_snapshot_version)
       throw UsageError("the snapshot has {} {}, and this release reads up to {}; upgrade rdmastat here", key,
                        version, host_snapshot_version);
   }

@@ -57,13 +57,15 @@ class Database {
   Database(std::string path, Access access);
 
   const std::string& path() const { return path_; }
-  /// One or more statements without parameters.
   /// Starts the transaction that all later reads see.
   void begin_reading() const;
+  /// One or more statements without parameters.
   void execute(const std::string& sql) const;
   /// The first column of the first row, if there is one.
   std::optional<int64_t> integer(std::string_view sql, std::initializer_list<Value> parameters = {}) const;
   void change(std::string_view sql, std::initializer_list<Value> parameters) const;
+  /// Of the file's tables.
+  int64_t version() const { return integer("PRAGMA user_version").value_or(0); }
 
  private:
   friend class Statement;

@@ -101,7 +101,7 @@ class EventRows {
 
 /// Those of the sweeps within the time. Version 1 has no checksums.
 std::map<int64_t, std::optional<Seal>> seals_within(const Database& history, TimeSpan span, EventScan& scan) {
-  const bool is_sealed = history.integer("PRAGMA user_version") > 1;
+  const bool is_sealed = history.version() > 1;
   Statement rows(history,
                  is_sealed ? "SELECT sweep, time, events, seal FROM seals" : "SELECT id, time FROM sweeps");
   std::map<int64_t, std::optional<Seal>> seals;

@@ -38,7 +38,7 @@ std::string frame_of(const Fault& fault) {
 }  // namespace
 
 FaultCoverage select_fault_coverage(const Database& history) {
-  if (history.integer("PRAGMA user_version") < 2) return {};
+  if (history.version() < 2) return {};
   Statement row(history, "SELECT first_tracked, last_migrated FROM book");
   if (!row.step()) throw DamagedFile(history.path(), "its faults are gone");
   return {row.integer(0).value_or(0), row.integer(1).value_or(0)};
@@ -49,7 +49,7 @@ void update_first_tracked(const Database& history, int64_t sweep) {
 }
 
 std::string select_book_frame(const Database& history) {
-  if (history.integer("PRAGMA user_version") < 2) return "";
+  if (history.version() < 2) return "";
   Statement row(history, "SELECT frame FROM book");
   return row.step() ? std::string(row.bytes(0)) : "";
 }

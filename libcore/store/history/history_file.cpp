@@ -91,7 +91,7 @@ void require_whole_schema(const Database& database, unsigned version) {
 }
 
 unsigned checked_version(const Database& database) {
-  const auto version = static_cast<uint32_t>(database.integer("PRAGMA user_version").value_or(0));
+  const auto version = static_cast<uint32_t>(database.version());
   require_known_version(database.path(), version);
   require_whole_schema(database, std::max(version, 1U));
   return version;

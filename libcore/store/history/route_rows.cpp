@@ -56,7 +56,7 @@ void insert_routes(const Database& history, int64_t id, const Sweep& sweep) {
 
 std::shared_ptr<const ForwardingTables> select_routes(const Database& history, int64_t id,
                                                       const Topology& topology) {
-  if (history.integer("PRAGMA user_version") < 2) return {};
+  if (history.version() < 2) return {};
   Statement stored(history, "SELECT last, frame FROM routes WHERE sweep <= ? ORDER BY sweep DESC LIMIT 1");
   if (!stored.with({id}).step() || stored.integer(0) < id) return {};
   Sheet sheet;

@@ -51,10 +51,8 @@ double saved_age(const Json& seconds) {
 }
 
 BaselineEntry parse_baseline_entry(const Json& row) {
-  BaselineEntry entry{as_text(required_member(row, "device"), "device")};
-  if (const Json* port = optional_member(row, "port")) {
-    entry.port = static_cast<unsigned>(as_unsigned(*port, "port", all_ones(32)));
-  }
+  BaselineEntry entry{required_text(row, "device")};
+  entry.port = optional_unsigned<unsigned>(row, "port");
   if (const Json* guid = optional_member(row, "guid")) {
     entry.guid = parse_hex(as_text(*guid, "guid"));
     if (!entry.guid) throw UsageError("\"guid\" is not a GUID");
@@ -62,20 +60,17 @@ BaselineEntry parse_baseline_entry(const Json& row) {
   entry.is_virtual = is_flag_set(row, "virtual");
   entry.was_active = is_flag_set(row, "was_active");
   entry.had_address = is_flag_set(row, "had_address");
-  if (const Json* losses = optional_member(row, "carrier_losses")) {
-    entry.carrier_losses = as_unsigned(*losses, "carrier_losses");
-  }
-  if (const Json* bytes = optional_member(row, "bytes")) entry.bytes = as_unsigned(*bytes, "bytes");
-  if (const Json* packets = optional_member(row, "packets")) entry.packets = as_unsigned(*packets, "packets");
-  if (const Json* serials = optional_member(row, "modules"))
-    entry.module_serials = as_text(*serials, "modules");
+  entry.carrier_losses = optional_unsigned(row, "carrier_losses");
+  entry.bytes = optional_unsigned(row, "bytes");
+  entry.packets = optional_unsigned(row, "packets");
+  entry.module_serials = optional_text(row, "modules");
   if (const Json* errors = optional_member(row, "pcie_errors")) {
-    const auto count = [&](const char* name) { return as_unsigned(required_member(*errors, name), name); };
+    const auto count = [&](const char* name) { return required_unsigned(*errors, name); };
     entry.pcie_errors = PcieErrors{count("corrected"), count("non_fatal"), count("fatal")};
   }
   if (const Json* losses = optional_member(row, "losses")) {
     entry.losses = LossSpell{{required_time(*losses, "from"), required_time(*losses, "until")},
-                             as_unsigned(required_member(*losses, "count"), "count")};
+                             required_unsigned(*losses, "count")};
   }
   if (const Json* age = optional_member(row, "age")) entry.age = saved_age(*age);
   if (const Json* ages = optional_member(row, "counter_ages")) {

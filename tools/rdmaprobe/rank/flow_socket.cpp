@@ -5,6 +5,8 @@
 
 #include <cstring>
 
+#include "net/socket.hpp"
+
 namespace rdmakit::probe {
 namespace {
 
@@ -18,14 +20,10 @@ sockaddr_in ipv4_of(const net::Gid& gid, uint16_t port) {
 
 }  // namespace
 
-bool set_socket_option(const Fd& socket, int level, int name, int value) {
-  return ::setsockopt(socket.get(), level, name, &value, sizeof value) == 0;
-}
-
 Fd open_flow_socket(const PortSettings& port, uint16_t source_port, const net::Gid& peer) {
   Fd socket(::socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  set_socket_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
-  set_socket_option(socket, IPPROTO_IP, IP_TOS, port.service.traffic_class);
+  net::set_option(socket.get(), SOL_SOCKET, SO_REUSEADDR, 1);
+  net::set_option(socket.get(), IPPROTO_IP, IP_TOS, port.service.traffic_class);
   // Before Linux 5.7 this takes a privilege, and then the source address must do.
   ::setsockopt(socket.get(), SOL_SOCKET, SO_BINDTODEVICE, port.netdev.data(),
                static_cast<socklen_t>(port.netdev.size()));

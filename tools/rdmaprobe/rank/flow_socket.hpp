@@ -14,7 +14,6 @@ constexpr unsigned roce_headers = 12 + 8 + 4;
 /// A UDP socket whose packets have the addresses, ports and class of a RoCE flow over IPv4, and so take its
 /// path. It is not open if that fails.
 Fd open_flow_socket(const PortSettings& port, uint16_t source_port, const net::Gid& peer);
-bool set_socket_option(const Fd& socket, int level, int name, int value);
 
 /// Whether the driver goes through the kernel's routes, and those have been told that no datagram of this
 /// size gets to the peer.

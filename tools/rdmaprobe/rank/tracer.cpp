@@ -10,6 +10,7 @@
 #include <map>
 #include <thread>
 
+#include "net/socket.hpp"
 #include "rdmaprobe/rank/flow_socket.hpp"
 
 namespace rdmakit::probe {
@@ -26,8 +27,8 @@ class FlowTrace {
       : socket_(open_flow_socket(port, source_port, flow.to.gid)),
         hops_(socket_ ? flow.routers : 0),
         packet_(flow.tries_full_size ? roce_headers + std::min(port.route.address.mtu, flow.to.mtu) : 1) {
-    set_socket_option(socket_, IPPROTO_IP, IP_RECVERR, 1);
-    set_socket_option(socket_, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
+    net::set_option(socket_.get(), IPPROTO_IP, IP_RECVERR, 1);
+    net::set_option(socket_.get(), IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
   }
 
   bool is_done() const { return hop_ >= hops_.size(); }
@@ -47,7 +48,7 @@ class FlowTrace {
     if (is_done() || (tries_ > 0 && !is_overdue)) return false;
     packet_[0] = static_cast<uint8_t>(hop_);
     // With the usual lifetime it would reach the peer's adapter.
-    if (set_socket_option(socket_, IPPROTO_IP, IP_TTL, packet_[0] + 1))
+    if (net::set_option(socket_.get(), IPPROTO_IP, IP_TTL, packet_[0] + 1))
       ::send(socket_.get(), packet_.data(), packet_.size(), 0);
     ++tries_;
     last_sent_ = now;
