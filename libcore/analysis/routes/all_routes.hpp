@@ -29,6 +29,8 @@ void for_each_lid(const Sweep& sweep, const std::vector<const Endpoint*>& receiv
                   const RouteVisitor& visit);
 /// The same for the sweep's pairs. The receivers on one switch follow each other.
 void for_each_lid(const Sweep& sweep, const RouteVisitor& visit);
+/// The same where the order does not matter. Each visitor gets half of the receivers, and a thread.
+void for_each_lid_in_halves(const Sweep& sweep, const RouteVisitor& first, const RouteVisitor& second);
 
 /// The ordered pairs whose route could be followed to its end, be that good or bad.
 uint64_t count_followed_pairs(const Sweep& sweep);

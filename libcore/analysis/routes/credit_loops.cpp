@@ -14,13 +14,18 @@ namespace {
 class Dependencies {
  public:
   explicit Dependencies(const Sweep& sweep) : topology_(*sweep.topology), next_(topology_.port_count()) {
-    for_each_lid(sweep, [&](const RoutesToLid& to) {
-      for (const RouteTree::Hop& hop : to.tree.hops()) {
-        if (hop.outcome != Outcome::arrived || !hop.exit || !hop.next) continue;
-        const RouteTree::Hop& then = to.tree.hop_at(*hop.next);
-        if (then.exit && then.next) next_[index_of(*hop.exit)].set(PortRef(topology_, *then.exit)->number);
-      }
-    });
+    const auto note_in = [this](std::vector<Exits>& next) {
+      return [this, &next](const RoutesToLid& to) {
+        for (const RouteTree::Hop& hop : to.tree.hops()) {
+          if (hop.outcome != Outcome::arrived || !hop.exit || !hop.next) continue;
+          const RouteTree::Hop& then = to.tree.hop_at(*hop.next);
+          if (then.exit && then.next) next[index_of(*hop.exit)].set(PortRef(topology_, *then.exit)->number);
+        }
+      };
+    };
+    std::vector<Exits> more(next_.size());
+    for_each_lid_in_halves(sweep, note_in(next_), note_in(more));
+    std::ranges::transform(next_, more, next_.begin(), std::bit_or());
   }
 
   std::vector<PortRef> after(PortRef link) const {

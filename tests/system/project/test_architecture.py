@@ -12,9 +12,9 @@ PURE_STAGES = ["model", "analysis", "check", "rules", "report"]
 
 # Any other header, such as <unistd.h>, <fstream> or <filesystem>, may reach outside the process.
 PURE_LIBRARY_HEADERS = set("""
-    algorithm any array bit bitset cassert cctype charconv chrono climits cmath compare concepts cstddef cstdint cstring
-    ctime deque functional initializer_list iterator limits list map memory numeric optional queue ranges set span
-    stdexcept string string_view tuple type_traits unordered_map unordered_set utility variant vector
+    algorithm any array atomic bit bitset cassert cctype charconv chrono climits cmath compare concepts cstddef cstdint
+    cstring ctime deque functional future initializer_list iterator limits list map memory numeric optional queue
+    ranges set span stdexcept string string_view tuple type_traits unordered_map unordered_set utility variant vector
     fmt/format.h fmt/ranges.h""".split())
 IO_HEADERS = {f"base/{name}.hpp" for name in ("atomic_file", "fd", "input_file", "line_reader", "stop_signals",
                                               "watchdog")}
