@@ -1,5 +1,5 @@
-# rdmakit_core holds what a host's tools need, and rdmakit_mad all that is about a fabric. Each is static,
-# so a tool carries only the parts that it calls.
+# rdmakit_core holds what all tools need, rdmakit_hosts what judges hosts, and rdmakit_mad all that is about a
+# fabric. Each is static, so a tool carries only the parts that it calls.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
 set(mad_sources ${core_sources})
 set(triage_sources ${core_sources})
@@ -10,6 +10,19 @@ set(fabric_folders "/libcore/(source/(mad|saved)|store/history|analysis/(counter
 list(FILTER core_sources EXCLUDE REGEX ${fabric_folders})
 list(FILTER mad_sources INCLUDE REGEX ${fabric_folders})
 list(FILTER core_sources EXCLUDE REGEX "/libcore/(source/input|verbs)/")
+# The checked build is quicker with fewer units, and always needs all of them.
+if(CMAKE_BUILD_TYPE STREQUAL None)
+  add_library(rdmakit_hosts INTERFACE)
+  target_link_libraries(rdmakit_hosts INTERFACE rdmakit_core)
+else()
+  set(hosts_sources ${core_sources})
+  set(hosts_folders "/libcore/(net|(analysis|rules|report)/host|[a-z]+/(fleet|owners|probe|traffic|workload))/")
+  list(FILTER core_sources EXCLUDE REGEX ${hosts_folders})
+  list(FILTER hosts_sources INCLUDE REGEX ${hosts_folders})
+  add_library(rdmakit_hosts STATIC ${hosts_sources})
+  group_sources_by_folder(rdmakit_hosts)
+  target_link_libraries(rdmakit_hosts PUBLIC rdmakit_core)
+endif()
 
 pkg_check_modules(mnl REQUIRED IMPORTED_TARGET GLOBAL libmnl)
 add_library(rdmakit_core STATIC ${core_sources})
@@ -43,7 +56,7 @@ if(RDMAKIT_IBKV)
   pkg_check_modules(verbs REQUIRED IMPORTED_TARGET GLOBAL libibverbs>=1.11)
   file(GLOB verbs_sources CONFIGURE_DEPENDS verbs/*.cpp)
   add_library(rdmakit_verbs STATIC ${verbs_sources})
-  target_link_libraries(rdmakit_verbs PUBLIC rdmakit_core PkgConfig::verbs)
+  target_link_libraries(rdmakit_verbs PUBLIC rdmakit_hosts PkgConfig::verbs)
 endif()
 
 if(RDMAKIT_FABRIC)
@@ -63,5 +76,5 @@ if(RDMAKIT_FABRIC)
   add_library(rdmakit_triage STATIC ${triage_sources})
   # It is small, and only one tool links it.
   set_target_properties(rdmakit_triage PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-  target_link_libraries(rdmakit_triage PUBLIC rdmakit_mad PkgConfig::re2)
+  target_link_libraries(rdmakit_triage PUBLIC rdmakit_mad rdmakit_hosts PkgConfig::re2)
 endif()

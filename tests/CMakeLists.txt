@@ -1,7 +1,7 @@
 # Unit tests and fuzz targets may use any part of the toolkit that this configuration builds.
 add_library(rdmakit_all INTERFACE)
 target_include_directories(rdmakit_all INTERFACE .)
-target_link_libraries(rdmakit_all INTERFACE rdmakit_core $<TARGET_NAME_IF_EXISTS:rdmakit_mad>)
+target_link_libraries(rdmakit_all INTERFACE rdmakit_hosts $<TARGET_NAME_IF_EXISTS:rdmakit_mad>)
 foreach(tool ibfabricerr rdmastat ibtraffic rdmans ibkv rdmaprobe rdmatriage)
   target_link_libraries(rdmakit_all INTERFACE $<TARGET_NAME_IF_EXISTS:${tool}_parts>)
 endforeach()

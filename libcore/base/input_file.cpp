@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <filesystem>
 
 #include "base/fd.hpp"
 
@@ -134,6 +135,11 @@ InputFile decode_text(InputFile file) {
   if (has_utf16_mark(file.text)) file.text = from_utf16(file);
   if (file.text.starts_with(utf8_mark)) file.text.erase(0, utf8_mark.size());
   return file;
+}
+
+bool is_folder(const std::string& path) {
+  std::error_code left_to_open;
+  return path != "-" && std::filesystem::is_directory(path, left_to_open);
 }
 
 }  // namespace rdmakit

@@ -47,4 +47,7 @@ bool read_piece(FileStream& stream, std::string& text);
 /// Turns bytes that were read some other way into text.
 InputFile decode_text(InputFile file);
 
+/// False for standard input, and where opening the path will tell what is wrong.
+bool is_folder(const std::string& path);
+
 }  // namespace rdmakit

@@ -59,6 +59,12 @@ Sentences Finding::sentences() const {
   return worded;
 }
 
+Sentences Finding::sentences_with_remarks() const {
+  Sentences worded = sentences();
+  for (const std::string& remark : remarks.sentences) worded.evidence += " " + remark;
+  return worded;
+}
+
 std::vector<const Measurement*> Finding::all_measurements() const {
   std::vector<const Measurement*> all;
   collect_measurements(*this, all);

@@ -88,6 +88,7 @@ struct Finding {
   bool is_harmless() const { return severity == Severity::info && !acknowledged; }
   /// With the rule's advice unless the finding has its own.
   Sentences sentences() const;
+  Sentences sentences_with_remarks() const;
 
   // These take in its parts.
 

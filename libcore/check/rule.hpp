@@ -132,6 +132,7 @@ struct Rule {
   FindingKind kind;
   // Full sentences, for `explain` and the manual.
   std::string_view fires;
+  std::string_view method;  ///< Optional: how it decides, with a line for each paragraph.
   std::string_view matters;
   std::string_view advice;
 

@@ -33,8 +33,7 @@ void add_rises(FaultPart& part, const Measurements& measurements) {
 void add_sighting(FaultPart& part, const Finding& finding) {
   const bool is_state = finding.rule->closing == Closing::when_right;
   if (is_state || std::tie(finding.severity, finding.weight) >= std::tie(part.severity, part.weight)) {
-    auto [evidence, advice] = finding.sentences();
-    for (const std::string& remark : finding.remarks.sentences) evidence += " " + remark;
+    auto [evidence, advice] = finding.sentences_with_remarks();
     part.evidence = std::move(evidence);
     part.advice = std::move(advice);
     part.weight = finding.weight;

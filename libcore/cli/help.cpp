@@ -14,8 +14,20 @@ void write_entry(Page& page, const std::string& term, const std::string& meaning
   page.paragraph(meaning, indent);
 }
 
-void write_options(Page& page, const std::string& title, const Options& options) {
+void write_examples(Page& page, std::vector<Example> examples, const Command& command) {
+  std::erase_if(examples, [&](const Example& example) { return example.command != command.name; });
+  if (examples.empty()) return;
+  page.end_line();
+  page.write("Examples:", Tone::strong).end_line();
+  for (const Example& example : examples) {
+    page.paragraph(fmt::format("# {}", example.purpose), 2, Tone::faint);
+    page.pad_to(2).write(example.line).end_line();
+  }
+}
+
+void write_options(Page& page, const std::string& title, Options options, Shown shown) {
   constexpr size_t indent = 28;
+  std::erase_if(options, [&](const Option& option) { return option.shown != shown; });
   if (options.empty()) return;
   page.end_line();
   page.write(title, Tone::strong).end_line();
@@ -53,8 +65,8 @@ void describe_options(JsonWriter& json, const Options& options) {
 Options CommonOptions::for_command(const Command& command) {
   Options always{
       flag_option("-v,--verbose", "Show more columns and every problem", output.table.verbose),
-      flag_option("-V,--version", "Print the version", version),
-      flag_option("-h,--help", "Print this help", help),
+      rare(flag_option("-V,--version", "Print the version", version)),
+      rare(flag_option("-h,--help", "Print this help", help)),
   };
   const Option json{"-J,-j,--json", "",
                     command.columns ? "The same as --format json" : "Print JSON, as it does anyway",
@@ -71,18 +83,19 @@ Options CommonOptions::for_command(const Command& command) {
              choice_option("--format", "FORMAT", "Output format (default table)", output.format, formats),
              json,
              path,
-             text_option("-o,--columns", "LIST", "Columns of a table or CSV; +LIST adds to the default ones",
-                         output.table.columns),
-             {"-n,--noheadings", "", "Leave out the headings",
-              [this](const auto&) { output.table.headings = false; }},
-             text_option("--sort", "COLUMN", "Order rows by COLUMN; -COLUMN puts the largest first",
-                         output.table.sort),
-             flag_option("--list-columns", "List the columns that -o and --sort take", list_columns),
-             choice_option("--color", "WHEN", "Use colour (default auto, which honours NO_COLOR)",
-                           output.color,
-                           {{"auto", ColorMode::automatic},
-                            {"always", ColorMode::always},
-                            {"never", ColorMode::never}}),
+             rare(text_option("-o,--columns", "LIST",
+                              "Columns of a table or CSV; +LIST adds to the default ones",
+                              output.table.columns)),
+             rare(Option{"-n,--noheadings", "", "Leave out the headings",
+                         [this](const auto&) { output.table.headings = false; }}),
+             rare(text_option("--sort", "COLUMN", "Order rows by COLUMN; -COLUMN puts the largest first",
+                              output.table.sort)),
+             rare(flag_option("--list-columns", "List the columns that -o and --sort take", list_columns)),
+             rare(choice_option("--color", "WHEN", "Use colour (default auto, which honours NO_COLOR)",
+                                output.color,
+                                {{"auto", ColorMode::automatic},
+                                 {"always", ColorMode::always},
+                                 {"never", ColorMode::never}})),
          } +
          always;
 }
@@ -99,8 +112,11 @@ void write_help(Page& page, const Tool& tool, const Command& command, bool whole
       write_entry(page, each.name, each.summary + (&each == &command ? " (default)" : ""), 12);
     }
   }
-  write_options(page, fmt::format("Options of {}:", command.name), command.options);
-  write_options(page, "Common options:", CommonOptions().for_command(command));
+  write_examples(page, tool.examples, command);
+  const Options options = command.options + CommonOptions().for_command(command);
+  write_options(page, fmt::format("Common options of {}:", command.name), options, Shown::first);
+  write_options(page, "More options:", options, Shown::later);
+  write_options(page, "Keys and tuning of the queries (MADs):", options, Shown::as_tuning);
   page.end_line();
   page.paragraph("Exit: 0 done, 1 findings, 2 bad usage or input, 3 failed, 4 incomplete.");
   page.paragraph(fmt::format("More: '{0} help COMMAND' and 'man {0}'.", tool.name));
@@ -131,8 +147,13 @@ void write_description(Sink& sink, const Tool& tool) {
       json.member("arguments", usage_of_arguments(command));
       describe_options(json.key("options"), command.options);
       describe_options(json.key("common_options"), CommonOptions().for_command(command));
-      json.key("columns").objects(command.columns ? command.columns() : std::vector<ColumnSpec>(),
-                                  [&](const ColumnSpec& column) { json.member("name", column.name); });
+      json.key("columns").objects(
+          command.columns ? command.columns() : std::vector<ColumnSpec>(), [&](const ColumnSpec& column) {
+            json.members({{"name", column.name}, {"help", column.help}, {"is_key", column.is_in(In::json)}});
+          });
+    });
+    json.key("examples").objects(tool.examples, [&](const Example& example) {
+      json.members({{"command", example.command}, {"purpose", example.purpose}, {"line", example.line}});
     });
   });
   sink.write('\n');

@@ -1,14 +1,26 @@
 #include "cli/option.hpp"
 
 #include "base/error.hpp"
+#include "base/hostlist.hpp"
 #include "base/text.hpp"
 #include "cli/typed_values.hpp"
+#include "model/place.hpp"
 
 namespace rdmakit {
 
 Options operator+(Options first, const Options& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
+}
+
+Option rare(Option option) {
+  option.shown = Shown::later;
+  return option;
+}
+
+Options rare(Options options, Shown shown) {
+  for (Option& option : options) option.shown = shown;
+  return options;
 }
 
 Option flag_option(std::string names, std::string help, bool& target) {
@@ -21,6 +33,16 @@ Option text_option(std::string names, std::string value_name, std::string help, 
             if (text.empty()) throw UsageError("the value is empty");
             target = text;
           }};
+}
+
+Option hosts_option(std::string help, std::vector<std::string>& hosts) {
+  return {
+      "--nodes", "HOSTLIST", std::move(help), [&hosts](const std::string& list) {
+        if (has_wildcard(list))
+          throw UsageError("a pattern cannot say which hosts there should be; list them, as in gpu[001-512]");
+        std::ranges::copy(expand_hostlist(list), std::back_inserter(hosts));
+        HostlistTally().add(hosts);
+      }};
 }
 
 Option list_option(std::string names, std::string value_name, std::string help,

@@ -14,6 +14,9 @@
 
 namespace rdmakit {
 
+/// Where --help lists an option.
+enum class Shown { first, later, as_tuning };
+
 /// One option or positional argument. Parsing, help, man pages and completions all come from it.
 struct Option {
   std::string names;       ///< "-C,--Ca". A name without a dash is a positional argument.
@@ -24,12 +27,17 @@ struct Option {
   std::vector<std::string> choices;
   bool many = false;      ///< A positional argument that may repeat.
   bool required = false;  ///< A positional argument that must be given.
+  Shown shown = Shown::first;
 
   bool positional() const { return !names.starts_with('-'); }
 };
 
 using Options = std::vector<Option>;
 Options operator+(Options first, const Options& second);
+
+/// Few runs need these, so --help lists them after the common ones.
+Option rare(Option option);
+Options rare(Options options, Shown shown = Shown::later);
 
 Option flag_option(std::string names, std::string help, bool& target);
 Option text_option(std::string names, std::string value_name, std::string help, std::string& target);
@@ -38,6 +46,12 @@ Option list_option(std::string names, std::string value_name, std::string help,
                    std::vector<std::string>& target);
 Option argument(const std::string& name, std::string help, std::string& target);
 Option arguments(const std::string& name, std::string help, std::vector<std::string>& target);
+
+/// --nodes, where each host counts, so that a pattern would say nothing.
+Option hosts_option(std::string help, std::vector<std::string>& hosts);
+
+/// The most that --expect-rate takes.
+constexpr double fastest_gbps = 100'000;
 
 /// These throw UsageError outside [least, most].
 uint64_t integer_between(std::string_view text, uint64_t least, uint64_t most);

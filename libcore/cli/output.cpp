@@ -116,6 +116,11 @@ void Output::for_each_table(const Report& report, bool with_headings,
   if (report.table) write_piece(report.table());
 }
 
+void Output::refuse_formats(std::string_view option) const {
+  if (options_.format != Format::table)
+    throw UsageError("{} has its own format; leave out --format and --json", option);
+}
+
 void Output::skip_problems(const Problems& told) {
   for (const Problem& problem : told) known_problems_.insert(problem.error);
 }

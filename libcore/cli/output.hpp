@@ -48,6 +48,8 @@ class Output {
   void stage_metrics(const Report& report);
   /// A message on stderr that does not make the run incomplete.
   void warn(std::string_view text) const { print_message(tool_, text); }
+  /// For an option that has a format of its own. Throws UsageError if another was asked for.
+  void refuse_formats(std::string_view option) const;
   /// Those that an earlier run has put into the same log.
   void skip_problems(const Problems& told);
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/option.hpp"
@@ -26,10 +27,18 @@ struct Command {
   bool prints_only_json = false;
 };
 
+/// For --help and the man page.
+struct Example {
+  std::string_view command;  ///< The one whose help shows it.
+  std::string_view purpose;  ///< Without its full stop.
+  std::string_view line;
+};
+
 struct Tool {
   std::string name;
   std::string summary;
   std::vector<Command> commands;  ///< The first is the default.
+  std::vector<Example> examples;
   /// Optional: is handed the chosen command as a function that never throws, and returns the exit code.
   std::function<int(const std::function<int()>& run)> supervise;
 };

@@ -123,4 +123,8 @@ std::string some_places(const Places& places, size_t most) {
   return some_of(std::move(texts), most);
 }
 
+std::string short_port_name(std::string_view device, unsigned port) {
+  return port > 1 ? fmt::format("{}/{}", device, port) : std::string(device);
+}
+
 }  // namespace rdmakit

@@ -115,4 +115,7 @@ std::string heading_of(const Places& ends);
 std::string some_of(std::vector<std::string> texts, size_t most);
 std::string some_places(const Places& places, size_t most);
 
+/// "mlx5_0", or "mlx5_0/2" for any port but the first.
+std::string short_port_name(std::string_view device, unsigned port);
+
 }  // namespace rdmakit

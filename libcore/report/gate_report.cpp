@@ -49,13 +49,16 @@ FieldTable<const FindingRow*> gate_fields() {
            [](const FindingRow* row) { return drains_host(*row->finding); }}};
 }
 
-Report as_gate(Report check, const Findings& findings) {
+Report as_gate(Report check, const Findings& findings, bool has_devices) {
   const bool drains = std::ranges::any_of(findings, drains_host);
   check.failed_check = drains;
   check.passes_if_incomplete = true;
   check.is_verdict = false;
-  check.prose = [&findings](Page& page) {
-    page.write(gate_line(rows_of(findings, Repeat::nothing))).end_line();
+  check.prose = [&findings, has_devices](Page& page) {
+    page.write(has_devices || !findings.empty()
+                   ? gate_line(rows_of(findings, Repeat::nothing))
+                   : "Found no RDMA device, so nothing was checked. --expect-ports would require some.")
+        .end_line();
   };
   check.json = [drains, rest = check.json](JsonWriter& json) {
     json.member("fit", !drains);

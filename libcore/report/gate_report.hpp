@@ -8,6 +8,6 @@ FieldTable<const FindingRow*> gate_fields();
 
 /// Makes a check's report fail only for what drains a host, and say why in one line that a scheduler can
 /// show.
-Report as_gate(Report check, const Findings& findings);
+Report as_gate(Report check, const Findings& findings, bool has_devices);
 
 }  // namespace rdmakit

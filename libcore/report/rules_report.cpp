@@ -50,6 +50,8 @@ FieldTable<const Rule*> rule_fields() {
       {{"drains", Cell::text, In::csv | In::json,
         "Whether a warning takes a host out of service: always, sometimes or never"},
        [](Row rule) { return draining_of(*rule); }},
+      {{"method", Cell::elastic, In::csv_end | In::json, "How it decides, where that takes more to say"},
+       [](Row rule) { return text_or_absent(std::string(rule->method)); }},
   };
 }
 
@@ -57,6 +59,8 @@ void write_rule(Page& page, const Rule& rule) {
   constexpr size_t indent = 11;
   page.write(rule.name, Tone::strong).write(fmt::format(" ({})", to_string(rule.kind))).end_line();
   page.pad_to(2).write("Fires").paragraph(rule.fires, indent);
+  if (!rule.method.empty()) page.pad_to(2).write("How");
+  for (const std::string_view paragraph : split(rule.method, '\n')) page.paragraph(paragraph, indent);
   page.pad_to(2).write("Matters").paragraph(rule.matters, indent);
   page.pad_to(2).write("Try").paragraph(rule.advice, indent);
   page.pad_to(2).write("Ends").paragraph(ending_of(rule).sentence, indent);

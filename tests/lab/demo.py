@@ -18,6 +18,12 @@ from support.sysfs import Sysfs
 from support.tools import BIN, run_json
 
 FABRIC_PROGRAMS = ["ibfabricerr", "ibtraffic", "ibnetdiscover", "ibqueryerrors", "iblinkinfo", "perfquery", "smpquery"]
+THINGS_TO_TRY = """\
+A job has died on it. To find out why:
+    rdmatriage slurm-81234.out --history fabric.db
+To write the findings and a map into a page for your browser:
+    ibfabricerr check --history fabric.db --format html --output fabric.html
+"""
 
 
 def demo_topology():
@@ -118,11 +124,11 @@ def main(mode, *command):
               "Since baseline.json was saved, 20 hosts have rebooted and two cables have gone bad. A third\n"
               "has only ever had one lane.\n", flush=True)
         if mode == "shell":
-            print("Try: ibfabricerr check --since baseline.json. Leave with exit.", flush=True)
+            print(f"{THINGS_TO_TRY}\nThe files are in {scratch}, until you leave with exit.", flush=True)
             return subprocess.run([os.environ.get("SHELL", "bash")], **options).returncode
         print("$ ibfabricerr check --since baseline.json", flush=True)
         status = subprocess.run(["ibfabricerr", "check", "--since", "baseline.json"], **options).returncode
-        print("\n./dev shell opens a shell on this fabric.")
+        print(f"\n./dev shell builds the other tools, and opens a shell on this fabric.\n{THINGS_TO_TRY}", end="")
         return 0 if status == 1 else 1  # Findings are what the demo is for.
 
 

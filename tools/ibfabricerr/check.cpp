@@ -61,8 +61,7 @@ void check(const CheckSettings& settings, Output& output) {
   const SourceOptions& source = settings.source;
   require_one_baseline(source);
   require_one_source(source);
-  if (settings.print_hosts && output.options().format != Format::table)
-    throw UsageError("--print-hosts has its own format; leave out --format and --json");
+  if (settings.print_hosts) output.refuse_formats("--print-hosts");
   const bool is_bare =
       source.is_live() && source.since.empty() && source.state_file.empty() && !source.interval;
   if (settings.totals && !is_bare)
@@ -94,12 +93,12 @@ Command check_command() {
   const Options baselines{
       source.interval_option(),
       source.since_option(),
-      text_option("--state", "FILE",
-                  "Judge the change since the last run with this file, and keep faults in it",
-                  source.state_file),
-      flag_option("--totals",
-                  "Judge the counters' totals, even if the timer has a fresh history of this fabric",
-                  settings->totals),
+      rare(text_option("--state", "FILE",
+                       "Judge the change since the last run with this file, and keep faults in it",
+                       source.state_file)),
+      rare(flag_option("--totals",
+                       "Judge the counters' totals, even if the timer has a fresh history of this fabric",
+                       settings->totals)),
   };
   const Option print_hosts = flag_option(
       "--print-hosts", "Print only the hostlist of the hosts that have an open fault of their own",
@@ -108,7 +107,7 @@ Command check_command() {
           "What is wrong, on which cable, and what to do",
           baselines + settings->criteria.options() + Options{print_hosts, source.from_file_option()} +
               source.history_options() +
-              Options{text_option("--until", "TIME", "The same as --at", source.at)} +
+              Options{rare(text_option("--until", "TIME", "The same as --at", source.at))} +
               settings->criteria.counters.options() + source.fabric.options(),
           std::string(fabric_check_prefix),
           fabric_finding_columns,

@@ -16,13 +16,7 @@ void require_known_names(const Sweep& places, const Warn& warn) {
 
 Sweep with_places_of(Sweep kept, const Faults& faults) {
   std::vector<Places> cables;
-  for (const Fault& fault : faults) {
-    for (const FaultPart& part : fault.parts) {
-      for (const KeptCable& cable : part.cables) cables.push_back({cable.near, cable.far});
-      // The two ends of any other finding need not be those of one cable.
-      for (const Place& end : part.ends) cables.push_back({end});
-    }
-  }
+  for (const Fault& fault : faults) add_cables_of(fault, cables);
   return with_places(std::move(kept), cables);
 }
 

@@ -39,10 +39,11 @@ Options SourceOptions::history_options() {
   return {
       text_option("--history", "FILE", "Read the sweeps that record has stored, instead of the fabric",
                   history),
-      text_option("--at", "TIME",
-                  "With --history: the last sweep up to this time, such as 02:13, '2026-01-05 02:13' or 2h "
-                  "(default: the latest)",
-                  at),
+      rare(text_option(
+          "--at", "TIME",
+          "With --history: the last sweep up to this time, such as 02:13, '2026-01-05 02:13' or 2h "
+          "(default: the latest)",
+          at)),
   };
 }
 
@@ -58,20 +59,20 @@ Option paths_option(bool& paths) {
 
 Options CounterOptions::options() {
   return {
-      flag_option("--details", "Also read the causes of receive errors and discards", details),
-      {"-s,--suppress", "LIST", "Leave out these counters",
-       [this](const std::string& list) {
-         for (const auto name : split(list, ',')) suppressed.insert(counter_named(name));
-       }},
-      {"-c,--suppress-common", "", "Leave out PortRcvSwitchRelayErrors",
-       [this](const std::string&) { suppressed.insert(PortCounter::rcv_switch_relay_errors); }},
+      rare(flag_option("--details", "Also read the causes of receive errors and discards", details)),
+      rare(Option{"-s,--suppress", "LIST", "Leave out these counters",
+                  [this](const std::string& list) {
+                    for (const auto name : split(list, ',')) suppressed.insert(counter_named(name));
+                  }}),
+      rare(Option{"-c,--suppress-common", "", "Leave out PortRcvSwitchRelayErrors",
+                  [this](const std::string&) { suppressed.insert(PortCounter::rcv_switch_relay_errors); }}),
   };
 }
 
 Option CounterOptions::threshold_option() {
-  return text_option("--threshold-file", "FILE",
-                     "Report a counter only above its threshold, given as SymbolErrorCounter=10 or =120/h",
-                     threshold_file);
+  return rare(text_option(
+      "--threshold-file", "FILE",
+      "Report a counter only above its threshold, given as SymbolErrorCounter=10 or =120/h", threshold_file));
 }
 
 Thresholds CounterOptions::load_thresholds() const {
@@ -86,8 +87,8 @@ Options PhyOptions::options() {
 }
 
 Option PhyOptions::none_option() {
-  return flag_option("--no-phy", "Do not read the bit error rates either, and send none of NVIDIA's queries",
-                     none);
+  return rare(flag_option("--no-phy",
+                          "Do not read the bit error rates either, and send none of NVIDIA's queries", none));
 }
 
 void PhyOptions::apply_to(ReadPlan& plan, bool is_live) const {
@@ -118,7 +119,6 @@ Option CriteriaOptions::acknowledged_option() {
 
 Options CriteriaOptions::options() {
   constexpr unsigned most_links_of_a_host = 1024;
-  constexpr double fastest_gbps = 100'000;
   return Options{
              expect_option(),
              integer_option("--expect-ports", "N", "Each host must have this many active links",
@@ -126,11 +126,11 @@ Options CriteriaOptions::options() {
              real_option("--expect-rate", "GBPS", "Each link of a host must have this rate", each_host.gbps,
                          1, fastest_gbps),
              paths_option(paths),
-             choice_option(
+             rare(choice_option(
                  "--routing", "MODE",
                  "With --paths: adaptive takes all shortest paths (the default), and static only the "
                  "forwarding tables' routes",
-                 routing, {{"adaptive", Reach::shortest_paths}, {"static", Reach::static_routes}}),
+                 routing, {{"adaptive", Reach::shortest_paths}, {"static", Reach::static_routes}})),
              flag_option("--routes",
                          "Follow the route between each two adapters, to find loops, holes and detours",
                          routes),

@@ -35,9 +35,11 @@ struct Textfiles {
     if (directory.empty()) return;
     findings.open(directory, "rdmakit-fabric-check.prom", fabric_check_prefix);
     counters.open(directory, "rdmakit-fabric.prom", sweep_prefix);
-    if (!with_phy) return;
-    phy.open(directory, "rdmakit-fabric-phy.prom", phy_metric_prefix);
-    nodes.open(directory, "rdmakit-fabric-nodes.prom", nodes_metric_prefix);
+    const auto open_or_retire = [&](Textfile& file, std::string_view name, std::string_view prefix) {
+      with_phy ? file.open(directory, name, prefix) : Textfile::retire(directory, name);
+    };
+    open_or_retire(phy, "rdmakit-fabric-phy.prom", phy_metric_prefix);
+    open_or_retire(nodes, "rdmakit-fabric-nodes.prom", nodes_metric_prefix);
   }
 
   Textfile findings;
@@ -144,11 +146,11 @@ Command record_command() {
       text_option("--textfile-dir", "DIR",
                   "Also write the findings and the counters as metrics for node_exporter",
                   settings->textfile_directory),
-      text_option("--import-state", "FILE",
-                  "Start a new history from the totals in this file of sweep --state, if it exists",
-                  settings->store.state_to_import),
-      flag_option("--rediscover", "Ask about every cable, even those whose counters show no change",
-                  settings->store.rediscover),
+      rare(text_option("--import-state", "FILE",
+                       "Start a new history from the totals in this file of sweep --state, if it exists",
+                       settings->store.state_to_import)),
+      rare(flag_option("--rediscover", "Ask about every cable, even those whose counters show no change",
+                       settings->store.rediscover)),
       repeated_option(
           "--from-file", "SNAPSHOT",
           "Store this sweep, under its own time, instead of the fabric's; give one for each subnet",

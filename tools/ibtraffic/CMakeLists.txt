@@ -1,6 +1,6 @@
 pkg_check_modules(curses REQUIRED IMPORTED_TARGET GLOBAL ncursesw)
 if(RDMAKIT_FABRIC)
-  rdmakit_tool(ibtraffic LIBRARIES PkgConfig::curses rdmakit_mad WITHOUT no_fabric.cpp)
+  rdmakit_tool(ibtraffic LIBRARIES PkgConfig::curses rdmakit_mad rdmakit_hosts WITHOUT no_fabric.cpp)
 else()
-  rdmakit_tool(ibtraffic LIBRARIES PkgConfig::curses WITHOUT fabric.cpp)
+  rdmakit_tool(ibtraffic LIBRARIES PkgConfig::curses rdmakit_hosts WITHOUT fabric.cpp)
 endif()

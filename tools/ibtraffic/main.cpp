@@ -47,6 +47,13 @@ Tool make_tool(Settings& settings) {
   };
   const Option of_fabric =
       flag_option("--fabric", "Show the whole fabric instead of this host", settings.top_of_fabric);
+  const std::vector<Example> examples{
+      {"local", "This host's ports, once a second", "ibtraffic"},
+      {"local", "Their sum, in gigabytes per second", "ibtraffic --by node --units GB/s"},
+      {"fabric", "The ten busiest ports, every two seconds", "ibtraffic fabric -i 2s --top 10"},
+      {"fabric", "The five ports that wait longest to send", "ibtraffic fabric --top 5 --sort -tx_wait"},
+      {"top", "The whole fabric on a full screen", "ibtraffic top fabric"},
+  };
   return {"ibtraffic",
           "Live RDMA rates, for this host or the whole fabric",
           {stream_command("local", "Rates of this host's ports", TrafficScope::local, local),
@@ -55,7 +62,8 @@ Tool make_tool(Settings& settings) {
            {.name = "top",
             .summary = "A full-screen view of this host or the fabric; press ? for help",
             .options = Options{of_fabric} + view + local + settings.fabric.options,
-            .run = [&settings](Output& output) { top(settings, output); }}}};
+            .run = [&settings](Output& output) { top(settings, output); }}},
+          examples};
 }
 
 }  // namespace

@@ -1,1 +1,1 @@
-rdmakit_tool(rdmans)
+rdmakit_tool(rdmans LIBRARIES rdmakit_hosts)

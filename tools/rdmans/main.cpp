@@ -72,6 +72,13 @@ Command check_command(const Settings& settings, Option target, const Options& co
 }
 
 int run(int argc, const char* const* argv) {
+  const std::vector<Example> examples{
+      {"list", "Who uses this host's adapters", "rdmans"},
+      {"show", "One pod's devices, counters and limits", "rdmans show pod:ml/trainer-0"},
+      {"ps", "Who has queue pairs in the error state", "rdmans ps | grep err="},
+      {"check", "Why a pod cannot use RDMA", "rdmans check pod:ml/trainer-0"},
+      {"check", "Let a job check itself as its first step", "rdmans check --expect-ports 8"},
+  };
   Settings settings;
   std::optional<Seconds> every;
   const Options common{device_timeout_option(settings.timeout), sysroot_option(settings.sysroot)};
@@ -89,6 +96,7 @@ int run(int argc, const char* const* argv) {
        {"ps", "Each process's QPs, CQs and MRs on each device", common, "rdma_process", process_columns,
         [&](Output& output) { ps(settings, output); }},
        check_command(settings, target, common)},
+      examples,
       [&](const std::function<int()>& command) { return run_in_child(command, every); }};
   return run_tool(tool, argc, argv);
 }

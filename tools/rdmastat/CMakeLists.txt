@@ -1,4 +1,4 @@
-rdmakit_tool(rdmastat LIBRARIES rdmakit_csv)
+rdmakit_tool(rdmastat LIBRARIES rdmakit_hosts rdmakit_csv)
 
 # Loading the shared C++ runtime takes a fifth of a whole run.
 include(CheckLinkerFlag)
@@ -14,6 +14,6 @@ find_library(zlib_archive libz.a HINTS ${zlib_LIBRARY_DIRS})
 find_library(csv_archive libcsv.a)
 foreach(archive IN ITEMS ${utf8proc_archive} ${zlib_archive} ${csv_archive})
   if(RDMAKIT_STATIC_RUNTIME AND archive)
-    target_link_libraries(rdmastat PRIVATE rdmakit_csv rdmakit_core ${archive})
+    target_link_libraries(rdmastat PRIVATE rdmakit_hosts rdmakit_csv rdmakit_core ${archive})
   endif()
 endforeach()

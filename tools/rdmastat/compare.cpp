@@ -66,17 +66,13 @@ Fleet read_fleet(const CompareSettings& settings, const Output& output) {
     throw UsageError("compare needs snapshots, as in: clush -a rdmastat snapshot | rdmastat compare");
   FleetReader reader;
   for (const std::string& path : settings.paths.empty() ? std::vector<std::string>{"-"} : settings.paths) {
-    std::error_code shows_when_read;
-    const bool is_folder = path != "-" && fs::is_directory(path, shows_when_read) && !is_host_tree(path);
-    (is_folder ? read_folder : read_file_or_tree)(path, reader, output);
+    (is_folder(path) && !is_host_tree(path) ? read_folder : read_file_or_tree)(path, reader, output);
   }
   return std::move(reader).finish(settings.nodes);
 }
 
 void compare(const CompareSettings& settings, Output& output) {
-  const Format format = output.options().format;
-  if (settings.print_hosts && format != Format::table)
-    throw UsageError("--print-hosts has its own format; leave out --format and --json");
+  if (settings.print_hosts) output.refuse_formats("--print-hosts");
   const Warn warn = [&](const std::string& text) { output.warn(text); };
   const std::vector<Acknowledgement> known = load_acknowledgements(settings.acknowledged, warn);
   CablePlan plan;
@@ -92,7 +88,7 @@ void compare(const CompareSettings& settings, Output& output) {
   Report report = settings.print_hosts ? odd_hosts_report(verdict)
                                        : compare_report(verdict, output.options().table.verbose);
   // The topology is right whatever the hosts' settings are.
-  if (format == Format::slurm) report.failed_check = false;
+  if (output.options().format == Format::slurm) report.failed_check = false;
   output.publish(report);
 }
 
@@ -100,17 +96,11 @@ void compare(const CompareSettings& settings, Output& output) {
 
 Command compare_command() {
   const auto settings = std::make_shared<CompareSettings>();
-  const auto add_nodes = [&nodes = settings->nodes](const std::string& list) {
-    if (has_wildcard(list))
-      throw UsageError("a pattern cannot say who should have answered; list the hosts, as in gpu[001-512]");
-    std::ranges::copy(expand_hostlist(list), std::back_inserter(nodes));
-    HostlistTally().add(nodes);
-  };
   return {"compare",
           "Find the hosts that differ from their kind; exits 1 if that breaks jobs",
           {arguments("FILE", "Snapshots, captures, or directories of them (default: standard input)",
                      settings->paths),
-           {"--nodes", "HOSTLIST", "The hosts that should have answered, such as gpu[001-512]", add_nodes},
+           hosts_option("The hosts that should have answered, such as gpu[001-512]", settings->nodes),
            {"--expect", "FILE", "Compare what LLDP shows with this cable plan; may be repeated",
             [&plans = settings->plans](const std::string& path) { plans.push_back(path); }},
            text_option("--acknowledged", "FILE",

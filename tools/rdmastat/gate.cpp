@@ -32,7 +32,7 @@ void gate(const CheckSettings& settings, Output& output) {
     history.emplace(path, StateFile::Use::peek, settings.reading.selection, output);
   }
   const HostCheck check(settings, &*history, Caller::gate, output);
-  output.publish(as_gate(check.report(gate_prefix, gate_fields()), check.findings()));
+  output.publish(as_gate(check.report(gate_prefix, gate_fields()), check.findings(), check.has_devices()));
   output.finish();
   try {
     if (may_save && history->is_worth_saving()) history->save();

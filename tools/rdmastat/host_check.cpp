@@ -95,7 +95,6 @@ FindingsContext context_of(const HostSnapshot& host, const CheckHistory* history
 }  // namespace
 
 Options check_options(CheckSettings& settings) {
-  constexpr double fastest_gbps = 100'000;
   return reading_options(settings.reading) +
          Options{
              counters_option(settings.reading),
@@ -124,7 +123,14 @@ HostCheck::HostCheck(const CheckSettings& settings, CheckHistory* history, Calle
   const Sysroot sysroot(settings.reading.sysroot);
   sysroot.require_sysfs();
   const Warn warn = [&](const std::string& text) { output.warn(text); };
-  const std::vector<Acknowledgement> known = load_acknowledgements(settings.acknowledged_path, warn);
+  std::vector<Acknowledgement> known;
+  try {
+    known = load_acknowledgements(settings.acknowledged_path, warn);
+  } catch (const UsageError& error) {
+    // All hosts tend to share that file, so a slip in it would drain the whole cluster.
+    if (caller != Caller::gate) throw;
+    warn(fmt::format("{}; the gate does without that file", error.what()));
+  }
   DeviceList list = list_devices(sysroot, settings.reading.selection);
   const HostExpectations expected = expectations_of(settings, list);
   const bool has_history = history != nullptr;
@@ -181,9 +187,7 @@ Report HostCheck::report(const std::string& metric_prefix,
 }
 
 std::vector<ColumnSpec> HostCheck::columns() {
-  std::vector<ColumnSpec> columns = finding_columns();
-  std::ranges::copy(column_specs(memory_fields(false)), std::back_inserter(columns));
-  return columns;
+  return finding_columns_with(memory_fields(false));
 }
 
 }  // namespace rdmakit::rdmastat

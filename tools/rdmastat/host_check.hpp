@@ -28,6 +28,7 @@ class HostCheck {
 
   const HostSnapshot& host() const { return host_; }
   const Findings& findings() const { return findings_; }
+  bool has_devices() const { return !host_.devices.empty(); }
   /// It refers to this object.
   Report report(const std::string& metric_prefix,
                 const FieldTable<const FindingRow*>& more_fields = {}) const;

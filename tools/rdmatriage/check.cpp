@@ -134,8 +134,7 @@ Incident read_incident(const TriageSettings& settings) {
 }
 
 void triage(const TriageSettings& settings, Output& output) {
-  if (settings.print_hosts && output.options().format != Format::table)
-    throw UsageError("--print-hosts has its own format; leave out --format and --json");
+  if (settings.print_hosts) output.refuse_formats("--print-hosts");
   const Incident incident = read_incident(settings);
   const TriageFacts facts(incident);
   const TriageVerdict verdict(facts);
@@ -148,18 +147,13 @@ void triage(const TriageSettings& settings, Output& output) {
 Command check_command() {
   const auto settings = std::make_shared<TriageSettings>();
   TriageSettings* own = settings.get();
-  const auto add_nodes = [own](const std::string& list) {
-    if (has_wildcard(list)) throw UsageError("list the job's hosts without patterns, as in gpu[001-064]");
-    std::ranges::copy(expand_hostlist(list), std::back_inserter(own->nodes));
-    HostlistTally().add(own->nodes);
-  };
   return {"check",
           "Find the cause, and the hosts to drain; exits 1 for the network, a host or a setting",
           {arguments("LOG",
                      "Files or folders of logs, which may be gzipped (default: the job's, or standard input)",
                      own->logs),
            text_option("--job", "ID", "Ask Slurm for this job's nodes, times and log", own->job),
-           {"--nodes", "HOSTLIST", "The job's hosts (default: those in the logs)", add_nodes},
+           hosts_option("The job's hosts (default: those in the logs)", own->nodes),
            {"--since", "TIME", "When the job began, such as 02:13, '2026-01-05 02:13' or 2h",
             [own](const std::string& text) { own->since = parse_typed_time(text, own->now).first; }},
            {"--until", "TIME", "When it ended",

@@ -25,15 +25,18 @@ std::vector<uint64_t> numbers_in(std::string text) {
   return numbers;
 }
 
+/// A spreadsheet may have made 21.0 of it.
+std::vector<uint64_t> numbers_of_label(std::string_view planned) {
+  return numbers_in(std::string(planned.ends_with(".0") ? planned.substr(0, planned.size() - 2) : planned));
+}
+
 /// "swp3", "Port 3" and "3" are one port, and "Eth1/3", "et-0/0/3" or "Ethernet3/1" may be written as any of
 /// those.
 bool is_same_label(std::string_view planned, const Neighbour& heard) {
   if (planned.empty() || equals_ignoring_case(planned, heard.port) ||
       equals_ignoring_case(planned, heard.description))
     return true;
-  // A spreadsheet may have made 21.0 of it.
-  const auto due =
-      numbers_in(std::string(planned.ends_with(".0") ? planned.substr(0, planned.size() - 2) : planned));
+  const auto due = numbers_of_label(planned);
   const auto own = numbers_in(heard.port);
   if (due.size() == 1 && own.size() > 1) {
     const bool is_in_first_unit =
@@ -103,6 +106,7 @@ class PlanResolver {
                        counted(deaf.size(), "cable"), short_hostlist(deaf))});
     }
     set_aside_other_spellings();
+    set_aside_bare_numbers();
     return std::move(result_);
   }
 
@@ -231,6 +235,25 @@ class PlanResolver {
       for (const PlannedPort* each : ports) doubtful.insert(each->heard);
     }
     std::erase_if(result_.ports, [&](const PlannedPort& each) { return doubtful.contains(each.heard); });
+  }
+
+  /// On a switch that has an Ethernet2/1, the port 3 may be Ethernet3/1 as well as Ethernet1/3.
+  void set_aside_bare_numbers() {
+    std::set<std::string_view> numbered_by_cage;
+    for (const PlannedPort& each : result_.ports) {
+      const auto own = numbers_in(each.heard->port);
+      if (own.size() == 2 && own[0] > 1) numbered_by_cage.insert(each.heard->title());
+    }
+    std::erase_if(result_.ports, [&](const PlannedPort& each) {
+      if (!each.is_right || !numbered_by_cage.contains(each.heard->title())) return false;
+      const auto own = numbers_in(each.heard->port);
+      if (own.size() != 2 || own[1] == 1 || numbers_of_label(each.far->port) != std::vector{own[1]})
+        return false;
+      complain(*each.cable,
+               fmt::format("the port {} of {} can mean {} or {}/1; write it in full", excerpt(each.far->port),
+                           excerpt(each.far->device), excerpt(each.heard->port), own[1]));
+      return true;
+    });
   }
 
   const CablePlan& plan_;

@@ -45,7 +45,7 @@ class TargetSearch {
     }
     const auto guess = closest_match(name_, names);
     throw UsageError("there is no {} {}{}", target_kinds[static_cast<size_t>(target_.kind)], excerpt(name_),
-                     census_.partial ? " that can be seen without root"
+                     census_.partial ? " among the processes that can be seen; run it as root on the host"
                      : guess         ? fmt::format("; did you mean '{}'?", *guess)
                                      : "; 'rdmans list' shows who uses RDMA");
   }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/consensus.hpp"
+#include "model/place.hpp"
 
 namespace rdmakit {
 namespace {
@@ -22,7 +23,7 @@ uint64_t next_random(uint64_t& state) {
 }
 
 std::string port_name_of(const ProbedAdapter& adapter) {
-  return adapter.port > 1 ? fmt::format("{}/{}", adapter.device, adapter.port) : adapter.device;
+  return short_port_name(adapter.device, adapter.port);
 }
 
 /// How far along the rail each adapter's peers are. Next ranks usually share a leaf, which tells a host's

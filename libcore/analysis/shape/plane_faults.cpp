@@ -63,13 +63,12 @@ PlaneFaults plane_faults_of(const FoldedSweep& folded, const Link& cable) {
     const auto plane = static_cast<PlaneSet>(1U << index);
     const PortRef one = near.by_plane.at(index);
     const PortRef other = far.by_plane.at(index);
-    const auto is_linked = [](PortRef port) { return port && port.peer() && !port->link_is_down(); };
     const auto is_up = [](PortRef port) { return port && port->link_is_up(); };
     const bool is_straight = one && other && one.peer() == other;
     if (!is_straight && (is_a_stray(one, cable.far, folded) || is_a_stray(other, cable.near, folded))) {
       faults.crossed |= plane;
       faults.strays.push_back(is_a_stray(one, cable.far, folded) ? one : other);
-    } else if (is_linked(one) || is_linked(other)) {
+    } else if (carries_a_link(one) || carries_a_link(other)) {
       faults.joined |= plane;
     } else if (lacks_chip(near, one) || lacks_chip(far, other)) {
       continue;

@@ -16,6 +16,14 @@ JobPaths::JobPaths(const FabricPast& fabric, const std::set<std::string>& hosts)
     apply_filter(places_, {.names = {hosts.begin(), hosts.end()}, .reach = Reach::shortest_paths});
 }
 
+std::set<std::string> JobPaths::unknown_hosts() const {
+  std::set<std::string> hosts;
+  for (const Gap& gap : places_.gaps) {
+    if (gap.kind == GapKind::not_found) hosts.insert(gap.name);
+  }
+  return hosts;
+}
+
 bool JobPaths::cross(const FabricTrouble& trouble) const {
   return std::ranges::any_of(trouble.places, [&](const Place& place) { return is_selected(place, places_); });
 }

@@ -15,6 +15,8 @@ class JobPaths {
 
   /// False if the fabric has none of the hosts.
   bool has_hosts() const { return !places_.selected.empty(); }
+  /// Those that it has never had.
+  std::set<std::string> unknown_hosts() const;
   bool cross(const FabricTrouble& trouble) const;
 
  private:

@@ -10,8 +10,8 @@ namespace {
 
 Options selection_options(PortFilter& selection) {
   const auto type_flag = [&selection](const char* name, const char* help, NodeType type) {
-    return Option{name, "", help,
-                  [&selection, type](const std::string&) { selection.types.push_back(type); }};
+    return rare(
+        Option{name, "", help, [&selection, type](const std::string&) { selection.types.push_back(type); }});
   };
   const auto add_names = [&selection](const std::string& list) {
     const auto names = expand_hostlist(list);
@@ -34,8 +34,8 @@ Options selection_options(PortFilter& selection) {
        "Only these nodes and the far ends of their cables: gpu[001-064],leaf7, 'gpu*', "
        "lid:12 or, for one cable, leaf7/3 or leaf7/1/2/1",
        add_names},
-      {"-G,--guid", "GUID", "Only the node or port with this GUID; GUID/PORT is one port of a node",
-       add_guids},
+      rare(Option{"-G,--guid", "GUID",
+                  "Only the node or port with this GUID; GUID/PORT is one port of a node", add_guids}),
       type_flag("--switch", "Only ports of switches", NodeType::switch_),
       type_flag("--ca", "Only ports of adapters", NodeType::ca),
       type_flag("--router", "Only ports of routers", NodeType::router),
@@ -43,8 +43,9 @@ Options selection_options(PortFilter& selection) {
 }
 
 Option name_map_option(std::string& name_map) {
-  return text_option("--node-name-map", "FILE",
-                     "Names for node GUIDs (default /etc/rdma/ib-node-name-map, if it exists)", name_map);
+  return rare(text_option("--node-name-map", "FILE",
+                          "Names for node GUIDs (default /etc/rdma/ib-node-name-map, if it exists)",
+                          name_map));
 }
 
 }  // namespace
@@ -59,20 +60,22 @@ Options FabricOptions::options() {
 
 Options FabricOptions::access_options() {
   MadOptions& mad = local.mad;
-  return Options{
+  const Options usual{
       name_map_option(name_map),
       text_option("-C,--Ca", "DEVICE",
                   "The local adapter, or several with commas between them (default: ibdiag.conf's, or one on "
                   "each subnet)",
                   local.port.adapters),
-      integer_option("-P,--Port", "N", "The local adapter's port", local.port.number, 0, 254),
+      rare(integer_option("-P,--Port", "N", "The local adapter's port", local.port.number, 0, 254)),
+      rare(seconds_option("--deadline", "End a sweep after this long, such as 30 or 2m, with what was read",
+                          local.time_limit, 0.001, 86400)),
+  };
+  const Options tuning{
       timeout_option(
           "Milliseconds, or a time such as 1s, to wait for a reply before asking again (default 200)",
           mad.timeout, std::chrono::minutes(1)),
       integer_option("--retries", "N", "Times to repeat a query that got no reply (default 3)", mad.retries,
                      0, 100),
-      seconds_option("--deadline", "End a sweep after this long, such as 30 or 2m, with what was read",
-                     local.time_limit, 0.001, 86400),
       {"-y,--m_key", "KEY",
        "The M_Key for subnet management queries (default: from guid2mkey or ibdiag.conf)",
        [this](const std::string& text) { key = parse_m_key(text); }},
@@ -95,6 +98,7 @@ Options FabricOptions::access_options() {
       text_option("--load-cache", "FILE", "Take the topology from a file that ibnetdiscover --cache wrote",
                   local.cache),
   };
+  return usual + rare(tuning, Shown::as_tuning);
 }
 
 }  // namespace rdmakit

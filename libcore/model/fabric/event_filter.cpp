@@ -80,4 +80,12 @@ bool is_selected(const Place& place, const Sweep& places) {
                                : places.selected.contains_any(node.ports()));
 }
 
+void add_cables_of(const Fault& fault, std::vector<Places>& cables) {
+  for (const FaultPart& part : fault.parts) {
+    for (const KeptCable& cable : part.cables) cables.push_back({cable.near, cable.far});
+    // The two ends of any other finding need not be those of one cable.
+    for (const Place& end : part.ends) cables.push_back({end});
+  }
+}
+
 }  // namespace rdmakit

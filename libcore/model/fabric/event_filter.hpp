@@ -11,6 +11,8 @@ namespace rdmakit {
 void rename_ends(Places& ends, const NameMap& names);
 /// The sweep with all these nodes, ports and cables, so that a filter also finds those that are gone.
 Sweep with_places(Sweep sweep, const std::vector<Places>& cables);
+/// Adds what `with_places` needs of a fault.
+void add_cables_of(const Fault& fault, std::vector<Places>& cables);
 /// The places with the LIDs that they had in another sweep. A port keeps a LID that it has already, and no
 /// LID is given twice.
 Sweep with_lids_of(Sweep places, const Sweep& other);

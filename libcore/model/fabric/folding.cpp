@@ -11,10 +11,6 @@
 namespace rdmakit {
 namespace {
 
-bool carries_a_link(PortRef port) {
-  return port && port.peer() && !port->link_is_down();
-}
-
 /// Folds the cabling, and all else but the readings.
 class Folder {
  public:

@@ -52,4 +52,8 @@ Sweep folded(Sweep sweep);
 /// Gives the samples and the physical layer of a folded sweep. It is in folded_readings.cpp.
 void fold_readings(FoldedSweep& now, FoldedSweep* baseline);
 
+inline bool carries_a_link(PortRef port) {
+  return port && port.peer() && !port->link_is_down();
+}
+
 }  // namespace rdmakit

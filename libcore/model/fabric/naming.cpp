@@ -89,8 +89,7 @@ std::string manager_text(const SubnetManager& manager) {
 }
 
 std::string rail_name(PortRef port) {
-  const std::string device(NodeName(port.node()->name).device);
-  return port->number > 1 ? fmt::format("{}/{}", device, port->number) : device;
+  return short_port_name(NodeName(port.node()->name).device, port->number);
 }
 
 }  // namespace rdmakit

@@ -25,10 +25,6 @@ uint8_t plane_in_name(std::string_view name) {
   return static_cast<uint8_t>(number >= 1 && number <= int{most_planes} ? number : 0);
 }
 
-std::string_view own_name_of(const Node& node) {
-  return node.description.empty() ? node.name : node.description;
-}
-
 bool may_be_plane_chip(const Node& node) {
   if (node.plane != 0 || node.type == NodeType::ca || node.type == NodeType::router) return false;
   return plane_in_name(own_name_of(node)) != 0 || (is_quantum_3(node) && node.system_guid);

@@ -9,6 +9,11 @@ namespace rdmakit {
 
 constexpr unsigned most_planes = 4;
 
+/// What the node calls itself, whatever a name map says.
+inline std::string_view own_name_of(const Node& node) {
+  return node.description.empty() ? node.name : node.description;
+}
+
 /// From 1. It is 0 for a port that carries a whole cable, or whose plane cannot be told.
 unsigned plane_of(PortRef port);
 /// Whether the link belongs to the management ring between a switch's chips, which jobs do not use.

@@ -12,7 +12,9 @@ void set_from_narrow_and_wide(PortSample& sample, PortCounter counter, std::opti
     return;
   }
   const bool stuck = *narrow == all_ones(info.bits);
-  if (stuck && wide > narrow && can_be_count(*wide)) return sample.set(counter, *wide);
+  // Waits stick within seconds too, so after a clear of only the narrow one they would leap to the wide one.
+  const bool prefers_wide = stuck || info.symptom == Symptom::congestion;
+  if (prefers_wide && wide > narrow && can_be_count(*wide)) return sample.set(counter, *wide);
   sample.set(counter, *narrow, stuck);
   if (wide && !can_be_count(*wide)) sample.mark_invalid(counter);
 }

@@ -30,7 +30,7 @@ class SubnetJoiner {
     sweep().managers.emplace();
   }
 
-  void add(const NamedSweep& part) {
+  void add(const NamedSweep& part, bool some_have_managers) {
     nodes_.clear();
     ports_.clear();
     add_cabling(part.sweep, part.subnet);
@@ -38,6 +38,8 @@ class SubnetJoiner {
     for (const auto& [id, rises] : part.sweep.rises_during_read) sweep().rises_during_read[moved(id)] = rises;
     for (const auto& [id, table] : part.sweep.partitions) sweep().partitions[moved(id)] = table;
     for (const Gap& gap : part.sweep.gaps) add_gap(gap, part);
+    if (some_have_managers && !part.sweep.managers)
+      add_gap({.reason = "no subnet manager was checked, since one subnet does not list its own"}, part);
     if (part.sweep.physical) add_physical(*part.sweep.physical);
     if (!part.sweep.tables) return;
     if (!tables_) sweep().tables = tables_ = std::make_shared<ForwardingTables>();
@@ -154,7 +156,8 @@ bool are_one_subnet(const Topology& a, const Topology& b) {
 
 Sweep join_subnets(const std::vector<NamedSweep>& parts) {
   SubnetJoiner joiner(parts.at(0).sweep);
-  for (const NamedSweep& part : parts) joiner.add(part);
+  const auto has_managers = [](const NamedSweep& part) { return part.sweep.managers.has_value(); };
+  for (const NamedSweep& part : parts) joiner.add(part, std::ranges::any_of(parts, has_managers));
   return std::move(joiner).finish();
 }
 

@@ -1,5 +1,7 @@
 #include "model/fleet/fleet.hpp"
 
+#include "model/place.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +9,7 @@
 namespace rdmakit {
 
 std::string FleetPort::name() const {
-  return number > 1 ? fmt::format("{}/{}", device, number) : device;
+  return short_port_name(device, number);
 }
 
 const FleetPort* FleetHost::find_port(std::string_view device, std::optional<unsigned> number) const {

@@ -130,9 +130,7 @@ Value address_family(Source from, Row /*setting*/) {
 Value subnet_of_port(Source from, Row /*setting*/) {
   const HostPort& port = *from.port;
   if (port.is_infiniband() && port.active() && port.sm_lid && port.gids && !port.gids->empty()) {
-    constexpr size_t prefix_length = 19;
-    return fmt::format("{} of the manager at LID {}", port.gids->front().text.substr(0, prefix_length),
-                       *port.sm_lid);
+    return fmt::format("{} of the manager at LID {}", port.gids->front().prefix_text(), *port.sm_lid);
   }
   const GidEntry* gid = data_gid(port);
   const Subnet* narrowest = nullptr;

@@ -143,4 +143,9 @@ std::vector<CatalogueEntry> catalogue_with_ethernet() {
   return entries;
 }
 
+bool is_error_counter(CounterGroup group, std::string_view name) {
+  const CounterInfo* info = describe_counter(group, name);
+  return info != nullptr && is_error(info->symptom);
+}
+
 }  // namespace rdmakit

@@ -13,6 +13,7 @@ namespace rdmakit {
 
 /// The catalogue's entry for a file of that group, or null.
 const CounterInfo* describe_counter(CounterGroup group, std::string_view name);
+bool is_error_counter(CounterGroup group, std::string_view name);
 
 /// What the file really counts, on a driver that fills it with something else than its name says; or null.
 const CounterInfo* misnamed_counter(std::string_view driver, CounterGroup group, std::string_view name);

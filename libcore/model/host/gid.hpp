@@ -33,6 +33,8 @@ struct GidEntry {
   std::optional<std::string> type;
   std::optional<std::string> netdev;
 
+  /// On InfiniBand, that of the subnet.
+  std::string prefix_text() const { return text.substr(0, std::string_view("fe80:0000:0000:0000").size()); }
   bool is_ipv4() const {
     constexpr std::array<uint8_t, 12> mapped{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
     return std::equal(mapped.begin(), mapped.end(), bytes.begin());

@@ -39,6 +39,11 @@ bool HostDevice::carries_data() const {
                                       [](const HostPort& port) { return port.role == PortRole::data; });
 }
 
+bool HostSnapshot::has_only_vfs() const {
+  return std::ranges::all_of(
+      devices, [](const HostDevice& device) { return device.is_virtual() || !device.carries_data(); });
+}
+
 std::vector<const HostPort*> all_ports(const HostSnapshot& host) {
   std::vector<const HostPort*> ports;
   for (const HostDevice& device : host.devices) {

@@ -170,6 +170,9 @@ struct HostSnapshot {
   std::vector<BareAdapter> bare_adapters;
   GpuAccess gpus;
   std::optional<double> uptime_seconds;
+
+  /// As in a container. Elsewhere VFs come and go with the pods.
+  bool has_only_vfs() const;
 };
 
 std::vector<const HostPort*> all_ports(const HostSnapshot& host);

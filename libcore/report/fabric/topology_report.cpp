@@ -106,7 +106,7 @@ void write_tier_prose(Page& page, std::span<const SwitchRow> rows) {
   std::vector<std::string> names;
   std::vector<SwitchRow> with_ratio;
   for (const SwitchRow& row : rows) {
-    names.push_back(is_nameless_switch(row.node) ? guid_text(row.node->guid) : short_name_of(*row.node));
+    names.push_back(node_text_field().value(row.node).text());
     if (row.oversubscription > 0.0) with_ratio.push_back(row);
   }
   page.write(fmt::format("Tier {}", rows[0].tier), Tone::strong).pad_to(indent);

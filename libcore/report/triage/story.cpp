@@ -79,11 +79,15 @@ std::string verdict_of(const Lead& lead) {
 
 std::string history_sentence(const TriageFacts& facts, const FabricPast& fabric, Problems& problems) {
   constexpr std::chrono::minutes time_between_sweeps{5};
-  if (!JobPaths(fabric, facts.hosts).has_hosts()) {
+  const JobPaths paths(fabric, facts.hosts);
+  if (!paths.has_hosts()) {
     if (fabric.was_named || facts.incident.logs.files.empty())
       problems.push_back({fmt::format("{} has none of the job's hosts", fabric.path)});
     return "The history has none of the job's hosts.";
   }
+  if (const auto unknown = paths.unknown_hosts(); !unknown.empty())
+    problems.push_back(
+        {fmt::format("{} lacks some of the job's hosts: {}", fabric.path, hosts_text(unknown))});
   const auto wanted = facts.onset ? facts.onset : facts.incident.span;
   if (!wanted)
     return fmt::format(
@@ -92,10 +96,12 @@ std::string history_sentence(const TriageFacts& facts, const FabricPast& fabric,
         fabric.path);
   const std::string recorded =
       fmt::format("from {} to {}", to_local_text(fabric.recorded.from), to_local_text(fabric.recorded.until));
-  const bool is_covered =
-      fabric.recorded.until + time_between_sweeps >= wanted->until && fabric.recorded.from <= wanted->until;
+  // The first sweep has only totals, so it must have come before the failure itself.
+  const WallTime failed = facts.onset ? wanted->until - TriageTimes::slack : wanted->until;
+  const bool is_covered = fabric.recorded.until + time_between_sweeps >= wanted->until &&
+                          std::chrono::floor<std::chrono::seconds>(fabric.recorded.from) <= failed;
   if (!is_covered) problems.push_back({fmt::format("{} has sweeps only {}", fabric.path, recorded)});
-  const bool ends_early = fabric.recorded.until + std::chrono::seconds(90) < wanted->until;
+  const bool ends_early = fabric.recorded.until + TriageTimes::slack < wanted->until;
   return fmt::format("Read the history {}{}.", fabric.path,
                      ends_early || !is_covered ? ", which reaches " + recorded : "");
 }

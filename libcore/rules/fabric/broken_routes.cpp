@@ -32,6 +32,11 @@ constexpr Rule route_hole_rule{
     .fires =
         "With --routes or --paths: a switch on a route has no entry for an active adapter, or delivers its "
         "packets to another node. It is critical.",
+    .method =
+        "--routes follows the route between every two active adapters, for each of their LIDs, or with a "
+        "selection those that start or end in it. Faults that share a destination or a switch are one "
+        "finding. Routes to switches are not checked, so the empty entries that some routing engines leave "
+        "between spines are no fault.",
     .matters = "Some hosts cannot reach that adapter.",
     .advice =
         "Run again, since a host that has just booted has no routes yet. If it lasts, look in the subnet "

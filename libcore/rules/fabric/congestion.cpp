@@ -70,6 +70,19 @@ constexpr Rule congestion_root_rule{
     .fires =
         "Since the baseline, two or more ports were stalled for at least 2% of the time, and their stalls "
         "lead to one slow receiver or full link. It is info unless you set a threshold for PortXmitWait.",
+    .method =
+        "A port sends only when the far end has room. So one port that cannot pass its traffic on fills its "
+        "switch's buffers, and the stall spreads back toward the senders. The search follows the stalls in "
+        "the direction of the traffic.\n"
+        "If a stalled port leads to an adapter, that is a slow receiver. If it leads to a switch, the search "
+        "takes that switch's most stalled exit, if it waits at least a quarter as long. Otherwise an exit "
+        "that sends at 80% of its rate or more is a full link, unless it waits for something further on. "
+        "Otherwise the search takes an exit that waits at least a tenth as long. Counters do not show which "
+        "input feeds which exit, so the result is the likeliest cause and not a proof.\n"
+        "PortXmitWait counts ticks. A port's stalled share is the bytes that it could have sent in those "
+        "ticks, divided by what its link can carry in the interval. By NVIDIA's ibdiagnet manual, a tick is "
+        "8 bytes on Quantum chips, and 32 for each lane on SwitchX and Switch-IB. On other chips no share is "
+        "shown, and the search assumes 8.",
     .matters =
         "A port that cannot pass its traffic on holds up the switches before it, and so slows unrelated "
         "traffic too.",

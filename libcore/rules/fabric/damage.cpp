@@ -16,6 +16,17 @@ constexpr Rule bit_errors_rule{
         "A port counted symbol, receive, link recovery or link integrity errors. It is critical for any "
         "integrity error, from 100 errors a minute, and from 10,000 in any time. It is info for symbol "
         "errors at no more than 120 an hour, and for a small old total.",
+    .method =
+        "Cables are ranked by their bit error rate. With a baseline, that is the rate of symbol or receive "
+        "errors divided by the link's signalling rate. For totals, it is their number divided by the bits "
+        "that the port has received, or could have received in its uptime. The true rate may be higher, "
+        "since corrected errors are not counted, and one from a stuck counter is a lower bound.\n"
+        "Up to an hour, the grade depends only on the rate, so a steady fault gets the same grade from any "
+        "such interval. In a longer time the errors may have come all at once, so their number counts too. A "
+        "total's time is its node's uptime, and 100 errors in an unknown time are critical. The 120 symbol "
+        "errors an hour are info only up to 120 in all.\n"
+        "A small old total is under 10. Or it is under 100, on a node that has been up for a day or at no "
+        "more than one error in 10^12 bits. Or it is under 1,000, at no more than 10 an hour.",
     .matters =
         "Each damaged packet is sent again after a timeout, and every process of a parallel job waits for "
         "it.",

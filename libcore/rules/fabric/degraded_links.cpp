@@ -116,6 +116,21 @@ constexpr Rule link_degraded_rule{
         "A link has fewer lanes or a lower speed than both ends have enabled, than a cable plan or "
         "--expect-rate says, or than it had before. Or it is slower than the links like it on its switch, on "
         "its host or on the whole fabric. It is info where that looks deliberate.",
+    .method =
+        "Among the links from one switch to the same model of node, it is slow if it has one lane and they "
+        "have more, if another cable between the same two nodes is faster, or if at least two are faster and "
+        "at most a tenth are not.\n"
+        "Among its host's rails between the same models, it is slow if more than half are faster.\n"
+        "Among all links between the same two models, and to the same adapter of hosts with the same name "
+        "but for its digits, it is slow if at least four are faster, and two in three of the hosts' or half "
+        "of those between switches.\n"
+        "These comparisons pass a link if one end cannot go faster. The last two find a whole switch or "
+        "rail, which is then one finding, and they pass a rate that --expect or --expect-rate confirms.\n"
+        "Four cases look deliberate. A link has two lanes, as has another on its switch, so its port may be "
+        "split, though that is no excuse for one rail of a host. Four or more similar links all fall short "
+        "of what they have enabled, and no other is faster. Its host has 1, 2, 4 or 8 faster links, so it "
+        "may be for storage, unless it has a single lane. Or the faster links on its switch all lead to "
+        "hosts with another kind of name.",
     .matters = "A job runs at the pace of its slowest link.",
     .advice = "Check that the cable is rated for that speed and both ports allow it; then reseat it.",
     .word = word_degraded,

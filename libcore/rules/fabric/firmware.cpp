@@ -33,6 +33,9 @@ constexpr Rule odd_firmware_rule{
         "With --phy: a node's firmware is not the most common one among nodes with the same board type "
         "(PSID). It is a warning for a switch whose firmware is older than that of three quarters of them, "
         "and otherwise info.",
+    .method =
+        "Firmware is compared only among the nodes that were read. It, heat and fans are checked on the "
+        "nodes that you select, and not on the switch at the far end of a selected host.",
     .matters =
         "It was probably left out of an upgrade, or is a spare, and may have faults that the others no "
         "longer have.",

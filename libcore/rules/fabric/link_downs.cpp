@@ -54,6 +54,23 @@ constexpr Rule link_flap_rule{
     .fires =
         "A link went down more often than host reboots and switch restarts explain. It is critical from 3 "
         "new link-downs, or with a history from 3 within a day. A total of 1 at only one end is info.",
+    .method =
+        "When a link flaps, both ends count a link-down. When a host reboots or a switch restarts, its own "
+        "counters return to 0, so only the far ends show the event, and they show it on all of that node's "
+        "cables.\n"
+        "Between two switches, it is a flap if both ends counted link-downs, or one counted more than the "
+        "other switch's restarts explain. That switch's other neighbours show how often it restarted. If its "
+        "uptime is the shorter, what it has not counted itself is older than its last start, and is no "
+        "flap.\n"
+        "To a host, it is a flap if the adapter's own count rose, or its total is 3 or more, beyond what the "
+        "switch's restarts and the host's other adapters explain. It is also one if the link went down far "
+        "more often than the host's other links, whose switches have been counting for as long. A host's "
+        "only link must go down faster than a host can boot, or have a total of at least 200 and ten times "
+        "the usual one on that switch.\n"
+        "If one end counts a link-down while the other cannot be read, a history or a state waits up to 15 "
+        "minutes for that end, and then judges both together. If a selection leaves out too many neighbours "
+        "to tell a restart from a flap, the finding names both causes. In a history, a link that was found "
+        "down while its nodes kept running counts as one flap when it comes back.",
     .matters = "Each time, traffic stops until the subnet manager has rerouted, and jobs may fail.",
     .advice = "If nobody replugged either end, reseat or replace the cable.",
     .word = word_flap,

@@ -84,6 +84,9 @@ constexpr Rule switch_down_rule{
     .fires =
         "A switch in the expected cabling is gone, and the links to it are down. It is critical. A missing "
         "rack of a cable plan is one finding.",
+    .method =
+        "Missing switches are one finding if they were cabled to each other, or if there are more than four. "
+        "With a plan, the finding takes in the hosts and switches that hang on that switch.",
     .matters = "Its hosts are cut off, or the fabric has lost its share of the bandwidth.",
     .advice = "Check the power, then the cables.",
     .word = word_switch_down,
@@ -189,6 +192,9 @@ constexpr Rule link_lost_in_sweep_rule{
     .name = "link_lost_in_sweep",
     .kind = FindingKind::missing,
     .fires = "A link went down while the sweep was running.",
+    .method =
+        "When a query fails, the sweep looks at the link again, so that a pulled cable is not mistaken for a "
+        "hung node. This needs the default --discovery.",
     .matters =
         "The cable was pulled, the link flapped, or the far end shut down. That is why queries to the far "
         "end failed.",

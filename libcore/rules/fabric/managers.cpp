@@ -111,6 +111,10 @@ constexpr Rule silent_manager_rule{
         "A port says that it runs a subnet manager, but that manager does not answer within about 5 seconds. "
         "It is a warning, since one that is computing routes may be as slow. It is critical if it was silent "
         "at the baseline too, and no other answers as master.",
+    .method =
+        "Every live check asks each subnet manager for its state, whatever the selection, and asks a silent "
+        "one again at the end of the sweep. An answer proves only that the manager's process is alive, and "
+        "not that it is doing its job. Having no standby is no fault.",
     .matters =
         "A hung manager repairs nothing. A healthy one may also stay silent if it is protected by an M_Key, "
         "the password for subnet management.",

@@ -55,6 +55,11 @@ constexpr Rule partition_differs_rule{
         "is "
         "info if the adapter has more rights than they have, or is in another partition instead, as another "
         "tenant's is.",
+    .method =
+        "Most fabrics have no partitions, so a run first asks 32 adapters, and as many of those that you "
+        "selected. If all are full members of only the default partition, it stops there. Otherwise it reads "
+        "every adapter and its switch port, which takes two more queries for each. record takes another "
+        "sample each time, so it finds a lone odd adapter within one run for each 32 adapters.",
     .matters =
         "Ports talk only within a partition, and two limited members not at all. A replaced adapter has a "
         "new "

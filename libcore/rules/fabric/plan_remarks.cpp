@@ -35,6 +35,11 @@ constexpr Rule known_by_place_rule{
     .fires =
         "With a cable plan: a node has no name, or an adapter has another name than in the plan, so it was "
         "identified by its cables. It is info.",
+    .method =
+        "A node with its factory name, or a switch called like switch-0a1b2c, is taken for the device that "
+        "the plan has in its place, if most of its cables agree. Pairs of adapter names such as mlx5_0 and "
+        "ibp11s0f0 are learnt from the other hosts, so a swap still shows. A host whose adapters are "
+        "numbered from 1 is right if all its cables are there and in order.",
     .matters = "If all the cables of two such nodes are swapped, that goes unnoticed.",
     .advice = "Boot the hosts, or name the nodes with --node-name-map, and check again.",
     .word = word_known_by_place,

@@ -48,6 +48,10 @@ constexpr Rule missing_plane_rule{
     .name = "missing_plane",
     .kind = FindingKind::degraded,
     .fires = "An XDR cable is up, but one of its planes is down, or nothing answers across that plane.",
+    .method =
+        "Chips belong to one switch if they are named like MF0;leaf1:Q3400_RA/U2, or are four Quantum-3 "
+        "chips with one system GUID. The same port number on each is taken for one cable. Each plane may "
+        "repeat the same error, so a cable has the count of its worst plane, and never their sum.",
     .matters = "Each plane carries a quarter or a half of the cable's bandwidth, and routes of its own.",
     .advice = "Reseat and clean both ends; if the plane stays down, replace the cable.",
     .word = word_bad_planes,

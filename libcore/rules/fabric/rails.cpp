@@ -66,6 +66,8 @@ constexpr Rule rail_rule{
         "all rails, and either this host's cables are swapped or it has two on one rail and none on another. "
         "It is info if the host may just number its adapters differently, or if the adapter is on another "
         "leaf of the right rail. Adapters that --expect lists are not compared.",
+    .method =
+        "It goes by the adapters' names, such as mlx5_0, and learns for each leaf which name belongs there.",
     .matters =
         "Libraries such as NCCL pair adapter N of each host with adapter N of the others. On the wrong rail, "
         "that traffic has to cross the spine switches.",

@@ -55,6 +55,12 @@ constexpr Rule missing_rail_rule{
         "fewer, it is a warning only if four in five have them all, and it has half or shares a switch with "
         "one of those. Hosts that lack the same adapters are one finding. Hosts that --expect lists are not "
         "compared, nor any with --expect-ports.",
+    .method =
+        "A host whose name is like no other's is compared with all hosts of its model, but only if it has "
+        "more than half of their adapters, and not 2, 4 or 8. If no host beside those that lack a rail has "
+        "it, the finding suggests a missing switch.\n"
+        "A link that a history has seen go is a lost cable instead. Once that fault is closed, the host is "
+        "left alone for the 90 days for which its adapter is remembered.",
     .matters =
         "A job that uses every rail fails on this host, or runs at the pace of the rails that are left.",
     .advice =

@@ -75,6 +75,13 @@ constexpr Rule high_ber_rule{
         "is a warning above 5e-12, or above 1e-12 on EDR and slower links, and critical above 1e-11. It is "
         "info until the port has counted for 125 minutes, or if it has been within the limit since the "
         "baseline, for long enough to tell.",
+    .method =
+        "NVIDIA publishes limits only for NDR, and those are applied to XDR too. Its general limit is 1e-12. "
+        "Where the mode of correction is not known, the looser limits apply.\n"
+        "A BER is the average since the port's physical counters were last cleared, which mlxlink --pc does "
+        "and reset does not. So a cable that has just gone bad can still have a good average, and only "
+        "bit_errors catches it. ibdiagnet does not say how long a port has counted, so the node's uptime "
+        "stands in for that.",
     .matters = "Error correction hides a failing link from the standard counters until it is nearly dead.",
     .advice =
         "Clean and reseat both ends; if errors go on, replace the cable or the modules. The rate is an "
@@ -119,6 +126,10 @@ constexpr Rule weak_light_rule{
     .name = "weak_light",
     .kind = FindingKind::physical,
     .fires = "A lane in use receives or sends less light than its module's own alarm limit.",
+    .method =
+        "Copper, unused lanes and the unused half of a two-port module are never reported. Two ports may "
+        "share a module, so each is asked which lanes are its own. If it does not say, the first four are "
+        "assumed.",
     .matters = "Dirt, a bent fibre or a fading laser causes bit errors, and then flaps.",
     .advice =
         "Clean both ends of the fibre, and look for a sharp bend. If the light stays weak, replace the "

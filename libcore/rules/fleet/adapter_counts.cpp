@@ -32,6 +32,12 @@ constexpr Rule fewer_adapters_rule{
     .fires =
         "A host lacks an adapter that most hosts of its type have. It is info if nearly as many lack it as "
         "have it, unless it has none at all.",
+    .method =
+        "A host that lacks an adapter, or has one of another model, stays in its type, with three "
+        "exceptions. It is named for another role, as login1 is among gpu001 to gpu064. Most of its adapters "
+        "are of other models. Or it has some adapters, and more than three hosts and more than one in ten "
+        "differ in the very same way; if the difference is in more than a quarter of the adapters, four "
+        "hosts are enough.",
     .matters = "Jobs that use all rails fail there, or all their hosts run at its pace.",
     .advice = "Look for the adapter with lspci, and for its driver's errors in the kernel log.",
     .word = word_fewer_adapters,

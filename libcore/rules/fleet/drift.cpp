@@ -92,6 +92,11 @@ constexpr Rule odd_setting_rule{
         "agree, "
         "or twice as many against one or two. It is a warning if the difference breaks or slows jobs, and "
         "otherwise info.",
+    .method =
+        "Hosts are of one type if they are the same product, and have the same cards in the same PCI slots. "
+        "An adapter is compared with those in its slot, whatever it is called, and a card that is not in its "
+        "usual slot is matched by its model. A value that could not be read counts for nothing, and VFs are "
+        "left out unless a host has nothing else.",
     .matters =
         "Each host looks healthy by itself, but a job that spans both kinds may fail, or run at the slower "
         "one's pace.",

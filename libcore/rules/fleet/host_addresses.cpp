@@ -72,6 +72,9 @@ constexpr Rule wrong_subnet_rule{
         "A port is in another subnet than the hosts that share its host's other subnets have there. On "
         "InfiniBand, that is another prefix or manager. It is info if the host may just be in another rack. "
         "A host with one rail is only drained if LLDP shows it on the switch of those hosts.",
+    .method =
+        "Each rack or each cable may have a subnet of its own. Where the routes show none that hosts share, "
+        "the start of the address stands in for it, as in 10.40.*.",
     .matters = "Peers cannot reach that rail, or only by a detour.",
     .advice =
         "Check the port's address and mask. If it got them from the network, check where its cable leads.",

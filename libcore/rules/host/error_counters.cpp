@@ -65,6 +65,11 @@ constexpr Rule bit_errors_rule{
         "A counter of damaged data or of adapter failures rose since the last check, and is graded like the "
         "fabric's bit_errors. Without an earlier check of this boot, it takes 1,000 errors for each day "
         "since the boot, or 10,000. It drains a host from ten errors, or when they come again.",
+    .method =
+        "Each rise is graded over the time since its own counter was last read, or over a minute if that is "
+        "longer. Links count some errors when they come up, which is why totals need so many. A counter that "
+        "has stuck may have done so long ago, so it counts only if the boot is less than a day old, or a run "
+        "saw the boot before. An application's errors are only info.",
     .matters = "Damaged packets are sent again, which stalls jobs, and the link may fail outright.",
     .advice = "Follow the finding's advice, which is that of the counter that rose most.",
     .word = word_rises,
@@ -84,6 +89,7 @@ constexpr Rule link_flap_rule{
         "function, or if all links of the host went down once, or a few times while it boots. Without an "
         "earlier check of this boot, it takes ten times for each day since the boot, or 100. It drains a "
         "host from the second time.",
+    .method = "On Ethernet, link-downs come from the interface's carrier_down_count.",
     .matters = "Each time, the connections on the port stall or break.",
     .advice = "If nobody rebooted or replugged either end, reseat or replace the cable.",
     .word =

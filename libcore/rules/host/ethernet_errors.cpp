@@ -54,6 +54,9 @@ constexpr Rule crc_failures_rule{
     .fires =
         "With --state: an Ethernet port received frames with a bad checksum. It is graded like bit_errors, "
         "so a few are only info. It drains no host whose own signal is clean.",
+    .method =
+        "Some switches pass damaged frames on, so this cable is blamed only if its signal has errors too. Up "
+        "to two errors a minute are info.",
     .matters = "Damaged packets are sent again, which stalls jobs.",
     .advice =
         "Look at the switch's counters for where the damage starts. If it starts here, reseat and clean the "

@@ -35,6 +35,9 @@ constexpr Rule mtu_mismatch_rule{
     .fires =
         "A RoCE port's MTU differs from that of most identical ports. It is info unless this is the only "
         "port with a smaller RDMA payload.",
+    .method =
+        "A difference between two ports, or two groups of ports, is info, since they may be on different "
+        "networks. The members of a bond must agree, though.",
     .matters = "Its connections use smaller packets, and a program that assumes the larger ones fails.",
     .advice =
         "If it is on the same network as the others, give it their MTU, once its switch port allows that.",

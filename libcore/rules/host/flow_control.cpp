@@ -68,6 +68,10 @@ constexpr Rule slow_host_rule{
     .fires =
         "With --state: a port paused its switch for a quarter of the time since the last check. From 5% it "
         "is info.",
+    .method =
+        "Pauses are not judged over less than five seconds. Where their time stands still while their frames "
+        "pour in, as in one unbroken pause on bnxt_en, the frames count. Pauses on ice, which counts frames "
+        "but no time, are only info.",
     .matters =
         "This host takes data more slowly than it arrives, and the switch holds up other traffic meanwhile.",
     .advice =

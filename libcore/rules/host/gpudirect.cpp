@@ -20,6 +20,9 @@ constexpr Rule acs_redirect_rule{
     .fires =
         "On bare metal, a PCIe switch between a GPU and an adapter has access control services (ACS) "
         "redirect their traffic. Only root can see that.",
+    .method =
+        "ACS and the IOMMU are not reported in a virtual machine, on Arm, or beside NVIDIA's Data Direct, "
+        "which all need them.",
     .matters = "GPUDirect RDMA runs at a fraction of its rate, or fails with completion status 4.",
     .advice =
         "Unless this host runs virtual machines, turn ACS off on those bridges, in the BIOS or at each boot.",

@@ -35,6 +35,16 @@ constexpr Rule port_down_rule{
         "A data port has no link. It is critical, or info if the host meets --expect-ports without it. An "
         "Ethernet port is also info if it has never been seen up, while another port is, and its identical "
         "ports do not suggest that it should be.",
+    .method =
+        "An Ethernet port is in use if you name it, if it is in a bond, or if it has had a link since the "
+        "boot or at an earlier check. One active identical port on another card shows that too, but if its "
+        "own card has two ports, most must be active.\n"
+        "With --expect-ports, a port is spare once one link layer has that many active ports without it. A "
+        "slower model on the same link layer does not count in its place. If the host has that many "
+        "InfiniBand ports, Ethernet ports cannot make one of them spare. A front-end port is also spare once "
+        "both link layers together have enough.\n"
+        "A VF or a subfunction that is not active is no fault, unless you name it. Inside a virtual machine, "
+        "a VF is checked like any adapter, except for its PCIe link, which the hypervisor invents.",
     .matters = "The port carries no traffic. A port that was never cabled looks just the same.",
     .advice =
         "Check the cable and the switch port. If it is unused, --exclude it, or leave it out of the count of "

@@ -1,3 +1,4 @@
+#include <bit>
 #include <map>
 #include <set>
 
@@ -50,6 +51,12 @@ constexpr Rule too_few_ports_rule{
     .fires =
         "Fewer data ports are active than --expect-ports asks for. It is critical. Only those that meet "
         "--link-layer and --expect-rate count.",
+    .method =
+        "Any of --link-layer, --expect-rate and --expect-firmware requires at least one active port. VFs "
+        "count only where there is nothing else, as in a container.\n"
+        "If the number is 4, 8, 16 or so on, and more than half of it are rails, it is taken to mean those. "
+        "A front end then cannot make up for a lost rail. A port is of a front end if most ports have the "
+        "other link layer, or if it is for Ethernet and of a slower model than most.",
     .matters = "A job that spans hosts runs at the pace of the one with the fewest ports.",
     .advice =
         "Repair the ports that do not count. If an adapter is gone, look for it with lspci and in the kernel "
@@ -81,6 +88,10 @@ constexpr Rule no_rdma_device_rule{
     .fires =
         "An InfiniBand, Omni-Path, EFA or ConnectX adapter is on the PCI bus and has no RDMA device. It is "
         "critical, or a warning for ConnectX Ethernet.",
+    .method =
+        "It is not reported under a driver such as vfio-pci, as the second function of a bond, or when you "
+        "name devices on the command line. It is info if the host meets --expect-ports without it, or if "
+        "another network namespace may own its device.",
     .matters = "Its driver is missing or has failed, so no application can use it.",
     .advice = "Look for its PCI address in the kernel log. If it is unused, --exclude that address.",
     .word = word_bare_adapter,
@@ -114,6 +125,23 @@ void add_absent_devices(const HostFacts& facts, Findings& findings) {
   }
 }
 
+/// The ports that are like most, but for a front end beside them.
+size_t count_rails(const std::vector<DataPort>& ports) {
+  size_t most = 0;
+  for (const DataPort& rail : ports) {
+    const auto is_rail = [&](const DataPort& other) {
+      const bool is_lesser = other.port->is_ethernet() && !are_identical(rail, other) && other.exact_gbps() &&
+                             other.exact_gbps() < rail.exact_gbps();
+      return other.port->is_ethernet() == rail.port->is_ethernet() && !is_lesser;
+    };
+    const auto identical =
+        std::ranges::count_if(ports, [&](const DataPort& other) { return are_identical(rail, other); });
+    if (2 * static_cast<size_t>(identical) > ports.size())
+      most = static_cast<size_t>(std::ranges::count_if(ports, is_rail));
+  }
+  return most;
+}
+
 void add_too_few_ports(const HostFacts& facts, Findings& findings) {
   const HostExpectations& expected = facts.expected;
   // Any other expectation needs a port to be met by. If that port is slow, it has a finding of its own.
@@ -127,6 +155,10 @@ void add_too_few_ports(const HostFacts& facts, Findings& findings) {
       finding.members.push_back({facts.place(each)});
     }
   }
+  // Rails come in powers of two, so seven and a front end are not the eight that were meant.
+  const size_t rails = count_rails(facts.counted);
+  if (count.found >= count.wanted && std::has_single_bit(count.wanted) && 2 * rails > count.wanted)
+    count.found = rails;
   if (count.found >= count.wanted) return;
   finding.measure(facts.whole_host, "ports", count.found, count.wanted).detail = count;
   if (expected.ports && expected.gbps) finding.measure(facts.whole_host, "gbps", {}, expected.gbps);

@@ -25,8 +25,7 @@ std::optional<TimeSpan> span_of_finding(const Finding& finding, const HostPast* 
 }
 
 OwnFinding in_words(const Finding& finding, const HostPast* past) {
-  auto [evidence, advice] = finding.sentences();
-  for (const std::string& remark : finding.remarks.sentences) evidence += " " + remark;
+  auto [evidence, advice] = finding.sentences_with_remarks();
   const Place place = finding.ends.empty() ? Place() : finding.ends[0];
   OwnFinding own{.rule = std::string(finding.rule->name),
                  .kind = std::string(to_string(finding.rule->kind)),

@@ -34,6 +34,7 @@ constexpr Rule slower_than_peers_rule{
     .name = "slower_than_peers",
     .kind = FindingKind::degraded,
     .fires = "A port is slower than a port of an identical adapter with the same link layer.",
+    .method = "Adapters are identical if they have the same driver, board, model, PCI id and subsystem id.",
     .matters = "Its link has probably lost lanes, or has come up at a lower speed.",
     .advice = "Reseat the cable, and check that it and the switch port are made for the full rate.",
     .word = word_slower_than_peers,

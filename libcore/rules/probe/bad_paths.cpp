@@ -29,6 +29,10 @@ constexpr Rule lossy_link_rule{
     .fires =
         "The flows that lose probes in both passes cross one link, which no clean flow crosses. It is "
         "critical from 1%. Places that cannot be told apart are one finding.",
+    .method =
+        "The verdict is the fewest adapters and links that explain the failures and lie on no clean path. A "
+        "probe that is late is not lost, and neither is one that met the full queue of a busy or stopped "
+        "process.",
     .matters = "The connections that hash onto it stall, whichever hosts they are of.",
     .advice =
         "Drain no host. Look at the counters of that switch port, and take it out of use until its cable is "

@@ -13,6 +13,10 @@ constexpr Rule ended_first_rule{
     .fires =
         "A process crashed, exited or was cancelled before any complaint about the network. The cause is the "
         "job.",
+    .method =
+        "A process that has ended explains its peers' timeouts. An exception may have been caught, so it "
+        "explains only timeouts toward its own host. If a launcher told of an end, and the job started again "
+        "in the same file, only its last failure is judged.",
     .matters = "Its peers then lose their connections and time out, which looks like a fault of the network.",
     .advice = "Look at that process's own output, just before its end.",
     .word = word_lead,

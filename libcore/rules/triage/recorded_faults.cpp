@@ -18,6 +18,12 @@ constexpr Rule fabric_fault_rule{
         "The history has a fault on a cable of the job's hosts, or on a shortest path between them. It is "
         "the cause if it struck when the job failed, on the way of the requests that got no answer. A host "
         "is drained for a fault of its own that is still open.",
+    .method =
+        "The time of the failure reaches back 30 seconds from status 12, to the start of a watchdog's wait, "
+        "or 31 minutes from the job's end if no line has a time. It is widened by 90 seconds, for clocks "
+        "that differ.\n"
+        "A time without a zone is taken as local, or else as UTC. Another zone is assumed only if that puts "
+        "the failure at the job's end, or at a fault of a host in the timeouts, and the answer says so.",
     .matters = "A link that goes down or loses packets ends the connections that cross it.",
     .advice = "Look at that cable with ibfabricerr faults and ibfabricerr events.",
     .word = word_lead,

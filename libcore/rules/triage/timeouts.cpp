@@ -13,6 +13,9 @@ constexpr Rule silent_host_rule{
     .fires =
         "Two or more hosts got no answer from one host, no timeout points elsewhere, and no process had "
         "ended. The cause is the network, and that host is drained.",
+    .method =
+        "A host that prints status 12, which means no answer, is only a witness. Status 5 and PyTorch's "
+        "watchdog only follow from something else. A rank's host is known only from NCCL's start-up lines.",
     .matters = "Its adapter, its cable or its switch port has failed, or the host has hung.",
     .advice = "Run rdmastat check on that host, and look at its kernel log and its switch port.",
     .word = word_lead,
@@ -88,8 +91,9 @@ Finding silent_host_finding(const TriageFacts& facts, const Clues& wave, const s
     lead.more = "Before that, a process printed an exception, and the log does not say on which host.";
   lead.drains = is_host && !has_stray_exception;
   if (is_host) lead.hosts = {peer};
+  // A job may cross rails, so the witnesses' adapter does not name the peer's.
   return finding_of_lead(silent_host_rule, std::move(lead),
-                         facts.directory.ends_of(is_host ? peer : "", device.empty() ? rail : device));
+                         facts.directory.ends_of(is_host ? peer : "", device));
 }
 
 Finding silent_path_finding(const TriageFacts& facts, const Clues& wave) {

@@ -54,6 +54,9 @@ constexpr Rule no_device_node_rule{
     .fires =
         "In rdmans check: the workload has no file in /dev/infiniband for any device. It is only info for a "
         "sidecar.",
+    .method =
+        "In a pod, a container without a device is taken for a sidecar if another container has one, unless "
+        "it has variables for NCCL.",
     .matters = "libibverbs lists no device, although sysfs does.",
     .advice =
         "In Kubernetes, ask for the RDMA device plugin's resource in the container's limits. With podman or "

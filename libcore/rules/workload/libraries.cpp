@@ -20,6 +20,10 @@ constexpr Rule no_verbs_library_rule{
     .fires =
         "In rdmans check: the workload has no device open, and its files lack libibverbs or the provider for "
         "an adapter's driver. A missing provider is info if another adapter has one.",
+    .method =
+        "Libraries are looked for in the usual folders, LD_LIBRARY_PATH and the linker's cache. An image "
+        "without the GNU C library is not judged. From inside, an image without a shell is taken to hold "
+        "only this check.",
     .matters = "NCCL and MPI fall back to TCP without an error, and other programs find no device.",
     .advice =
         "Add rdma-core to the image: libibverbs1 and ibverbs-providers on Debian and Ubuntu, or libibverbs "

@@ -104,6 +104,10 @@ constexpr Rule no_gid_rule{
     .fires =
         "In rdmans check: a RoCE port has no GID with a configured address that the workload would use. It "
         "is only info if another port is usable and nothing is set for NCCL.",
+    .method =
+        "NCCL tries every port, so one without a GID is a warning once a variable is set for it. "
+        "NCCL_VERSION does not count, because every CUDA image sets it. A GID that is not routable is a "
+        "warning too. Ports that NCCL_IB_HCA or --exclude leaves out are not checked.",
     .matters = "Connections fail when they are set up, or reach only peers that need no router.",
     .advice =
         "Give the workload an interface on this adapter with an IP address: a VF, a macvlan or ipvlan, or "

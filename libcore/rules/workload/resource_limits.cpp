@@ -38,6 +38,9 @@ constexpr Rule low_memlock_rule{
     .fires =
         "In rdmans check: the limit on locked memory is below --expect-memlock. It is critical if less than "
         "1 MiB is left.",
+    .method =
+        "CAP_IPC_LOCK lifts the limit, but not in a user namespace, and Kubernetes gives an added capability "
+        "only to a container that runs as root.",
     .matters = "Registering memory and creating queues fail with 'Cannot allocate memory'.",
     .advice =
         "In Kubernetes, add the capability IPC_LOCK to a container that runs as root, or set "
@@ -63,6 +66,9 @@ constexpr Rule cgroup_full_rule{
     .fires =
         "In rdmans check: the workload's rdma cgroup, or one above it, has no room to open a device or to "
         "make one connection.",
+    .method =
+        "For a process that already has the device open, it is info for handles and a warning for objects. "
+        "From inside a container, a limit on a cgroup above its own cannot be seen, and the report says so.",
     .matters = "Opening the device or creating an object fails with 'Resource temporarily unavailable'.",
     .advice = "Raise the limit in that cgroup's rdma.max, or see with rdmans ps who holds the resources.",
     .word = word_full_cgroup,

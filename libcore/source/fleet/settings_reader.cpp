@@ -48,13 +48,10 @@ void read_host_settings(const Sysroot& sysroot, Watch& watch, SettingValues& val
 
 /// VFs come and go with the pods, unless they are all that this container has.
 std::vector<std::pair<const HostDevice*, const HostPort*>> lasting_ports(const HostSnapshot& reading) {
-  const bool has_only_vfs = std::ranges::all_of(reading.devices, [](const HostDevice& device) {
-    return device.is_virtual() || !device.carries_data();
-  });
   std::vector<std::pair<const HostDevice*, const HostPort*>> ports;
   for (const HostDevice& device : reading.devices) {
     for (const HostPort& port : device.ports) {
-      if (port.role == PortRole::data && (!device.is_virtual() || has_only_vfs))
+      if (port.role == PortRole::data && (!device.is_virtual() || reading.has_only_vfs()))
         ports.emplace_back(&device, &port);
     }
   }

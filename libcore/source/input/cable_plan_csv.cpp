@@ -151,6 +151,22 @@ void require_one_row(const Cells& row, char separator, size_t width) {
   }
 }
 
+/// A spreadsheet may be saved with a million such rows.
+bool is_empty_row(std::string_view line) {
+  return line.find_first_not_of(",;| \t") == std::string_view::npos;
+}
+
+/// Counting is far quicker than parsing, and holds nothing.
+void require_few_rows(const InputFile& file, size_t earlier_rows) {
+  constexpr size_t headings = 1;
+  LineReader lines(file);
+  size_t rows = earlier_rows;
+  while (const auto text = lines.next()) {
+    if (!is_empty_row(*text) && ++rows > Topology::most_ports + headings)
+      throw lines.error("there are more rows than the limit of {}", with_commas(Topology::most_ports));
+  }
+}
+
 }  // namespace
 
 bool is_cable_plan(std::string_view text) {
@@ -158,6 +174,7 @@ bool is_cable_plan(std::string_view text) {
 }
 
 void read_cable_plan(const InputFile& file, CablePlan& plan, const Warn& warn) {
+  require_few_rows(file, plan.cables.size());
   plan.files.push_back(file.name);
   const size_t earlier_cables = plan.cables.size();
   std::optional<PlanColumns> columns;
@@ -190,8 +207,6 @@ void read_cable_plan(const InputFile& file, CablePlan& plan, const Warn& warn) {
       if (skipped++ == 0) first_skipped = line;
       return;
     }
-    if (plan.cables.size() == Topology::most_ports)
-      throw UsageError("there are more rows than the limit of {}", with_commas(Topology::most_ports));
     if (const RateWords words = columns->rate_in(row); words != RateWords()) {
       if (!last_rate || *last_rate != words) last_rate = std::make_shared<const RateWords>(words);
       cable.rate = last_rate;
@@ -199,7 +214,7 @@ void read_cable_plan(const InputFile& file, CablePlan& plan, const Warn& warn) {
     plan.cables.push_back(std::move(cable));
   };
   while (const auto text = lines.next_untrimmed()) {
-    if (!trim(*text).empty()) lines.locate_errors([&] { take_row(*text); });
+    if (!is_empty_row(*text)) lines.locate_errors([&] { take_row(*text); });
   }
   if (plan.cables.size() == earlier_cables)
     throw UsageError("{} has no row with both ends of a cable", file.name);

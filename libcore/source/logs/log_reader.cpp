@@ -39,8 +39,7 @@ std::string all_that_is_said(const Clue& clue) {
 }  // namespace
 
 void LogReader::read_path(const std::string& path) try {
-  std::error_code shows_when_read;
-  if (path != "-" && std::filesystem::is_directory(path, shows_when_read)) return read_folder(path);
+  if (is_folder(path)) return read_folder(path);
   // A log is read piece by piece, so it may have any size.
   read(open_text_file(path, SIZE_MAX / 2));
 } catch (const UnreadableInput& error) {

@@ -2,16 +2,14 @@
 
 #include "source/mad/discovery_walk.hpp"
 
+#include "model/fabric/planes.hpp"
+
 // A cable cannot be pulled, moved or retrained, nor its adapter replaced, without its switch port counting
 // it. So where that count stands still, the remembered cable holds. Each switch is still entered by one cable
 // that is really crossed, and each switch and adapter is asked for its LID, so counters are never fetched
 // from an old address.
 namespace rdmakit {
 namespace {
-
-std::string own_description(const Node& node) {
-  return node.description.empty() ? node.name : node.description;
-}
 
 /// PortInfo shows FDR10 as QDR.
 bool is_same_link(const Port& before, const Port& now) {
@@ -24,7 +22,7 @@ bool is_same_link(const Port& before, const Port& now) {
 
 bool Discovery::recall_name(NodeRef node) {
   const NodeRef known = memory_ != nullptr ? memory_->recall(node->guid) : NodeRef();
-  if (known) builder_.edit(node).name = own_description(*known);
+  if (known) builder_.edit(node).name = own_name_of(*known);
   return static_cast<bool>(known);
 }
 
@@ -67,7 +65,7 @@ void Discovery::confirm_adapter(PortRef port, PortRef before) {
       const Node& was = *adapter.node();
       builder_.edit(node) = {.guid = was.guid,
                              .type = was.type,
-                             .name = own_description(was),
+                             .name = std::string(own_name_of(was)),
                              .vendor_id = was.vendor_id,
                              .device_id = was.device_id};
     }

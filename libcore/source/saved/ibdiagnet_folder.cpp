@@ -8,11 +8,6 @@
 namespace rdmakit {
 namespace {
 
-bool is_folder(const std::string& path) {
-  std::error_code left_to_open;
-  return path != "-" && std::filesystem::is_directory(path, left_to_open);
-}
-
 std::string best_file_in(const std::string& folder) try {
   for (const std::string ending : {".db_csv", ".db_csv.gz", ".ibnetdiscover", ".ibnetdiscover.gz"}) {
     std::set<std::string> found;

@@ -56,9 +56,8 @@ class PastReader {
       trouble.drains = trouble.drains || (part.drains && part.status == FaultStatus::open);
       trouble.can_lose_packets = trouble.can_lose_packets || losing.contains(part.kind);
       if (losing.contains(part.kind)) add_blow(trouble, part.since);
-      for (const KeptCable& cable : part.cables) cables_.push_back({cable.near, cable.far});
-      for (const Place& end : part.ends) cables_.push_back({end});
     }
+    add_cables_of(fault, cables_);
     for (const Place& place : trouble.places) trouble_at_[port_key_of(place)] = past_.troubles.size();
     past_.troubles.push_back(std::move(trouble));
   }

@@ -104,7 +104,7 @@ Job find_job(const std::string& id) {
   }
   if (is_waiting) throw UsageError("job {} has not started", id);
   if (!has_answered) throw Failure("cannot ask Slurm about job {}: {}", id, errors[0]);
-  throw UsageError("Slurm knows no job {}; give its log, or --nodes and --since", id);
+  throw UsageError("Slurm knows no job {}; in the place of --job, give its log, or --nodes and --since", id);
 }
 
 std::vector<std::string> output_files_of(const Job& job) try {

@@ -1,6 +1,7 @@
 #include "store/fabric/fields.hpp"
 
 #include "base/text.hpp"
+#include "format/list_fields.hpp"
 #include "model/fabric/links.hpp"
 #include "model/fabric/planes.hpp"
 
@@ -27,9 +28,7 @@ Field<SweepRow> marked_counters(ColumnSpec spec, bool PortSample::Entry::*mark) 
     }
     return marked;
   };
-  return {.spec = std::move(spec),
-          .value = [names](const SweepRow& row) { return join(names(row), " "); },
-          .json = [names](JsonWriter& json, const SweepRow& row) { json.values(names(row)); }};
+  return words_field<SweepRow>(std::move(spec), names);
 }
 
 /// A mask of abilities as an array, or null if it is empty.

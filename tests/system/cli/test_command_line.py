@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 
 import pytest
@@ -24,6 +25,22 @@ def test_help_names_every_option_within_80_columns(tool):
             assert all(name in result.stdout for name in option["names"])
         assert command["summary"].split()[0] in run(tool, "-h").stdout
     assert re.fullmatch(rf"{tool} \(rdmakit\) \d+\.\d+\.\d+\n", run(tool, "-V").stdout)
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_each_command_has_an_example_that_it_takes(tool):
+    examples = json.loads(run(tool, "--describe").stdout)["examples"]
+    assert {example["command"] for example in examples} == {command["name"] for command in commands(tool)}
+    for example in examples:
+        words = shlex.split(re.findall(rf"\b{tool}\b[^|]*", example["line"])[-1])
+        text = run(*words, "--help").stdout
+        assert text.index(example["line"]) < text.index("Common options")
+
+
+def test_help_begins_with_what_most_runs_need():
+    common, rest = run("ibfabricerr", "check", "--help").stdout.split("More options:")
+    assert len(re.findall(r"^  -", common, re.M)) <= 20 and "--expect " in common
+    assert "--smp-window" in rest.partition("(MADs):")[2]
 
 
 @pytest.mark.parametrize("tool", TOOLS)

@@ -1,5 +1,8 @@
 """The physical layer of a live fabric: ibsim, with a scripted agent for NVIDIA's vendor class."""
 
+import os
+import time
+
 import pytest
 from support import nvidia
 from support.aged import Years
@@ -244,6 +247,14 @@ def test_a_bad_cable_names_its_lane_serial_and_rate_since_boot(tmp_path):
             (tmp_path / "limits").write_text(f"SymbolErrorCounter={limits}\n")
             found = findings_of(agents, "--threshold-file", "limits", info=["bit_errors"])
             assert severities(found) == {("bit_errors", "leaf001/2"): severity}
+
+
+def test_files_that_are_no_longer_written_go_before_they_are_stale(agents, tmp_path):
+    record = ["record", "--history", tmp_path / "own.db", "--textfile-dir", tmp_path]
+    agents.run(*record, "--phy")
+    os.utime(tmp_path / "rdmakit-fabric-phy.prom", (time.time() - 8 * 60,) * 2)
+    agents.run(*record)
+    assert not (tmp_path / "rdmakit-fabric-phy.prom").exists() and (tmp_path / "rdmakit-fabric-nodes.prom").exists()
 
 
 def test_a_history_keeps_the_readings_and_sees_a_new_serial(agents, tmp_path):

@@ -136,6 +136,9 @@ def test_saved_subnets_are_read_together(site):
         "ibfabricerr", "check", "--from-file", "compute.txt", "--from-file", "storage.txt", exit=(0, 4)
     )
     assert told(report) == [] and report["subnets"] == ["compute", "storage"]
+    site.host.run("ibfabricerr", "sweep", "-C", "mlx5_8", "--json", "--output", "storage.json")
+    mixed = site.host.json("ibfabricerr", "check", "--from-file", "compute.txt", "--from-file", "storage.json", exit=4)
+    assert any("no subnet manager was checked" in problem["error"] for problem in mixed["problems"])
     (site.host.directory / "both.json").write_text(site.host.run("ibfabricerr", "sweep", "--json").stdout)
     saved = site.host.json("ibfabricerr", "check", "--from-file", "both.json")
     assert saved["findings"] == [] and len(saved["subnets"]) == 2

@@ -56,7 +56,8 @@ def test_swapped_rails_are_one_finding_and_silence_is_none(hosts):
     assert (finding["rule"], finding["hosts"]) == ("rail", ["elm10"])
     assert finding["advice"] == "Swap the cables in r1-leaf3.example.org swp2 and r1-leaf0.example.org swp2."
     assert finding["ends"] == [{"host": "elm10", "device": "mlx5_0", "port": 1},
-                               {"guid": None, "name": "r1-leaf3.example.org", "port": None, "label": "swp2"}]
+                               {"guid": None, "name": "r1-leaf3.example.org", "port": None, "label": "swp2",
+                                "subnet": None, "plane": None}]
 
 
 def test_an_adapter_on_another_rack_s_leaf(hosts):
@@ -116,6 +117,16 @@ def test_a_plan_finds_swaps_and_moves(hosts, plan, spelling):
         ("warning", "wrong_cable", names) for names in (["elm10"], ["elm21"], ["elm01", "elm02"])]
     result = run("rdmastat", "compare", *plan(**spelling), "--print-hosts", input=lines_of(hosts), exit=1)
     assert result.stdout == "elm[10,21]\n"
+
+
+def test_a_bare_port_number_must_have_one_meaning(hosts, plan):
+    for style in ("Ethernet1/{}", "Ethernet{}/1"):
+        for number in range(RACK):
+            plug(hosts[number], 0, "r0-leaf0", style.format(number + 1))
+        assert compare(hosts, *plan(), exit=0)["findings"] == []
+    plug(hosts[2], 0, "r0-leaf0", "Ethernet1/3")
+    (problem,) = compare(hosts, *plan(), exit=4)["problems"]
+    assert "plan.csv:10: the port 'Port 3' of 'r0-leaf0' can mean 'Ethernet1/3' or 3/1" in problem["error"]
 
 
 def test_a_plan_without_adapters_takes_any(hosts, plan):

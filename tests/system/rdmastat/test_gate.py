@@ -127,6 +127,20 @@ def test_an_ethernet_rail_that_should_be_up_drains_at_first_sight(node, sign):
     assert "mlx5_0/1 port_down" in node.drains()
 
 
+def test_a_slip_in_the_known_faults_drains_only_the_hosts_that_have_one(node, rails, tmp_path):
+    (tmp_path / "bad").write_text("mlx5_1 someday riser ordered\n")
+    for name in ("absent", "bad"):
+        result = run(PROLOG, "--sysroot", node, "--acknowledged", tmp_path / name, env=node.at(2))
+        assert "the gate does without that file" in result.stderr
+    rails[1].take_down()
+    assert "mlx5_1/1 port_down" in node.drains("--acknowledged", tmp_path / "bad")
+
+
+def test_a_host_without_adapters_is_not_called_fit(tmp_path):
+    (tmp_path / "sys/class/net").mkdir(parents=True)
+    assert run("rdmastat", "gate", "--sysroot", tmp_path).stdout.startswith("Found no RDMA device")
+
+
 def test_a_replaced_cable_is_proving(node, rails):
     node.timer()
     rails[1].set_counters(symbol_error=9000)
@@ -213,7 +227,7 @@ def test_a_gate_leaves_open_what_only_the_timer_expects(node, rails):
 
 
 def test_bad_usage_drains_and_a_counter_that_cannot_be_read_does_not(node, rails):
-    assert "rdmastat gate failed" in node.drains("--expect-ports", "many")
+    assert "the gate failed: rdmastat: --expect-ports" in node.drains("--expect-ports", "many")
     rails[0].set_counters(symbol_error="garbage")
     report = run_json("rdmastat", "gate", "--sysroot", node)
     assert (report["fit"], report["complete"]) == (True, False)

@@ -46,7 +46,7 @@ def test_a_gpu_node_with_an_ethernet_bond(host):
     [suggested] = [line.split()[2:] for line in prolog.read_text().splitlines() if "InfiniBand:" in line]
     run(prolog, "--sysroot", host, *suggested, env={"PATH": str(BIN)})
     adapters[3].take_down()
-    assert check(host, "--expect-ports", 8) == ["critical port_down mlx5_3"]
+    assert check(host, "--expect-ports", 8) == ["critical too_few_ports", "critical port_down mlx5_3"]
     run(prolog, "--sysroot", host, *suggested, env={"PATH": str(BIN)}, exit=1)
 
 

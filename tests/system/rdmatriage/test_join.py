@@ -68,6 +68,24 @@ def test_a_fault_off_the_failed_path_or_at_another_time_is_not_the_cause(night):
         assert (report["findings"][0]["rule"], report["drain"]) == ("silent_host", [drain])
 
 
+def test_a_host_that_the_history_lacks_makes_the_answer_partial(night):
+    quiet = ["--history", night.history, "--since", "2026-01-05 02:01", "--until", "2026-01-05 02:02"]
+    assert run_json("rdmatriage", *quiet, *JOB, env={"TZ": "UTC"}, exit=(0, 1))["complete"]
+    report = run_json("rdmatriage", *quiet, "--nodes", "node[00000-00007],oak9", env={"TZ": "UTC"}, exit=(1, 4))
+    assert [problem["error"].partition("lacks ")[2] for problem in report["problems"]] == [
+        "some of the job's hosts: oak9"]
+
+
+def test_a_history_that_began_after_the_failure_makes_the_answer_partial(night):
+    report = triage(lost_by_two("node00003", "02:00"), "--history", night.history, *JOB)
+    assert "has sweeps only from" in report["problems"][0]["error"]
+
+
+def test_no_cable_is_named_from_the_witnesses_adapter(night):
+    first = triage(lost_by_two("node00003", "02:05"), "--history", night.history, *JOB)["findings"][0]
+    assert first["rule"] == "silent_host" and [end["device"] for end in first["ends"]] == [None]
+
+
 def test_a_crash_beside_a_fault_is_still_the_jobs(night):
     log = "srun: error: node00005: task 5: Segmentation fault\n" + lost_by_two("node00005", "02:05")
     assert verdict(log, "--history", night.history) == ("job", [])

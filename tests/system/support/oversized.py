@@ -24,6 +24,8 @@ PAST_A_LIMIT = {
     "cache ports": (["--load-cache"], lambda: "\x2b\x83\xe7\x8f\1\0\0\0" + "\x7f" * 20),
     "endless plan": (["--expect", "/dev/zero"], None),
     "plan rows": (["--expect"], lambda: "name,port,peer_name,peer_port\n" + many_ports("leaf{guid},{port},gpu,1\n")),
+    "long plan rows": (["--expect"], lambda: "name,port,peer_name,peer_port,rack,peer_rack\n" + many_ports(
+        "a-leaf-with-a-long-name-{guid},{port},a-host-with-a-long-name.cluster,1," + "hall 2 row 17 rack 40," * 2 + "," * 60 + "\n")),
     "endless acknowledgements": (["--acknowledged", "/dev/zero"], None),
     "modules": (["--from-file"], lambda: many_ports("Port={port} Lid=0x1 GUID={guid:#x} Port Name=x/P1\nSN: 1\n")),
     "patterns": (["--nodes", "*x[0-9999]", "--from-file"], lambda: json.dumps(

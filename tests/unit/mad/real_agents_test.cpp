@@ -32,6 +32,17 @@ TEST_CASE("the narrow error counter is right, unless it is stuck and the wide on
   CHECK(sample.invalid(PortCounter::symbol_errors) == expected.invalid);
 }
 
+TEST_CASE("waits do not leap after a clear of only the narrow counter") {
+  const auto waits = [](uint64_t narrow, uint64_t wide) {
+    PortSample sample;
+    set_from_narrow_and_wide(sample, PortCounter::xmit_wait, narrow, wide);
+    return sample[PortCounter::xmit_wait];
+  };
+  constexpr uint64_t before_the_clear = uint64_t{1} << 40;
+  CHECK(waits(7, before_the_clear + 7) == before_the_clear + 7);
+  CHECK(waits(7, 0) == 7);
+}
+
 TEST_CASE("a wide 0 alone is not taken for no errors, and impossible traffic is absent") {
   Star star;
   star.a.pma_mask_2 = 2;

@@ -17,11 +17,6 @@ DeviceList list_one_port(const Sysroot& sysroot, const std::string& device, std:
   return list;
 }
 
-bool is_error_counter(CounterGroup group, const std::string& name) {
-  const CounterInfo* info = describe_counter(group, name);
-  return info != nullptr && is_error(info->symptom);
-}
-
 const HostPort& only_port(const HostSnapshot& host) {
   return host.devices.front().ports.front();
 }

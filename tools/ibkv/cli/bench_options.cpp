@@ -54,12 +54,12 @@ Options BenchOptions::connection_options() {
                      client.depth, 1, largest_depth),
       integer_option("--batch", "N", "Operations in each message (default 8)", client.batch, 1,
                      largest_batch),
-      integer_option("--sl", "N",
-                     "The service level, which selects a traffic priority, in both directions (default 0)",
-                     client.service.level, 0, 15),
-      integer_option("--tclass", "N",
-                     "The traffic class in both directions; on RoCE it is 4 times the DSCP (default 0)",
-                     client.service.traffic_class),
+      rare(integer_option(
+          "--sl", "N", "The service level, which selects a traffic priority, in both directions (default 0)",
+          client.service.level, 0, 15)),
+      rare(integer_option("--tclass", "N",
+                          "The traffic class in both directions; on RoCE it is 4 times the DSCP (default 0)",
+                          client.service.traffic_class)),
   };
 }
 
@@ -67,45 +67,46 @@ Options BenchOptions::workload_options() {
   return {
       {"--mix", "LIST", "Weights of the operations (default set=5,get=95,del=0,probe=0)",
        [this](const std::string& text) { settings_.workload.mix = parse_mix(text); }},
-      integer_option("--keys", "N", "Distinct keys (default 10000, or as many as make 16M of values)", keys_,
-                     1, uint64_t{1} << 40),
-      choice_option("--distribution", "NAME", "How keys are picked (default uniform)", distribution_,
-                    {{"uniform", Distribution::uniform},
-                     {"zipfian", Distribution::zipfian},
-                     {"sequential", Distribution::sequential},
-                     {"trace", Distribution::trace}}),
-      real_option("--skew", "X",
-                  "The zipfian exponent; a higher one puts more of the load on a few keys (default 0.99)",
-                  skew_, 0, 10),
-      text_option(
+      rare(integer_option("--keys", "N", "Distinct keys (default 10000, or as many as make 16M of values)",
+                          keys_, 1, uint64_t{1} << 40)),
+      rare(choice_option("--distribution", "NAME", "How keys are picked (default uniform)", distribution_,
+                         {{"uniform", Distribution::uniform},
+                          {"zipfian", Distribution::zipfian},
+                          {"sequential", Distribution::sequential},
+                          {"trace", Distribution::trace}})),
+      rare(
+          real_option("--skew", "X",
+                      "The zipfian exponent; a higher one puts more of the load on a few keys (default 0.99)",
+                      skew_, 0, 10)),
+      rare(text_option(
           "--trace", "FILE",
           "Replay a file of KEY or OPERATION KEY lines, or a CSV with a key column; - is standard input",
-          trace_path_),
+          trace_path_)),
       {"--value-size", "LIST", "Bytes in a value, or several sizes to run in turn, such as 0,4K (default 32)",
        [this](const std::string& text) { add_value_sizes(value_sizes_, text); }},
-      integer_option("--seed", "N", "The seed for the random choice of keys and operations (default 1)",
-                     settings_.workload.seed),
+      rare(integer_option("--seed", "N", "The seed for the random choice of keys and operations (default 1)",
+                          settings_.workload.seed)),
   };
 }
 
 Options BenchOptions::pass_options() {
   return {
-      integer_option("--ops", "N", "Operations in a pass, over all threads (default for a trace: its length)",
-                     ops_, 1),
+      rare(integer_option(
+          "--ops", "N", "Operations in a pass, over all threads (default for a trace: its length)", ops_, 1)),
       seconds_option("--duration", "The length of a pass, such as 30 or 2m (default 5)",
                      settings_.limit.duration, 0.001, longest_run_seconds),
       {"--repeat", "N|auto",
        "Passes for each value size; auto goes on until three agree within 5% (default 1)",
        [this](const std::string& text) { settings_.repeat = parse_repeat(text); }},
-      {"--no-preload", "", "Do not store every key before the measurement",
-       [this](const std::string&) { settings_.preload = false; }},
-      seconds_option("--warmup", "Run this long before each value size is measured (default 0)",
-                     settings_.warmup, 0, longest_run_seconds),
+      rare(Option{"--no-preload", "", "Do not store every key before the measurement",
+                  [this](const std::string&) { settings_.preload = false; }}),
+      rare(seconds_option("--warmup", "Run this long before each value size is measured (default 0)",
+                          settings_.warmup, 0, longest_run_seconds)),
       real_option("--min-ops-per-second", "RATE", "Fail if any pass is slower than this",
                   settings_.standards.least_ops_per_second, 0, 1e15),
       flag_option("--fail-on-counters", "Fail if a counter that signals a fault rises on the local port",
                   settings_.standards.quiet_counters),
-      text_option("--sysroot", "DIR", "Read the port's counters from DIR/sys", settings_.sysroot),
+      rare(text_option("--sysroot", "DIR", "Read the port's counters from DIR/sys", settings_.sysroot)),
   };
 }
 

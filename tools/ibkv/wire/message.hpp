@@ -7,7 +7,7 @@
 
 namespace rdmakit::kv {
 
-// docs/ibkv.md lays out the wire format. Any change to it needs a new version.
+// rdmakit-files(5) lays out the wire format. Any change to it needs a new version.
 constexpr uint8_t wire_version = 1;
 
 constexpr uint32_t largest_value = 16 << 20;

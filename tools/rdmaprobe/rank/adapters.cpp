@@ -27,9 +27,8 @@ const GidEntry& gid_for_probes(const NcclSettings& nccl, const HostPort& port) {
 }
 
 std::string network_of(const HostPort& port, const GidEntry& gid, net::Fabric fabric) {
-  constexpr size_t prefix_length = 19;
   if (fabric == net::Fabric::infiniband)
-    return fmt::format("InfiniBand {} with the manager at LID {}", gid.text.substr(0, prefix_length),
+    return fmt::format("InfiniBand {} with the manager at LID {}", gid.prefix_text(),
                        port.sm_lid.value_or(0));
   if (fabric == net::Fabric::efa) return std::string(to_string(fabric));
   return fmt::format("{} over {}", to_string(fabric), gid.is_ipv4() ? "IPv4" : "IPv6");
@@ -70,11 +69,10 @@ Adapters::Adapters(PortSelection selection) : selection_(std::move(selection)) {
   const NcclSettings nccl = read_nccl_settings(own_variables(), sysroot.open(""));
   found_.may_cross_rails = nccl.may_cross_rails;
   std::ranges::transform(host.problems, std::back_inserter(found_.problems), &Problem::error);
-  const bool has_only_vfs = std::ranges::all_of(host.devices, &HostDevice::is_virtual);
   for (const HostDevice& device : host.devices) {
     for (const HostPort& port : device.ports) {
       if (port.role != PortRole::data ||
-          (device.is_virtual() && !has_only_vfs && !selection_.names(device.name)))
+          (device.is_virtual() && !host.has_only_vfs() && !selection_.names(device.name)))
         continue;
       Offer& offer =
           found_.offers.emplace_back(Offer{.device = port.device,
@@ -105,10 +103,6 @@ DatagramPort& Adapters::at(size_t adapter) const {
 }
 
 Errors Adapters::read_errors() {
-  const auto is_error_counter = [](CounterGroup group, const std::string& name) {
-    const CounterInfo* info = describe_counter(group, name);
-    return info != nullptr && is_error(info->symptom);
-  };
   const Sysroot sysroot;
   const HostSnapshot host = read_host(
       sysroot, list_devices(sysroot, selection_),

@@ -42,6 +42,17 @@ TEST_CASE("only ports that meet the link layer and the rate count") {
   CHECK(judged(host.take_down(2), {.link_layer = "InfiniBand"}) == Verdicts{"info port_down a2/1"});
 }
 
+TEST_CASE("a front end does not make up for a lost rail") {
+  const Verdicts too_few{"critical too_few_ports"};
+  CHECK(judged(BuiltHost(7).add(2, "Ethernet", 400, "front"), {.ports = 8}) == too_few);
+  CHECK(judged(BuiltHost(0).add(7, "Ethernet", 400, "rail").add(1, "Ethernet", 100, "front"), {.ports = 8}) ==
+        too_few);
+  CHECK(judged(BuiltHost(8).add(2, "Ethernet", 100, "front"), {.ports = 8}).empty());
+  CHECK(judged(BuiltHost(8).add(2, "Ethernet", 100, "front"), {.ports = 10}).empty());
+  CHECK(judged(BuiltHost(4).add(4, "Ethernet", 400, "rail"), {.ports = 8}).empty());
+  CHECK(judged(BuiltHost(7).add(1, "InfiniBand", 400, "replacement"), {.ports = 8}).empty());
+}
+
 TEST_CASE("an adapter without an RDMA device fails, unless the host has enough or a namespace may own it") {
   BuiltHost host;
   host.bare_adapters = {{"0000:17:00.0", AdapterKind::infiniband, "mlx5_core"}};
