@@ -59,6 +59,7 @@ if(RDMAKIT_TESTS OR RDMAKIT_FUZZ)
   add_subdirectory(tests)
 endif()
 
+install(FILES man/rdmakit-files.5 DESTINATION ${CMAKE_INSTALL_MANDIR}/man5)
 install(FILES man/rdmakit.7 DESTINATION ${CMAKE_INSTALL_MANDIR}/man7)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)

@@ -6,9 +6,9 @@ install(FILES ${PROJECT_SOURCE_DIR}/docs/LICENSE DESTINATION ${CMAKE_INSTALL_DOC
 set(CPACK_GENERATOR DEB RPM)
 set(CPACK_PACKAGE_CONTACT "The rdmakit maintainers" CACHE STRING "The packages' maintainer")
 set(CPACK_PACKAGE_VENDOR rdmakit)
-set(CPACK_PACKAGE_DESCRIPTION "Sweeps an InfiniBand fabric and names the bad cable, shows every RDMA counter
-and live rate of a host, charges RDMA use to containers and jobs, and proves
-a path under load. Output is a table, JSON, CSV or Prometheus metrics.")
+set(CPACK_PACKAGE_DESCRIPTION "Says why a job died, sweeps an InfiniBand fabric and names the bad cable, keeps
+jobs off a bad host, shows every RDMA counter and live rate, charges RDMA use to
+containers and jobs, and probes every rail. Start with 'man rdmakit'.")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/docs/LICENSE)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
@@ -28,7 +28,7 @@ set(CPACK_RPM_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_RPM_PACKAGE_AUTOREQ ON)
 set(CPACK_PACKAGE_RELOCATABLE OFF)
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION
-    /usr/lib/systemd /usr/lib/systemd/system /usr/share/man /usr/share/man/man1 /usr/share/man/man7 /usr/share/bash-completion
+    /usr/lib/systemd /usr/lib/systemd/system /usr/share/man /usr/share/man/man1 /usr/share/man/man5 /usr/share/man/man7 /usr/share/bash-completion
     /usr/share/bash-completion/completions /usr/share/zsh /usr/share/zsh/site-functions
     /usr/share/zsh/vendor-completions /usr/share/fish
     /usr/share/fish/vendor_completions.d)

@@ -67,13 +67,19 @@ def options(tool):
             yield from option_entry(option)
 
 
+def examples(tool):
+    yield ".SH EXAMPLES"
+    for example in tool["examples"]:
+        yield from (".TP", f'{roff(example["purpose"])}:', "\\fB" + roff(example["line"]).replace("'", "\\(aq") + "\\fR")
+
+
 def tail(tool):
     yield ".SH EXIT STATUS"
     for code, meaning in enumerate(EXIT_CODES):
         yield from (".TP", f".B {code}", meaning)
     yield ".SH SEE ALSO"
     yield ", ".join(f"\\fB{name}\\fR(1)" for name in TOOLS if name != tool["name"]) + ","
-    yield "and \\fBrdmakit\\fR(7), which leads to the rest of the manual."
+    yield "\\fBrdmakit\\-files\\fR(5), and \\fBrdmakit\\fR(7), which leads to the rest of the manual."
 
 
 def main(arguments):
@@ -82,7 +88,7 @@ def main(arguments):
         tool = json.loads(subprocess.check_output([binary, "--describe"]))
         page = Path(__file__).parent / f'{tool["name"]}.1'
         old = new = page.read_text()
-        for part in (head, options, tail):
+        for part in (head, options, examples, tail):
             text = "\n".join([f'.\\" begin {part.__name__}', *part(tool), '.\\" end\n'])
             new, found = re.subn(rf'\.\\" begin {part.__name__}\n.*?\.\\" end\n', lambda _: text, new, flags=re.S)
             if found != 1:

@@ -1,5 +1,5 @@
 # A pod that does not start unless it can use RDMA. Devices, capabilities and variables belong to a container, so
-# the init container must be given the same as the workload. See docs/kubernetes.md.
+# the init container must be given the same as the workload. See docs/gate.md.
 apiVersion: v1
 kind: Pod
 metadata:

@@ -1,4 +1,4 @@
-# Writes each node's RDMA counters and findings into node_exporter's textfile directory. See docs/kubernetes.md.
+# Writes each node's RDMA counters and findings into node_exporter's textfile directory. See docs/watch.md.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:

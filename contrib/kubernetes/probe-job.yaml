@@ -1,4 +1,4 @@
-# Runs rdmaprobe once on each of several nodes. The pod with index 0 prints the report. See docs/kubernetes.md.
+# Runs rdmaprobe once on each of several nodes. The pod with index 0 prints the report. See docs/accept.md.
 apiVersion: v1
 kind: Service
 metadata:

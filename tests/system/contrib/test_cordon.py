@@ -20,7 +20,7 @@ def test_only_the_node_whose_gate_fails_is_cordoned(tmp_path):
     Sysfs(tmp_path / "bad").add_gpu_node(8)[3].set_counters(symbol_error=60000)
     (tmp_path / "kubectl").write_text(KUBECTL)
     (tmp_path / "kubectl").chmod(0o755)
-    recipe = re.search(r"```sh\n(kubectl.*?)```", (ROOT / "docs/recipes.md").read_text(), re.S)[1]
+    recipe = re.search(r"```sh\n(kubectl.*?)```", (ROOT / "docs/gate.md").read_text(), re.S)[1]
     annotate, cordon = run("sh", "-c", recipe, cwd=tmp_path,
                            env={"PATH": f"{tmp_path}:{BIN}:{os.environ['PATH']}"}).stdout.splitlines()
     assert "node n2 rdmakit/reason=mlx5_3/1 bit_errors" in annotate and cordon == "cordon n2"

@@ -8,7 +8,7 @@ from support.fleet import Host, lldp_text
 from support.slurm import NODES, slurm
 from support.tools import BIN, ROOT, run
 
-CLUSH, SRUN, KUBECTL, LLDP = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/fleet.md").read_text(), re.S)
+CLUSH, SRUN, KUBECTL, LLDP = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/accept.md").read_text(), re.S)
 STAND_INS = {
     # Each node reads its own tree.
     "rdmastat": f'node=${{NODE:-$SLURMD_NODENAME}}\n[ "$1" = snapshot ] || exec {BIN}/rdmastat "$@"\n'

@@ -47,7 +47,7 @@ def prometheus(directory, target):
 
 def test_planted_fault_fires_an_alert_that_names_both_ends(small, tmp_path):
     host, textfiles = Sysfs(tmp_path / "host"), tmp_path / "textfiles"
-    host.add_gpu_node(adapters=2)
+    adapters = host.add_gpu_node(adapters=2)
     textfiles.mkdir()
     run_units(small, host, textfiles)
     with textfile_exporter(textfiles) as exporter, prometheus(tmp_path, exporter) as api:
@@ -59,6 +59,8 @@ def test_planted_fault_fires_an_alert_that_names_both_ends(small, tmp_path):
         assert (alert["state"], alert["labels"]["alertname"], alert["labels"]["severity"]) == ("firing", "InfinibandBadCable", "critical")
         assert alert["annotations"]["summary"] == "Bit errors between leaf001 port 2 and node00005 mlx5_0 port 1"
 
+        adapters[1].set_counters(symbol_error=500)
+        run_units(small, host, textfiles)
         dashboard = json.loads((CONTRIB / "grafana/rdmakit.json").read_text())
         queries = [target["expr"] for panel in dashboard["panels"] for target in panel.get("targets", [])]
         assert len(queries) > 10
@@ -66,6 +68,10 @@ def test_planted_fault_fires_an_alert_that_names_both_ends(small, tmp_path):
             query = query.replace("$__rate_interval", "1m").replace("$__range", "1h")
             query = re.sub(r"\$(host|fabric|switch)", ".*", query)
             wait_for(lambda: api("query", query=query).get("result"), f"data for {query}", 20)
+        trial = re.search(r"```sh\nsudo (tee .*?)```", (CONTRIB.parent / "docs/watch.md").read_text(), re.S)[1]
+        run("sh", "-c", trial.replace("/var/lib/prometheus/node-exporter", str(textfiles)))
+        wait_for(lambda: "Bit errors between test port 1 and test port 2" in str(api("alerts")), "the manual's made-up alert")
+        (textfiles / "test.prom").unlink()
     assert len(list(textfiles.glob("*.prom"))) == 5
     assert_served_whole(textfiles)
 

@@ -99,9 +99,11 @@ def test_old_totals_drain_nobody_and_a_nameless_host_is_mentioned(site):
 
 
 def test_the_manuals_drain_script_fails_if_the_check_cannot_run(small):
-    script = re.search(r"```sh\n(hosts=.*?)```", (ROOT / "docs/recipes.md").read_text(), re.S)[1]
+    script = re.search(r"```sh\n(\[ -s .*?)```", (ROOT / "docs/gate.md").read_text(), re.S)[1]
     script = 'scontrol() { echo "$2"; }\n' + script.replace("/etc/rdma/", "")
-    env = small.env(PATH=f'{BIN}:{os.environ["PATH"]}')
+    env = small.env(PATH=f'{BIN}:{os.environ["PATH"]}', RDMAKIT_HISTORY="fabric.db")
+    assert "no history" in small.run("sh", "-c", script, env=env, exit=3).stderr
+    small.run("ibfabricerr", "record", "--history", "fabric.db")
     assert "not fully checked" in small.run("sh", "-c", script, env=env, exit=2).stderr
     (small.directory / "known-faults").write_text("# none\n")
     assert small.run("sh", "-c", script, env=env).stdout == ""

@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 from support import kv_wire as wire
 from support.frozen import FROZEN
+from support.frozen_metrics import assert_as_frozen
 from support.metrics import Metrics, checked_metrics, checked_openmetrics
 from support.sysfs import Sysfs
 from support.tools import BIN, BUILD, background, free_port, run, wait_for
@@ -213,7 +214,9 @@ def test_error_counters_that_rose_are_reported(server, tmp_path):
     assert "port_rcv_errors on mlx5_1/1 is saturated" in table.stderr
     assert "mlx5_1/1: symbol_error +3" in watched("-o", "ops").stderr
     assert max(map(len, table.stdout.splitlines())) <= 80
-    metrics = checked_metrics(watched("--format", "prometheus").stdout)
+    text = watched("--format", "prometheus").stdout
+    assert_as_frozen("ibkv bench", text, "errors")
+    metrics = checked_metrics(text)
     assert metrics.value("rdma_kv_port_error_increase", counter="symbol_error", device="mlx5_1") == 3
 
 

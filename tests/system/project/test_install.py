@@ -10,7 +10,7 @@ from support.tools import BUILD, ROOT, free_port, run
 
 TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmaprobe", "rdmastat", "rdmatriage"]
 HOST_TOOLS = ["ibtraffic", "rdmans", "rdmastat"]
-MANUAL = {"share/man/man7/rdmakit.7", "share/doc/rdmakit/README.md", "share/doc/rdmakit/CHANGELOG.md",
+MANUAL = {"share/man/man7/rdmakit.7", "share/man/man5/rdmakit-files.5", "share/doc/rdmakit/README.md", "share/doc/rdmakit/CHANGELOG.md",
           *(f"share/doc/rdmakit/docs/{page.name}" for page in (ROOT / "docs").iterdir())}
 
 

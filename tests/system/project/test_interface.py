@@ -14,6 +14,7 @@ import subprocess
 import pytest
 from support.fabric import Fabric, ports_by_name, small_tree
 from support.frozen import FROZEN, assert_still_holds
+from support.frozen_metrics import assert_as_frozen
 from support.metrics import assert_served_whole, checked_metrics, checked_openmetrics
 from support.nvidia import Agents, made_by_nvidia
 from support.roce import Port, equip
@@ -22,17 +23,6 @@ from support.tools import BIN, ROOT, background, free_port, run, run_json
 from support.workloads import Host
 
 TOOLS = ["ibfabricerr", "ibkv", "ibtraffic", "rdmans", "rdmaprobe", "rdmastat", "rdmatriage"]
-MORE_PAGES = {"ibfabricerr": ["ibfabricerr-output.md", "bring-up.md"], "rdmastat": ["rdmastat-output.md", "fleet.md"]}
-# Metrics that the manual may name although no scenario here prints them. Most need a real kernel's netlink.
-ONLY_IN_OTHER_SCENARIOS = {
-    "rdma_explain_status",
-    *(f"{prefix}_{count}" for prefix in ("rdma_owner", "rdma_owner_show", "rdma_process")
-      for count in ("qps", "cqs", "mrs", "pds", "contexts", "registered_bytes", "qps_in_state")),
-    *(f"rdma_owner_show_cgroup_{name}" for name in ("handles", "objects", "handle_limit", "object_limit")),
-    "ibfabric_port_invalid", "ibfabric_port_qp1_drops_total", "rdma_compat_infiniband_scrape_ok", "rdma_device_saturated",
-    "rdma_explain_rule_info", "rdma_kv_port_error_increase", "rdma_port_ethernet_statistic",
-    "rdma_probe_loss_ratio", "rdma_probe_rate_bytes_per_second",
-}
 # Their keys are data, not interface.
 MAPS = {"counters", "peer_counters", "counters_ext", "hw_counters", "new_errors", "settings", "qp_states"}
 
@@ -114,6 +104,7 @@ def printed(tmp_path_factory):
                     return runner(*name.split(), *arguments[name], "--format", form, exit=(0, 1, 4)).stdout
 
                 text = output("prometheus")
+                assert_as_frozen(name, text, "interface")
                 (scratch / "textfiles" / f"{name}.prom").write_text(text)
                 found[name].update(json=key_paths(json.loads(output("json"))), metrics=checked_metrics(text).names)
                 assert checked_openmetrics(output("openmetrics")).names == found[name]["metrics"]
@@ -136,9 +127,13 @@ def test_nothing_promised_has_gone(printed):
         "something is new: run with RDMAKIT_FREEZE=1 to promise it"
 
 
-def documented(tool):
-    text = "".join((ROOT / "docs" / page).read_text() for page in (f"{tool}.md", "output.md", *MORE_PAGES.get(tool, ())))
+def words_of(text):
     return set(re.findall(r"`([^`\n]+)`", text))
+
+
+def documented_keys(*tools):
+    sections = dict(section.split("\n", 1) for section in (ROOT / "docs/json.md").read_text().split("\n## ")[1:])
+    return words_of("".join(re.sub(r"\| Command \|.*?\n\n", "", sections[name], flags=re.S) for name in ("Every tool", *tools)))
 
 
 @functools.cache
@@ -148,37 +143,56 @@ def metrics_of_catalogue():
     return names | {name.replace("rdma_port_hw_", "rdma_device_hw_") for name in names}
 
 
-def documented_metrics(words, printed_names):
-    """The exact names that a tool's pages give to one command's metrics.
-
-    PREFIX stands only for that command's own prefix, which the pages must name. NAME stands only for a vendor's
-    counter that the catalogue knows, or after an owner's prefix for a port's metric of rdmastat.
-    """
-    (prefix,) = {name.removesuffix("_scrape_ok") for name in printed_names if name.endswith("_scrape_ok")}
-    names = set(words)
-    if prefix in words:
-        names |= {word.replace("PREFIX", prefix) for word in words}
-    names |= {name for name in metrics_of_catalogue() if re.sub(r"_hw_\w+?(_total)?$", r"_hw_NAME\1", name) in words}
-    if f"{prefix}_port_NAME" in words:
-        names |= {name.replace("rdma", prefix, 1) for name in names if name.startswith("rdma_port_")}
-    return names
-
-
 @pytest.mark.parametrize("tool", TOOLS)
-def test_reference_has_every_key_and_metric(printed, tool):
-    words = documented(tool) | (documented("rdmastat") if tool == "rdmans" else set())
-    for parts in (parts for name, parts in printed.items() if name.startswith(tool) and parts["metrics"]):
+def test_reference_has_every_key(printed, tool):
+    words = documented_keys(tool, *(["rdmastat"] if tool == "rdmans" else []))
+    for parts in (parts for name, parts in printed.items() if name.startswith(tool)):
         assert {path.split(".")[-1] for path in parts["json"]} - words == set()
-        assert parts["metrics"] - documented_metrics(words, parts["metrics"]) == set()
+
+
+def test_reference_has_every_metric(printed):
+    words = words_of((ROOT / "docs/metrics.md").read_text())
+    for name in {name for parts in printed.values() for name in parts["metrics"]} - words:
+        prefix, is_gauge, gauge = name.partition("_scrape_")
+        of_host = re.sub(r"^rdma_owner(_show)?_port_", "rdma_port_", name)
+        assert {prefix, f"PREFIX_scrape_{gauge}"} <= words if is_gauge else of_host in words | metrics_of_catalogue()
+
+
+def test_each_metric_is_printed_by_a_test():
+    sources = "".join(path.read_text() for path in ROOT.glob("tests/system/*/test_*.py"))
+    for command, families in json.loads((FROZEN / "metrics.json").read_text()).items():
+        for test in {family["test"] for family in families.values()}:
+            assert re.search(rf'assert_as_frozen\((name|"{command}"), .*, "{test}"\)', sources)
 
 
 def test_docs_and_contrib_name_only_real_metrics(printed):
     real = {name for parts in printed.values() for name in parts["metrics"]} | metrics_of_catalogue()
+    real |= {name for families in json.loads((FROZEN / "metrics.json").read_text()).values() for name in families}
     prefixes = {name.removesuffix("_scrape_ok") for name in real if name.endswith("_scrape_ok")}
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("contrib/prometheus/*"), *ROOT.glob("contrib/grafana/*")]
     named = {name for page in pages for name in re.findall(r"\b(?:ibfabric|rdma)_[a-z0-9_]*[a-z0-9]\b", page.read_text())}
     assert len(named & real) > 100
-    assert named - real - prefixes - ONLY_IN_OTHER_SCENARIOS == set()
+    assert named - real - prefixes == {"rdma_compat_infiniband_scrape_ok"}  # The next test sees that one.
+
+
+def test_metrics_of_other_questions(tmp_path):
+    assert_as_frozen("rdmastat explain", run("rdmastat", "explain", "12", "--format", "prometheus").stdout, "statuses")
+    assert_as_frozen("rdmastat explain", run("rdmastat", "explain", "rules", "--format", "prometheus").stdout, "rules")
+
+    host = Host(tmp_path / "host")
+    host.add_mlx5("mlx5_0", netdev="ib0")
+    host.add("hfi1_0", driver="hfi1", device_counters={"DcRcvErr,32": 2**32 - 1})
+    Port(host, 1)
+    text = run("rdmastat", "--sysroot", host, "--queue-counters", "--format", "prometheus").stdout
+    assert_as_frozen("rdmastat show", text, "queues")
+    text = run("rdmastat", "--sysroot", host, "--compat", "node_exporter", "--format", "prometheus").stdout
+    assert "\nrdma_compat_infiniband_scrape_ok 1\n" in text
+
+    snapshot = json.loads((FROZEN / "ibfabricerr/snapshot-1.json").read_text())
+    snapshot["ports"][0]["counters"]["QP1Dropped"] = 3
+    snapshot["ports"][1]["invalid"] = ["PortRcvErrors"]
+    text = run("ibfabricerr", "sweep", "--from-file", "-", "--format", "prometheus", input=json.dumps(snapshot), exit=4).stdout
+    assert_as_frozen("ibfabricerr sweep", text, "odd counters")
 
 
 def test_no_rule_has_gone_or_changed_its_kind():

@@ -72,8 +72,22 @@ def test_demo_runs():
     assert "CRITICAL  node00061 mlx5_0 <-> leaf003 port 2" in run(sys.executable, ROOT / "tests/lab/demo.py", "demo").stdout
 
 
-def test_rules_page_is_current():
-    run(sys.executable, ROOT / "man/rules.py", "--check", BIN)
+def test_demo_ends_with_commands_that_work(shell):
+    ending = run(sys.executable, ROOT / "tests/lab/demo.py", "demo").stdout.rpartition("./dev shell")[2]
+    triage, page = re.findall(r"^    (\S.*)", ending, re.M)
+    assert shell(triage).startswith("The network was at fault")
+    assert "leaf003" in shell(f"{page}; cat fabric.html")
+
+
+@pytest.mark.parametrize("generator", ["rules.py", "reference.py"])
+def test_reference_is_current(generator):
+    run(sys.executable, ROOT / "man" / generator, "--check", BIN)
+
+
+def test_manual_is_short():
+    written = [text for text in (page.read_text() for page in PAGES) if "*This page is generated" not in text[:200]]
+    assert len(PAGES) - 4 == len(written) <= 15
+    assert len(" ".join(written).split()) <= 20_000
 
 
 def prose(page):
@@ -101,9 +115,9 @@ def test_readme_leads_to_every_page():
     assert set(PAGES[1:]) - {file for file, _ in links(PAGES[0])} == set()
 
 
-def test_overview_is_valid_and_names_real_pages():
-    overview = ROOT / "man/rdmakit.7"
-    complaints = run("mandoc", "-Tlint", "-Wwarning", overview, exit=None).stdout
+def test_man_pages_are_valid_and_name_real_pages():
+    manuals = sorted(ROOT.glob("man/*.[157]"))
+    complaints = run("mandoc", "-Tlint", "-Wwarning", *manuals, exit=None).stdout
     assert [line for line in complaints.splitlines() if "missing date" not in line] == []
-    named = set(re.findall(r"[\w-]+\.md", overview.read_text().replace("\\-", "-")))
+    named = set(re.findall(r"[\w-]+\.md", "".join(page.read_text() for page in manuals).replace("\\-", "-").replace("\\fB", "")))
     assert named and named <= {page.name for page in PAGES}

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 import pytest
+from support.frozen_metrics import assert_as_frozen
 from support.metrics import checked_metrics
 from support.tools import KEEP, SOFT_ROCE, guest, kept
 
@@ -60,6 +61,8 @@ keep list strace -f -qq -e trace=setns -o "$OUT/setns" rdmans -J
 cat /proc/self/mountinfo >"$OUT/mounts.after"
 keep ps rdmans ps -J
 keep metrics rdmans --format prometheus
+keep ps_metrics rdmans ps --format prometheus
+keep show_metrics rdmans show one --format prometheus
 keep by_name rdmans show web -J
 keep by_prefix rdmans show "$(head -c 6 "$OUT/web.id")" -J
 keep by_pid rdmans show "pid:$(jq '.owners[0].pids[0]' "$OUT/by_name")" -J
@@ -184,6 +187,12 @@ def test_metrics_and_tables(out):
     assert metrics.value("rdma_owner_qps", container="web") == 2
     assert metrics.value("rdma_owner_qps_in_state", job=42, state="reset") == 4
     assert max(map(len, (out / "tables").read_text().splitlines())) <= 80
+
+
+def test_metrics_that_need_a_kernel(out):
+    assert_as_frozen("rdmans list", (out / "metrics").read_text(), "guest")
+    assert_as_frozen("rdmans ps", (out / "ps_metrics").read_text(), "guest")
+    assert_as_frozen("rdmans show", (out / "show_metrics").read_text(), "guest")
 
 
 def test_processes_and_namespaces_that_come_and_go_disturb_no_other(out):

@@ -6,6 +6,7 @@ import re
 import pytest
 from support.browser import assert_valid_html, browser
 from support.frozen import FROZEN
+from support.frozen_metrics import assert_as_frozen
 from support.metrics import checked_metrics
 from support.probes import SCENARIOS, in_lab, mismatch
 from support.tools import ROOT
@@ -44,6 +45,7 @@ def test_under_srun_a_healthy_network_has_no_finding(out):
     assert metrics.value("rdma_probe_scrape_ok") == 1 and "rdma_probe_finding" not in metrics.names
     assert metrics.value("rdma_probe_loss_ratio", host="n2", direction="rx") == 0
     assert metrics.value("rdma_probe_rate_bytes_per_second", host="n2", direction="tx") > 0
+    assert_as_frozen("rdmaprobe run", (out / "srun").read_text(), "guest")
 
 
 def test_the_page_has_a_matrix_of_loss_and_one_of_rates(out):
@@ -66,5 +68,6 @@ def keys_of(value):
 def test_a_result_keeps_its_keys_and_the_manual_has_them(out):
     keys = keys_of(json.loads((out / "two").read_text()))
     assert keys_of(json.loads((FROZEN / "rdmaprobe/result-1.json").read_text())) == keys
-    manual = "".join((ROOT / "docs" / page).read_text() for page in ("rdmaprobe.md", "output.md"))
+    sections = (ROOT / "docs/json.md").read_text().split("\n## ")
+    manual = "".join(section for section in sections if section.startswith(("Every tool", "rdmaprobe")))
     assert keys - set(re.findall(r"`(\w+)`", manual)) == set()

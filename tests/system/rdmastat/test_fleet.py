@@ -331,8 +331,8 @@ def test_virtual_functions_come_and_go_unremarked(healthy, tmp_path):
 def test_the_manual_lists_every_setting():
     names = re.findall(r'(?:Setting\{\s*(?:\.name = )?|nccl_row\()"(\w+)"',
                        (ROOT / "libcore/model/fleet/settings.cpp").read_text())
-    table = (ROOT / "docs/fleet.md").read_text().split("## Settings")[1].split("\n## ")[0]
-    listed = [name for row in re.findall(r"^\| (`.*?) \|", table, re.M) for name in re.findall(r"`(\w+)`", row)]
+    table = (ROOT / "man/rdmastat.1").read_text().split(".SS Settings")[1].split("\n.S")[0]
+    listed = [name for row in re.findall(r"^\.TP\n(.*)", table, re.M) for name in re.findall(r"\\fB(\w+)", row)]
     assert len(names) > 40 and sorted(listed) == sorted(names)
 
 

@@ -7,6 +7,7 @@ import resource
 import subprocess
 
 import pytest
+from support.frozen_metrics import assert_as_frozen
 from support.metrics import checked_metrics
 from support.roce import MLX5_STATISTICS, Port, age_state, ethtool_text, stack
 from support.syscalls import traced
@@ -115,7 +116,7 @@ def test_every_explained_name_gives_its_metric(host):
     Port(host, 0, {entry["counter"]: 1 for entry in entries if entry["group"] == "ethtool"})
     names = {entry["metric"] for entry in entries}
     assert len(names) == 22 and names <= metrics(host).names
-    assert all(f"`{name}`" in (ROOT / "docs/rdmastat-output.md").read_text() for name in names)
+    assert_as_frozen("rdmastat show", rdmastat(host, "--format", "prometheus").stdout, "every driver")
     [entry] = run_json("rdmastat", "explain", "pfc_pri3_rx_duration_us")["counters"]
     assert (entry["drivers"], entry["unit"]) == ("bnxt_en", "microseconds")
     [ours] = run_json("rdmastat", "explain", entry["metric"])["counters"]

@@ -1,4 +1,4 @@
-"""ibkv's wire format, written from docs/ibkv.md, and a proxy that meddles with it."""
+"""ibkv's wire format, written from rdmakit-files(5), and a proxy that meddles with it."""
 
 import socket
 import struct
