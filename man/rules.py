@@ -33,20 +33,20 @@ SECTIONS = (
             "These are the rules of [`ibfabricerr check`](fabric.md). A finding is a warning unless its rule says "
             "otherwise."),
     Section("Host rules", ("rdmastat", "explain", "rules"),
-            "These are the rules of [`rdmastat check`](gate.md#check-a-host), and `rdmastat explain RULE` describes each. "
-            "A finding is a\nwarning unless its rule says otherwise."),
+            "These are the rules of [`rdmastat check`](gate.md#check-a-host), and `rdmastat explain RULE` describes "
+            "each. A finding is a warning unless its rule says otherwise."),
     Section("Fleet rules", ("rdmastat", "explain", "fleet-rules"),
-            "These are the rules of [`rdmastat compare`](accept.md#compare-the-hosts), which also folds the findings of the host rules. "
-            "A finding is a\nwarning unless its rule says otherwise."),
+            "These are the rules of [`rdmastat compare`](accept.md#compare-the-hosts), which also folds the findings "
+            "of the host rules. A finding is a warning unless its rule says otherwise."),
     Section("Workload rules", ("rdmastat", "explain", "workload-rules"),
-            "These are the rules of [`rdmans check`](gate.md#why-a-pod-or-a-job-cannot-use-rdma), and `rdmastat explain RULE` describes them "
-            "too. Most findings\nare critical."),
+            "These are the rules of [`rdmans check`](gate.md#why-a-pod-or-a-job-cannot-use-rdma), and `rdmastat "
+            "explain RULE` describes them too. Most findings are critical."),
     Section("Probe rules", ("rdmastat", "explain", "probe-rules"),
-            "These are the rules of [`rdmaprobe`](accept.md#load-every-link). A finding is a warning unless its rule says "
-            "otherwise."),
+            "These are the rules of [`rdmaprobe`](accept.md#load-every-link). A finding is a warning unless its rule "
+            "says otherwise."),
     Section("Triage rules", ("rdmatriage", "explain"),
-            "These are the rules of [`rdmatriage`](job.md). A finding is critical if it can be the cause and "
-            "that is not the job,\nand otherwise a warning or info."),
+            "These are the rules of [`rdmatriage`](job.md). A finding is critical if it can be the cause and that is "
+            "not the job, and otherwise a warning or info."),
 )
 
 
