@@ -6,6 +6,7 @@
 
 #include "base/atomic_file.hpp"
 #include "base/error.hpp"
+#include "base/warn.hpp"
 #include "cli/terminal.hpp"
 #include "format/table_writer.hpp"
 #include "report/report.hpp"
@@ -48,6 +49,10 @@ class Output {
   void stage_metrics(const Report& report);
   /// A message on stderr that does not make the run incomplete.
   void warn(std::string_view text) const { print_message(tool_, text); }
+  /// The same for code that knows no Output. It must not outlive this one.
+  Warn warner() const {
+    return [this](const std::string& text) { warn(text); };
+  }
   /// For an option that has a format of its own. Throws UsageError if another was asked for.
   void refuse_formats(std::string_view option) const;
   /// Those that an earlier run has put into the same log.

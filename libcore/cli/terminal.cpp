@@ -4,28 +4,23 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 
+#include "base/environment.hpp"
 #include "base/unicode.hpp"
 
 namespace rdmakit {
 namespace {
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 bool is_smart_terminal(int fd) {
-  return isatty(fd) != 0 && environment("TERM") != "dumb";
+  return isatty(fd) != 0 && environment_variable("TERM") != "dumb";
 }
 
 }  // namespace
 
 PageStyle page_style(int fd, ColorMode color) {
   PageStyle style;
-  style.color = color == ColorMode::always ||
-                (color == ColorMode::automatic && is_smart_terminal(fd) && environment("NO_COLOR").empty());
+  style.color = color == ColorMode::always || (color == ColorMode::automatic && is_smart_terminal(fd) &&
+                                               environment_variable("NO_COLOR").empty());
   winsize size{};
   if (isatty(fd) != 0 && ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
     style.terminal_width = size.ws_col;

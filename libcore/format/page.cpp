@@ -45,6 +45,11 @@ void Page::paragraph_to(size_t edge, std::string_view text, size_t indent, Tone 
   write(line, tone).end_line();
 }
 
+void Page::labelled(std::string_view label, std::string_view text) {
+  constexpr size_t indent = 11;
+  if (!text.empty()) pad_to(2).write(label, Tone::faint).paragraph(text, indent);
+}
+
 void Page::end_line() {
   sink_.write('\n');
   column_ = 0;

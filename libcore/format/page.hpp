@@ -27,6 +27,8 @@ class Page {
   void paragraph(std::string_view text, size_t indent = 0, Tone tone = Tone::plain);
   /// The same for text that must end at the column `edge`.
   void paragraph_to(size_t edge, std::string_view text, size_t indent, Tone tone);
+  /// A paragraph under a heading, with its label in the margin. Nothing for empty text.
+  void labelled(std::string_view label, std::string_view text);
   void end_line();
   /// Where paragraphs wrap.
   size_t width() const;

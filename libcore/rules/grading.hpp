@@ -15,10 +15,6 @@ struct Rise {
   uint64_t count = 0;
   bool is_total = false;
   std::optional<double> seconds;  ///< For a total, the most that its age can be.
-
-  std::optional<double> per_second() const {
-    return seconds ? std::optional(static_cast<double>(count) / *seconds) : std::nullopt;
-  }
 };
 
 /// Whether so few errors in that time are wear, and no fault.

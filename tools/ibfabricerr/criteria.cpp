@@ -41,7 +41,7 @@ bool Criteria::attempt(const Work& work) const {
 
 Criteria::Criteria(CriteriaOptions options, const FabricOptions& fabric, bool is_live, const Output& output,
                    Setbacks* setbacks)
-    : warn([&output](const std::string& text) { output.warn(text); }),
+    : warn(output.warner()),
       plan(check_plan(options, fabric.ports, is_live)),
       options_(std::move(options)),
       setbacks_(setbacks) {

@@ -14,7 +14,7 @@ KeptState::KeptState(const SourceOptions& source, const Output& output)
     before_ = std::move(saved.state);
     *book_ = std::move(saved.book);
   };
-  existed_ = file_.load(parse, [&](const std::string& warning) { output.warn(warning); });
+  existed_ = file_.load(parse, output.warner());
 }
 
 void KeptState::let_follow(Sweep& sweep) const {

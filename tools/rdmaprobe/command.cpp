@@ -6,10 +6,10 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstdlib>
 #include <memory>
 
 #include "analysis/probe/schedule.hpp"
+#include "base/environment.hpp"
 #include "rdmaprobe/launch/secret.hpp"
 #include "rdmaprobe/leader/passes.hpp"
 #include "rdmaprobe/rank/follower.hpp"
@@ -78,8 +78,7 @@ void lead(const ProbeSettings& settings, const Launch& launch, const Key& key, O
   net::Socket own = start_own_rank(settings, launch, key);
   std::optional<net::Listener> listener;
   if (launch.ranks > 1) listener = listen_for_ranks(settings, launch);
-  Crew crew(launch, key, std::move(own), listener ? &*listener : nullptr, settings.patience,
-            [&](const std::string& text) { output.warn(text); });
+  Crew crew(launch, key, std::move(own), listener ? &*listener : nullptr, settings.patience, output.warner());
   listener.reset();
 
   ProbeRun run;
@@ -96,10 +95,7 @@ void lead(const ProbeSettings& settings, const Launch& launch, const Key& key, O
 }
 
 void probe(const ProbeSettings& settings, Output& output) {
-  const Variables variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string(value != nullptr ? value : "");
-  };
+  const Variables variable = [](const char* name) { return environment_variable(name); };
   const Launch launch = find_launch(settings.launch, variable, this_host());
   // One rank alone listens nowhere.
   const Key key = launch.ranks > 1 ? find_run_key(settings.token_file, variable)

@@ -16,7 +16,7 @@ CheckHistory::CheckHistory(const std::string& path, StateFile::Use use, const Po
     before_ = std::move(saved.baseline);
     book_ = std::move(saved.book);
   };
-  has_before_ = file_.load(parse, [&](const std::string& text) { output.warn(text); });
+  has_before_ = file_.load(parse, output.warner());
   set_aside_unselected(selection);
 }
 

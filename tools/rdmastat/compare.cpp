@@ -73,7 +73,7 @@ Fleet read_fleet(const CompareSettings& settings, const Output& output) {
 
 void compare(const CompareSettings& settings, Output& output) {
   if (settings.print_hosts) output.refuse_formats("--print-hosts");
-  const Warn warn = [&](const std::string& text) { output.warn(text); };
+  const Warn warn = output.warner();
   const std::vector<Acknowledgement> known = load_acknowledgements(settings.acknowledged, warn);
   CablePlan plan;
   for (const std::string& path : settings.plans) {

@@ -122,7 +122,7 @@ HostCheck::HostCheck(const CheckSettings& settings, CheckHistory* history, Calle
                      const Output& output) {
   const Sysroot sysroot(settings.reading.sysroot);
   sysroot.require_sysfs();
-  const Warn warn = [&](const std::string& text) { output.warn(text); };
+  const Warn warn = output.warner();
   std::vector<Acknowledgement> known;
   try {
     known = load_acknowledgements(settings.acknowledged_path, warn);

@@ -69,7 +69,7 @@ std::optional<SubnetManagers> managers_to_remember(const std::optional<SubnetMan
     SubnetManagers now = managers_on(subnet, sweep.managers);
     if (masters_among(now).empty()) {
       std::ranges::copy(masters_among(managers_on(subnet, before)), std::back_inserter(kept));
-      std::erase_if(now, [](const SubnetManager& each) { return each.state.has_value(); });
+      std::erase_if(now, [](const SubnetManager& each) { return !each.is_silent(); });
     }
     std::ranges::copy(now, std::back_inserter(kept));
   }

@@ -53,8 +53,7 @@ Places Facts::cable_of(const Link& link) const {
 
 bool Facts::concerns(PortRef port) const {
   const PortRef far = lost_peer(port);
-  return sweep.selected.contains(port) ||
-         (far && evidence.expected_cabling()->selected.contains_any({far, far.peer()}));
+  return sweep.selected.contains(port) || (far && evidence.expected_cabling()->selected.contains_cable(far));
 }
 
 bool Facts::is_selected_whole(NodeRef node) const {

@@ -51,9 +51,7 @@ std::vector<KeptCable> cables_at(const FaultPart& part, const Sweep& cabling) {
   std::set<PortRef> seen;
   const auto add = [&](const Places& ends) {
     for (const Place& end : ends) {
-      const PortRef port = end.guid() && end.port()
-                               ? cabling.topology->find_port(*end.guid(), port_number_of(end))
-                               : PortRef();
+      const PortRef port = cabling.port_of(end);
       if (!port || !port.peer() || !seen.insert(std::min(port, port.peer())).second) continue;
       KeptCable& cable = cables.emplace_back(KeptCable{places.place(port), places.place(port.peer())});
       if (!port->rate) continue;

@@ -25,6 +25,7 @@ class TriageFacts {
   /// True also where the job's hosts are not known.
   bool is_of_job(const std::string& host) const { return hosts.empty() || hosts.contains(host); }
   bool has_failed() const { return !failures.empty() || (incident.job && incident.job->has_failed()); }
+  bool began_with_crash() const { return first_ending != nullptr && is_crash(first_ending->sign); }
   /// Something was printed that may be an error, and that is not known.
   bool has_unknown_complaint() const {
     return !with(Sign::warning).empty() || !with(Sign::traceback).empty();

@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
-
+#include "base/environment.hpp"
 #include "base/text.hpp"
 #include "source/saved/saved_subnets.hpp"
 #include "source/settings/host_settings.hpp"
@@ -11,10 +10,6 @@
 
 namespace rdmakit {
 namespace {
-
-Warn warn_through(const Output& output) {
-  return [&output](const std::string& text) { output.warn(text); };
-}
 
 /// A file of settings: one that the user named, or else one in its usual place.
 struct SettingsFile {
@@ -41,8 +36,7 @@ struct SettingsFile {
 ManagementKeys load_keys(const FabricOptions& options, const DiagsConfig& config, const Output& output) {
   ManagementKeys keys;
   if (!options.key || !options.key_directory.empty()) {
-    const char* cache = std::getenv("OSM_CACHE_DIR");
-    const std::string usual = cache != nullptr && *cache != '\0' ? cache : "/var/cache/opensm";
+    const std::string usual = environment_variable("OSM_CACHE_DIR", "/var/cache/opensm");
     const std::string& named = options.key_directory;
     keys.by_port_guid = SettingsFile(named.empty() ? "" : named + "/guid2mkey", usual + "/guid2mkey")
                             .load(parse_port_keys, output);
@@ -95,13 +89,13 @@ Sweep read_showing_progress(Live& live, const ReadPlan& plan) {
 
 ReadPlan plan_for(const FabricOptions& options, Data data, const Output& output) {
   const SettingsFile file(options.name_map, "/etc/rdma/ib-node-name-map");
-  const auto parse = [&](const InputFile& map) { return parse_name_map(map, warn_through(output)); };
+  const auto parse = [&](const InputFile& map) { return parse_name_map(map, output.warner()); };
   return {data, options.ports, file.load(parse, output)};
 }
 
 std::unique_ptr<Source> open_source(const std::vector<std::string>& paths, const FabricOptions& options,
                                     const Output& output) {
-  if (!paths.empty()) return std::make_unique<SavedSubnets>(paths, warn_through(output));
+  if (!paths.empty()) return std::make_unique<SavedSubnets>(paths, output.warner());
   return std::make_unique<LiveSourceWithProgress>(open_live_subnets(options, output));
 }
 

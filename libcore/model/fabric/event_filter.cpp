@@ -75,7 +75,7 @@ bool concerns_selection(const Fault& fault, const Sweep& places) {
 }
 
 bool is_selected(const Place& place, const Sweep& places) {
-  const NodeRef node = place.guid() ? places.topology->find_node(*place.guid()) : NodeRef();
+  const NodeRef node = places.node_of(place);
   return node && (place.port() ? places.selected.contains(node.port(port_number_of(place)))
                                : places.selected.contains_any(node.ports()));
 }

@@ -49,8 +49,7 @@ std::vector<Link> listed_links(const Sweep& sweep) {
   links.reserve(sweep.selected.size() / 2);
   for (const PortRef port : all_ports_in_order(*sweep.topology)) {
     const Link link = link_of(port);
-    if (link.near == port && (sweep.selected.contains(port) || sweep.selected.contains(link.far)))
-      links.push_back(link);
+    if (link.near == port && sweep.selected.contains_cable(port)) links.push_back(link);
   }
   return links;
 }

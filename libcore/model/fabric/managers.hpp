@@ -26,6 +26,7 @@ struct SubnetManager {
   std::string subnet;
 
   bool is_master() const { return state == ManagerState::master; }
+  bool is_silent() const { return !state; }
   bool has_place_of(const SubnetManager& other) const { return guid == other.guid && port == other.port; }
   bool operator==(const SubnetManager&) const = default;
 };

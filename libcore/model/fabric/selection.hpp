@@ -13,6 +13,8 @@ class Selection {
   bool contains(PortRef port) const {
     return port && index_of(port.id()) < has_.size() && has_[index_of(port.id())];
   }
+  /// Either end of it.
+  bool contains_cable(PortRef end) const { return end && (contains(end) || contains(end.peer())); }
   bool contains_any(const std::vector<PortRef>& ports) const;
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "model/fabric/event.hpp"
 
 namespace rdmakit {
 namespace {
@@ -55,6 +56,15 @@ bool Sweep::is_partitioned() const {
 void Sweep::set_time(std::optional<WallTime> when) {
   time = when;
   for (PortSample& each : samples) each.time = when;
+}
+
+NodeRef Sweep::node_of(const Place& place) const {
+  return place.guid() ? topology->find_node(*place.guid()) : NodeRef();
+}
+
+PortRef Sweep::port_of(const Place& place) const {
+  const NodeRef node = node_of(place);
+  return node && place.port() ? node.port(port_number_of(place)) : PortRef();
 }
 
 Sweep head_of(const Sweep& sweep) {

@@ -31,6 +31,7 @@ enum class Reach {
   static_routes,   ///< Only those that the forwarding tables name.
 };
 
+class Place;
 struct PhysicalLayer;
 
 /// One reading of a fabric, live or saved: its cabling, its ports' counters, and what could not be read.
@@ -76,6 +77,7 @@ struct Sweep {
   void set_time(std::optional<WallTime> when);
   void redate(const Redating& redating);
 
+  bool selects_every_port() const { return selected.size() == topology->port_count(); }
   bool has_gap(GapKind kind) const;
   /// Whether any port is known to have other partitions than the default one.
   bool is_partitioned() const;
@@ -84,6 +86,9 @@ struct Sweep {
   PortRef port_of(const Gap& gap) const {
     return gap.guid && gap.port ? topology->find_port(*gap.guid, *gap.port) : PortRef();
   }
+  /// Likewise, by its GUID, so the place may be from another sweep.
+  NodeRef node_of(const Place& place) const;
+  PortRef port_of(const Place& place) const;
 };
 
 /// All that says nothing of single ports.

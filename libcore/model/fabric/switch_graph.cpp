@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/capped_sum.hpp"
 #include "model/fabric/planes.hpp"
 
 namespace rdmakit {
@@ -44,7 +45,7 @@ uint64_t SwitchGraph::count_shortest_paths(const Endpoint& from, const Endpoint&
     uint64_t& count = paths[index_of(node)];
     for (const Edge& edge : edges_of(node)) {
       if (edge.is_active && distances.leads_nearer(node, edge))
-        count += std::min(paths[index_of(edge.to)], UINT64_MAX - count);
+        count = capped_sum(count, paths[index_of(edge.to)]);
     }
   }
   return paths[index_of(to.first_switch().id())];

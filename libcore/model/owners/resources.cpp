@@ -3,14 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/capped_sum.hpp"
+
 namespace rdmakit {
-namespace {
-
-uint64_t capped_sum(uint64_t a, uint64_t b) {
-  return a + std::min(b, all_ones(64) - a);
-}
-
-}  // namespace
 
 uint64_t Resources::qps() const {
   return std::accumulate(qps_by_state.begin(), qps_by_state.end(), uint64_t{0});

@@ -113,10 +113,6 @@ struct ProbeRun {
   std::vector<Transfer> transfers;
   std::vector<AbsentRank> absent;
   Problems problems;
-
-  bool crosses_rails(const ProbeFlow& flow) const {
-    return adapters[flow.from].rail != adapters[flow.to].rail;
-  }
 };
 
 /// A switch's interface, as a trace shows it.

@@ -27,7 +27,7 @@ std::string reach_sentences(const Sweep& sweep, std::optional<uint64_t> pairs) {
   for (const PortRef port : sweep.topology->ports()) {
     if (!port.peer() || port.peer() < port || !port.node()->is_switch() || !port.peer().node()->is_switch())
       continue;
-    ++(sweep.selected.contains_any({port, port.peer()}) ? selected : left_out);
+    ++(sweep.selected.contains_cable(port) ? selected : left_out);
   }
   std::string text;
   if (sweep.reach != Reach::own_cables && sweep.job.size() < 2) {
@@ -122,8 +122,7 @@ Coverage::Coverage(const Facts& facts) : evidence_(facts.evidence) {
 void Coverage::count_physical_layer() {
   const Sweep& sweep = evidence_.sweep;
   // A selection is made after the sound ports have been left out, so their count no longer fits it.
-  if (sweep.selected.size() == sweep.topology->port_count())
-    with_rates_ = with_either_ = sweep.physical->sound_ports;
+  if (sweep.selects_every_port()) with_rates_ = with_either_ = sweep.physical->sound_ports;
   for (const PortRef port : sweep.topology->ports()) {
     if (!sweep.selected.contains(port) || port->link_is_down() || !takes_a_cable(port)) continue;
     const PortReadings& readings = readings_of(sweep, port);

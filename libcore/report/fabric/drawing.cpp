@@ -185,9 +185,7 @@ Drawing::Row Drawing::row_of(const std::vector<NodeRef>& switches) const {
                       : truncate_to_width(name, widest_place));
     if (const auto adapters = static_cast<uint64_t>(std::ranges::count_if(
             switches[index].ports(),
-            [&](PortRef port) {
-              return leads_to_a_host(port) && sweep_.selected.contains_any({port, port.peer()});
-            }));
+            [&](PortRef port) { return leads_to_a_host(port) && sweep_.selected.contains_cable(port); }));
         adapters > 0)
       label.push_back(is_crowded ? fmt::format("({})", adapters) : counted(adapters, "adapter"));
     row.inches = std::max(row.inches, static_cast<double>(switches.size()) * inches_of(label, row.points));
@@ -216,7 +214,7 @@ void Drawing::write_cables() {
   std::map<std::pair<NodeRef, NodeRef>, size_t> counts;
   for (const NodeRef node : tiers_.switches()) {
     for (const PortRef port : node.ports()) {
-      const bool is_selected = sweep_.selected.contains(port) || sweep_.selected.contains(port.peer());
+      const bool is_selected = sweep_.selected.contains_cable(port);
       if (is_selected && port.peer() && port < port.peer() && port.peer().node()->is_switch())
         ++counts[upper_first(node, port.peer().node())];
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/capped_sum.hpp"
 #include "model/fabric/hosts.hpp"
 
 namespace rdmakit {
@@ -19,7 +20,7 @@ void add_to_run(EventRun& run, const Event& event) {
     if (same == run.sum.measurements.end()) {
       run.sum.measurements.push_back(each);
     } else {
-      same->value = whole_value(same->value) + std::min(whole_value(each.value), ~whole_value(same->value));
+      same->value = capped_sum(whole_value(same->value), whole_value(each.value));
     }
   }
   run.sum.sweep = event.sweep;

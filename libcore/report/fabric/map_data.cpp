@@ -151,8 +151,7 @@ class MapData {
                  is_stand_in(node->guid) ? "" : guid_text(node->guid), join(facts, ", "), readings.serial});
     json_.array([&] {
       for (const PortRef port : node.ports()) {
-        if (port->number != 0 && (sweep_.selected.contains(port) || sweep_.selected.contains(port.peer())))
-          json_.array([&] { write_port(port); });
+        if (port->number != 0 && sweep_.selected.contains_cable(port)) json_.array([&] { write_port(port); });
       }
     });
   }

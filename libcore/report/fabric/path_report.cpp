@@ -1,5 +1,6 @@
 #include "report/fabric/path_report.hpp"
 
+#include "base/capped_sum.hpp"
 #include "base/text.hpp"
 #include "format/table_writer.hpp"
 #include "model/fabric/naming.hpp"
@@ -79,7 +80,7 @@ FieldTable<HopRow> fault_fields(const std::string& prefix, const std::string& wh
            [faults](const HopRow& row) {
              const PortSample& sample = row.*faults;
              uint64_t sum = 0;
-             for (const PortSample::Entry& entry : sample.entries()) sum += std::min(entry.value, ~sum);
+             for (const PortSample::Entry& entry : sample.entries()) sum = capped_sum(sum, entry.value);
              return sample.empty() ? Value() : Value(sum);
            },
        .is_lower_bound =

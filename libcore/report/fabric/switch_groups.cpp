@@ -60,9 +60,7 @@ std::map<NodeRef, size_t> pods_of_switches(const Topology& topology, const Tiers
 }  // namespace
 
 bool is_in_picture(const Sweep& sweep, NodeRef node) {
-  return std::ranges::any_of(node.ports(), [&](PortRef port) {
-    return sweep.selected.contains(port) || sweep.selected.contains(port.peer());
-  });
+  return std::ranges::any_of(node.ports(), [&](PortRef port) { return sweep.selected.contains_cable(port); });
 }
 
 std::vector<SwitchGroup> group_switches(const Topology& topology, const Tiers& tiers) {

@@ -108,37 +108,34 @@ FieldTable<const CatalogueEntry*> catalogue_fields() {
 }
 
 void write_explanation(Page& page, const CatalogueEntry& entry) {
-  constexpr size_t indent = 11;
-  const auto line = [&](std::string_view label, std::string_view text) {
-    if (!text.empty()) page.pad_to(2).write(label, Tone::faint).paragraph(text, indent);
-  };
   const CounterInfo& info = *entry.info;
   page.write(entry.name, Tone::strong);
   if (entry.name != info.name) page.write(fmt::format(" ({})", info.name));
   page.end_line();
-  line("Meaning", info.meaning);
-  if (info.type == CounterType::counter) line("Fault", verdict_on(info.symptom));
-  line("Cause", info.cause);
-  line("Try", info.advice);
+  page.labelled("Meaning", info.meaning);
+  if (info.type == CounterType::counter) page.labelled("Fault", verdict_on(info.symptom));
+  page.labelled("Cause", info.cause);
+  page.labelled("Try", info.advice);
   const bool sticks = entry.group == CounterGroup::standard && bits_of(entry) < 64;
-  line("Type", fmt::format("{} of {}{}, {} bits{}", type_of(info),
-                           info.unit == CounterUnit::words ? "four-byte " : "", unit_of(entry),
-                           bits_of(entry), sticks ? " at least; it stops at its largest value" : ""));
+  page.labelled(
+      "Type",
+      fmt::format("{} of {}{}, {} bits{}", type_of(info), info.unit == CounterUnit::words ? "four-byte " : "",
+                  unit_of(entry), bits_of(entry), sticks ? " at least; it stops at its largest value" : ""));
   if (entry.ethernet != nullptr) {
-    line("Found in",
-         fmt::format("{} (drivers: {})", group_of(entry) == "ethtool" ? "ethtool" : "a port's Ethernet side",
-                     drivers_of(entry)));
-    return line("Metric", metric_of(entry).text());
+    page.labelled("Found in", fmt::format("{} (drivers: {})",
+                                          group_of(entry) == "ethtool" ? "ethtool" : "a port's Ethernet side",
+                                          drivers_of(entry)));
+    return page.labelled("Metric", metric_of(entry).text());
   }
-  line("Found in", is_in_sysfs(entry)
-                       ? fmt::format("{}/ (drivers: {})", directory_of(entry.group), drivers_of(entry))
-                       : "ibfabricerr only");
+  page.labelled("Found in", is_in_sysfs(entry) ? fmt::format("{}/ (drivers: {})", directory_of(entry.group),
+                                                             drivers_of(entry))
+                                               : "ibfabricerr only");
   const Value metric = metric_of(entry);
   if (metric.absent()) return;
-  line("Metric", entry.group != CounterGroup::hardware
-                     ? metric.text()
-                     : fmt::format("{}, or for a whole device {}", metric.text(),
-                                   metric_of(entry, "rdma_device").text()));
+  page.labelled("Metric", entry.group != CounterGroup::hardware
+                              ? metric.text()
+                              : fmt::format("{}, or for a whole device {}", metric.text(),
+                                            metric_of(entry, "rdma_device").text()));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <array>
 #include <span>
 
+#include "base/capped_sum.hpp"
 #include "base/text.hpp"
 #include "model/host/traffic.hpp"
 
@@ -203,7 +204,7 @@ std::optional<uint64_t> error_total(const HostPort& port) {
   std::optional<uint64_t> total;
   for (const Counter& counter : port.counters) {
     if (!is_error(counter.symptom())) continue;
-    total = total.value_or(0) + std::min(counter.value, all_ones(64) - total.value_or(0));
+    total = capped_sum(total.value_or(0), counter.value);
   }
   return port.errors_are_partial && total == 0U ? std::nullopt : total;
 }

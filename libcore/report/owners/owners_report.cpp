@@ -176,22 +176,18 @@ void write_owner_metrics(MetricWriter& metrics, const std::string& prefix, const
 }
 
 void write_owner_heading(Page& page, const Owner& owner) {
-  constexpr size_t indent = 11;
   constexpr size_t most_pids = 24;
-  const auto line = [&](std::string_view label, const std::string& text) {
-    if (!text.empty()) page.pad_to(2).write(label, Tone::faint).paragraph(text, indent);
-  };
   page.write(owner.label(), Tone::strong).end_line();
-  line("Kind", fmt::format("{}{}", to_string(owner.kind),
-                           owner.record.runtime ? fmt::format(" ({})", *owner.record.runtime) : ""));
+  page.labelled("Kind", fmt::format("{}{}", to_string(owner.kind),
+                                    owner.record.runtime ? fmt::format(" ({})", *owner.record.runtime) : ""));
   if (owner.kind == OwnerKind::container) {
-    if (owner.id != owner.label()) line("Id", owner.id);
-    line("Job", owner.job.value_or(""));
+    if (owner.id != owner.label()) page.labelled("Id", owner.id);
+    page.labelled("Job", owner.job.value_or(""));
   }
   std::vector<Pid> pids = listed_pids(owner);
   const size_t left_out = pids.size() - std::min(pids.size(), most_pids);
   pids.resize(pids.size() - left_out);
-  line("PIDs", spell_pids(pids) + (left_out > 0 ? fmt::format(" and {} more", left_out) : ""));
+  page.labelled("PIDs", spell_pids(pids) + (left_out > 0 ? fmt::format(" and {} more", left_out) : ""));
 }
 
 void write_cgroup_table(Page& page, const Owner& owner) {

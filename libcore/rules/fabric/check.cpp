@@ -62,7 +62,7 @@ KnownFaults known_on_fabric(const Facts& facts, std::span<const Acknowledgement>
   };
   const auto on_unused = [&facts, &warn, look_up](const Acknowledgement& entry) {
     const bool names_something = !look_up(entry).empty();
-    const bool saw_everything = facts.sweep.selected.size() == facts.sweep.topology->port_count();
+    const bool saw_everything = facts.sweep.selects_every_port();
     if (warn && (saw_everything || !names_something))
       warn(fmt::format("{}: the entry for {} matches no {}", entry.origin, entry.selection,
                        names_something ? "finding" : "node or port"));

@@ -36,8 +36,8 @@ std::map<std::pair<const Rule*, PortKey>, size_t> findings_by_destination(const 
 }
 
 /// By port id: the findings that a packet meets when it leaves by that port.
-std::vector<FindingIndexes> findings_by_port(const Findings& findings, const Topology& topology) {
-  std::vector<FindingIndexes> by_port(topology.port_count());
+std::vector<FindingIndexes> findings_by_port(const Findings& findings, const Sweep& sweep) {
+  std::vector<FindingIndexes> by_port(sweep.topology->port_count());
   for (size_t index = 0; index < findings.size(); ++index) {
     const auto mark = [&](PortRef port) {
       if (!port) return;
@@ -46,7 +46,7 @@ std::vector<FindingIndexes> findings_by_port(const Findings& findings, const Top
     };
     const auto mark_ends = [&](const Places& ends) {
       for (const Place& end : ends) {
-        const NodeRef node = end.guid() ? topology.find_node(*end.guid()) : NodeRef();
+        const NodeRef node = sweep.node_of(end);
         if (!node) continue;
         for (const PortRef port : end.port() ? std::vector{node.port(port_number_of(end))} : node.ports()) {
           mark(port);
@@ -114,8 +114,7 @@ void add_exposure(Findings& findings, const Sweep& sweep) {
   if (!sweep.tables || sweep.job.empty() || findings.empty()) return;
   FindingSets sets;
   std::vector<size_t> by_port;
-  for (FindingIndexes& met : findings_by_port(findings, *sweep.topology))
-    by_port.push_back(sets.id_of(std::move(met)));
+  for (FindingIndexes& met : findings_by_port(findings, sweep)) by_port.push_back(sets.id_of(std::move(met)));
   const auto by_destination = findings_by_destination(findings);
   const std::vector<Neighbours> groups = senders_alike(sweep.job, by_port);
   std::vector<const Endpoint*> receivers;

@@ -182,7 +182,7 @@ Sentences word_failover(const Finding& finding) {
       silent != finding.parts.end() ? silent->detail_as<Managers>().list[0] : failover.former;
   return with_those_waiting(
       {fmt::format("The master is now on {}. It was on {}{}.", manager_text(failover.master),
-                   manager_text(former), former.state ? "" : ", which does not answer")},
+                   manager_text(former), former.is_silent() ? ", which does not answer" : "")},
       finding);
 }
 
@@ -283,7 +283,7 @@ void add_failover(const Facts& facts, const SubnetManager& master, Findings& fin
 Finding about_silent_managers(const Facts& facts, const SubnetManagers& silent, bool has_no_master) {
   const Sweep* baseline = facts.evidence.baseline;
   const auto is_silent_again = [&](const SubnetManager& former) {
-    return !former.state &&
+    return former.is_silent() &&
            std::ranges::any_of(silent, [&](const auto& now) { return now.has_place_of(former); });
   };
   const bool is_again =
@@ -299,7 +299,7 @@ Findings judge_managers(const Facts& facts, const std::string& subnet) {
   const SubnetManagers managers = managers_on(subnet, facts.sweep.managers);
   const SubnetManagers masters = masters_among(managers);
   SubnetManagers silent = managers;
-  std::erase_if(silent, [](const SubnetManager& each) { return each.state.has_value(); });
+  std::erase_if(silent, [](const SubnetManager& each) { return !each.is_silent(); });
   if (!silent.empty()) {
     findings.push_back(about_silent_managers(facts, silent, masters.empty()));
   } else if (masters.empty()) {

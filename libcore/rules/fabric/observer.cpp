@@ -10,15 +10,6 @@
 namespace rdmakit {
 namespace {
 
-NodeRef node_in(const Sweep& sweep, const Place& place) {
-  return place.guid() ? sweep.topology->find_node(*place.guid()) : NodeRef();
-}
-
-PortRef port_in(const Sweep& sweep, const Place& place) {
-  const NodeRef node = node_in(sweep, place);
-  return node && place.port() ? node.port(port_number_of(place)) : PortRef();
-}
-
 bool has_counters(const Facts& facts, PortRef port) {
   return facts.sweep.sample(port)[PortCounter::link_downed].has_value();
 }
@@ -41,14 +32,14 @@ bool could_see_at(const Facts& facts, const Rule& rule, PortRef port) {
 }
 
 bool could_see_at(const Facts& facts, const Rule& rule, const Place& place) {
-  const NodeRef node = node_in(facts.sweep, place);
+  const NodeRef node = facts.sweep.node_of(place);
   if (!node) {
     // The operator's own cabling may have retired it.
     const Sweep* expected = facts.evidence.expected;
-    return expected != nullptr && facts.sweep.whole && !node_in(*expected, place);
+    return expected != nullptr && facts.sweep.whole && !expected->node_of(place);
   }
   if (place.port())
-    return port_in(facts.sweep, place) && could_see_at(facts, rule, port_in(facts.sweep, place));
+    return facts.sweep.port_of(place) && could_see_at(facts, rule, facts.sweep.port_of(place));
   if (rule.needs == Needs::counters)
     return std::ranges::any_of(node.ports(), [&](PortRef port) { return has_counters(facts, port); });
   if (rule.needs == Needs::chassis && readings_of(facts.sweep, node) == NodeReadings()) return false;
@@ -59,7 +50,7 @@ bool could_see_at(const Facts& facts, const Rule& rule, const Place& place) {
 /// them.
 bool has_read_again(const Facts& facts, const Rule& rule, const FaultPart& part) {
   return std::ranges::all_of(part.measurements, [&](const KeptMeasurement& each) {
-    const PortRef port = port_in(facts.sweep, each.at);
+    const PortRef port = facts.sweep.port_of(each.at);
     const PortReadings& readings = readings_of(facts.sweep, port);
     const bool is_remark = each.limit.absent();
     return is_remark || !port || port->link_is_down() ||
@@ -76,7 +67,7 @@ bool has_subnet_of(const Sweep& sweep, const FaultPart& part) {
 /// The adapter is the last end. A switch's table is not read where there are no partitions.
 bool has_read_partitions(const Sweep& sweep, const FaultPart& part) {
   const auto is_read = [&](const Place& end) {
-    const PortRef port = port_in(sweep, end);
+    const PortRef port = sweep.port_of(end);
     return port && sweep.partitions.contains(port.id());
   };
   return !part.ends.empty() && is_read(part.ends.back()) &&
@@ -96,8 +87,7 @@ bool could_see(const Facts& facts, const Rule& rule, const FaultPart& part) {
     return false;
   if (sweep.cabling_is_cached && rule.kind == FindingKind::miscabled) return false;
   const auto is_seen = [&](const Place& place) { return could_see_at(facts, rule, place); };
-  if (part.ends.empty())
-    return sweep.whole && sweep.selected.size() == sweep.topology->port_count() && has_subnet_of(sweep, part);
+  if (part.ends.empty()) return sweep.whole && sweep.selects_every_port() && has_subnet_of(sweep, part);
   // Either end shows a cable.
   return part.ends[0].port() ? std::ranges::any_of(part.ends, is_seen)
                              : std::ranges::all_of(part.ends, is_seen);
@@ -138,9 +128,9 @@ std::optional<double> bytes_without_doubt(const Delta<PortCounter>& delta) {
 
 LinkReading read_link(const Facts& facts, const Places& ends) {
   const auto known = std::ranges::find_if(
-      ends, [&](const Place& end) { return static_cast<bool>(port_in(facts.sweep, end)); });
+      ends, [&](const Place& end) { return static_cast<bool>(facts.sweep.port_of(end)); });
   if (known == ends.end()) return {};
-  const PortRef port = port_in(facts.sweep, *known);
+  const PortRef port = facts.sweep.port_of(*known);
   if (port->link_is_down()) return {.is_down = true, .is_down_alone = is_down_alone(facts, port)};
   const Link link = link_of(port);
   if (!link.far || !has_counters(facts, link)) return {};
@@ -166,8 +156,7 @@ LinkReading read_link(const Facts& facts, const Places& ends) {
 
 /// Then it also covers what is no longer there.
 bool selects_everything(const Sweep& sweep) {
-  return sweep.whole && sweep.selected.size() == sweep.topology->port_count() &&
-         !sweep.has_gap(GapKind::not_found);
+  return sweep.whole && sweep.selects_every_port() && !sweep.has_gap(GapKind::not_found);
 }
 
 }  // namespace

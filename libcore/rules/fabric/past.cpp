@@ -5,6 +5,8 @@
 #include <iterator>
 #include <span>
 
+#include "base/capped_sum.hpp"
+
 namespace rdmakit {
 namespace {
 
@@ -52,7 +54,7 @@ PastEvents events_on(const FabricEvidence& evidence, const Places& ends) {
 
 uint64_t sum_of(std::span<const Past::Entry> events, Amount amount) {
   uint64_t sum = 0;
-  for (const Past::Entry& entry : events) sum += std::min(entry.amounts.*amount, ~sum);
+  for (const Past::Entry& entry : events) sum = capped_sum(sum, entry.amounts.*amount);
   return sum;
 }
 

@@ -117,7 +117,7 @@ Findings find_rail_faults(const Facts& facts) {
   for (StrayRails& strays : find_stray_rails(rails_on_fabric(facts))) {
     StrayCables found{std::move(strays), &facts};
     const auto is_selected = [&](const auto& stray) {
-      return facts.sweep.selected.contains_any({found.port(stray), found.port(stray).peer()});
+      return facts.sweep.selected.contains_cable(found.port(stray));
     };
     const auto is_excused = [&](const auto& stray) { return is_told_otherwise(facts, found.port(stray)); };
     if (std::ranges::any_of(found.strays, is_selected) && std::ranges::none_of(found.strays, is_excused))

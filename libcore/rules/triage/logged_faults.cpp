@@ -101,9 +101,9 @@ class LoggedEvents {
              each->host() != clue.host();
     };
     const auto up = last_up_.find({clue.host(), clue.device});
-    const bool has_crashed = facts_.first_ending != nullptr && is_crash(facts_.first_ending->sign);
     if (facts_.timeouts.empty())
-      return up != last_up_.end() && precedes(clue, *up->second) && (has_crashed || !facts_.has_failed());
+      return up != last_up_.end() && precedes(clue, *up->second) &&
+             (facts_.began_with_crash() || !facts_.has_failed());
     const bool is_other_silent =
         facts_.directory.is_host(facts_.silent_peer) && facts_.silent_peer != clue.host();
     return !clue.host().empty() && (is_other_silent || std::ranges::all_of(facts_.timeouts, is_elsewhere));

@@ -54,10 +54,9 @@ void add_other(const TriageFacts& facts, const Rule& rule, const OtherFinding& o
   if (lead.hosts.empty() && !other.hosts.empty()) return;
   const bool is_at_timeouts = std::ranges::any_of(
       lead.hosts, [&](const std::string& host) { return facts.hosts_in_timeouts.contains(host); });
-  const bool has_crashed = facts.first_ending != nullptr && is_crash(facts.first_ending->sign);
   const bool loses_packets = other.kind == "physical" || other.kind == "flap" || other.kind == "discard" ||
                              other.rule == "drops_large";
-  if (!has_crashed && !facts.timeouts.empty() &&
+  if (!facts.began_with_crash() && !facts.timeouts.empty() &&
       (lead.hosts.empty() ? &rule == &probe_fault_rule : is_at_timeouts && other.drains))
     lead.strength = loses_packets ? Strength::confirmed : Strength::suspect;
   if (!other.drains && !is_at_timeouts && &rule == &host_fault_rule) lead.strength = Strength::aside;

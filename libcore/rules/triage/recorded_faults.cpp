@@ -127,7 +127,7 @@ class FabricJoin {
     const Clue* ending = facts_.first_ending;
     // A process that crashed for a reason of its own needs no cable.
     const bool is_settled =
-        (ending != nullptr && is_crash(ending->sign) && facts_.with(Sign::link_down).empty()) ||
+        (facts_.began_with_crash() && facts_.with(Sign::link_down).empty()) ||
         (ending != nullptr && facts_.timeouts.empty() && !facts_.where(&Clue::is_timeout).empty());
     const bool is_on_the_way = on_failed_paths_.contains(&trouble) && trouble.can_lose_packets &&
                                !is_settled && !facts_.hosts.empty();

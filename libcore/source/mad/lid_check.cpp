@@ -64,7 +64,7 @@ void refresh_switch_links(SubnetAgents& agents, SweepBuilder& builder, NodeRef n
       agent, attribute::port_info, 0, [&engine, &builder, &agent, node](const Reply<PortInfo>& of_port_0) {
         Sweep& sweep = builder.sweep();
         for (const PortRef port : node.ports()) {
-          if (!sweep.selected.contains_any({port, port.peer()})) continue;
+          if (!sweep.selected.contains_cable(port)) continue;
           if (!of_port_0.ok()) {
             record_failure(sweep, gap_at(GapKind::node_query, port), of_port_0);
             continue;

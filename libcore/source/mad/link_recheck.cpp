@@ -90,7 +90,7 @@ void note_lost_link(SweepBuilder& builder, PortRef port) {
            gap.port.value_or(peer->number) == peer->number;
   });
   Gap gap = gap_at(GapKind::link_lost, port);
-  gap.elsewhere = !sweep.selected.contains_any({port, peer}) && !sweep.has_gap(GapKind::not_found);
+  gap.elsewhere = !sweep.selected.contains_cable(port) && !sweep.has_gap(GapKind::not_found);
   builder.add_gap(std::move(gap));
 }
 

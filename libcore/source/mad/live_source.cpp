@@ -42,8 +42,7 @@ void report_deadline(Sweep& sweep, bool discovery_was_cut, const ReadPlan& plan)
   if (discovery_was_cut) reason += ", and more may not have been found";
   if (plan.needs_routes()) reason += "; some routes may not have been followed";
   if (plan.vendor != VendorData::none && !only_physical) reason += "; the physical layer was not all read";
-  const auto is_silent = [](const SubnetManager& manager) { return !manager.state; };
-  if (plan.managers && (!sweep.managers || std::ranges::any_of(*sweep.managers, is_silent)))
+  if (plan.managers && (!sweep.managers || std::ranges::any_of(*sweep.managers, &SubnetManager::is_silent)))
     reason += "; the subnet managers had not all answered";
   sweep.gaps.push_back({.kind = GapKind::deadline, .reason = std::move(reason)});
 }

@@ -127,8 +127,7 @@ std::optional<SubnetManagers> read_managers(MadEngine& engine, const Sweep& swee
 
 void ask_silent_managers_again(MadEngine& engine, Sweep& sweep, const RelayAgents& relays) {
   constexpr std::chrono::seconds for_each_try{1};
-  const auto is_silent = [](const SubnetManager& manager) { return !manager.state; };
-  if (!sweep.managers || std::ranges::none_of(*sweep.managers, is_silent)) return;
+  if (!sweep.managers || std::ranges::none_of(*sweep.managers, &SubnetManager::is_silent)) return;
   if (auto again = ManagerReader(engine, sweep, relays, for_each_try).run())
     sweep.managers = std::move(again);
 }

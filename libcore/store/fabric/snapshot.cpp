@@ -60,7 +60,7 @@ void read_snapshot_head(Sweep& sweep, const JsonValue& head) {
 
 void write_snapshot(JsonWriter& json, const Sweep& sweep) {
   json.member("time_known", sweep.time.has_value());
-  json.member("whole_fabric", sweep.whole && sweep.selected.size() == sweep.topology->port_count());
+  json.member("whole_fabric", sweep.whole && sweep.selects_every_port());
   json.member("totals", sweep.totals);
   json.member("cabling_cached", sweep.cabling_is_cached);
   if (sweep.unlisted_clean_ports > 0) json.member("unlisted_clean_ports", sweep.unlisted_clean_ports);

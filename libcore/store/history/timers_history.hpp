@@ -1,7 +1,8 @@
 #pragma once
 
-#include <cstdlib>
 #include <string>
+
+#include "base/environment.hpp"
 
 namespace rdmakit {
 
@@ -9,8 +10,7 @@ constexpr const char* usual_history = "/var/lib/rdmakit/fabric.db";
 
 /// Where the shipped timer writes, unless RDMAKIT_HISTORY names another file.
 inline std::string timers_history() {
-  const char* named = std::getenv("RDMAKIT_HISTORY");
-  return named != nullptr && *named != '\0' ? named : usual_history;
+  return environment_variable("RDMAKIT_HISTORY", usual_history);
 }
 
 }  // namespace rdmakit

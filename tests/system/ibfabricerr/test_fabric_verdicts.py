@@ -8,7 +8,8 @@ import time
 import pytest
 from support.aged import Years
 from support.fabric import Fabric, Topology, fat_tree
-from support.recorded import CASE, RecordedFabric
+from support.recorded import RecordedFabric
+from support.saved import IBDIAGNET
 from support.tools import BIN, background, run, run_json
 
 
@@ -65,7 +66,7 @@ def assert_names_the_damaged_cables(ibfabricerr, *others):
 
 
 def test_recorded_cluster_from_its_file():
-    command = ["ibfabricerr", "check", "--from-file", CASE / "ibdiagnet2.db_csv"]
+    command = ["ibfabricerr", "check", "--from-file", IBDIAGNET / "ibdiagnet2.db_csv"]
     assert_names_the_damaged_cables(lambda *options: run(*command, *options, exit=1).stdout, ("odd_firmware",))
 
 

@@ -6,6 +6,7 @@ import pytest
 from support.fabric import Fabric
 from support.metrics import checked_metrics
 from support.planes import ONE_LANE, PLANES, large_xdr_tree, xdr_tree
+from support.plans import pull
 from support.saved import read
 from support.timer import UnitTimer
 from support.tools import ROOT, run, run_json
@@ -44,18 +45,18 @@ def test_the_case_has_one_fault():
 
 
 def lose_a_host_plane(tree):
-    tree.unplug("gpu0123", 3)
+    pull(tree, "gpu0123", 3)
     return ("missing_plane", "leaf02/24", "gpu0123/1", "3")
 
 
 def lose_the_first_plane(tree):
-    tree.unplug("gpu0200", 1)
-    tree.unplug("gpu0200", 4)
+    pull(tree, "gpu0200", 1)
+    pull(tree, "gpu0200", 4)
     return ("missing_plane", "leaf04/1", "gpu0200/1", "1 4")
 
 
 def lose_an_uplink_plane(tree):
-    tree.unplug("leaf07-2", 80)
+    pull(tree, "leaf07-2", 80)
     return ("missing_plane", "leaf07/80", "spine01/38", "2")
 
 
@@ -122,7 +123,7 @@ def test_a_cable_that_is_pulled_whole_is_no_fault_of_planes(tmp_path):
     tree = xdr_tree(leaves=4)
     (tmp_path / "before").write_text(tree.listing())
     for plane in PLANES:
-        tree.unplug(f"leaf01-{plane}", 74)
+        pull(tree, f"leaf01-{plane}", 74)
     assert told(check(tree, "--since", tmp_path / "before")) == [("cable_down", "leaf01/74", "spine01/2")]
 
 

@@ -6,11 +6,11 @@ import socket
 from datetime import datetime, timedelta
 
 from .roce import Port, ethtool_text
+from .servers import CONNECTX_6
 from .sysfs import Sysfs, link
 from .tools import run, run_json
 
 LINK_SETTINGS = {"pfc_priority_bits": 8, "pause_tx": 0, "pause_rx": 0}
-FRONT_END = {"fw_ver": "22.39.1002", "board_id": "MT_0000000359", "hca_type": "MT4125"}
 
 
 class Host(Sysfs):
@@ -26,7 +26,7 @@ class Host(Sysfs):
             return
         self.ports = [Port(self, rail, settings=LINK_SETTINGS) for rail in range(rails or {"gpu": 8, "store": 2}[kind])]
         if kind == "gpu" and not rails:
-            self.ports.append(Port(self, 8, rate="100 Gb/sec (4X EDR)", files=FRONT_END).write({"mtu": 1500}))
+            self.ports.append(Port(self, 8, rate="100 Gb/sec (4X EDR)", files=CONNECTX_6).write({"mtu": 1500}))
         self.devices = [port.device for port in self.ports]
         self.subnets = {}
         for rail in range(len(self.ports)):

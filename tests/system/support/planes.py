@@ -1,6 +1,7 @@
 """Generated XDR fabrics, for ibsim and as ibnetdiscover would list them."""
 
 from .fabric import Topology
+from .plans import pull
 
 PLANES = (1, 2, 3, 4)
 QUANTUM_3 = 0xD2F4
@@ -20,13 +21,9 @@ class PlaneFabric(Topology):
             self.nodes[f"{name}-{plane}"]["system"] = self.nodes[f"{name}-1"]["guid"]
             self.cable(f"{name}-{plane}", 146, f"{name}-{plane % 4 + 1}", 147, ONE_LANE)
 
-    def unplug(self, node, port):
-        peer, peer_port, _ = self.nodes[node]["cables"].pop(port)
-        del self.nodes[peer]["cables"][peer_port]
-
     def remove(self, node):
         for port in list(self.nodes[node]["cables"]):
-            self.unplug(node, port)
+            pull(self, node, port)
         del self.nodes[node]
 
     def listing(self):

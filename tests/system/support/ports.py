@@ -8,6 +8,7 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
+from .sysfs import in_groups, write_files
 from .tools import BUILD, background, run, run_json, wait_for
 
 IS_SM_DISABLED = 0x400
@@ -26,24 +27,17 @@ class ManyPorts:
         # A socket's path must be short.
         self.folder = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ports")))
         self.devices = self.folder / "sys/class/infiniband"
-        self._write(self.folder / "sys/class/infiniband_mad", {"abi_version": 5})
+        write_files(self.folder / "sys/class/infiniband_mad", {"abi_version": 5})
         self._relays = {}
         return self
 
     def __exit__(self, *_):
         self._cleanup.close()
 
-    @staticmethod
-    def _write(folder, files):
-        for name, value in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(f"{value}\n")
-
     def add(self, device, fabric, node, port=1, kind="MT4123", gbps=200, capabilities=0, manager=1, features=()):
         """`node` is the adapter in the fabric. `manager` is the LID that the port knows its manager by."""
-        guid = f'{fabric.topology.nodes[node]["guid"] + 1:016x}'
-        guid = bytes.fromhex(guid).hex(":", 2)
-        self._write(
+        guid = in_groups(fabric.topology.nodes[node]["guid"] + 1)
+        write_files(
             self.devices / device,
             {
                 "node_type": "1: CA",
@@ -54,7 +48,7 @@ class ManyPorts:
                 "sys_image_guid": guid,
             },
         )
-        self._write(
+        write_files(
             self.devices / device / f"ports/{port}",
             {
                 **{"lid": "0x1", "lid_mask_count": 0, "sm_lid": hex(manager), "sm_sl": 0, "pkeys/0": "0xffff"},
@@ -78,12 +72,12 @@ class ManyPorts:
     def add_nvlink(self, device, fabric, node):
         self.add(device, fabric, node, kind="MT4129", gbps=100)
         function = self.folder / f"sys/devices/pci0000:00/0000:05:00.{device[-1]}"
-        self._write(function, {"vendor": "0x15b3", "device": "0x1021", "vpd": "SMDL=SW_MNG"})
+        write_files(function, {"vendor": "0x15b3", "device": "0x1021", "vpd": "SMDL=SW_MNG"})
         (self.devices / device / "device").symlink_to(function)
 
     def set_link(self, device, is_up):
         states = ("4: ACTIVE", "5: LinkUp") if is_up else ("1: DOWN", "2: Polling")
-        self._write(self.devices / device / "ports/1", dict(zip(("state", "phys_state"), states)))
+        write_files(self.devices / device / "ports/1", dict(zip(("state", "phys_state"), states)))
 
     def remove(self, device):
         shutil.rmtree(self.devices / device)

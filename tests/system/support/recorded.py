@@ -4,13 +4,12 @@ This reads the recording and lays out the replies by itself, so that it shares n
 """
 
 import csv
-import re
 import struct
 
 from .fabric import Fabric, Topology
-from .tools import BUILD, ROOT
+from .saved import IBDIAGNET, sections
+from .tools import BUILD
 
-CASE = ROOT / "tests/cases/ibdiagnet"
 ERRORS = ["SymbolErrorCounter", "LinkErrorRecoveryCounter", "LinkDownedCounter", "PortRcvErrors",
           "PortRcvRemotePhysicalErrors", "PortRcvSwitchRelayErrors", "PortXmitDiscards", "PortXmitConstraintErrors",
           "PortRcvConstraintErrors", "LocalLinkIntegrityErrors", "ExcessiveBufferOverrunErrors", "VL15Dropped"]
@@ -18,28 +17,18 @@ TRAFFIC = ["PortXmitData", "PortRcvData", "PortXmitPkts", "PortRcvPkts"]
 CASTS = ["PortUniCastXmitPkts", "PortUniCastRcvPkts", "PortMultiCastXmitPkts", "PortMultiCastRcvPkts"]
 
 
-def section(name, path=CASE / "ibdiagnet2.db_csv"):
-    body = re.search(rf"^START_{name}\n(.*?)^END_{name}$", path.read_text(), re.M | re.S)[1]
-    return list(csv.DictReader(body.splitlines()))
-
-
-class ModelledTopology(Topology):
-    """A topology whose nodes have device ids."""
-
-    def text(self):
-        devices = iter(node["device"] for node in self.nodes.values())
-        return re.sub(r"^\w+guid=", lambda line: f"vendid=0x2c9\ndevid={next(devices):#x}\n{line[0]}",
-                      super().text(), flags=re.M)
+def section(name):
+    return list(csv.DictReader(sections((IBDIAGNET / "ibdiagnet2.db_csv").read_text())[name]))
 
 
 def recorded_topology():
     """The console knows a node by its GUID. ibsim has no NDR, so every link runs at HDR."""
-    tree = ModelledTopology()
+    tree = Topology()
     for row in sorted(section("NODES"), key=lambda row: "mlx5" not in row["NodeDesc"]):
         guid = row["NodeGUID"]
         tree.add("Switch" if row["NodeType"] == "2" else "Ca", guid, int(row["NumPorts"]), row["NodeDesc"],
                  int(guid, 16))
-        tree.nodes[guid]["device"] = int(row["DeviceID"])
+        tree.nodes[guid].update(vendor=0x02C9, device=int(row["DeviceID"]))
     for row in section("LINKS"):
         tree.cable(row["NodeGuid1"], int(row["PortNum1"]), row["NodeGuid2"], int(row["PortNum2"]))
     return tree

@@ -124,7 +124,7 @@ void SimulatedClos::run_pass(const std::vector<size_t>& flows, double seconds,
                   harm.drops_large ? 0 : arriving[large_probe] * (1 - harm.loss)};
       delay += harm.delay + 2e-6;
     }
-    if (rails_are_apart && run.crosses_rails(flow)) arriving = {};
+    if (rails_are_apart && crosses_rails(flow)) arriving = {};
     const double rate = std::min<double>(ProbeLimits::probes_per_second / flows_of_sender[flow.from],
                                          ProbeLimits::probes_per_flow_and_second);
     FlowTally& tally = (flow.*pass).emplace();

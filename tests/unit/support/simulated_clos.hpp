@@ -40,6 +40,9 @@ class SimulatedClos {
   void add_noise(double path_loss);
   /// Whether the finding names that wire's cable, among others or not.
   bool names(const Finding& finding, Wire wire) const;
+  bool crosses_rails(const ProbeFlow& flow) const {
+    return run.adapters[flow.from].rail != run.adapters[flow.to].rail;
+  }
 
   /// Runs both passes and the traces, with the product's numbers of probes.
   void probe();

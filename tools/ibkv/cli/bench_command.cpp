@@ -37,10 +37,7 @@ Command bench_command() {
           .options = options->declare(),
           .metric_prefix = "rdma_kv",
           .columns = [] { return column_specs(pass_fields()); },
-          .run =
-              [options](Output& output) {
-                bench(options->settings([&](const std::string& text) { output.warn(text); }), output);
-              }};
+          .run = [options](Output& output) { bench(options->settings(output.warner()), output); }};
 }
 
 }  // namespace rdmakit::kv

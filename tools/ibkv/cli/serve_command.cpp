@@ -44,7 +44,7 @@ Command serve_command() {
           .options = serve_options(*server),
           .run = [server](Output& output) {
             std::signal(SIGPIPE, SIG_IGN);  // A log reader that goes away must not take the server along.
-            run_server(*server, [&output](const std::string& line) { output.warn(line); });
+            run_server(*server, output.warner());
           }};
 }
 

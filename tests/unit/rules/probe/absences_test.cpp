@@ -30,7 +30,7 @@ TEST_CASE("nothing is sent between InfiniBand rails whose LIDs repeat") {
   for (ProbedAdapter& adapter : scene.run.adapters) adapter.lid = static_cast<uint16_t>(adapter.rank + 1);
   CHECK(scene.check().at(0).rule->name == "rails_apart");
   CHECK(std::ranges::none_of(scene.run.flows,
-                             [&](const ProbeFlow& flow) { return scene.run.crosses_rails(flow); }));
+                             [&](const ProbeFlow& flow) { return scene.crosses_rails(flow); }));
 }
 
 }  // namespace rdmakit::testing
