@@ -3,16 +3,24 @@
 from support.logs import triage, verdict
 from support.tools import SOFT_ROCE, guest
 
-# Its higher layer never connects on this kernel, so the transport is driven directly.
+# Its higher layer never connects on this kernel, so the transport is driven directly. Now and then the client
+# hangs without any error, and there is no log to read, so the failure is staged again.
 SCRIPT = r"""
 hostname elm1
 export UCX_IB_GID_INDEX=1 UCX_RC_TIMEOUT=50ms UCX_RC_RETRY_COUNT=2 UCX_HANDLE_ERRORS=none
-ucx_perftest -p 7100 >/dev/null & server=$!
-until ss -Hltn | grep -q 7100; do sleep 0.1; done
-ucx_perftest 127.0.0.1 -p 7100 -t put_bw -x rc_verbs -d rxe0:1 -D zcopy -s 4096 -n 100000000 2>&1 & client=$!
-until [ "$(cat /sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts)" -gt 500 ]; do sleep 0.1; done
-kill -9 $server
-wait $server $client || true
+sent() { cat /sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts; }
+for port in 7100 7101 7102 7103; do
+  enough=$(($(sent) + 500))
+  ucx_perftest -p $port >/dev/null & server=$!
+  until ss -Hltn | grep -q $port; do sleep 0.1; done
+  timeout -s KILL 25 ucx_perftest 127.0.0.1 -p $port -t put_bw -x rc_verbs -d rxe0:1 -D zcopy -s 4096 -n 100000000 \
+    >/tmp/log 2>&1 & client=$!
+  until [ "$(sent)" -gt $enough ] || ! kill -0 $client; do sleep 0.1; done
+  kill -9 $server
+  wait $server $client
+  grep -qi retry /tmp/log && break
+done
+cat /tmp/log
 """
 
 

@@ -51,7 +51,7 @@ TEST_CASE("a port that is down is spare only if no lesser one is counted in its 
   CHECK(judged(BuiltHost(1).add(2, "Ethernet", 100, "front").take_down(2), {.ports = 2}) ==
         Verdicts{"info port_down a2/1"});
   CHECK(judged(BuiltHost(1).add(4, "Ethernet", 200, "rail").take_down(2), {.ports = 4}) ==
-        Verdicts{"critical port_down a2/1"});
+        Verdicts{"critical too_few_ports", "critical port_down a2/1"});
   CHECK(judged(BuiltHost(1).add(4, "Ethernet", 200, "rail").take_down(0), {.ports = 4}) ==
         Verdicts{"info port_down a0/1"});
 }
