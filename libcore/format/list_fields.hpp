@@ -9,9 +9,11 @@ namespace rdmakit {
 
 template <class Row, class ListOf, class Spell>
 Field<Row> list_field(ColumnSpec spec, ListOf list_of, Spell spell) {
-  return {.spec = std::move(spec),
-          .value = [list_of, spell](const Row& row) { return spell(list_of(row)); },
-          .json = [list_of](JsonWriter& json, const Row& row) { json.values(list_of(row)); }};
+  Field<Row> field;
+  field.spec = std::move(spec);
+  field.value = [list_of, spell](const Row& row) { return spell(list_of(row)); };
+  field.json = [list_of](JsonWriter& json, const Row& row) { json.values(list_of(row)); };
+  return field;
 }
 
 template <class Row, class WordsOf>
