@@ -2,6 +2,8 @@
 
 #include "rules/fabric/planes.hpp"
 
+#include <fmt/ranges.h>
+
 #include <bit>
 #include <set>
 

@@ -50,7 +50,7 @@ void copy_value(ondemand::value value, JsonValue& copy, size_t depth) {
     throw UsageError("nesting is deeper than the limit of {}", deepest_nesting);
   } else if (type == ondemand::json_type::array) {
     copy.type = JsonType::array;
-    for (const ondemand::value element : value.get_array()) copy_value(element, next_child(), depth + 1);
+    for (auto element : value.get_array()) copy_value(element.value(), next_child(), depth + 1);
   } else {
     copy.type = JsonType::object;
     for (ondemand::field field : value.get_object()) {
