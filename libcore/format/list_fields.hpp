@@ -8,22 +8,20 @@
 namespace rdmakit {
 
 template <class Row, class ListOf, class Spell>
-Field<Row> list_field(ColumnSpec spec, ListOf list_of, Spell spell) {
-  Field<Row> field;
-  field.spec = std::move(spec);
-  field.value = [list_of, spell](const Row& row) { return spell(list_of(row)); };
-  field.json = [list_of](JsonWriter& json, const Row& row) { json.values(list_of(row)); };
-  return field;
+Field<Row> list_field(const ColumnSpec& spec, ListOf list_of, Spell spell) {
+  return {.spec = spec,
+          .value = [list_of, spell](const Row& row) { return spell(list_of(row)); },
+          .json = [list_of](JsonWriter& json, const Row& row) { json.values(list_of(row)); }};
 }
 
 template <class Row, class WordsOf>
-Field<Row> words_field(ColumnSpec spec, WordsOf words_of) {
-  return list_field<Row>(std::move(spec), words_of, [](const auto& words) { return join(words, " "); });
+Field<Row> words_field(const ColumnSpec& spec, WordsOf words_of) {
+  return list_field<Row>(spec, words_of, [](const auto& words) { return join(words, " "); });
 }
 
 template <class Row, class HostsOf>
-Field<Row> hostlist_field(ColumnSpec spec, HostsOf hosts_of) {
-  return list_field<Row>(std::move(spec), hosts_of, fold_hostlist);
+Field<Row> hostlist_field(const ColumnSpec& spec, HostsOf hosts_of) {
+  return list_field<Row>(spec, hosts_of, fold_hostlist);
 }
 
 }  // namespace rdmakit

@@ -20,7 +20,7 @@ FieldTable<SweepRow> of_the_port(const FieldTable<PortRef>& fields) {
 }
 
 /// A list of the counters that have some mark: words in a cell, and an array in JSON.
-Field<SweepRow> marked_counters(ColumnSpec spec, bool PortSample::Entry::*mark) {
+Field<SweepRow> marked_counters(const ColumnSpec& spec, bool PortSample::Entry::*mark) {
   const auto names = [mark](const SweepRow& row) {
     std::vector<std::string> marked;
     for (const PortSample::Entry& entry : row.sample->entries()) {
@@ -28,7 +28,7 @@ Field<SweepRow> marked_counters(ColumnSpec spec, bool PortSample::Entry::*mark) 
     }
     return marked;
   };
-  return words_field<SweepRow>(std::move(spec), names);
+  return words_field<SweepRow>(spec, names);
 }
 
 /// A mask of abilities as an array, or null if it is empty.
