@@ -51,7 +51,7 @@ FieldTable<const Rule*> rule_fields() {
         "Whether a warning takes a host out of service: always, sometimes or never"},
        [](Row rule) { return draining_of(*rule); }},
       {{"method", Cell::elastic, In::csv_end | In::json, "How it decides, where that takes more to say"},
-       [](Row rule) { return text_or_absent(std::string(rule->method)); }},
+       [](Row rule) { return text_or_absent(rule->method); }},
   };
 }
 

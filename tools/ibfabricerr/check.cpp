@@ -28,8 +28,8 @@ std::optional<FaultTimes> faults_over_time(const Readings& readings, const Fabri
   const WallTime until = *readings.sweep.time;
   const WallTime from = readings.span ? readings.span->from : until - one_week;
   const auto last = readings.history->at_or_before(until);
-  const auto first = readings.history->at_or_before(from) ? readings.history->at_or_before(from)
-                                                          : readings.history->earliest();
+  auto first = readings.history->at_or_before(from);
+  if (!first) first = readings.history->earliest();
   if (!first || !last || first->id > last->id) return std::nullopt;
   const StoredFaults stored = faults_after(readings.history, *last, first->id, criteria);
   FaultTimes times{{std::max({from, first->time, stored.known_from.value_or(from)}), until},

@@ -156,8 +156,9 @@ bool are_one_subnet(const Topology& a, const Topology& b) {
 
 Sweep join_subnets(const std::vector<NamedSweep>& parts) {
   SubnetJoiner joiner(parts.at(0).sweep);
-  const auto has_managers = [](const NamedSweep& part) { return part.sweep.managers.has_value(); };
-  for (const NamedSweep& part : parts) joiner.add(part, std::ranges::any_of(parts, has_managers));
+  const bool some_have_managers =
+      std::ranges::any_of(parts, [](const NamedSweep& part) { return part.sweep.managers.has_value(); });
+  for (const NamedSweep& part : parts) joiner.add(part, some_have_managers);
   return std::move(joiner).finish();
 }
 

@@ -127,19 +127,17 @@ void add_absent_devices(const HostFacts& facts, Findings& findings) {
 
 /// The ports that are like most, but for a front end beside them.
 size_t count_rails(const std::vector<DataPort>& ports) {
-  size_t most = 0;
-  for (const DataPort& rail : ports) {
-    const auto is_rail = [&](const DataPort& other) {
-      const bool is_lesser = other.port->is_ethernet() && !are_identical(rail, other) && other.exact_gbps() &&
-                             other.exact_gbps() < rail.exact_gbps();
-      return other.port->is_ethernet() == rail.port->is_ethernet() && !is_lesser;
-    };
-    const auto identical =
-        std::ranges::count_if(ports, [&](const DataPort& other) { return are_identical(rail, other); });
-    if (2 * static_cast<size_t>(identical) > ports.size())
-      most = static_cast<size_t>(std::ranges::count_if(ports, is_rail));
-  }
-  return most;
+  const auto is_usual = [&](const DataPort& port) {
+    const auto is_alike = [&](const DataPort& other) { return are_identical(port, other); };
+    return 2 * std::ranges::count_if(ports, is_alike) > std::ssize(ports);
+  };
+  const auto rail = std::find_if(ports.rbegin(), ports.rend(), is_usual);
+  if (rail == ports.rend()) return 0;
+  return static_cast<size_t>(std::ranges::count_if(ports, [&](const DataPort& other) {
+    const bool is_lesser = other.port->is_ethernet() && !are_identical(*rail, other) && other.exact_gbps() &&
+                           other.exact_gbps() < rail->exact_gbps();
+    return other.port->is_ethernet() == rail->port->is_ethernet() && !is_lesser;
+  }));
 }
 
 void add_too_few_ports(const HostFacts& facts, Findings& findings) {

@@ -68,12 +68,10 @@ def test_only_time_is_masked():
         assert comparable_lines(shown.replace(right, wrong)) != comparable_lines(shown)
 
 
-def test_demo_runs():
-    assert "CRITICAL  node00061 mlx5_0 <-> leaf003 port 2" in run(sys.executable, ROOT / "tests/lab/demo.py", "demo").stdout
-
-
-def test_demo_ends_with_commands_that_work(shell):
-    ending = run(sys.executable, ROOT / "tests/lab/demo.py", "demo").stdout.rpartition("./dev shell")[2]
+def test_demo_runs(shell):
+    printed = run(sys.executable, ROOT / "tests/lab/demo.py", "demo").stdout
+    assert "CRITICAL  node00061 mlx5_0 <-> leaf003 port 2" in printed
+    ending = printed.rpartition("./dev shell")[2]
     triage, page = re.findall(r"^    (\S.*)", ending, re.M)
     assert shell(triage).startswith("The network was at fault")
     assert "leaf003" in shell(f"{page}; cat fabric.html")
